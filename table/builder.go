@@ -1,0 +1,4 @@
+package table
+
+// A Builder collects rows.
+type Builder struct{}

@@ -1,0 +1,90 @@
+package table
+
+import (
+	"slices"
+	"strings"
+)
+
+// A levelSet numbers categories in order of first appearance.
+type levelSet struct {
+	list  []string
+	index map[string]int32
+}
+
+func (s *levelSet) code(level string) int32 {
+	if level == "" {
+		return -1
+	}
+	code, ok := s.index[level]
+	if !ok {
+		if s.index == nil {
+			s.index = make(map[string]int32)
+		}
+		code = int32(len(s.list))
+		s.index[level] = code
+		s.list = append(s.list, level)
+	}
+	return code
+}
+
+// readCategories fills in a category column from its cells.
+func (c *Column) readCategories() {
+	if c.spec.Literal == nil {
+		c.spec.Literal = literalMarkers(c.cells)
+	}
+	c.spec.Decimal, c.spec.DateOrder, c.spec.Zone = "", "", ""
+	missing := newMarkers(c.spec.Missing)
+
+	type spelling struct {
+		value float64
+		shape shape
+	}
+	var levels levelSet
+	numbers := make(map[spelling]int32)
+	const unseen = -2
+	words := slices.Repeat([]int32{unseen}, len(c.cells.words))
+
+	c.codes = make([]int32, c.cells.len())
+	for row, s := range c.cells.shapes {
+		code, seen := int32(-1), true
+		switch s {
+		case shapeBlank:
+		case shapeWord:
+			word := c.cells.word(row)
+			if words[word] == unseen {
+				words[word] = levels.code(c.level(row, missing))
+			}
+			code = words[word]
+		default:
+			key := spelling{c.cells.values[row], s}
+			if code, seen = numbers[key]; !seen {
+				code = levels.code(c.level(row, missing))
+				numbers[key] = code
+			}
+		}
+		if c.codes[row] = code; code < 0 {
+			c.missing++
+		}
+	}
+	c.levels = levels.list
+}
+
+// level returns a cell's category, or "" if it is missing. It depends on the
+// cell and the spec alone, so that one row reads the same as it does among many.
+func (c *Column) level(row int, missing markers) string {
+	text := trim(c.cells.text(row))
+	if missing.hasText(text) || categoryMarkers[text] && !slices.Contains(c.spec.Literal, text) {
+		return ""
+	}
+	if len(missing.values) > 0 {
+		if n := parseNumeral(text); n.fits != 0 && missing.hasValue(n.value(n.fits)) {
+			return ""
+		}
+	}
+	// Whole numbers become 1.0 in pandas once their column has a gap. Other
+	// zeros stay, since 1.1 and 1.10 may be two codes; Fold matches them if not.
+	if whole, ok := strings.CutSuffix(text, ".0"); ok && isDigits(strings.TrimPrefix(whole, "-")) {
+		return whole
+	}
+	return text
+}

@@ -1,0 +1,143 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// cells holds a column as its file spelled it, before anything is decided.
+//
+// Keeping every cell's text would take several times the memory of the numbers.
+// So a plain number is kept as its value and one byte that gives its spelling
+// back, and any other text is a word, which is kept once however often it
+// occurs. A word's value is a NaN that carries the word's index, so a column of
+// plain numbers and missing markers is its own result, with no copy.
+type cells struct {
+	values []float64
+	shapes []shape
+	words  []string
+	index  map[string]int // of words; only while cells are being added
+}
+
+// A shape tells how a cell was spelled. Below shapeExponent it is a plain
+// decimal: the count of its decimals, plus shapeComma if that was its mark.
+type shape uint8
+
+const (
+	maxDecimals   shape = 31
+	shapeComma    shape = 32
+	shapeExponent shape = 64 // 1.5e-07
+	shapeTyped    shape = 65 // a number in a format that has types
+	shapeBlank    shape = 66
+	shapeWord     shape = 67
+)
+
+const quietNaN = 0x7ff8 << 48
+
+func (c *cells) len() int { return len(c.values) }
+
+func (c *cells) push(value float64, s shape) {
+	c.values = append(c.values, value)
+	c.shapes = append(c.shapes, s)
+}
+
+func (c *cells) addBlank() { c.push(math.NaN(), shapeBlank) }
+
+func (c *cells) addNumber(value float64) {
+	if math.IsNaN(value) {
+		c.addBlank()
+		return
+	}
+	c.push(value, shapeTyped)
+}
+
+func (c *cells) addText(text []byte) {
+	value, s, ok := parsePlain(text)
+	if !ok {
+		text = bytes.TrimFunc(text, isPadding)
+		if value, s, ok = parsePlain(text); !ok {
+			c.addWord(text)
+			return
+		}
+	}
+	c.push(value, s)
+}
+
+// addWord adds a cell exactly as it is spelled.
+func (c *cells) addWord(text []byte) {
+	if len(text) == 0 {
+		c.addBlank()
+		return
+	}
+	i, ok := c.index[string(text)]
+	if !ok {
+		i = c.newWord(string(text))
+	}
+	c.pushWord(i)
+}
+
+func (c *cells) newWord(word string) int {
+	if c.index == nil {
+		c.index = make(map[string]int)
+	}
+	c.index[word] = len(c.words)
+	c.words = append(c.words, word)
+	return len(c.words) - 1
+}
+
+func (c *cells) pushWord(i int) { c.push(math.Float64frombits(quietNaN|uint64(i)), shapeWord) }
+
+// word returns the index in c.words of a cell whose shape is shapeWord.
+func (c *cells) word(row int) int { return int(math.Float64bits(c.values[row]) &^ quietNaN) }
+
+// text returns a cell's spelling. It is exact, but for numbers with an exponent
+// or over 15 digits, which get another spelling of the same float64.
+func (c *cells) text(row int) string {
+	switch value, s := c.values[row], c.shapes[row]; s {
+	case shapeBlank:
+		return ""
+	case shapeWord:
+		return c.words[c.word(row)]
+	case shapeTyped, shapeExponent:
+		return formatNumber(value)
+	default:
+		text := strconv.FormatFloat(value, 'f', int(s&maxDecimals), 64)
+		if s&shapeComma != 0 {
+			return strings.Replace(text, ".", ",", 1)
+		}
+		return text
+	}
+}
+
+// census counts the cells that hold each word, and those that hold a number.
+func (c *cells) census() (words []int, numbers int) {
+	words = make([]int, len(c.words))
+	for row, s := range c.shapes {
+		if s == shapeWord {
+			words[c.word(row)]++
+		} else if s != shapeBlank {
+			numbers++
+		}
+	}
+	return words, numbers
+}
+
+func (c *cells) take(rows []int) *cells {
+	taken := &cells{values: make([]float64, 0, len(rows)), shapes: make([]shape, 0, len(rows))}
+	for _, row := range rows {
+		if c.shapes[row] != shapeWord {
+			taken.push(c.values[row], c.shapes[row])
+			continue
+		}
+		word := c.words[c.word(row)]
+		i, ok := taken.index[word]
+		if !ok {
+			i = taken.newWord(word)
+		}
+		taken.pushWord(i)
+	}
+	taken.index = nil
+	return taken
+}

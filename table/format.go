@@ -1,0 +1,81 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Format is a kind of file that a package of its own reads, and perhaps writes.
+type Format struct {
+	// Name is also the format's file extension.
+	Name string
+
+	// Magic is how each file starts.
+	Magic string
+
+	// Decode hands the rows of a file to a Builder.
+	Decode func(b *Builder, file io.ReaderAt, size int64, opts Options) error
+
+	// NewEncoder is nil for a format that cannot be written.
+	NewEncoder func(w io.Writer) Encoder
+}
+
+// An Encoder writes one format for a [Writer], which sees to it that all tables
+// have the same columns.
+type Encoder interface {
+	Encode(t *Table) error
+	Close() error
+}
+
+var registry struct {
+	sync.RWMutex
+	formats []Format
+}
+
+// RegisterFormat makes a format known to [Read] and [NewWriter]. A format's
+// package calls it from init.
+func RegisterFormat(f Format) {
+	registry.Lock()
+	defer registry.Unlock()
+	registry.formats = append(registry.formats, f)
+}
+
+func findFormat(match func(Format) bool) (Format, bool) {
+	registry.RLock()
+	defer registry.RUnlock()
+	if i := slices.IndexFunc(registry.formats, match); i >= 0 {
+		return registry.formats[i], true
+	}
+	return Format{}, false
+}
+
+func formatNamed(name string) (Format, error) {
+	if f, ok := findFormat(func(f Format) bool { return f.Name == name }); ok {
+		return f, nil
+	}
+	if name == "xlsx" || name == "parquet" {
+		return Format{}, fmt.Errorf(`this program lacks the %s format; add import _ "github.com/mixden/mixden/table/%[1]s"`, name)
+	}
+	return Format{}, fmt.Errorf("%s is not a known format; use csv, jsonl, xlsx or parquet", quote(name))
+}
+
+var extensions = map[string]string{
+	"tsv": "tsv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "parquet": "parquet", "pq": "parquet", "xlsx": "xlsx",
+}
+
+// FormatOf returns the format that a path's extension asks for, and "csv" if it
+// asks for none.
+func FormatOf(path string) string {
+	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if name, ok := extensions[extension]; ok {
+		return name
+	}
+	if _, err := formatNamed(extension); err == nil {
+		return extension
+	}
+	return "csv"
+}

@@ -1,0 +1,133 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+// A timeSurvey is a column's cells read as times, under every date order.
+type timeSurvey struct {
+	tally
+	words   []stamp
+	absent  []bool // for each word, whether it marks a missing value
+	markers markers
+	best    orders // those that fit the most cells
+	likely  orders // those that every cell's separator suggests
+}
+
+func surveyTimes(c *cells, missing []string) *timeSurvey {
+	s := &timeSurvey{words: make([]stamp, len(c.words)), absent: make([]bool, len(c.words)), markers: newMarkers(missing), likely: anyOrder}
+	counts, numbers := c.census()
+	s.stray = numbers // years are times only on request
+	var votes [len(eachOrder)]int
+	for i, word := range c.words {
+		word = trim(word)
+		if s.absent[i] = isValueMarker(word) || s.markers.hasText(word); s.absent[i] {
+			continue
+		}
+		if s.words[i] = parseStamp(word); s.words[i].fits == 0 {
+			s.stray += counts[i]
+			s.strayWords++
+			continue
+		}
+		s.fitting += counts[i]
+		s.likely &= s.words[i].likely
+		for k, order := range eachOrder {
+			if s.words[i].fits&order != 0 {
+				votes[k] += counts[i]
+			}
+		}
+	}
+	for k, order := range eachOrder {
+		if votes[k] == slices.Max(votes[:]) {
+			s.best |= order
+		}
+	}
+	return s
+}
+
+// narrow keeps the preferred orders among o, if there are any.
+func (o orders) narrow(preferred orders) orders { return cmp.Or(o&preferred, o) }
+
+// dateOrders returns the orders that are left once all evidence is weighed. The
+// nearest counts for most.
+func (c *Column) dateOrders(s *timeSurvey) orders {
+	if told := orderNamed(c.dialect.told.DateOrder); told != 0 && s.best != hms {
+		return told
+	}
+	if s.best.String() != "" {
+		c.dialect.order = s.best
+	}
+	return s.best.narrow(c.dialect.order).narrow(orderNamed(c.spec.DateOrder)).narrow(s.likely)
+}
+
+// readTimes fills in a time column from its cells.
+func (c *Column) readTimes(s *timeSurvey) {
+	left := c.dateOrders(s)
+	c.spec.Decimal, c.spec.Literal = "", nil
+	c.spec.DateOrder = left.String()
+	if s.best == anyOrder && c.dialect.told.DateOrder == "" {
+		c.spec.DateOrder = "" // 2024-03-04 says nothing about 03/04/2024
+	}
+	c.spec.Zone = cmp.Or(c.spec.Zone, c.dialect.told.Zone)
+	zone, err := loadZone(cmp.Or(c.dialect.told.Zone, c.spec.Zone))
+	if err != nil {
+		c.err, zone = err, time.UTC
+	}
+
+	c.floats = make([]float64, c.cells.len())
+	for row, shape := range c.cells.shapes {
+		switch value := c.cells.values[row]; {
+		case shape == shapeBlank || shape == shapeWord && s.absent[c.cells.word(row)] || s.markers.hasValue(value):
+			c.floats[row] = math.NaN()
+			c.missing++
+		case shape == shapeWord:
+			c.floats[row] = c.settleTime(row, s.words[c.cells.word(row)], left, zone)
+		case s.fitting > 0: // a stray 2024 among full dates is no date
+			c.floats[row] = c.settleTime(row, stamp{}, left, zone)
+		default:
+			c.floats[row] = c.settleTime(row, numberStamp(value), left, zone)
+		}
+	}
+}
+
+// settleTime returns the time on which the orders agree, or else NaN.
+func (c *Column) settleTime(row int, s stamp, left orders, zone *time.Location) float64 {
+	if s.fixed && s.fits != 0 {
+		return s.seconds(ymd, zone)
+	}
+	var first orders
+	seconds := math.NaN()
+	for _, order := range eachOrder {
+		switch {
+		case s.fits&left&order == 0:
+		case first == 0:
+			first, seconds = order, s.seconds(order, zone)
+		case s.seconds(order, zone) != seconds:
+			if c.err == nil {
+				c.fail(row, fmt.Sprintf("could be %s or %s; pass --date-order %s for the first, or --date-order %s for the second",
+					s.describe(first), s.describe(order), first, order))
+			}
+			return math.NaN()
+		}
+	}
+	switch {
+	case first != 0 || c.err != nil:
+	case s.fits == 0:
+		c.reject(row, "is not a date or a time")
+	default:
+		c.reject(row, fmt.Sprintf("is not a date in the column's order, %s", left&-left))
+	}
+	return seconds
+}
+
+func (s stamp) describe(order orders) string {
+	year, month, day, clock := s.fields(order)
+	if order == hms {
+		return time.Time{}.Add(clock).Format(time.TimeOnly)
+	}
+	return fmt.Sprintf("%d %s %d", day, time.Month(month), year)
+}

@@ -1,0 +1,128 @@
+package table
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+	"strings"
+)
+
+type csvEncoder struct {
+	w         io.Writer
+	delimiter byte
+	started   bool
+	lines     lineWriter
+}
+
+func (e *csvEncoder) Encode(t *Table) error {
+	if !e.started {
+		e.started = true
+		var header []byte
+		for _, c := range t.columns {
+			header = append(appendCSV(header, c.Name()), e.delimiter)
+		}
+		header[len(header)-1] = '\n'
+		if _, err := e.w.Write(header); err != nil {
+			return err
+		}
+	}
+	return e.lines.write(e.w, t, func(dst []byte, row int) []byte {
+		start := len(dst)
+		for i, c := range t.columns {
+			if i > 0 {
+				dst = append(dst, e.delimiter)
+			}
+			if c.Kind() != Number {
+				dst = appendCSV(dst, c.Text(row))
+			} else if value := c.floats[row]; math.IsInf(value, 1) {
+				dst = append(dst, "Inf"...)
+			} else if !math.IsNaN(value) {
+				dst = appendNumber(dst, value)
+			}
+		}
+		if len(dst) == start {
+			dst = append(dst, `""`...) // most readers skip a blank line
+		}
+		return append(dst, '\n')
+	})
+}
+
+func (e *csvEncoder) Close() error { return nil }
+
+// appendCSV appends a text cell. It quotes every common delimiter, because a
+// spreadsheet that splits on another one would find a cell that we never checked.
+func appendCSV(dst []byte, text string) []byte {
+	if isFormula(text) {
+		text = "'" + text
+	}
+	if !strings.ContainsAny(text, ",;|\t\"\r\n") && trim(text) == text {
+		return append(dst, text...)
+	}
+	dst = append(dst, '"')
+	dst = append(dst, strings.ReplaceAll(text, `"`, `""`)...)
+	return append(dst, '"')
+}
+
+// isFormula reports whether a spreadsheet might evaluate the text.
+func isFormula(text string) bool {
+	if text != "" && (text[0] == '\t' || text[0] == '\r') {
+		return true
+	}
+	for _, first := range trim(text) {
+		switch first {
+		case '=', '@', '＝', '＠', '＋', '－':
+			return true
+		case '+', '-':
+			return trim(text) != "-" && parseNumeral(trim(text)).fits == 0
+		}
+		break
+	}
+	return false
+}
+
+type jsonEncoder struct {
+	w     io.Writer
+	lines lineWriter
+}
+
+func (e *jsonEncoder) Encode(t *Table) error {
+	keys := make([][]byte, len(t.columns))
+	for i, c := range t.columns {
+		keys[i] = append(appendJSON([]byte{','}, c.Name()), ':')
+	}
+	keys[0][0] = '{'
+	return e.lines.write(e.w, t, func(dst []byte, row int) []byte {
+		for i, c := range t.columns {
+			dst = appendJSONCell(append(dst, keys[i]...), c, row)
+		}
+		return append(dst, "}\n"...)
+	})
+}
+
+func (e *jsonEncoder) Close() error { return nil }
+
+func appendJSONCell(dst []byte, c *Column, row int) []byte {
+	if c.Kind() != Number {
+		if text := c.Text(row); text != "" {
+			return appendJSON(dst, text)
+		}
+		return append(dst, "null"...)
+	}
+	// JSON has no infinity. Null would pass for a missing value, whereas Go,
+	// Python and JavaScript all turn these strings back into the number.
+	switch value := c.floats[row]; {
+	case math.IsNaN(value):
+		return append(dst, "null"...)
+	case math.IsInf(value, 1):
+		return append(dst, `"Infinity"`...)
+	case math.IsInf(value, -1):
+		return append(dst, `"-Infinity"`...)
+	default:
+		return appendNumber(dst, value)
+	}
+}
+
+func appendJSON(dst []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // a string cannot fail
+	return append(dst, quoted...)
+}
