@@ -1,0 +1,79 @@
+package main
+
+import "go/types"
+
+// An op is one operation on every lane of a vector.
+type op int
+
+const (
+	opConst op = iota // value.bits
+	opLoad            // value.param
+	opStore           // value.param = args[0]
+	opSum             // value.param[k] += args[0], over the lanes
+
+	opAdd
+	opSub
+	opMul
+	opDiv
+	opMin
+	opMax
+	opSqrt
+	opAddMul // args[0] + args[1]·args[2]
+	opSubMul // args[0] - args[1]·args[2]
+
+	opLess
+	opEqual
+	opSelect // args[1] where args[0] holds, else args[2]
+
+	opAnd
+	opOr
+	opXor
+	opAndNot
+	opIntAdd
+	opIntSub
+	opIntMul
+	opShiftLeft  // by value.bits
+	opShiftRight // by value.bits
+	opIntToFloat
+)
+
+// A value is an operation and its result. Values never change.
+type value struct {
+	op    op
+	args  []*value
+	param *param
+	bits  uint32
+}
+
+// invariant reports whether v is the same throughout a call. Such values are
+// no part of a kernel's body: the emitter keeps or reloads them as it likes.
+func (v *value) invariant() bool {
+	return v.op == opConst || v.op == opLoad && v.param.Shape == scalar
+}
+
+// A shape says how a parameter is indexed.
+type shape int
+
+const (
+	scalar     shape = iota // x
+	perFeature              // x[k]
+	perRow                  // x[i]
+	perElement              // x[k][i]
+)
+
+type param struct {
+	Name  string
+	Shape shape
+}
+
+// Sliced reports whether the parameter must be as long as the kernel's first.
+func (p *param) Sliced() bool { return p.Shape == perFeature || p.Shape == perElement }
+
+// A kernel is an exported function of package plain.
+type kernel struct {
+	Name, Doc   string
+	Declaration string // the parameter list as written
+	Params      []*param
+	signature   *types.Signature
+	body        []*value // the inner loop, in order
+}

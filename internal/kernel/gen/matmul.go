@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// panelSignature is that of kernel.panel, where its contract is written down.
+const panelSignature = "(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)"
+
+func panelName(set instructionSet, rows, vectors int) string {
+	return fmt.Sprintf("panel%dx%d%s", rows, vectors*set.Floats(), set.Name)
+}
+
+func emitPanels(c *build.Context, set instructionSet) {
+	for rows := 1; rows <= set.PanelRows; rows++ {
+		for vectors := 1; vectors <= set.PanelVectors; vectors++ {
+			emitPanel(c, set, rows, vectors)
+		}
+	}
+}
+
+// emitPanel writes the micro-kernel for blocks of rows × vectors registers.
+// Each turn of its inner loop loads one row of B, and multiplies it by one
+// broadcast element from each row of A.
+func emitPanel(c *build.Context, set instructionSet, rows, vectors int) {
+	c.Function(panelName(set, rows, vectors))
+	c.Attributes(attr.NOSPLIT)
+	c.SignatureExpr("func" + panelSignature)
+	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
+	stride := func(name string) reg.Register {
+		r := load(name)
+		c.SHLQ(operand.U8(2), r)
+		return r
+	}
+	aBlock, cBlock, blocks := load("a"), load("c"), load("blocks")
+	aRow, aCol, bRow, cRow := stride("aRow"), stride("aCol"), stride("bRow"), stride("cRow")
+
+	c.Label("block")
+	sums := make([]reg.VecVirtual, rows*vectors)
+	for i := range sums {
+		sums[i] = zeroed(c, set)
+	}
+	ahead := c.GP64()
+	c.MOVQ(cBlock, ahead)
+	for range rows {
+		for offset := 0; offset < vectors*set.bytes; offset += 64 {
+			c.PREFETCHT0(operand.Mem{Base: ahead, Disp: offset})
+		}
+		c.ADDQ(cRow, ahead)
+	}
+
+	// One pointer reaches three rows of A, at 0, 1 and 2 times the stride.
+	a := make([]reg.Register, (rows+2)/3)
+	for i := range a {
+		a[i] = c.GP64()
+		c.MOVQ(aBlock, a[i])
+		for range min(3, rows-3*i) {
+			c.ADDQ(aRow, aBlock)
+		}
+	}
+	b, depth := load("b"), load("depth")
+
+	c.Label("step")
+	row := make([]reg.VecVirtual, vectors)
+	for v := range row {
+		row[v] = set.vector(c)
+		c.VMOVUPS(operand.Mem{Base: b, Disp: v * set.bytes}, row[v])
+	}
+	// Where A's rows are adjacent, each turn reads another cache line of it, and
+	// the blocks to come read the next ones.
+	c.PREFETCHT1(operand.Mem{Base: a[0], Disp: 96})
+	for r := range rows {
+		element, at := set.vector(c), operand.Mem{Base: a[r/3]}
+		if r%3 > 0 {
+			at = at.Idx(aRow, uint8(r%3))
+		}
+		c.VBROADCASTSS(at, element)
+		for v := range row {
+			c.VFMADD231PS(row[v], element, sums[r*vectors+v])
+		}
+	}
+	for _, pointer := range a {
+		c.ADDQ(aCol, pointer)
+	}
+	c.ADDQ(bRow, b)
+	c.DECQ(depth)
+	c.JNZ(operand.LabelRef("step"))
+
+	store := func(add bool) {
+		for i, sum := range sums {
+			at := operand.Mem{Base: cBlock, Disp: i % vectors * set.bytes}
+			if add {
+				c.VADDPS(at, sum, sum)
+			}
+			c.VMOVUPS(sum, at)
+			if (i+1)%vectors == 0 {
+				c.ADDQ(cRow, cBlock)
+			}
+		}
+		c.DECQ(blocks)
+		c.JNZ(operand.LabelRef("block"))
+		c.VZEROUPPER()
+		c.RET()
+	}
+	add := c.Load(c.Param("add"), c.GP8())
+	c.TESTB(add, add)
+	c.JNZ(operand.LabelRef("add"))
+	store(false)
+	c.Label("add")
+	store(true)
+}
