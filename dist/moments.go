@@ -1,0 +1,168 @@
+package dist
+
+import "math"
+
+// Mean returns E[Y].
+//
+// It and the other moments come from closed forms. A grid is summed cell by cell where that matters, and corrected for
+// in closed form where its cells are fine, which leaves an error of about 1e-4 standard deviations at worst.
+func (m Mixture) Mean() float64 {
+	mean, _ := m.MeanStdDev()
+	return mean
+}
+
+// Variance returns the variance of Y.
+func (m Mixture) Variance() float64 { return m.pool(0).variance() }
+
+// StdDev returns the standard deviation of Y.
+func (m Mixture) StdDev() float64 { return math.Sqrt(m.Variance()) }
+
+// MeanStdDev returns Mean and StdDev for the price of one.
+func (m Mixture) MeanStdDev() (mean, stdDev float64) {
+	p := m.pool(0)
+	t := m.Transform.orIdentity()
+	lowest, highest := t.limits()
+	return clamp(t.Center+p.mean(), lowest, highest), math.Sqrt(p.variance())
+}
+
+// NoiseSD returns the spread that more data would not remove: the root of the weighted mean of the members'
+// variances, with each component's Doubt taken out.
+func (m Mixture) NoiseSD() float64 { return math.Sqrt(m.byMember(1).withinVariance()) }
+
+// ModelSD returns the spread that is uncertainty about the model: the root of Variance - NoiseSD². That is the
+// variance of the members' means, plus what the components' Doubt adds to the members' variances.
+func (m Mixture) ModelSD() float64 {
+	if !m.usable() {
+		return math.NaN()
+	}
+	members := m.byMember(0)
+	var share float64
+	for _, c := range m.Components {
+		share = max(share, c.Doubt/(c.Scale*c.Scale))
+	}
+	var doubt float64
+	if share != 0 {
+		// A tiny Doubt would vanish in the difference. Its effect is linear, so magnify it and divide afterwards.
+		times := max(1, 1e-6/share)
+		doubt = (members.withinVariance() - m.byMember(times).withinVariance()) / times
+	}
+	return math.Sqrt(max(members.betweenVariance()+doubt, 0))
+}
+
+// pool merges the weighted means and variances of parts of a distribution, by West's update, which does not cancel.
+type pool struct{ weight, center, within, between float64 }
+
+func (p *pool) add(weight, mean, variance float64) {
+	if weight == 0 {
+		return
+	}
+	p.weight += weight
+	d := mean - p.center
+	share := weight / p.weight
+	p.center += share * d
+	p.between += weight * (1 - share) * d * d
+	p.within += weight * variance
+}
+
+// mean, like the variances, is NaN for an empty pool.
+func (p pool) mean() float64 {
+	if p.weight == 0 {
+		return math.NaN()
+	}
+	return p.center
+}
+
+func (p pool) variance() float64        { return (p.within + p.between) / p.weight }
+func (p pool) withinVariance() float64  { return p.within / p.weight }
+func (p pool) betweenVariance() float64 { return p.between / p.weight }
+
+// pool merges the components, after taking a multiple of its Doubt out of each. Its mean is measured from the
+// Transform's Center.
+func (m Mixture) pool(doubts float64) (all pool) {
+	if !m.usable() {
+		return all
+	}
+	var in integrator
+	var buffer [usualPieces]piece
+	pieces := in.init(m, buffer[:0])
+	for _, c := range m.Components {
+		if doubts != 0 && c.Doubt != 0 {
+			const leastShare = 1e-18 // keeps the scale positive
+			c.Scale *= math.Sqrt(max(1-doubts*c.Doubt/(in.shape.variance()*c.Scale*c.Scale), leastShare))
+		}
+		mean, variance := in.meanVariance(pieces, &c)
+		all.add(c.Weight, mean, variance)
+	}
+	return all
+}
+
+// byMember is like pool, but its parts are the members.
+func (m Mixture) byMember(doubts float64) (all pool) {
+	for rest := m.Components; len(rest) > 0; rest = rest[len(m.Components):] {
+		m.Components = firstMember(rest)
+		member := m.pool(doubts)
+		all.add(member.weight, member.mean(), member.variance())
+	}
+	return all
+}
+
+// firstMember returns the leading components that have the same Member.
+func firstMember(components []Component) []Component {
+	n := 1
+	for n < len(components) && components[n].Member == components[0].Member {
+		n++
+	}
+	return components[:n]
+}
+
+// MeanBetween returns E[Y | low ≤ Y ≤ high]. It is NaN if the interval has no mass, or less than float64 can hold.
+func (m Mixture) MeanBetween(low, high float64) float64 {
+	if !m.usable() || !(low <= high) {
+		return math.NaN()
+	}
+	return clamp(m.latentMean(m.latentInterval(low, high)), low, high)
+}
+
+// UpperShortfall returns the mean of the outcomes above the quantile at level p: the expected shortfall of a loss. At
+// 0.99 it is the mean of the largest 1%. A point mass at the quantile counts in part.
+func (m Mixture) UpperShortfall(p float64) float64 { return m.shortfall(p, upper) }
+
+// LowerShortfall returns the mean of the outcomes below the quantile at level p. At 0.01 it is the mean of the
+// smallest 1%.
+func (m Mixture) LowerShortfall(p float64) float64 { return m.shortfall(p, lower) }
+
+func (m Mixture) shortfall(p, side float64) float64 {
+	var q quantileFinder
+	if !q.init(m) {
+		return math.NaN()
+	}
+	z, end := q.latent(p, false), math.Inf(int(side))
+	if z == end {
+		return m.Transform.Value(end)
+	}
+	return m.latentMean(min(z, end), max(z, end))
+}
+
+// latentMean returns E[Y | low < z < high].
+func (m Mixture) latentMean(low, high float64) float64 {
+	if !(low < high) {
+		return math.NaN()
+	}
+	var in integrator
+	var buffer [usualPieces]piece
+	pieces := in.init(m, buffer[:0])
+	var all pool
+	for i := range m.Components {
+		c := &m.Components[i]
+		if !c.valid() || len(pieces) == 0 {
+			return math.NaN()
+		}
+		heart := clamp(c.Center, low, high)
+		ref := in.valueAt(pieceAt(pieces, heart), heart)
+		if sum := in.between(pieces, c, low, high, ref); !(sum.mass < underflow) {
+			all.add(c.Weight*sum.mass, ref+sum.first/sum.mass, 0)
+		}
+	}
+	lowest, highest := in.transform.limits()
+	return clamp(in.transform.Center+all.mean(), lowest, highest)
+}

@@ -1,0 +1,178 @@
+package dist
+
+import "math"
+
+// Quantile returns the least y with CDF(y) ≥ p, or NaN if p is outside [0, 1]. For a continuous value the mass of the
+// nearer tail is right to a relative 1e-9, as far as the spacing of float64 allows.
+func (m Mixture) Quantile(p float64) float64 {
+	var q quantileFinder
+	if !q.init(m) {
+		return math.NaN()
+	}
+	return q.find(p)
+}
+
+// Quantiles returns the Quantile at each level, in dst if that has room. The results are the same to the last bit, but
+// come sooner, most of all for many levels in order.
+func (m Mixture) Quantiles(dst, levels []float64) []float64 {
+	dst = resize(dst, len(levels))
+	var q quantileFinder
+	ok := q.init(m)
+	for i, p := range levels {
+		dst[i] = math.NaN()
+		if ok {
+			dst[i] = q.find(p)
+		}
+	}
+	return dst
+}
+
+// Median returns Quantile(0.5).
+func (m Mixture) Median() float64 { return m.Quantile(0.5) }
+
+// quantileFinder holds what the searches for a mixture's quantiles have in common.
+type quantileFinder struct {
+	shape      shape
+	components []Component
+	transform  *Transform
+	grid       grid
+
+	// The centre and scale of the one kernel that has the mixture's mean and variance.
+	center, scale float64
+	// The components' extremes.
+	minCenter, maxCenter, minScale, maxScale float64
+
+	// The latest search's first sweep, which the next may start from as well.
+	start struct {
+		z, side float64
+		sum     tailSum
+	}
+}
+
+// init reports whether m has quantiles.
+func (q *quantileFinder) init(m Mixture) bool {
+	if !m.usable() {
+		return false
+	}
+	q.shape, q.components, q.transform = shapes[m.Kernel], m.Components, m.Transform.orIdentity()
+	q.grid = q.transform.grid()
+	first := m.Components[0]
+	minCenter, maxCenter, minScale, maxScale := first.Center, first.Center, first.Scale, first.Scale
+	var shift, between, within float64
+	for i := range m.Components {
+		c := &m.Components[i]
+		d := c.Center - first.Center
+		shift += c.Weight * d
+		between += c.Weight * d * d
+		within += c.Weight * c.Scale * c.Scale
+		minCenter, maxCenter = widen(minCenter, maxCenter, c.Center)
+		minScale, maxScale = widen(minScale, maxScale, c.Scale)
+	}
+	q.minCenter, q.maxCenter, q.minScale, q.maxScale = minCenter, maxCenter, minScale, maxScale
+	q.center = first.Center + shift
+	q.scale = math.Sqrt(within + max(between-shift*shift, 0)/q.shape.variance())
+	return finite(q.center, q.scale) && minScale > 0
+}
+
+func widen(low, high, x float64) (float64, float64) {
+	if x < low {
+		low = x
+	}
+	if x > high {
+		high = x
+	}
+	return low, high
+}
+
+func (q *quantileFinder) find(p float64) float64 {
+	if q.transform.hasFlats() && 0 < p && p < 1 {
+		// A level equal to CDF(y) lies on the top edge of y's cell, and rounding must not carry it over.
+		p -= 1e-10*min(p, 1-p) + 0x1p-50*p
+	}
+	return q.transform.value(q.grid, q.latent(p, q.transform.hasFlats()))
+}
+
+// latent returns the latent quantile at level p. If cellOnly is set, it may return another point with the same value.
+func (q *quantileFinder) latent(p float64, cellOnly bool) float64 {
+	switch {
+	case !(0 <= p && p <= 1):
+		return math.NaN()
+	case p <= 0.5:
+		return q.solve(p, lower, cellOnly)
+	}
+	return q.solve(1-p, upper, cellOnly)
+}
+
+// solve returns the latent point with the given mass, at most a half, on one side of it. It takes fourth-order steps
+// and falls back on bisection when one leaves the bracket or gains too little.
+func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
+	if mass == 0 {
+		return math.Inf(int(side))
+	}
+	// The answer lies among the components' own quantiles.
+	x := q.shape.tailPoint(mass)
+	near, far := side*x*q.minScale, side*x*q.maxScale
+	low, high := q.minCenter+min(near, far), q.maxCenter+max(near, far)
+
+	// After a step of this share of the narrowest scale, the error that is left is about 1e-12.
+	lastStep := 1e-3
+	if q.shape.kinked() {
+		lastStep = 1e-6
+	}
+	z, sum := q.begin(x, side, mass < exactBelow)
+	previous := math.Inf(1)
+	const maxSweeps = 2200 // enough to bisect all of float64
+	for range maxSweeps {
+		if (sum.mass < mass) == (side == lower) {
+			low = max(low, z)
+		} else {
+			high = min(high, z)
+		}
+		newton, step := sum.stepTo(mass)
+		next, size := z-side*step, math.Abs(newton)*max(1/q.minScale, sum.d1/sum.mass)
+		switch {
+		case sum.mass == mass:
+			return z
+		case size < lastStep:
+			return next
+		case cellOnly && size < 0.05 && q.sameValue(z, z-2*side*newton):
+			return z
+		case !(low <= next && next <= high && math.Abs(step) < previous/2):
+			next = low + (high-low)/2
+		}
+		if next == z || !(low < high) {
+			return next
+		}
+		previous, z = math.Abs(next-z), next
+		sum = q.shape.sweep(q.components, z, side, mass < exactBelow)
+	}
+	return math.NaN()
+}
+
+// begin makes the first sweep of a search whose answer would be x scales from the centre for a single kernel.
+// Rounding x lets neighbouring levels share the sweep, while no answer depends on which other levels were asked for.
+func (q *quantileFinder) begin(x, side float64, exact bool) (float64, tailSum) {
+	const startsPerScale = 3
+	z := q.center + side*q.scale*math.RoundToEven(x*startsPerScale)/startsPerScale
+	if exact {
+		return z, q.shape.sweep(q.components, z, side, true)
+	}
+	if s := &q.start; s.z != z || s.side != side {
+		s.z, s.side, s.sum = z, side, q.shape.sweep(q.components, z, side, false)
+	}
+	return z, q.start.sum
+}
+
+func (q *quantileFinder) sameValue(a, b float64) bool {
+	return q.transform.value(q.grid, a) == q.transform.value(q.grid, b)
+}
+
+// stepTo returns Newton's step and Householder's fourth-order step towards the target mass. Both work on the
+// logarithm of the mass, which is close to a line or a parabola however far out the point is.
+func (s tailSum) stepTo(target float64) (newton, householder float64) {
+	hazard, r2, r3 := s.d1/s.mass, s.d2/s.d1, s.d3/s.d1
+	newton = math.Log(target/s.mass) / hazard
+	// The second and third derivatives of ln mass, over the first.
+	g2, g3 := r2-hazard, r3-hazard*(3*r2-2*hazard)
+	return newton, newton * (1 + newton*g2/2) / (1 + newton*(g2+newton*g3/6))
+}
