@@ -13,6 +13,7 @@ var twins = []twin{
 	{"AddSign", AddSign, plain.AddSign, []string{"dst", "x", "step"}},
 	{"Affine", Affine, plain.Affine, []string{"dst", "x", "factor", "offset"}},
 	{"CellPoint", CellPoint, plain.CellPoint, []string{"y", "known", "low", "high", "noise", "spread"}},
+	{"Div", Div, plain.Div, []string{"dst", "a", "b"}},
 	{"Dot", Dot, plain.Dot, []string{"a", "b", "total"}},
 	{"Dropout", Dropout, plain.Dropout, []string{"x", "slope", "noise", "rate", "boost"}},
 	{"ELUScale", ELUScale, plain.ELUScale, []string{"scale", "slope", "z", "floor"}},

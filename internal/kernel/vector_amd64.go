@@ -201,6 +201,30 @@ func avx2CellPoint(y, known, low, high []Vec, noise *Noise, spread float32)
 //go:noescape
 func avx512CellPoint(y, known, low, high []Vec, noise *Noise, spread float32)
 
+// Div sets dst = a/b.
+func Div(dst, a, b []Vec) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &a[last]
+	_ = &b[last]
+	switch inUse {
+	case avx2:
+		avx2Div(dst, a, b)
+	case avx512:
+		avx512Div(dst, a, b)
+	default:
+		plain.Div(dst, a, b)
+	}
+}
+
+//go:noescape
+func avx2Div(dst, a, b []Vec)
+
+//go:noescape
+func avx512Div(dst, a, b []Vec)
+
 // Dot adds each feature's sum of a·b over the rows to total.
 func Dot(a, b []Vec, total []float32) {
 	last := len(a) - 1

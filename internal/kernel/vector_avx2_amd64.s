@@ -404,6 +404,33 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2Div(dst []plain.Vec, a []plain.Vec, b []plain.Vec)
+// Requires: AVX
+TEXT ·avx2Div(SB), NOSPLIT, $0-72
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+
+feature:
+	XORQ SI, SI
+
+lanes:
+	VMOVUPS (DX)(SI*1), Y0
+	VMOVUPS (BX)(SI*1), Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, $0x00000100
+	JB      lanes
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	DECQ    AX
+	JNZ     feature
+	VZEROUPPER
+	RET
+
 // func avx2Dot(a []plain.Vec, b []plain.Vec, total []float32)
 // Requires: AVX
 TEXT ·avx2Dot(SB), NOSPLIT, $0-72

@@ -412,6 +412,33 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512Div(dst []plain.Vec, a []plain.Vec, b []plain.Vec)
+// Requires: AVX, AVX512F
+TEXT ·avx512Div(SB), NOSPLIT, $0-72
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+
+feature:
+	XORQ SI, SI
+
+lanes:
+	VMOVUPS (DX)(SI*1), Z0
+	VMOVUPS (BX)(SI*1), Z1
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(SI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, $0x00000100
+	JB      lanes
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	DECQ    AX
+	JNZ     feature
+	VZEROUPPER
+	RET
+
 // func avx512Dot(a []plain.Vec, b []plain.Vec, total []float32)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·avx512Dot(SB), NOSPLIT, $0-72

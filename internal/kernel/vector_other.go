@@ -49,6 +49,11 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 	plain.CellPoint(y, known, low, high, noise, spread)
 }
 
+// Div sets dst = a/b.
+func Div(dst, a, b []Vec) {
+	plain.Div(dst, a, b)
+}
+
 // Dot adds each feature's sum of a·b over the rows to total.
 func Dot(a, b []Vec, total []float32) {
 	plain.Dot(a, b, total)

@@ -170,3 +170,12 @@ func WeightedSum(x []Vec, row *Vec, total []float32) {
 		}
 	}
 }
+
+// Div sets dst = a/b.
+func Div(dst, a, b []Vec) {
+	for k := range dst {
+		for i := range Lanes {
+			dst[k][i] = a[k][i] / b[k][i]
+		}
+	}
+}

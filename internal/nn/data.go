@@ -1,0 +1,77 @@
+package nn
+
+import "math"
+
+// Data holds encoded rows, one after another. A row is its inputs, then the low
+// and the high ends of its targets' cells, its weight, and, for truncated data,
+// the ends of the range outside which it would not have been recorded.
+//
+// A cell says where a target is known to lie. Its ends are equal for an exact
+// value, apart for a rounded or censored one, and infinite for a missing one.
+type Data struct {
+	inputs, targets int
+	truncated       bool
+	cells           bool // some cell is more than a point
+	stride, rows    int
+	values          []float32
+}
+
+// NewData returns room for rows of weight 1. Rows to predict for have no targets.
+func NewData(rows, inputs, targets int, truncated bool) *Data {
+	d := &Data{inputs: inputs, targets: targets, truncated: truncated, rows: rows, stride: inputs + 2*targets + 1}
+	if truncated {
+		d.stride += 2 * targets
+	}
+	d.values = make([]float32, rows*d.stride)
+	for row := range rows {
+		d.SetWeight(row, 1)
+	}
+	return d
+}
+
+// Len returns the number of rows.
+func (d *Data) Len() int { return d.rows }
+
+func (d *Data) row(row int) []float32 { return d.values[row*d.stride:][:d.stride] }
+
+// Inputs returns a row's inputs, to read or to set.
+func (d *Data) Inputs(row int) []float32 { return d.row(row)[:d.inputs] }
+
+// Weight returns a row's weight.
+func (d *Data) Weight(row int) float32 { return d.row(row)[d.inputs+2*d.targets] }
+
+// SetWeight sets a row's weight.
+func (d *Data) SetWeight(row int, weight float32) { d.row(row)[d.inputs+2*d.targets] = weight }
+
+// Cell returns the ends of a target's cell.
+func (d *Data) Cell(row, target int) (low, high float32) {
+	ends := d.row(row)[d.inputs+target:]
+	return ends[0], ends[d.targets]
+}
+
+// SetCell sets the ends of a target's cell.
+func (d *Data) SetCell(row, target int, low, high float32) {
+	ends := d.row(row)[d.inputs+target:]
+	ends[0], ends[d.targets] = low, high
+	d.cells = d.cells || low != high
+}
+
+// SetRange sets the range outside which a truncated target is never seen.
+func (d *Data) SetRange(row, target int, low, high float32) {
+	ends := d.row(row)[d.inputs+2*d.targets+1+target:]
+	ends[0], ends[d.targets] = low, high
+}
+
+// middle returns a typical point of a target's cell.
+func (d *Data) middle(row int32, target int) float32 {
+	low, high := d.Cell(int(row), target)
+	switch open, endless := low < -math.MaxFloat32, high > math.MaxFloat32; {
+	case open && endless:
+		return 0
+	case open:
+		return high - 1
+	case endless:
+		return low + 1
+	}
+	return (low + high) / 2
+}

@@ -1,0 +1,170 @@
+package nn
+
+import (
+	"math/rand/v2"
+
+	"github.com/mixden/mixden/internal/kernel"
+)
+
+// A Mode says what a forward pass is for.
+type Mode int
+
+const (
+	// Predicting is free of noise, and each row's result depends on that row alone.
+	Predicting Mode = iota
+	// Training adds dropout and noise, and normalises over the tile.
+	Training
+	// settling is free of noise and normalises over the tile.
+	settling
+)
+
+// A Pass takes tiles through a network. It allocates nothing once it is made.
+type Pass struct {
+	net   *Network
+	mode  Mode
+	noise kernel.Noise
+	noisy bool // training draws on noise
+
+	tile    tile
+	staging kernel.Matrix // a tile or a layer's deltas, with a row for each lane
+
+	embedding embedding
+	layers    []layer
+	head      head
+}
+
+// A tile is up to 64 rows of Data, feature by feature.
+type tile struct {
+	all              []kernel.Vec
+	inputs           []kernel.Vec
+	low, high        []kernel.Vec
+	weight           *kernel.Vec
+	from, to         []kernel.Vec
+	cells, truncated bool
+	lanes            int // that the products must compute
+}
+
+// NewPass allocates the buffers for one goroutine.
+func (n *Network) NewPass() *Pass {
+	inputs, c := n.Inputs.Width(), n.Head.Targets
+	all := kernel.NewVecs(kernel.RoundUp(inputs+4*c+1, 8))
+	targets := all[inputs:]
+	p := &Pass{net: n, tile: tile{all: all, inputs: all[:inputs], low: targets[:c], high: targets[c : 2*c],
+		weight: &targets[2*c], from: targets[2*c+1:][:c], to: targets[3*c+1:][:c]}}
+	p.noisy = n.InputNoise > 0 || len(n.Dropout) > 0 || n.Head.couplingBlocks() > 0
+	p.embedding = newEmbedding(n)
+	p.layers = newLayers(n, p.embedding.features, p.embedding.delta)
+
+	widest := len(all)
+	for _, layer := range n.Dense {
+		widest = max(widest, layer.Cols)
+	}
+	p.staging = kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(oddLines(widest))), Col: 1}
+	last := &p.layers[len(n.Hidden)]
+	p.head = newHead(n.Head, last.out, last.delta)
+	return p
+}
+
+// oddLines returns a stride for rows of the given width that is an odd number
+// of cache lines, so that the rows spread over all the cache's sets.
+func oddLines(width int) int { return kernel.RoundUp(width, kernel.Width) | kernel.Width }
+
+// Seed restarts the random numbers that training draws.
+func (p *Pass) Seed(seed, stream uint64) {
+	if !p.noisy {
+		return
+	}
+	var source rand.PCG
+	source.Seed(seed, stream)
+	for i := 0; i < kernel.Lanes; i += 2 {
+		bits := source.Uint64()
+		p.noise[i], p.noise[i+1] = uint32(bits), uint32(bits>>32)
+	}
+}
+
+// Load makes 1 to 64 rows of data the current tile. Spare lanes repeat those
+// rows at weight 0, so they hold ordinary numbers and count for nothing.
+func (p *Pass) Load(data *Data, rows []int32) {
+	width := kernel.RoundUp(data.stride, 8)
+	p.staging.Row = width
+	next := 0
+	for lane := range kernel.Lanes {
+		copy(p.staging.Data[lane*width:], data.row(int(rows[next])))
+		if next++; next == len(rows) {
+			next = 0
+		}
+	}
+	kernel.Transpose(kernel.Tile(p.tile.all), p.staging, kernel.Lanes, width)
+	clear(p.tile.weight[len(rows):])
+	p.tile.cells, p.tile.truncated = data.cells, data.truncated
+	p.tile.lanes = kernel.RoundUp(len(rows), kernel.Width)
+}
+
+// Forward computes the mixture for each row of the tile.
+func (p *Pass) Forward(weights []float32, mode Mode) {
+	p.mode = mode
+	if mode != Predicting {
+		p.tile.lanes = kernel.Lanes // gradients and statistics sum over every lane
+	}
+	p.embed(weights)
+	for i := range p.layers {
+		p.forward(&p.layers[i], weights)
+	}
+	p.head.forward()
+}
+
+// Mixture returns what the last Forward predicted. It is valid until the next.
+func (p *Pass) Mixture() *Mixture { return &p.head.Mixture }
+
+// Loss returns the weighted sum of the rows' negative log-likelihoods. Unless
+// factor is 0, it also starts Backward on factor times that sum.
+func (p *Pass) Loss(factor float32) float64 {
+	spread := float32(0)
+	if p.mode == Training {
+		spread = cellSpread
+	}
+	p.head.loss(&p.tile, &p.noise, spread, factor)
+	var sum float64
+	for i, weight := range p.tile.weight {
+		if weight != 0 {
+			sum += float64(weight * p.RowLosses()[i])
+		}
+	}
+	return sum
+}
+
+// RowLosses returns each row's negative log-likelihood, as Loss last found it.
+func (p *Pass) RowLosses() *kernel.Vec { return &p.head.rowLoss[0] }
+
+// Backward adds the gradient by the weights to gradient.
+func (p *Pass) Backward(weights, gradient []float32) {
+	p.backwardTo(p.net.embedding.learned, weights, gradient)
+}
+
+// BackwardToInputs is Backward, and also returns the gradient by the numeric
+// inputs. With a nil gradient it does only that.
+func (p *Pass) BackwardToInputs(weights, gradient []float32) []kernel.Vec {
+	p.backwardTo(p.net.embedding.learned+p.net.Inputs.Numbers, weights, gradient)
+	return p.embedding.byNumbers
+}
+
+// Numbers returns the tile's numeric inputs, which the caller may move.
+func (p *Pass) Numbers() []kernel.Vec { return p.tile.inputs[:p.net.Inputs.Numbers] }
+
+// backwardTo goes back as far as the given number of the first layer's features.
+func (p *Pass) backwardTo(features int, weights, gradient []float32) {
+	for i := len(p.layers) - 1; i > 0; i-- {
+		p.backward(&p.layers[i], p.layers[i].Rows-1, weights, gradient)
+	}
+	p.backward(&p.layers[0], features, weights, gradient)
+	p.embedBackward(features > p.net.embedding.learned, weights, gradient)
+}
+
+// addOuter adds to a block of the gradient the sum over the tile of each input
+// times each delta. The deltas are padded with zeros to a multiple of kernel.Width.
+func (p *Pass) addOuter(block Block, gradient []float32, in, delta []kernel.Vec) {
+	width := kernel.RoundUp(block.Cols, kernel.Width)
+	p.staging.Row = oddLines(width)
+	kernel.Transpose(p.staging, kernel.Tile(delta[:width]), width, kernel.Lanes)
+	kernel.MatMulAdd(block.Matrix(gradient), kernel.Tile(in), p.staging, block.Rows, kernel.Lanes, width)
+}
