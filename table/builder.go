@@ -1,4 +1,211 @@
 package table
 
-// A Builder collects rows.
-type Builder struct{}
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A Cell is one value as a [Format] found it. The zero Cell is blank. A time is
+// given as ISO 8601 text, with a zone only if the file has one.
+type Cell struct {
+	Text     []byte
+	Number   float64
+	IsNumber bool
+}
+
+// IntegerCell returns the cell for a whole number. One that a float64 would round
+// is given as text, so that an id keeps its digits.
+func IntegerCell(n int64) Cell {
+	if -1e15 < n && n < 1e15 {
+		return Cell{Number: float64(n), IsNumber: true}
+	}
+	return Cell{Text: strconv.AppendInt(nil, n, 10)}
+}
+
+func (c Cell) isBlank() bool {
+	return !c.IsNumber && (len(c.Text) == 0 || !isVisibleASCII(c.Text[0]) && len(bytes.TrimFunc(c.Text, isPadding)) == 0)
+}
+
+func isVisibleASCII(c byte) bool { return ' ' < c && c < 0x7f }
+
+func (c Cell) text() string {
+	if c.IsNumber {
+		return formatNumber(c.Number)
+	}
+	return trim(string(c.Text))
+}
+
+// A Builder receives the rows of a file from a [Format], and makes a table of
+// them by the same rules for every format. If the format names its columns, each
+// row is data. If not, the rows are a grid in which the Builder finds the table.
+type Builder struct {
+	opts      Options
+	source    Source
+	origin    origin
+	delimiter byte  // 0 unless the file is delimited text
+	size      int64 // of a text file, if known
+	received  int64 // bytes of the file so far, before any unpacking
+	parsed    int64 // bytes of text so far
+
+	named   bool // by AddColumn
+	grid    grid
+	columns []*draft
+	rows    int
+	batch   []Cell // the last rows, one after another, not yet in columns
+}
+
+// A draft is a column that is still being read.
+type draft struct {
+	cells
+	name     string
+	verbatim bool
+	rowNames bool
+}
+
+func newBuilder(opts Options) *Builder {
+	return &Builder{opts: opts, source: Source{Name: opts.Name}, origin: origin{file: opts.Name}}
+}
+
+// AddColumn adds a named column, which is blank in any earlier rows.
+func (b *Builder) AddColumn(name string) error {
+	if b.source.Format != "jsonl" {
+		b.origin.lineless = true
+	}
+	b.named, b.source.Header = true, true
+	return b.addColumn(trim(name))
+}
+
+func (b *Builder) addColumn(name string) error {
+	if len(b.columns) == MaxColumns {
+		return fmt.Errorf("the table has more than the limit of %d columns; save only those that you need", MaxColumns)
+	}
+	if err := b.checkSize(b.rows, len(b.columns)+1); err != nil {
+		return err
+	}
+	b.flush()
+	// A column with no name yet may turn out to be one of those to keep.
+	key := Fold(name)
+	d := &draft{name: name, verbatim: slices.ContainsFunc(b.opts.Verbatim, func(kept string) bool {
+		return Fold(kept) == key || name == "" && (Fold(kept) == positionalName(len(b.columns)) || len(b.opts.Specs) > 0)
+	})}
+	for range b.rows {
+		d.addBlank()
+	}
+	b.columns = append(b.columns, d)
+	return nil
+}
+
+// Add adds the row that is at a line, or at a row number, counted from 1. The
+// slice may be used again, but the bytes of its texts must not change.
+func (b *Builder) Add(line int, row []Cell) error {
+	for j := range row {
+		if len(row[j].Text) > MaxCellBytes {
+			return b.errorAt(line, "cell %d is longer than the limit of %d MiB; shorten it, or check for a quote left open", j+1, MaxCellBytes>>20)
+		}
+	}
+	if b.named {
+		return b.addData(line, row)
+	}
+	return b.addToGrid(line, row)
+}
+
+// SetSheet records which sheet of a workbook is being read.
+func (b *Builder) SetSheet(name string) { b.source.Sheet = name }
+
+// Notef tells the user of something that was left out or changed.
+func (b *Builder) Notef(format string, args ...any) {
+	const most = 100
+	if n := len(b.source.Notes); n < most {
+		b.source.Notes = append(b.source.Notes, fmt.Sprintf(format, args...))
+	} else if n == most {
+		b.source.Notes = append(b.source.Notes, "further notes are not shown")
+	}
+}
+
+func (b *Builder) errorAt(line int, format string, args ...any) error {
+	return &lineError{b.origin.at(line), fmt.Sprintf(format, args...)}
+}
+
+// checkSize stops a small, sparse file from describing an enormous table.
+func (b *Builder) checkSize(rows, columns int) error {
+	if limit := MaxUnpacked(b.received); int64(rows)*int64(columns) > limit {
+		return fmt.Errorf("the table has over %d cells, the limit for %d bytes of input; if it is genuine, save it as CSV", limit, b.received)
+	}
+	return nil
+}
+
+// addData adds a row of the table itself, padded or cut to its width.
+func (b *Builder) addData(line int, row []Cell) error {
+	width := len(b.columns)
+	if err := b.checkSize(b.rows+1, width); err != nil {
+		return err
+	}
+	b.batch = append(b.batch, row[:min(len(row), width)]...)
+	for range width - len(row) {
+		b.batch = append(b.batch, Cell{})
+	}
+	b.origin.add(b.rows, line)
+	b.rows++
+	const batchCells = 1 << 15 // enough to repay waking a core, and still in cache
+	if len(b.batch) >= batchCells {
+		b.flush()
+	}
+	return nil
+}
+
+// flush parses the batch into the columns, which share nothing, on all cores.
+func (b *Builder) flush() {
+	if len(b.batch) == 0 {
+		return
+	}
+	width := len(b.columns)
+	inParallel(width, func(j int) {
+		d := b.columns[j]
+		if cap(d.values) < b.rows {
+			d.reserve(b.expectedRows())
+		}
+		local := d.cells // neighbouring drafts share cache lines
+		for i := j; i < len(b.batch); i += width {
+			switch cell := &b.batch[i]; {
+			case cell.IsNumber:
+				local.addNumber(cell.Number)
+			case d.verbatim:
+				local.addWord(cell.Text)
+			default:
+				local.addText(cell.Text)
+			}
+		}
+		d.cells = local
+	})
+	b.batch = b.batch[:0]
+}
+
+// expectedRows is the room to make in each column. Columns that grow by steps
+// leave as much garbage as data, so a file's size is used to get there at once.
+func (b *Builder) expectedRows() int {
+	const enough = 256 << 10 // bytes, to judge the length of a row by
+	if b.size == 0 || b.parsed < enough {
+		return b.rows + b.rows/2
+	}
+	return int(1.1 * float64(b.rows) * float64(max(b.size, b.parsed)) / float64(b.parsed))
+}
+
+// finish is called after the last row.
+func (b *Builder) finish() error {
+	if !b.named {
+		if err := b.finishGrid(); err != nil {
+			return err
+		}
+	}
+	b.flush()
+	if err := b.nameColumns(); err != nil {
+		return err
+	}
+	if len(b.columns) == 0 {
+		return errors.New("the file holds no table; check that it is the right one, and was saved")
+	}
+	return nil
+}

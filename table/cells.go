@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,6 +42,27 @@ func (c *cells) len() int { return len(c.values) }
 func (c *cells) push(value float64, s shape) {
 	c.values = append(c.values, value)
 	c.shapes = append(c.shapes, s)
+}
+
+func (c *cells) reserve(rows int) {
+	c.values = append(make([]float64, 0, rows), c.values...)
+	c.shapes = append(make([]shape, 0, rows), c.shapes...)
+}
+
+// truncate keeps the first rows, and the words that they use.
+func (c *cells) truncate(rows int) {
+	c.values, c.shapes = c.values[:rows], c.shapes[:rows]
+	words := 0
+	for row, s := range c.shapes {
+		if s == shapeWord {
+			words = max(words, c.word(row)+1)
+		}
+	}
+	c.words = c.words[:words]
+}
+
+func (c *cells) isEmpty() bool {
+	return !slices.ContainsFunc(c.shapes, func(s shape) bool { return s != shapeBlank })
 }
 
 func (c *cells) addBlank() { c.push(math.NaN(), shapeBlank) }

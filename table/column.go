@@ -143,8 +143,7 @@ func (c *Column) Text(row int) string {
 // The spec's decimal mark and date order apply where the file leaves them open.
 // The result keeps its name, and its Spec holds every decision that was made.
 func (c *Column) As(spec Spec) (*Column, error) {
-	spec = spec.clone()
-	spec.Name, spec.Position, spec.Width = c.spec.Name, c.spec.Position, c.spec.Width
+	spec = c.adopt(spec)
 	result := c
 	if !reflect.DeepEqual(spec, c.spec) {
 		if err := spec.validate(); err != nil {
@@ -160,6 +159,12 @@ func (c *Column) As(spec Spec) (*Column, error) {
 			c.origin.prefix(), quote(c.Name()), n, MaxCategories)
 	}
 	return result, nil
+}
+
+// adopt returns a copy of spec that has the column's own name and place.
+func (c *Column) adopt(spec Spec) Spec {
+	spec.Name, spec.Position, spec.Width = c.spec.Name, c.spec.Position, c.spec.Width
+	return spec.clone()
 }
 
 // convert reads the column's cells afresh under a valid spec.

@@ -12,8 +12,12 @@ import (
 type tally struct {
 	fitting    int
 	stray      int
-	strayWords int // distinct
+	strayWords int  // distinct
+	varied     bool // the fitting cells have more than fewValues values
 }
+
+// fewValues is about the most numbers that a list of categories has among its words.
+const fewValues = 30
 
 // A numberSurvey is a column's cells read as numbers, under both decimal marks.
 type numberSurvey struct {
@@ -49,12 +53,25 @@ func surveyNumbers(c *cells, missing []string) *numberSurvey {
 		s.codes = s.codes || len(word) >= 5 && word[0] == '0' && isDigits(word)
 	}
 	s.stray, s.fitting = votes[0], votes[point]+votes[comma]+votes[eitherMark]
+	s.varied = s.stray > 0 && s.isVaried(c)
 	if votes[comma] > votes[point] {
 		s.mark = comma
 	} else if votes[point] > 0 {
 		s.mark = point
 	}
 	return s
+}
+
+func (s *numberSurvey) isVaried(c *cells) bool {
+	seen := make(map[uint64]bool)
+	for row, shape := range c.shapes {
+		if shape < shapeBlank || shape == shapeWord && s.words[c.word(row)].fits != 0 {
+			if seen[math.Float64bits(c.values[row])] = true; len(seen) > fewValues {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // decimalMark returns the column's mark, or none if nothing settles it. The

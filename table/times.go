@@ -41,6 +41,7 @@ func surveyTimes(c *cells, missing []string) *timeSurvey {
 			}
 		}
 	}
+	s.varied = numbers == 0 && len(c.words)-s.strayWords > fewValues
 	for k, order := range eachOrder {
 		if votes[k] == slices.Max(votes[:]) {
 			s.best |= order

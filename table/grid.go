@@ -1,0 +1,324 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// A grid is the state of finding a table among rows that may also hold titles,
+// gaps and footnotes, as delimited text and worksheets do.
+type grid struct {
+	sample      []gridRow // held until the header is found
+	sampledRows int       // that are filled
+	sampleCells int
+	started     bool
+
+	header   []Cell // nil if there is none
+	headLine int
+	least    int  // the fewest fields that a row of text may have
+	single   bool // one column, so a blank row is a missing value
+
+	empty, comments, repeats int // rows left out
+
+	// The rows since the last one that was surely data are the tail. They are
+	// dropped if the file ends with them.
+	tail      int
+	tailNotes int   // those of them that are not empty
+	afterGap  bool  // the tail follows, or holds, an empty row
+	shortRow  error // to report if the tail turns out to be data
+}
+
+func (b *Builder) addToGrid(line int, row []Cell) error {
+	g := &b.grid
+	switch {
+	case g.started:
+		return b.addBelowHeader(line, row)
+	case line <= b.opts.Skip:
+		return nil
+	}
+	r := newGridRow(line, row, newMarkers(b.opts.Missing))
+	if r.filled == 0 && g.sampledRows == 0 {
+		g.empty++
+		return nil
+	}
+	g.sample = append(g.sample, r)
+	g.sampleCells += len(row) + 1
+	if r.filled > 0 {
+		g.sampledRows++
+	}
+	if g.sampledRows < sampleRows && (g.sampleCells < sampleCells || len(g.sample) < 10) {
+		return nil
+	}
+	return b.startGrid()
+}
+
+// startGrid sets up the columns, and adds the rows that were held back.
+func (b *Builder) startGrid() error {
+	g := &b.grid
+	first, isHeader := findHeader(g.sample, b.opts)
+	if first > 0 {
+		b.Notef("skipped %s above the table, from %s", counted(first, "line"), quote(g.sample[0].first()))
+	}
+	rows := g.sample[first:]
+	g.sample, g.started, g.headLine = nil, true, rows[0].line
+	b.source.Header = isHeader
+
+	names := make([]string, len(rows[0].cells))
+	if isHeader {
+		g.header, rows = rows[0].cells, rows[1:]
+		if len(rows) > 0 && isRule(rows[0].cells) {
+			b.Notef("skipped the rule under the header")
+			rows = rows[1:]
+		}
+		names = b.headerNames(rows)
+	}
+	for j, name := range names {
+		if err := b.addColumn(name); err != nil {
+			return err
+		}
+		if name != "" || !isHeader && !rows[0].cells[j].isBlank() {
+			g.least = j + 1
+		}
+	}
+	g.single = isSingleColumn(names, rows)
+	for _, r := range rows {
+		if err := b.addBelowHeader(r.line, r.cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isRule reports the line of dashes that Markdown and SQL shells print.
+func isRule(row []Cell) bool {
+	return len(firstText(row)) >= 3 && !slices.ContainsFunc(row, func(c Cell) bool { return strings.Trim(c.text(), "-=+:") != "" })
+}
+
+func isSingleColumn(names []string, rows []gridRow) bool {
+	used := make(map[int]bool)
+	for j, name := range names {
+		if name != "" {
+			used[j] = true
+		}
+	}
+	for _, r := range rows {
+		for j, c := range r.classes {
+			if c != blankCell {
+				used[j] = true
+			}
+		}
+	}
+	return len(used) == 1
+}
+
+// headerNames returns a name for each column of the rows under the header.
+func (b *Builder) headerNames(rows []gridRow) []string {
+	var names []string
+	for _, cell := range b.grid.header {
+		names = append(names, cell.text())
+	}
+	if b.delimiter == 0 {
+		return names
+	}
+	// NumPy and gnuplot write the header as a comment.
+	if rest, ok := strings.CutPrefix(names[0], "# "); ok && !strings.HasPrefix(Fold(rest), "of ") {
+		names[0] = trim(rest)
+	} else if names[0] == "#" && b.delimiter == spaces && len(rows) > 0 && len(rows[0].cells) == len(names)-1 {
+		names = names[1:]
+	}
+	if hasUnheadedRowNames(rows, len(names), b.delimiter) {
+		names = slices.Insert(names, 0, "")
+	}
+	return names
+}
+
+// hasUnheadedRowNames recognises R's write.table, whose header is one field short.
+// An unquoted 1,234 in every row also makes one field too many, so between commas
+// only row numbers are believed.
+func hasUnheadedRowNames(rows []gridRow, width int, delimiter byte) bool {
+	seen := make(map[string]bool)
+	lastUsed := false
+	for _, r := range rows {
+		if r.filled == 0 {
+			continue
+		}
+		name := r.cells[0].text()
+		if len(r.cells) != width+1 || seen[name] || delimiter == ',' && name != formatNumber(float64(len(seen)+1)) {
+			return false
+		}
+		seen[name] = true
+		lastUsed = lastUsed || r.classes[width] != blankCell
+	}
+	return lastUsed && len(seen) > 1
+}
+
+// addBelowHeader sorts a row into data, a gap or a remark.
+func (b *Builder) addBelowHeader(line int, row []Cell) error {
+	g := &b.grid
+	first, filled := -1, 0 // counted up to 3
+	for j := 0; j < len(row) && filled < 3; j++ {
+		if !row[j].isBlank() {
+			if filled++; filled == 1 {
+				first = j
+			}
+		}
+	}
+	isShort := b.delimiter != 0 && len(row) < g.least
+	switch {
+	case g.single && filled == 0:
+		return b.addData(line, nil)
+	case filled == 0:
+		g.afterGap = true
+		if len(b.opts.Specs) == 0 || isShort {
+			g.empty++
+			return nil
+		}
+		g.tail++
+		return b.addData(line, nil)
+	case isComment(row[first].Text) && (isShort || b.delimiter == spaces && len(row) != len(b.columns)):
+		g.comments++
+		return nil
+	case !g.single && g.repeatsHeader(row):
+		g.repeats++
+		return nil
+	}
+
+	var shortRow error
+	if isShort {
+		shortRow = b.widthError(line, len(row))
+	}
+	if (isShort || g.afterGap) && filled < 3 && 2*filled <= g.least && !g.single && b.rows > g.tail && classify(row[first]) == textCell {
+		g.tail++
+		g.tailNotes++
+		if g.shortRow == nil {
+			g.shortRow = shortRow
+		}
+	} else {
+		if g.shortRow != nil {
+			return g.shortRow
+		} else if shortRow != nil {
+			return shortRow
+		}
+		g.tail, g.tailNotes, g.afterGap = 0, 0, false
+	}
+	if err := b.widen(line, row); err != nil {
+		return err
+	}
+	return b.addData(line, row)
+}
+
+func isComment(text []byte) bool { return len(text) > 0 && text[0] == '#' }
+
+// repeatsHeader finds the headers that are left where files were joined.
+func (g *grid) repeatsHeader(row []Cell) bool {
+	if len(row) != len(g.header) {
+		return false
+	}
+	for j := len(row) - 1; j >= 0; j-- {
+		// A byte-order mark may have come along.
+		if row[j].IsNumber || !bytes.Equal(bytes.TrimPrefix(row[j].Text, []byte("\ufeff")), g.header[j].Text) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(row, func(c Cell) bool { return classify(c) == textCell })
+}
+
+// widen makes room for cells beyond the last column. In text they mean that a
+// delimiter has split a cell, and shifted those after it.
+func (b *Builder) widen(line int, row []Cell) error {
+	for j := len(b.columns); j < len(row); j++ {
+		if row[j].isBlank() {
+			continue
+		}
+		if b.delimiter != 0 {
+			return b.widthError(line, len(row))
+		}
+		for len(b.columns) <= j {
+			if err := b.addColumn(""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Builder) widthError(line, fields int) error {
+	remedy := "give every row a field for each column"
+	if fields > len(b.columns) {
+		remedy = "quote any cell that holds " + quote(string(b.delimiter))
+	}
+	return b.errorAt(line, "the row has %s, but line %d has %d; %s, or pass --delimiter or --skip if the file was misread",
+		counted(fields, "field"), b.grid.headLine, len(b.columns), remedy)
+}
+
+// finishGrid drops what follows the table, and reports all that was left out.
+func (b *Builder) finishGrid() error {
+	g := &b.grid
+	if !g.started {
+		if len(g.sample) == 0 {
+			return nil
+		}
+		if err := b.startGrid(); err != nil {
+			return err
+		}
+	}
+	b.flush()
+	// One empty row at the end is a question. Many are a spreadsheet's padding.
+	if g.tailNotes > 0 || 1 < g.tail && g.tail < b.rows {
+		b.truncate(b.rows - g.tail)
+		g.empty += g.tail - g.tailNotes
+		if g.tailNotes > 0 {
+			b.Notef("skipped %s of notes below the table", counted(g.tailNotes, "line"))
+		}
+	}
+	if label := b.totalLabel(); label != "" {
+		b.Notef("left out line %d, which starts with %s and sums up the table", b.origin.line(b.rows-1), quote(label))
+		b.truncate(b.rows - 1)
+	}
+	for _, left := range []struct {
+		count int
+		what  string
+	}{{g.empty, "empty row"}, {g.comments, "comment line"}, {g.repeats, "repeated header"}} {
+		if left.count > 0 {
+			b.Notef("left out %s", counted(left.count, left.what))
+		}
+	}
+	return nil
+}
+
+func (b *Builder) truncate(rows int) {
+	b.rows = rows
+	for _, d := range b.columns {
+		d.truncate(rows)
+	}
+}
+
+var totalLabels = setOf("total", "totals", "grand total", "sum")
+
+// totalLabel returns the label of the last row if that is a row of totals: it
+// starts with such a word, which no other row does, and has no other text.
+func (b *Builder) totalLabel() string {
+	last, label := b.rows-1, ""
+	if last < 2 || b.grid.single {
+		return ""
+	}
+	for _, d := range b.columns {
+		text := trim(d.text(last))
+		switch {
+		case text == "":
+		case label != "":
+			if classify(Cell{Text: []byte(text)}) == textCell {
+				return ""
+			}
+		case !totalLabels[strings.TrimSuffix(Fold(text), ":")]:
+			return ""
+		default:
+			if counts, _ := d.census(); counts[d.word(last)] > 1 {
+				return ""
+			}
+			label = text
+		}
+	}
+	return label
+}
