@@ -1,0 +1,99 @@
+package train
+
+import (
+	"context"
+	"errors"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/mixden/mixden/internal/team"
+)
+
+// minimize trains to the end with one of gonum's methods. A step is one of its iterations.
+func (t *Trainer) minimize(ctx context.Context, workers *team.Team) error {
+	o := &objective{Trainer: t, ctx: ctx, workers: workers, rows: t.engine.batches.at(0)}
+	start := make([]float64, t.Net.Count())
+	for i := range start {
+		start[i] = float64(t.Weights[i])
+	}
+	problem := optimize.Problem{Func: o.value, Grad: o.gradient, Status: func() (optimize.Status, error) {
+		return optimize.NotTerminated, ctx.Err()
+	}}
+	// A line search fails once float32 can't tell its points apart, or at a kink.
+	// Starting afresh from the best point usually finds more, until it doesn't.
+	for last := -1; !t.Done && t.Step > last && ctx.Err() == nil; {
+		last = t.Step
+		_, _ = optimize.Minimize(problem, start, &optimize.Settings{Recorder: o, Converger: optimize.NeverTerminate{}}, t.optimizer.method())
+		if o.reached != nil {
+			start = o.reached
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if t.Step > t.History[len(t.History)-1].Step {
+		o.value(start)
+		t.record(workers, o.loss)
+	}
+	t.Done = true
+	return nil
+}
+
+// objective presents the penalised loss on all the rows to gonum, and records its progress.
+type objective struct {
+	*Trainer
+	ctx     context.Context
+	workers *team.Team
+	rows    []int32
+
+	at            []float64 // where the engine's gradient was taken
+	loss, penalty float64
+	reached       []float64 // the best iterate
+	reachedValue  float64
+}
+
+func (o *objective) value(x []float64) float64 {
+	if !floats.Equal(x, o.at) {
+		o.at, o.penalty = append(o.at[:0], x...), 0
+		for i, w := range x {
+			o.Weights[i] = float32(w)
+			if o.engine.lambda != nil {
+				o.penalty += float64(o.engine.lambda[i]) * w * w
+			}
+		}
+		o.loss, _ = o.engine.differentiate(o.ctx, o.workers, o.rows)
+	}
+	return o.loss + o.penalty
+}
+
+func (o *objective) gradient(dst, x []float64) {
+	o.value(x)
+	for i := range dst {
+		dst[i] = float64(o.engine.shards[0].gradient[i])
+	}
+}
+
+var errDone = errors.New("done")
+
+// Init is part of optimize.Recorder.
+func (o *objective) Init() error { return nil }
+
+// Record is part of optimize.Recorder.
+func (o *objective) Record(at *optimize.Location, op optimize.Operation, _ *optimize.Stats) error {
+	if op != optimize.MajorIteration || o.ctx.Err() != nil || o.reached != nil && !(at.F < o.reachedValue) {
+		return nil
+	}
+	o.reached, o.reachedValue = append([]float64(nil), at.X...), at.F
+	if o.Step++; o.Step%o.Round == 0 || o.Step == o.Steps {
+		o.value(at.X)
+		o.record(o.workers, o.loss)
+		if o.Done {
+			return errDone
+		}
+		if o.OnRound != nil {
+			o.OnRound(o.Trainer)
+		}
+	}
+	return nil
+}
