@@ -26,14 +26,19 @@ func InstructionSet() string { return [...]string{"plain Go", "AVX2", "AVX-512"}
 // A panel is a micro-kernel with a fixed number of rows and columns. It sets
 // C = A·B, or C += A·B, for blocks×rows rows of C, with sums of depth terms.
 // Strides count floats. It finishes each register of C before it reads the next.
-type panel func(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+type panel[T float] func(c, a, b *T, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
 
-type panelSet struct {
-	floats int       // in a register
-	panels [][]panel // by rows-1, then registers-1
+// panelSets holds the micro-kernels of one precision, by instruction set.
+type panelSets[T float] [avx512 + 1]struct {
+	floats int          // in a register
+	panels [][]panel[T] // by rows-1, then registers-1
 }
 
-func product(c, a, b Matrix, m, k, n int, add bool) {
+func product(c, a, b Matrix, m, k, n int, add bool) { panelSets32.product(c, a, b, m, k, n, add) }
+
+func product64(c, a, b Matrix64, m, k, n int, add bool) { panelSets64.product(c, a, b, m, k, n, add) }
+
+func (sets *panelSets[T]) product(c, a, b Strided[T], m, k, n int, add bool) {
 	if inUse == portable {
 		plainProduct(c, a, b, m, k, n, add)
 		return
@@ -41,7 +46,7 @@ func product(c, a, b Matrix, m, k, n int, add bool) {
 	a.check(m, k)
 	b.check(k, n)
 	c.check(m, n)
-	set := &panelSets[inUse]
+	set := &sets[inUse]
 	height, width := len(set.panels), len(set.panels[0])*set.floats
 	blocks, rest := m/height, m%height
 	for j := 0; j < n; j += width {
@@ -63,4 +68,12 @@ func transpose(dst, src Matrix, rows, cols int) {
 	for i := 0; i < rows; i += 8 {
 		transposeAVX2(&dst.Data[i], &src.Data[i*src.Row], dst.Row, src.Row, cols/8)
 	}
+}
+
+func widen(dst Matrix64, src Matrix, rows, cols int) {
+	if inUse == portable {
+		plainWiden(dst, src, rows, cols)
+		return
+	}
+	widenAVX2(&dst.Data[0], &src.Data[0], dst.Row, src.Row, rows, cols)
 }

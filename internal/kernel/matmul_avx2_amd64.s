@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func panel1x8AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel1x8AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel1x8F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -55,9 +55,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel1x16AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel1x16AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel1x16F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -114,9 +114,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x8AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel2x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel2x8AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel2x8F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -178,9 +178,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x16AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel2x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel2x16AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel2x16F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -253,9 +253,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x8AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel3x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel3x8AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel3x8F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -328,9 +328,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x16AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel3x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel3x16AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel3x16F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -419,9 +419,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x8AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel4x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel4x8AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel4x8F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -507,9 +507,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x16AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel4x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel4x16AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel4x16F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -616,9 +616,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x8AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel5x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel5x8AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel5x8F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -715,9 +715,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x16AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel5x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel5x16AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel5x16F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -840,9 +840,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x8AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel6x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel6x8AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel6x8F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -950,9 +950,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x16AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel6x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel6x16AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel6x16F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1084,6 +1084,1095 @@ add:
 	VADDPS  (CX), Y10, Y10
 	VMOVUPS Y10, (CX)
 	VADDPS  32(CX), Y11, Y11
+	VMOVUPS Y11, 32(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel1x4F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Y1
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel1x8F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Y2
+	VMOVUPS      32(R10), Y3
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel2x4F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Y2
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R9)(BX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y1, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel2x8F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R9)(BX*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	VADDPD  32(CX), Y3, Y3
+	VMOVUPS Y3, 32(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel3x4F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Y3
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (R9)(BX*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (R9)(BX*2), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel3x8F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (R9)(BX*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R9)(BX*2), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	VADDPD  32(CX), Y3, Y3
+	VMOVUPS Y3, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y4, Y4
+	VMOVUPS Y4, (CX)
+	VADDPD  32(CX), Y5, Y5
+	VMOVUPS Y5, 32(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel4x4F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Y4
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (R9)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD (R9)(BX*2), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R10), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y3, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y3, Y3
+	VMOVUPS Y3, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel4x8F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (R9)(BX*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (R9)(BX*2), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R10), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y7, 32(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	VADDPD  32(CX), Y3, Y3
+	VMOVUPS Y3, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y4, Y4
+	VMOVUPS Y4, (CX)
+	VADDPD  32(CX), Y5, Y5
+	VMOVUPS Y5, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y6, Y6
+	VMOVUPS Y6, (CX)
+	VADDPD  32(CX), Y7, Y7
+	VMOVUPS Y7, 32(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel5x4F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Y5
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VBROADCASTSD (R9)(BX*1), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R9)(BX*2), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (R10), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R10)(BX*1), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y3, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y4, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y3, Y3
+	VMOVUPS Y3, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y4, Y4
+	VMOVUPS Y4, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel5x8F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y12
+	VFMADD231PD  Y10, Y12, Y0
+	VFMADD231PD  Y11, Y12, Y1
+	VBROADCASTSD (R9)(BX*1), Y12
+	VFMADD231PD  Y10, Y12, Y2
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (R9)(BX*2), Y12
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R10), Y12
+	VFMADD231PD  Y10, Y12, Y6
+	VFMADD231PD  Y11, Y12, Y7
+	VBROADCASTSD (R10)(BX*1), Y12
+	VFMADD231PD  Y10, Y12, Y8
+	VFMADD231PD  Y11, Y12, Y9
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y7, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y8, (CX)
+	VMOVUPS      Y9, 32(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	VADDPD  32(CX), Y3, Y3
+	VMOVUPS Y3, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y4, Y4
+	VMOVUPS Y4, (CX)
+	VADDPD  32(CX), Y5, Y5
+	VMOVUPS Y5, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y6, Y6
+	VMOVUPS Y6, (CX)
+	VADDPD  32(CX), Y7, Y7
+	VMOVUPS Y7, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y8, Y8
+	VMOVUPS Y8, (CX)
+	VADDPD  32(CX), Y9, Y9
+	VMOVUPS Y9, 32(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel6x4F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Y6
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (R9)(BX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (R9)(BX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (R10), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (R10)(BX*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R10)(BX*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y3, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y4, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y5, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y3, Y3
+	VMOVUPS Y3, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y4, Y4
+	VMOVUPS Y4, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y5, Y5
+	VMOVUPS Y5, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel6x8F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y11, Y11, Y11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R9)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R9)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R10)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R10)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y7, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y8, (CX)
+	VMOVUPS      Y9, 32(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Y10, (CX)
+	VMOVUPS      Y11, 32(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y2, Y2
+	VMOVUPS Y2, (CX)
+	VADDPD  32(CX), Y3, Y3
+	VMOVUPS Y3, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y4, Y4
+	VMOVUPS Y4, (CX)
+	VADDPD  32(CX), Y5, Y5
+	VMOVUPS Y5, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y6, Y6
+	VMOVUPS Y6, (CX)
+	VADDPD  32(CX), Y7, Y7
+	VMOVUPS Y7, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y8, Y8
+	VMOVUPS Y8, (CX)
+	VADDPD  32(CX), Y9, Y9
+	VMOVUPS Y9, 32(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Y10, Y10
+	VMOVUPS Y10, (CX)
+	VADDPD  32(CX), Y11, Y11
 	VMOVUPS Y11, 32(CX)
 	ADDQ    R8, CX
 	DECQ    DX

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func panel1x16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x16F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel1x16AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel1x16F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -55,9 +55,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel1x32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x32F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel1x32AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel1x32F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -115,9 +115,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel1x48AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x48F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel1x48AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel1x48F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -182,9 +182,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel1x64AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x64F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel1x64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel1x64F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -256,9 +256,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel2x16F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel2x16AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel2x16F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -320,9 +320,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel2x32F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel2x32AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel2x32F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -397,9 +397,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x48AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel2x48F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel2x48AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel2x48F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -487,9 +487,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x64AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel2x64F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel2x64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel2x64F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -590,9 +590,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel3x16F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel3x16AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel3x16F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -665,9 +665,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel3x32F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel3x32AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel3x32F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -759,9 +759,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x48AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel3x48F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel3x48AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel3x48F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -872,9 +872,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x64AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel3x64F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel3x64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel3x64F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1004,9 +1004,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel4x16F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel4x16AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel4x16F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1092,9 +1092,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel4x32F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel4x32AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel4x32F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1205,9 +1205,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x48AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel4x48F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel4x48AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel4x48F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1343,9 +1343,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x64AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel4x64F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel4x64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel4x64F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1506,9 +1506,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel5x16F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel5x16AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel5x16F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1605,9 +1605,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel5x32F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel5x32AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel5x32F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1735,9 +1735,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x48AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel5x48F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel5x48AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel5x48F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1896,9 +1896,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x64AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel5x64F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel5x64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel5x64F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -2088,9 +2088,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel6x16F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel6x16AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel6x16F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -2198,9 +2198,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel6x32F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel6x32AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel6x32F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -2345,9 +2345,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x48AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel6x48F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel6x48AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel6x48F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -2529,9 +2529,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x64AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel6x64F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel6x64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel6x64F32AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -2743,6 +2743,2754 @@ add:
 	VADDPS  128(CX), Z22, Z22
 	VMOVUPS Z22, 128(CX)
 	VADDPS  192(CX), Z23, Z23
+	VMOVUPS Z23, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x8F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z1
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x16F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x24F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS      128(R10), Z5
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z3, Z6, Z0
+	VFMADD231PD  Z4, Z6, Z1
+	VFMADD231PD  Z5, Z6, Z2
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x32F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x32F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPS      192(R10), Z7
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel2x8F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z2
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD (R9)(BX*1), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel2x16F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R9)(BX*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPD  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel2x24F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VMOVUPS      128(R10), Z8
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD (R9)(BX*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Z8, Z9, Z5
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, 128(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPD  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPD  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x32F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel2x32F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	VMOVUPS      128(R10), Z10
+	VMOVUPS      192(R10), Z11
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z8, Z12, Z0
+	VFMADD231PD  Z9, Z12, Z1
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD (R9)(BX*1), Z12
+	VFMADD231PD  Z8, Z12, Z4
+	VFMADD231PD  Z9, Z12, Z5
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPD  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPD  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel3x8F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z3
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  Z3, Z4, Z0
+	VBROADCASTSD (R9)(BX*1), Z4
+	VFMADD231PD  Z3, Z4, Z1
+	VBROADCASTSD (R9)(BX*2), Z4
+	VFMADD231PD  Z3, Z4, Z2
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel3x16F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z1
+	VBROADCASTSD (R9)(BX*1), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD (R9)(BX*2), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Z7, Z8, Z5
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPD  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel3x24F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z9, Z12, Z0
+	VFMADD231PD  Z10, Z12, Z1
+	VFMADD231PD  Z11, Z12, Z2
+	VBROADCASTSD (R9)(BX*1), Z12
+	VFMADD231PD  Z9, Z12, Z3
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (R9)(BX*2), Z12
+	VFMADD231PD  Z9, Z12, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VFMADD231PD  Z11, Z12, Z8
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPD  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPD  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPD  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x32F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel3x32F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VMOVUPS      128(R10), Z14
+	VMOVUPS      192(R10), Z15
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z16
+	VFMADD231PD  Z12, Z16, Z0
+	VFMADD231PD  Z13, Z16, Z1
+	VFMADD231PD  Z14, Z16, Z2
+	VFMADD231PD  Z15, Z16, Z3
+	VBROADCASTSD (R9)(BX*1), Z16
+	VFMADD231PD  Z12, Z16, Z4
+	VFMADD231PD  Z13, Z16, Z5
+	VFMADD231PD  Z14, Z16, Z6
+	VFMADD231PD  Z15, Z16, Z7
+	VBROADCASTSD (R9)(BX*2), Z16
+	VFMADD231PD  Z12, Z16, Z8
+	VFMADD231PD  Z13, Z16, Z9
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Z15, Z16, Z11
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPD  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPD  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPD  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPD  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPD  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel4x8F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z4
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD (R9)(BX*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VBROADCASTSD (R9)(BX*2), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (R10), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel4x16F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD (R9)(BX*1), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	VBROADCASTSD (R9)(BX*2), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD (R10), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPD  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel4x24F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD (R9)(BX*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	VBROADCASTSD (R9)(BX*2), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD (R10), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z9, (CX)
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPS      Z11, 128(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPD  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPD  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPD  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z9, Z9
+	VMOVUPS Z9, (CX)
+	VADDPD  64(CX), Z10, Z10
+	VMOVUPS Z10, 64(CX)
+	VADDPD  128(CX), Z11, Z11
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x32F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel4x32F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (R9)(BX*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (R9)(BX*2), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R10), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPD  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPD  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPD  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPD  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPD  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPD  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPD  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	VADDPD  192(CX), Z15, Z15
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel5x8F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z5
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z5, Z6, Z0
+	VBROADCASTSD (R9)(BX*1), Z6
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R9)(BX*2), Z6
+	VFMADD231PD  Z5, Z6, Z2
+	VBROADCASTSD (R10), Z6
+	VFMADD231PD  Z5, Z6, Z3
+	VBROADCASTSD (R10)(BX*1), Z6
+	VFMADD231PD  Z5, Z6, Z4
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel5x16F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z10, Z12, Z0
+	VFMADD231PD  Z11, Z12, Z1
+	VBROADCASTSD (R9)(BX*1), Z12
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD (R9)(BX*2), Z12
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (R10), Z12
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	VBROADCASTSD (R10)(BX*1), Z12
+	VFMADD231PD  Z10, Z12, Z8
+	VFMADD231PD  Z11, Z12, Z9
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPD  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPD  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel5x24F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z18
+	VFMADD231PD  Z15, Z18, Z0
+	VFMADD231PD  Z16, Z18, Z1
+	VFMADD231PD  Z17, Z18, Z2
+	VBROADCASTSD (R9)(BX*1), Z18
+	VFMADD231PD  Z15, Z18, Z3
+	VFMADD231PD  Z16, Z18, Z4
+	VFMADD231PD  Z17, Z18, Z5
+	VBROADCASTSD (R9)(BX*2), Z18
+	VFMADD231PD  Z15, Z18, Z6
+	VFMADD231PD  Z16, Z18, Z7
+	VFMADD231PD  Z17, Z18, Z8
+	VBROADCASTSD (R10), Z18
+	VFMADD231PD  Z15, Z18, Z9
+	VFMADD231PD  Z16, Z18, Z10
+	VFMADD231PD  Z17, Z18, Z11
+	VBROADCASTSD (R10)(BX*1), Z18
+	VFMADD231PD  Z15, Z18, Z12
+	VFMADD231PD  Z16, Z18, Z13
+	VFMADD231PD  Z17, Z18, Z14
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z9, (CX)
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPS      Z11, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPD  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPD  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPD  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z9, Z9
+	VMOVUPS Z9, (CX)
+	VADDPD  64(CX), Z10, Z10
+	VMOVUPS Z10, 64(CX)
+	VADDPD  128(CX), Z11, Z11
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPD  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPD  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x32F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel5x32F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z20
+	VMOVUPS      64(R11), Z21
+	VMOVUPS      128(R11), Z22
+	VMOVUPS      192(R11), Z23
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z24
+	VFMADD231PD  Z20, Z24, Z0
+	VFMADD231PD  Z21, Z24, Z1
+	VFMADD231PD  Z22, Z24, Z2
+	VFMADD231PD  Z23, Z24, Z3
+	VBROADCASTSD (R9)(BX*1), Z24
+	VFMADD231PD  Z20, Z24, Z4
+	VFMADD231PD  Z21, Z24, Z5
+	VFMADD231PD  Z22, Z24, Z6
+	VFMADD231PD  Z23, Z24, Z7
+	VBROADCASTSD (R9)(BX*2), Z24
+	VFMADD231PD  Z20, Z24, Z8
+	VFMADD231PD  Z21, Z24, Z9
+	VFMADD231PD  Z22, Z24, Z10
+	VFMADD231PD  Z23, Z24, Z11
+	VBROADCASTSD (R10), Z24
+	VFMADD231PD  Z20, Z24, Z12
+	VFMADD231PD  Z21, Z24, Z13
+	VFMADD231PD  Z22, Z24, Z14
+	VFMADD231PD  Z23, Z24, Z15
+	VBROADCASTSD (R10)(BX*1), Z24
+	VFMADD231PD  Z20, Z24, Z16
+	VFMADD231PD  Z21, Z24, Z17
+	VFMADD231PD  Z22, Z24, Z18
+	VFMADD231PD  Z23, Z24, Z19
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z16, (CX)
+	VMOVUPS      Z17, 64(CX)
+	VMOVUPS      Z18, 128(CX)
+	VMOVUPS      Z19, 192(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPD  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPD  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPD  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPD  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPD  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPD  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPD  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	VADDPD  192(CX), Z15, Z15
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z16, Z16
+	VMOVUPS Z16, (CX)
+	VADDPD  64(CX), Z17, Z17
+	VMOVUPS Z17, 64(CX)
+	VADDPD  128(CX), Z18, Z18
+	VMOVUPS Z18, 128(CX)
+	VADDPD  192(CX), Z19, Z19
+	VMOVUPS Z19, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel6x8F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z6
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD (R9)(BX*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD (R9)(BX*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD (R10), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD (R10)(BX*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (R10)(BX*2), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z5, (CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z5, Z5
+	VMOVUPS Z5, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel6x16F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD (R9)(BX*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD (R9)(BX*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD (R10), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD (R10)(BX*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD (R10)(BX*2), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, 64(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPD  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPD  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z10, Z10
+	VMOVUPS Z10, (CX)
+	VADDPD  64(CX), Z11, Z11
+	VMOVUPS Z11, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel6x24F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (R9)(BX*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (R9)(BX*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (R10), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (R10)(BX*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (R10)(BX*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z9, (CX)
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPS      Z11, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z15, (CX)
+	VMOVUPS      Z16, 64(CX)
+	VMOVUPS      Z17, 128(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPD  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPD  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPD  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPD  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z9, Z9
+	VMOVUPS Z9, (CX)
+	VADDPD  64(CX), Z10, Z10
+	VMOVUPS Z10, 64(CX)
+	VADDPD  128(CX), Z11, Z11
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPD  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPD  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z15, Z15
+	VMOVUPS Z15, (CX)
+	VADDPD  64(CX), Z16, Z16
+	VMOVUPS Z16, 64(CX)
+	VADDPD  128(CX), Z17, Z17
+	VMOVUPS Z17, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x32F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel6x32F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (R9)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (R9)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R10)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R10)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	DECQ         R12
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z16, (CX)
+	VMOVUPS      Z17, 64(CX)
+	VMOVUPS      Z18, 128(CX)
+	VMOVUPS      Z19, 192(CX)
+	ADDQ         R8, CX
+	VMOVUPS      Z20, (CX)
+	VMOVUPS      Z21, 64(CX)
+	VMOVUPS      Z22, 128(CX)
+	VMOVUPS      Z23, 192(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPD  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPD  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPD  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPD  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPD  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPD  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPD  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPD  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	VADDPD  192(CX), Z15, Z15
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z16, Z16
+	VMOVUPS Z16, (CX)
+	VADDPD  64(CX), Z17, Z17
+	VMOVUPS Z17, 64(CX)
+	VADDPD  128(CX), Z18, Z18
+	VMOVUPS Z18, 128(CX)
+	VADDPD  192(CX), Z19, Z19
+	VMOVUPS Z19, 192(CX)
+	ADDQ    R8, CX
+	VADDPD  (CX), Z20, Z20
+	VMOVUPS Z20, (CX)
+	VADDPD  64(CX), Z21, Z21
+	VMOVUPS Z21, 64(CX)
+	VADDPD  128(CX), Z22, Z22
+	VMOVUPS Z22, 128(CX)
+	VADDPD  192(CX), Z23, Z23
 	VMOVUPS Z23, 192(CX)
 	ADDQ    R8, CX
 	DECQ    DX

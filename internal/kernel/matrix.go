@@ -3,20 +3,33 @@ package kernel
 // Width is the unit of a product's column count: the floats in the widest register.
 const Width = 16
 
-// A Matrix is a strided view: element (i, j) is Data[i*Row + j*Col].
-type Matrix struct {
-	Data     []float32
+type float interface{ float32 | float64 }
+
+// Strided is a view of a matrix: element (i, j) is Data[i*Row + j*Col].
+type Strided[T float] struct {
+	Data     []T
 	Row, Col int
 }
+
+// Matrix has the precision of networks, and Matrix64 that of their curvature.
+type (
+	Matrix   = Strided[float32]
+	Matrix64 = Strided[float64]
+)
 
 // Tile views vecs as a matrix with a row for each feature and a column for each lane.
 func Tile(vecs []Vec) Matrix { return Matrix{Floats(vecs), Lanes, 1} }
 
 // T returns the transposed view.
-func (m Matrix) T() Matrix { return Matrix{m.Data, m.Col, m.Row} }
+func (m Strided[T]) T() Strided[T] { return Strided[T]{m.Data, m.Col, m.Row} }
+
+// From returns the view whose first element is (i, j).
+func (m Strided[T]) From(i, j int) Strided[T] {
+	return Strided[T]{m.Data[i*m.Row+j*m.Col:], m.Row, m.Col}
+}
 
 // check panics unless m holds the given rows and columns.
-func (m Matrix) check(rows, cols int) { _ = m.Data[(rows-1)*m.Row+(cols-1)*m.Col] }
+func (m Strided[T]) check(rows, cols int) { _ = m.Data[(rows-1)*m.Row+(cols-1)*m.Col] }
 
 // MatMul sets C = A·B, where A is m×k and B is k×n. A may have any strides, so
 // no operand is ever packed. B and C have Col 1, and n is a multiple of Width.
@@ -30,6 +43,19 @@ func MatMul(c, a, b Matrix, m, k, n int) { product(c, a, b, m, k, n, false) }
 // zeros, and some room after C's last row.
 func MatMulAdd(c, a, b Matrix, m, k, n int) { product(c, a, b, m, k, n, true) }
 
+// MatMul64 is MatMul in float64.
+func MatMul64(c, a, b Matrix64, m, k, n int) { product64(c, a, b, m, k, n, false) }
+
+// MatMulAdd64 is MatMulAdd in float64.
+func MatMulAdd64(c, a, b Matrix64, m, k, n int) { product64(c, a, b, m, k, n, true) }
+
+// Widen copies the rows×cols matrix src to dst. Both have Col 1, and cols is a multiple of Width.
+func Widen(dst Matrix64, src Matrix, rows, cols int) {
+	src.check(rows, cols)
+	dst.check(rows, cols)
+	widen(dst, src, rows, cols)
+}
+
 // Transpose writes the transpose of the rows×cols matrix src to dst. Both have
 // Col 1, and rows and cols are multiples of 8.
 func Transpose(dst, src Matrix, rows, cols int) {
@@ -38,18 +64,18 @@ func Transpose(dst, src Matrix, rows, cols int) {
 	transpose(dst, src, rows, cols)
 }
 
-func plainProduct(c, a, b Matrix, m, k, n int, add bool) {
+func plainProduct[T float](c, a, b Strided[T], m, k, n int, add bool) {
 	const width = 8 // sums that stay in registers
 	for i := range m {
 		for j := 0; j < n; j += width {
-			var s0, s1, s2, s3, s4, s5, s6, s7 float32
+			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for l := range k {
-				x, row := a.Data[i*a.Row+l*a.Col], (*[width]float32)(b.Data[l*b.Row+j:])
+				x, row := a.Data[i*a.Row+l*a.Col], (*[width]T)(b.Data[l*b.Row+j:])
 				s0, s1, s2, s3 = s0+x*row[0], s1+x*row[1], s2+x*row[2], s3+x*row[3]
 				s4, s5, s6, s7 = s4+x*row[4], s5+x*row[5], s6+x*row[6], s7+x*row[7]
 			}
 			out := c.Data[i*c.Row+j:]
-			for lane, sum := range [width]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
+			for lane, sum := range [width]T{s0, s1, s2, s3, s4, s5, s6, s7} {
 				if add {
 					sum += out[lane]
 				}
@@ -63,6 +89,14 @@ func plainTranspose(dst, src Matrix, rows, cols int) {
 	for i := range rows {
 		for j, x := range src.Data[i*src.Row:][:cols] {
 			dst.Data[j*dst.Row+i] = x
+		}
+	}
+}
+
+func plainWiden(dst Matrix64, src Matrix, rows, cols int) {
+	for i := range rows {
+		for j, x := range src.Data[i*src.Row:][:cols] {
+			dst.Data[i*dst.Row+j] = float64(x)
 		}
 	}
 }

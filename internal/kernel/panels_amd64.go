@@ -2,61 +2,119 @@
 
 package kernel
 
-var panelSets = [...]panelSet{
-	avx2: {8, [][]panel{
-		{panel1x8AVX2, panel1x16AVX2},
-		{panel2x8AVX2, panel2x16AVX2},
-		{panel3x8AVX2, panel3x16AVX2},
-		{panel4x8AVX2, panel4x16AVX2},
-		{panel5x8AVX2, panel5x16AVX2},
-		{panel6x8AVX2, panel6x16AVX2},
+var panelSets32 = panelSets[float32]{
+	avx2: {8, [][]panel[float32]{
+		{panel1x8F32AVX2, panel1x16F32AVX2},
+		{panel2x8F32AVX2, panel2x16F32AVX2},
+		{panel3x8F32AVX2, panel3x16F32AVX2},
+		{panel4x8F32AVX2, panel4x16F32AVX2},
+		{panel5x8F32AVX2, panel5x16F32AVX2},
+		{panel6x8F32AVX2, panel6x16F32AVX2},
 	}},
-	avx512: {16, [][]panel{
-		{panel1x16AVX512, panel1x32AVX512, panel1x48AVX512, panel1x64AVX512},
-		{panel2x16AVX512, panel2x32AVX512, panel2x48AVX512, panel2x64AVX512},
-		{panel3x16AVX512, panel3x32AVX512, panel3x48AVX512, panel3x64AVX512},
-		{panel4x16AVX512, panel4x32AVX512, panel4x48AVX512, panel4x64AVX512},
-		{panel5x16AVX512, panel5x32AVX512, panel5x48AVX512, panel5x64AVX512},
-		{panel6x16AVX512, panel6x32AVX512, panel6x48AVX512, panel6x64AVX512},
+	avx512: {16, [][]panel[float32]{
+		{panel1x16F32AVX512, panel1x32F32AVX512, panel1x48F32AVX512, panel1x64F32AVX512},
+		{panel2x16F32AVX512, panel2x32F32AVX512, panel2x48F32AVX512, panel2x64F32AVX512},
+		{panel3x16F32AVX512, panel3x32F32AVX512, panel3x48F32AVX512, panel3x64F32AVX512},
+		{panel4x16F32AVX512, panel4x32F32AVX512, panel4x48F32AVX512, panel4x64F32AVX512},
+		{panel5x16F32AVX512, panel5x32F32AVX512, panel5x48F32AVX512, panel5x64F32AVX512},
+		{panel6x16F32AVX512, panel6x32F32AVX512, panel6x48F32AVX512, panel6x64F32AVX512},
+	}},
+}
+
+var panelSets64 = panelSets[float64]{
+	avx2: {4, [][]panel[float64]{
+		{panel1x4F64AVX2, panel1x8F64AVX2},
+		{panel2x4F64AVX2, panel2x8F64AVX2},
+		{panel3x4F64AVX2, panel3x8F64AVX2},
+		{panel4x4F64AVX2, panel4x8F64AVX2},
+		{panel5x4F64AVX2, panel5x8F64AVX2},
+		{panel6x4F64AVX2, panel6x8F64AVX2},
+	}},
+	avx512: {8, [][]panel[float64]{
+		{panel1x8F64AVX512, panel1x16F64AVX512, panel1x24F64AVX512, panel1x32F64AVX512},
+		{panel2x8F64AVX512, panel2x16F64AVX512, panel2x24F64AVX512, panel2x32F64AVX512},
+		{panel3x8F64AVX512, panel3x16F64AVX512, panel3x24F64AVX512, panel3x32F64AVX512},
+		{panel4x8F64AVX512, panel4x16F64AVX512, panel4x24F64AVX512, panel4x32F64AVX512},
+		{panel5x8F64AVX512, panel5x16F64AVX512, panel5x24F64AVX512, panel5x32F64AVX512},
+		{panel6x8F64AVX512, panel6x16F64AVX512, panel6x24F64AVX512, panel6x32F64AVX512},
 	}},
 }
 
 //go:noescape
 func transposeAVX2(dst, src *float32, dstRow, srcRow, blocks int)
 
-func panel1x8AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel1x16AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel2x8AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel2x16AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel3x8AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel3x16AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel4x8AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel4x16AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel5x8AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel5x16AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel6x8AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel6x16AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel1x16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel1x32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel1x48AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel1x64AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel2x16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel2x32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel2x48AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel2x64AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel3x16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel3x32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel3x48AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel3x64AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel4x16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel4x32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel4x48AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel4x64AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel5x16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel5x32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel5x48AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel5x64AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel6x16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel6x32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel6x48AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
-func panel6x64AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+//go:noescape
+func widenAVX2(dst *float64, src *float32, dstRow, srcRow, rows, cols int)
+
+func panel1x8F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x16F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x8F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x16F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x8F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x16F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x8F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x16F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x8F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x16F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x8F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x16F32AVX2(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x16F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x32F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x48F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x64F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x16F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x32F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x48F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x64F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x16F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x32F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x48F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x64F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x16F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x32F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x48F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x64F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x16F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x32F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x48F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x64F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x16F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x32F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x48F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x64F32AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x4F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x8F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x4F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x8F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x4F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x8F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x4F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x8F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x4F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x8F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x4F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x8F64AVX2(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x8F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x24F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x8F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x24F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x8F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x24F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x8F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x24F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x8F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x24F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x8F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x24F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)

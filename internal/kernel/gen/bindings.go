@@ -17,12 +17,15 @@ func symbol(kernel, set string) string { return strings.ToLower(set) + kernel }
 // writeBindings writes a Go file for each template in bindings.tmpl that is named like one.
 func writeBindings(kernels []*kernel) {
 	templates := template.Must(template.New("").Funcs(template.FuncMap{
-		"symbol":  symbol,
-		"panel":   func(set instructionSet, row, vector int) string { return panelName(set, row+1, vector+1) },
+		"symbol": symbol,
+		"panel": func(set instructionSet, p precision, row, vector int) string {
+			return panelName(set, p, row+1, vector+1)
+		},
 		"lower":   strings.ToLower,
 		"comment": func(text string) string { return "// " + strings.ReplaceAll(text, "\n", "\n// ") },
 	}).Parse(bindings))
-	data := map[string]any{"Kernels": kernels, "Sets": instructionSets, "Panel": panelSignature, "Transpose": transposeSignature}
+	data := map[string]any{"Kernels": kernels, "Sets": instructionSets, "Precisions": precisions,
+		"Transpose": transposeSignature, "Widen": widenSignature}
 	for _, t := range templates.Templates() {
 		if !strings.HasSuffix(t.Name(), ".go") {
 			continue

@@ -2,8 +2,8 @@
 //
 // The element-wise kernels are compiled from the Go functions in ../plain:
 // lower.go turns each into a straight list of operations, and x86.go emits
-// that list for each instruction set. The matrix product and the transpose
-// are scheduled by hand, in matmul.go and transpose.go.
+// that list for each instruction set. The matrix product, the transpose and
+// the conversion to float64 are scheduled by hand, each in a file of its own.
 package main
 
 import (
@@ -24,6 +24,7 @@ func main() {
 		assemble("matmul_"+set.file+"_amd64.s", func(c *build.Context) { emitPanels(c, set) })
 	}
 	assemble("transpose_amd64.s", emitTranspose)
+	assemble("widen_amd64.s", emitWiden)
 	writeBindings(kernels)
 }
 

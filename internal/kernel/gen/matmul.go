@@ -9,17 +9,36 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// panelSignature is that of kernel.panel, where its contract is written down.
-const panelSignature = "(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)"
+// A precision is what the micro-kernel needs to know about a type of float.
+type precision struct {
+	Bits                        int
+	shift                       operand.U8 // turns a count of floats into bytes
+	broadcast, multiplyAdd, add func(*build.Context, ...operand.Op)
+}
 
-func panelName(set instructionSet, rows, vectors int) string {
-	return fmt.Sprintf("panel%dx%d%s", rows, vectors*set.Floats(), set.Name)
+var precisions = []precision{
+	{32, 2, (*build.Context).VBROADCASTSS, (*build.Context).VFMADD231PS, (*build.Context).VADDPS},
+	{64, 3, (*build.Context).VBROADCASTSD, (*build.Context).VFMADD231PD, (*build.Context).VADDPD},
+}
+
+// Floats returns the number of floats in a register.
+func (p precision) Floats(set instructionSet) int { return set.bytes >> p.shift }
+
+// Signature is that of kernel.panel, where its contract is written down.
+func (p precision) Signature() string {
+	return fmt.Sprintf("(c, a, b *float%d, cRow, aRow, aCol, bRow, blocks, depth int, add bool)", p.Bits)
+}
+
+func panelName(set instructionSet, p precision, rows, vectors int) string {
+	return fmt.Sprintf("panel%dx%dF%d%s", rows, vectors*p.Floats(set), p.Bits, set.Name)
 }
 
 func emitPanels(c *build.Context, set instructionSet) {
-	for rows := 1; rows <= set.PanelRows; rows++ {
-		for vectors := 1; vectors <= set.PanelVectors; vectors++ {
-			emitPanel(c, set, rows, vectors)
+	for _, p := range precisions {
+		for rows := 1; rows <= set.PanelRows; rows++ {
+			for vectors := 1; vectors <= set.PanelVectors; vectors++ {
+				emitPanel(c, set, p, rows, vectors)
+			}
 		}
 	}
 }
@@ -27,14 +46,14 @@ func emitPanels(c *build.Context, set instructionSet) {
 // emitPanel writes the micro-kernel for blocks of rows × vectors registers.
 // Each turn of its inner loop loads one row of B, and multiplies it by one
 // broadcast element from each row of A.
-func emitPanel(c *build.Context, set instructionSet, rows, vectors int) {
-	c.Function(panelName(set, rows, vectors))
+func emitPanel(c *build.Context, set instructionSet, p precision, rows, vectors int) {
+	c.Function(panelName(set, p, rows, vectors))
 	c.Attributes(attr.NOSPLIT)
-	c.SignatureExpr("func" + panelSignature)
+	c.SignatureExpr("func" + p.Signature())
 	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
 	stride := func(name string) reg.Register {
 		r := load(name)
-		c.SHLQ(operand.U8(2), r)
+		c.SHLQ(p.shift, r)
 		return r
 	}
 	aBlock, cBlock, blocks := load("a"), load("c"), load("blocks")
@@ -79,9 +98,9 @@ func emitPanel(c *build.Context, set instructionSet, rows, vectors int) {
 		if r%3 > 0 {
 			at = at.Idx(aRow, uint8(r%3))
 		}
-		c.VBROADCASTSS(at, element)
+		p.broadcast(c, at, element)
 		for v := range row {
-			c.VFMADD231PS(row[v], element, sums[r*vectors+v])
+			p.multiplyAdd(c, row[v], element, sums[r*vectors+v])
 		}
 	}
 	for _, pointer := range a {
@@ -95,7 +114,7 @@ func emitPanel(c *build.Context, set instructionSet, rows, vectors int) {
 		for i, sum := range sums {
 			at := operand.Mem{Base: cBlock, Disp: i % vectors * set.bytes}
 			if add {
-				c.VADDPS(at, sum, sum)
+				p.add(c, at, sum, sum)
 			}
 			c.VMOVUPS(sum, at)
 			if (i+1)%vectors == 0 {

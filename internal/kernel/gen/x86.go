@@ -34,9 +34,6 @@ var instructionSets = []instructionSet{
 	{"AVX512", "avx512", 64, 32, true, (*build.Context).ZMM, 6, 4},
 }
 
-// Floats returns the number of float32 in a register.
-func (s instructionSet) Floats() int { return s.bytes / floatBytes }
-
 // binaryInstructions compute dst = x op y. Go's assembler writes them y, x, dst.
 var binaryInstructions = map[op]func(*build.Context, ...operand.Op){
 	opAdd: (*build.Context).VADDPS, opSub: (*build.Context).VSUBPS,
