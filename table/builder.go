@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // A Cell is one value as a [Format] found it. The zero Cell is blank. A time is
@@ -35,7 +36,7 @@ func (c Cell) text() string {
 	if c.IsNumber {
 		return formatNumber(c.Number)
 	}
-	return trim(string(c.Text))
+	return clean(string(c.Text))
 }
 
 // A Builder receives the rows of a file from a [Format], and makes a table of
@@ -55,6 +56,8 @@ type Builder struct {
 	columns []*draft
 	rows    int
 	batch   []Cell // the last rows, one after another, not yet in columns
+	spare   []Cell // the batch before, which may still be being parsed
+	parsing sync.WaitGroup
 }
 
 // A draft is a column that is still being read.
@@ -151,36 +154,49 @@ func (b *Builder) addData(line int, row []Cell) error {
 	b.rows++
 	const batchCells = 1 << 15 // enough to repay waking a core, and still in cache
 	if len(b.batch) >= batchCells {
-		b.flush()
+		b.dispatch()
 	}
 	return nil
 }
 
-// flush parses the batch into the columns, which share nothing, on all cores.
-func (b *Builder) flush() {
+// dispatch waits for the batch before this one, and has this one parsed while the
+// next is being cut. Columns share nothing, so they are parsed on all cores.
+func (b *Builder) dispatch() {
+	b.parsing.Wait()
 	if len(b.batch) == 0 {
 		return
 	}
-	width := len(b.columns)
-	inParallel(width, func(j int) {
-		d := b.columns[j]
-		if cap(d.values) < b.rows {
-			d.reserve(b.expectedRows())
-		}
-		local := d.cells // neighbouring drafts share cache lines
-		for i := j; i < len(b.batch); i += width {
-			switch cell := &b.batch[i]; {
-			case cell.IsNumber:
-				local.addNumber(cell.Number)
-			case d.verbatim:
-				local.addWord(cell.Text)
-			default:
-				local.addText(cell.Text)
+	batch, columns, rows, room := b.batch, b.columns, b.rows, b.expectedRows()
+	b.batch, b.spare = b.spare[:0], batch
+	b.parsing.Go(func() {
+		inParallel(len(columns), func(j int) {
+			if cap(columns[j].values) < rows {
+				columns[j].reserve(room)
 			}
-		}
-		d.cells = local
+			columns[j].parse(batch[j:], len(columns))
+		})
 	})
-	b.batch = b.batch[:0]
+}
+
+// flush brings the columns up to date.
+func (b *Builder) flush() {
+	b.dispatch()
+	b.parsing.Wait()
+}
+
+func (d *draft) parse(batch []Cell, stride int) {
+	local := d.cells // neighbouring drafts share cache lines
+	for i := 0; i < len(batch); i += stride {
+		switch cell := &batch[i]; {
+		case cell.IsNumber:
+			local.addNumber(cell.Number)
+		case d.verbatim:
+			local.addWord(cell.Text)
+		default:
+			local.addText(cell.Text)
+		}
+	}
+	d.cells = local
 }
 
 // expectedRows is the room to make in each column. Columns that grow by steps

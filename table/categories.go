@@ -72,7 +72,7 @@ func (c *Column) readCategories() {
 // level returns a cell's category, or "" if it is missing. It depends on the
 // cell and the spec alone, so that one row reads the same as it does among many.
 func (c *Column) level(row int, missing markers) string {
-	text := trim(c.cells.text(row))
+	text := clean(c.cells.text(row))
 	if missing.hasText(text) || categoryMarkers[text] && !slices.Contains(c.spec.Literal, text) {
 		return ""
 	}

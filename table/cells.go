@@ -147,7 +147,8 @@ func (c *cells) census() (words []int, numbers int) {
 }
 
 func (c *cells) take(rows []int) *cells {
-	taken := &cells{values: make([]float64, 0, len(rows)), shapes: make([]shape, 0, len(rows))}
+	taken := new(cells)
+	taken.reserve(len(rows))
 	for _, row := range rows {
 		if c.shapes[row] != shapeWord {
 			taken.push(c.values[row], c.shapes[row])

@@ -198,6 +198,7 @@ func (c *Column) spelling() *cells {
 		return c.cells
 	}
 	spelled := new(cells)
+	spelled.reserve(c.Len())
 	for row := range c.Len() {
 		if c.Kind() == Number {
 			spelled.addNumber(c.floats[row])

@@ -66,6 +66,13 @@ func (b *Builder) chooseDelimiter(w *window) (byte, error) {
 	case declared != 0:
 		return declared, nil
 	}
+	// A name with a space or a comma in it looks like two, unless a model knows it.
+	if end := bytes.IndexAny(w.data, "\r\n"); end > 0 && len(b.opts.Specs) > 0 {
+		line := Fold(string(w.data[:end]))
+		if bytes.ContainsAny(w.data[:end], " ,") && slices.ContainsFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == line }) {
+			return noDelimiter, nil
+		}
+	}
 	return detectDelimiter(w.data, w.eof), nil
 }
 
@@ -138,19 +145,16 @@ func (t trial) score() float64 {
 // detectDelimiter picks the delimiter under which text looks most like a table.
 func detectDelimiter(data []byte, eof bool) byte {
 	// Commas come last, so that they lose a tie: they are also decimal marks.
-	best := try(noDelimiter, data, eof)
-	lines := best
-	best.agreeing = 0
+	best := trial{delimiter: noDelimiter}
 	for _, delimiter := range []byte("\t;|,") {
 		if t := try(delimiter, data, eof); t.score() > best.score() && 3*t.agreeing >= len(t.rows) {
 			best = t
 		}
 	}
 	// Under a heading, lines such as 1,5 or 2024-03-01 10:00 are one column.
-	if !best.headed || best.agreeing == 0 {
-		if lines.headed && lines.values > 0 && lines.values >= lines.texts && lines.values >= best.agreeing-1 {
-			return noDelimiter
-		}
+	lines := try(noDelimiter, data, eof)
+	if !best.headed && lines.headed && lines.values >= max(lines.texts, best.agreeing-1, 1) {
+		return noDelimiter
 	}
 	// Spaces also occur inside cells, so they must explain more than the rest do.
 	t := try(spaces, data, eof)

@@ -50,12 +50,21 @@ func foldNumber(s string) string {
 }
 
 // isPadding reports white space, including the invisible kinds that come with
-// pasted text and joined files.
+// pasted text, joined files and fixed-width exports.
 func isPadding(r rune) bool {
-	return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff'
+	return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' || r == 0
 }
 
 func trim(s string) string { return strings.TrimFunc(s, isPadding) }
+
+// clean returns what a cell means to say. Exports write ="007" to keep Excel from
+// dropping the zeros.
+func clean(text string) string {
+	if text = trim(text); len(text) > 2 && strings.HasPrefix(text, `="`) && strings.Index(text[2:], `"`) == len(text)-3 {
+		return trim(text[2 : len(text)-1])
+	}
+	return text
+}
 
 func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })

@@ -20,6 +20,7 @@ type grid struct {
 	single   bool // one column, so a blank row is a missing value
 
 	empty, comments, repeats int // rows left out
+	gaps                     int // blank rows of a single column
 
 	// The rows since the last one that was surely data are the tail. They are
 	// dropped if the file ends with them.
@@ -167,6 +168,7 @@ func (b *Builder) addBelowHeader(line int, row []Cell) error {
 	isShort := b.delimiter != 0 && len(row) < g.least
 	switch {
 	case g.single && filled == 0:
+		g.gaps++
 		return b.addData(line, nil)
 	case filled == 0:
 		g.afterGap = true
@@ -276,6 +278,9 @@ func (b *Builder) finishGrid() error {
 		b.Notef("left out line %d, which starts with %s and sums up the table", b.origin.line(b.rows-1), quote(label))
 		b.truncate(b.rows - 1)
 	}
+	if g.gaps > 0 {
+		b.Notef("took %s for missing values, as there is only one column", counted(g.gaps, "blank row"))
+	}
 	for _, left := range []struct {
 		count int
 		what  string
@@ -304,7 +309,7 @@ func (b *Builder) totalLabel() string {
 		return ""
 	}
 	for _, d := range b.columns {
-		text := trim(d.text(last))
+		text := clean(d.text(last))
 		switch {
 		case text == "":
 		case label != "":

@@ -40,7 +40,7 @@ func surveyNumbers(c *cells, missing []string) *numberSurvey {
 	}
 	counts, _ := c.census()
 	for i, word := range c.words {
-		word = trim(word)
+		word = clean(word)
 		if s.absent[i] = isValueMarker(word) || s.markers.hasText(word); s.absent[i] {
 			continue
 		}
@@ -87,10 +87,22 @@ func (c *Column) readNumbers(s *numberSurvey) {
 	c.spec.DateOrder, c.spec.Zone, c.spec.Literal = "", "", nil
 	c.spec.Decimal = mark.String()
 
+	// Most cells already hold their value, and their shape alone shows it.
+	var isFinal [shapeWord + 1]bool
+	if len(s.markers.values) == 0 && !slices.ContainsFunc(s.words, func(n numeral) bool { return n.unit != "" }) {
+		for shape := range shapeTyped {
+			fits, open := plainFits(1, shape)
+			isFinal[shape] = !open && (fits == eitherMark || fits == mark)
+		}
+	}
+
 	c.floats = c.cells.values
 	shared := true
 	units := unitCheck{first: -1, bare: -1}
 	for row, shape := range c.cells.shapes {
+		if isFinal[shape] {
+			continue
+		}
 		value := c.cells.values[row]
 		if shape == shapeBlank || shape == shapeWord && s.absent[c.cells.word(row)] {
 			c.missing++
@@ -122,18 +134,9 @@ func (c *Column) readNumbers(s *numberSurvey) {
 			c.floats[row] = value
 		}
 	}
-}
-
-// plainNumeral gives both readings of a cell that parsePlain accepted.
-func plainNumeral(value float64, s shape) numeral {
-	fits, open := plainFits(value, s)
-	n := numeral{fits: fits, point: value, comma: value}
-	if open && s&shapeComma != 0 {
-		n.point = math.Round(1000 * value)
-	} else if open {
-		n.comma = math.Round(1000 * value)
+	if c.err != nil && s.stray > 1 && s.fitting > fewValues && !s.varied {
+		c.err = fmt.Errorf("%w; if the column holds categories, fit with --categorical %s", c.err, quote(c.Name()))
 	}
-	return n
 }
 
 // settle returns a cell's value under the column's mark, or else NaN.

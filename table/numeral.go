@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // marks is a set of decimal marks.
@@ -29,56 +31,6 @@ func markNamed(name string) marks {
 
 func (m marks) String() string { return [...]string{point: ".", comma: ",", eitherMark: ""}[m] }
 
-// exactDigits is how many decimal digits a float64 always holds.
-const exactDigits = 15
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// parsePlain reads a number as programs write it, which is nearly every cell of
-// a large file. It declines whatever a value and a shape could not spell again,
-// such as 007, 1E5 or a 20-digit id.
-func parsePlain(text []byte) (value float64, s shape, ok bool) {
-	i := 0
-	if len(text) > 0 && text[0] == '-' {
-		i++
-	}
-	first := i
-	var mantissa uint64
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		mantissa = mantissa*10 + uint64(text[i]-'0')
-	}
-	whole, decimals := i-first, 0
-	if whole == 0 || whole > exactDigits || whole > 1 && text[first] == '0' {
-		return 0, 0, false
-	}
-	if i < len(text) && (text[i] == '.' || text[i] == ',') {
-		if text[i] == ',' {
-			s = shapeComma
-		}
-		for i++; i < len(text) && text[i]-'0' <= 9; i++ {
-			mantissa = mantissa*10 + uint64(text[i]-'0')
-		}
-		if decimals = i - first - whole - 1; decimals == 0 || decimals > int(maxDecimals) {
-			return 0, 0, false
-		}
-		s |= shape(decimals)
-	}
-
-	switch {
-	case i < len(text):
-		if text[i]|0x20 != 'e' || i+1 == len(text) || decimals == 0 && text[i+1]-'0' <= 9 {
-			return 0, 0, false
-		}
-		s = shapeExponent
-	case whole+decimals <= exactDigits:
-		// Both operands are exact, so the quotient is correctly rounded.
-		value = float64(mantissa) / powersOfTen[decimals]
-		return math.Float64frombits(math.Float64bits(value) | uint64(first)<<63), s, true
-	}
-	value, err := strconv.ParseFloat(string(text), 64)
-	return value, s, err == nil
-}
-
 // A numeral is a cell read as a number under each decimal mark.
 type numeral struct {
 	fits         marks // none if the cell is not a number
@@ -96,26 +48,11 @@ func (n numeral) value(mark marks) float64 {
 // open reports whether the value depends on the mark, as that of 1,234 does.
 func (n numeral) open() bool { return n.fits == eitherMark && n.point != n.comma }
 
-// plainFits returns the marks under which a cell that parsePlain accepted is a
-// number, and whether they give it different values.
-func plainFits(value float64, s shape) (fits marks, open bool) {
-	switch size := math.Abs(value); {
-	case s == 0 || s == shapeTyped:
-		return eitherMark, false
-	case s&maxDecimals == 3 && 1 <= size && size < 1000:
-		return eitherMark, true
-	case s&shapeComma != 0:
-		return comma, false
-	}
-	return point, false
-}
-
 // parseNumeral reads a number as people write it: with separated thousands, a
 // currency or percent sign, or an accountant's minus.
 func parseNumeral(text string) numeral {
-	// Excel's way to protect the zeros of a code is ="007".
-	if len(text) > 3 && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
-		text = text[2 : len(text)-1]
+	if !isASCII(text) {
+		text = width.Fold.String(text) // East Asian keyboards type １２３
 	}
 	start := strings.IndexFunc(text, isDigit)
 	if start < 0 {

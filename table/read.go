@@ -54,6 +54,7 @@ func (o Options) read(r io.Reader, file *io.SectionReader) (*Table, error) {
 		return nil, err
 	}
 	b := newBuilder(o)
+	defer b.parsing.Wait()
 	if err := b.decode(r, file); err != nil {
 		if _, ok := errors.AsType[*lineError](err); ok {
 			return nil, err

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -268,15 +266,16 @@ func classifyDateField(field string) (class byte, value int) {
 }
 
 // numberStamp reads a number that is known to stand for a time: 2024, 202403,
-// 20240315, or Unix seconds from 1973 to 2286.
+// 20240315, a spreadsheet's count of days from 1954 to 2119, or Unix seconds from
+// 1973 to 2286.
 func numberStamp(value float64) stamp {
 	n := int(min(max(value, 0), 1e8))
 	switch {
 	case 1e8 <= value && value < 1e10:
-		t := unixTime(value)
-		s := fixedStamp(t.Year(), int(t.Month()), t.Day())
-		s.clock, s.zoned = t.Sub(t.Truncate(24*time.Hour)), true
-		return s
+		return stampOf(unixTime(value), true)
+	case 20_000 <= value && value < 80_000:
+		const days1970 = 25569
+		return stampOf(unixTime((value-days1970)*24*3600).Round(time.Millisecond), false)
 	case float64(n) != value:
 	case 1000 <= n && n < 3000:
 		return fixedStamp(n, 1, 1)
@@ -288,20 +287,8 @@ func numberStamp(value float64) stamp {
 	return stamp{}
 }
 
-func unixSeconds(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }
-
-// unixTime rounds to the microsecond, the finest unit that a float64 of Unix
-// seconds holds.
-func unixTime(seconds float64) time.Time {
-	whole := math.Floor(seconds)
-	return time.Unix(int64(whole), int64(math.Round((seconds-whole)*1e6))*1e3).UTC()
-}
-
-func loadZone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	// "Local" would give a model different answers on different machines.
-	if err != nil || name == "Local" {
-		return nil, fmt.Errorf("%s is not a known time zone; pass --timezone an IANA name such as Europe/Paris", quote(name))
-	}
-	return zone, nil
+func stampOf(t time.Time, zoned bool) stamp {
+	s := fixedStamp(t.Year(), int(t.Month()), t.Day())
+	s.clock, s.zoned = t.Sub(t.Truncate(24*time.Hour)), zoned
+	return s
 }

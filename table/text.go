@@ -55,12 +55,12 @@ func (b *Builder) decodeText(r io.Reader, format string) error {
 // A window slides over decoded text. Cells point into it, so that reading a row
 // allocates nothing.
 type window struct {
-	b    *Builder
-	r    io.Reader
-	buf  []byte
-	data []byte // what is read but not yet consumed
-	line int    // at which data starts
-	eof  bool
+	b          *Builder
+	r          io.Reader
+	buf, spare []byte // used by turns
+	data       []byte // what is read but not yet consumed
+	line       int    // at which data starts
+	eof        bool
 }
 
 func (w *window) consume(n, lines int) {
@@ -74,12 +74,14 @@ func (w *window) more() error {
 	if len(w.data) >= MaxLineBytes {
 		return w.b.errorAt(w.line, "the row is longer than the limit of %d MiB; check that the file is a table, with no quote left open", MaxLineBytes>>20)
 	}
-	w.b.flush() // while its cells are still in place
-	if len(w.data) >= len(w.buf)/2 {
-		w.buf = make([]byte, min(max(4*len(w.buf), 16<<10), MaxLineBytes))
-	} else if len(w.buf) < 1<<20 {
-		w.buf = make([]byte, 4*len(w.buf))
+	// Once dispatch returns, only the cells in the current buffer are in use.
+	w.b.dispatch()
+	size := min(max(4*len(w.buf), 16<<10), 1<<20)      // small files stay cheap
+	size = min(max(size, 2*len(w.data)), MaxLineBytes) // long rows fit
+	if cap(w.spare) < size {
+		w.spare = make([]byte, size)
 	}
+	w.buf, w.spare = w.spare[:size], w.buf
 	start := copy(w.buf, w.data)
 	end := start
 	var err error

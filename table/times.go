@@ -14,6 +14,7 @@ type timeSurvey struct {
 	words   []stamp
 	absent  []bool // for each word, whether it marks a missing value
 	markers markers
+	open    bool   // some cell's reading depends on the order
 	best    orders // those that fit the most cells
 	likely  orders // those that every cell's separator suggests
 }
@@ -24,7 +25,7 @@ func surveyTimes(c *cells, missing []string) *timeSurvey {
 	s.stray = numbers // years are times only on request
 	var votes [len(eachOrder)]int
 	for i, word := range c.words {
-		word = trim(word)
+		word = clean(word)
 		if s.absent[i] = isValueMarker(word) || s.markers.hasText(word); s.absent[i] {
 			continue
 		}
@@ -34,6 +35,7 @@ func surveyTimes(c *cells, missing []string) *timeSurvey {
 			continue
 		}
 		s.fitting += counts[i]
+		s.open = s.open || !s.words[i].fixed
 		s.likely &= s.words[i].likely
 		for k, order := range eachOrder {
 			if s.words[i].fits&order != 0 {
@@ -47,8 +49,13 @@ func surveyTimes(c *cells, missing []string) *timeSurvey {
 			s.best |= order
 		}
 	}
+	if slices.Max(votes[:]) < s.fitting {
+		s.best = s.best.first() // the cells disagree, and a tie must not excuse them all
+	}
 	return s
 }
+
+func (o orders) first() orders { return o & -o }
 
 // narrow keeps the preferred orders among o, if there are any.
 func (o orders) narrow(preferred orders) orders { return cmp.Or(o&preferred, o) }
@@ -56,7 +63,10 @@ func (o orders) narrow(preferred orders) orders { return cmp.Or(o&preferred, o) 
 // dateOrders returns the orders that are left once all evidence is weighed. The
 // nearest counts for most.
 func (c *Column) dateOrders(s *timeSurvey) orders {
-	if told := orderNamed(c.dialect.told.DateOrder); told != 0 && s.best != hms {
+	if s.best == hms || s.best&hms != 0 && orderNamed(c.spec.DateOrder) == hms {
+		return hms // these are not dates, so the file's date order is beside the point
+	}
+	if told := orderNamed(c.dialect.told.DateOrder); told != 0 {
 		return told
 	}
 	if s.best.String() != "" {
@@ -69,9 +79,8 @@ func (c *Column) dateOrders(s *timeSurvey) orders {
 func (c *Column) readTimes(s *timeSurvey) {
 	left := c.dateOrders(s)
 	c.spec.Decimal, c.spec.Literal = "", nil
-	c.spec.DateOrder = left.String()
-	if s.best == anyOrder && c.dialect.told.DateOrder == "" {
-		c.spec.DateOrder = "" // 2024-03-04 says nothing about 03/04/2024
+	if s.open || c.dialect.told.DateOrder != "" { // 2024-03-04 says nothing about 03/04/2024
+		c.spec.DateOrder = left.String()
 	}
 	c.spec.Zone = cmp.Or(c.spec.Zone, c.dialect.told.Zone)
 	zone, err := loadZone(cmp.Or(c.dialect.told.Zone, c.spec.Zone))
@@ -120,7 +129,7 @@ func (c *Column) settleTime(row int, s stamp, left orders, zone *time.Location) 
 	case s.fits == 0:
 		c.reject(row, "is not a date or a time")
 	default:
-		c.reject(row, fmt.Sprintf("is not a date in the column's order, %s", left&-left))
+		c.reject(row, fmt.Sprintf("is not a date in the column's order, %s", left.first()))
 	}
 	return seconds
 }

@@ -2,9 +2,7 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
-	"math"
 	"math/big"
 	"strconv"
 	"time"
@@ -44,8 +42,6 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 		}
 	case *format.UUIDType:
 		return func(v parquet.Value) table.Cell { return table.Cell{Text: uuid(v.ByteArray())} }
-	case *format.Float16Type:
-		return func(v parquet.Value) table.Cell { return number(half(binary.LittleEndian.Uint16(v.ByteArray()))) }
 	case *format.NullType:
 		return func(parquet.Value) table.Cell { return table.Cell{} }
 	case *format.GeometryType, *format.GeographyType, *format.BsonType:
@@ -89,20 +85,6 @@ func floatCell(v parquet.Value) table.Cell {
 	var buf [32]byte
 	value, _ := strconv.ParseFloat(string(strconv.AppendFloat(buf[:0], float64(v.Float()), 'e', -1, 32)), 64)
 	return number(value)
-}
-
-// half decodes an IEEE 754 binary16.
-func half(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return sign * math.Inf(1)
-	}
-	return math.NaN()
 }
 
 func decimalCell(v parquet.Value, scale int) table.Cell {

@@ -39,7 +39,7 @@ func decode(b *table.Builder, r io.ReaderAt, size int64, _ table.Options) error 
 		leaf, _ := file.Schema().Lookup(path...)
 		cell := converter(leaf.Node.Type())
 		if cell == nil || leaf.MaxRepetitionLevel > 0 {
-			b.Notef("left out column %q, which holds lists or binary data", name)
+			b.Notef("left out column %q, which holds lists, half-precision numbers or binary data", name)
 			continue
 		}
 		if err := b.AddColumn(name); err != nil {
