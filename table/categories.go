@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -36,7 +37,7 @@ func (c *Column) readCategories() {
 	missing := newMarkers(c.spec.Missing)
 
 	type spelling struct {
-		value float64
+		bits  uint64
 		shape shape
 	}
 	var levels levelSet
@@ -46,7 +47,7 @@ func (c *Column) readCategories() {
 
 	c.codes = make([]int32, c.cells.len())
 	for row, s := range c.cells.shapes {
-		code, seen := int32(-1), true
+		code := int32(-1)
 		switch s {
 		case shapeBlank:
 		case shapeWord:
@@ -56,7 +57,8 @@ func (c *Column) readCategories() {
 			}
 			code = words[word]
 		default:
-			key := spelling{c.cells.values[row], s}
+			key := spelling{math.Float64bits(c.cells.values[row]), s}
+			var seen bool
 			if code, seen = numbers[key]; !seen {
 				code = levels.code(c.level(row, missing))
 				numbers[key] = code

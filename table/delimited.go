@@ -160,7 +160,9 @@ func detectDelimiter(data []byte, eof bool) byte {
 	t := try(spaces, data, eof)
 	switch {
 	case best.agreeing > 0:
-		if t.agreeing >= best.agreeing && t.values > 0 && t.texts*best.agreeing < best.texts*t.agreeing {
+		lessText := t.texts*best.agreeing < best.texts*t.agreeing
+		moreValues := t.values*best.agreeing > best.values*t.agreeing
+		if t.agreeing >= best.agreeing && t.values > 0 && lessText || t.agreeing == len(t.rows) && t.agreeing > best.agreeing && moreValues {
 			return spaces
 		}
 	case t.agreeing == len(t.rows) && t.agreeing > 2 && lines.values == 0,

@@ -217,7 +217,7 @@ func (g *grid) repeatsHeader(row []Cell) bool {
 	if len(row) != len(g.header) {
 		return false
 	}
-	for j := len(row) - 1; j >= 0; j-- {
+	for j := range row {
 		// A byte-order mark may have come along.
 		if row[j].IsNumber || !bytes.Equal(bytes.TrimPrefix(row[j].Text, []byte("\ufeff")), g.header[j].Text) {
 			return false

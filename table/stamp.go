@@ -99,11 +99,11 @@ func parseStamp(text string) stamp {
 	if len(text) > longest {
 		return stamp{}
 	}
-	colon := strings.IndexByte(text, ':')
-	if colon < 0 {
+	beforeColon, _, hasClock := strings.Cut(text, ":")
+	if !hasClock {
 		return parseDate(text)
 	}
-	date := strings.TrimRightFunc(text[:colon], isDigit)
+	date := strings.TrimRightFunc(beforeColon, isDigit)
 	clock, zoned, ok := parseClock(text[len(date):])
 	if !ok {
 		return stamp{}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"unicode/utf8"
 )
 
 type csvEncoder struct {
@@ -68,14 +69,12 @@ func isFormula(text string) bool {
 	if text != "" && (text[0] == '\t' || text[0] == '\r') {
 		return true
 	}
-	for _, first := range trim(text) {
-		switch first {
-		case '=', '@', '＝', '＠', '＋', '－':
-			return true
-		case '+', '-':
-			return trim(text) != "-" && parseNumeral(trim(text)).fits == 0
-		}
-		break
+	text = trim(text)
+	switch first, _ := utf8.DecodeRuneInString(text); first {
+	case '=', '@', '＝', '＠', '＋', '－':
+		return true
+	case '+', '-':
+		return len(text) > 1 && parseNumeral(text).fits == 0
 	}
 	return false
 }

@@ -15,7 +15,7 @@ const groupCells = 4 << 20
 
 type encoder struct {
 	out    io.Writer
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 }
 
 func newEncoder(w io.Writer) table.Encoder { return &encoder{out: w} }
@@ -23,7 +23,7 @@ func newEncoder(w io.Writer) table.Encoder { return &encoder{out: w} }
 func (e *encoder) Encode(t *table.Table) error {
 	columns := t.Columns()
 	if e.writer == nil {
-		e.writer = parquet.NewWriter(e.out, schemaOf(columns), parquet.Compression(&parquet.Snappy),
+		e.writer = parquet.NewGenericWriter[any](e.out, schemaOf(columns), parquet.Compression(&parquet.Snappy),
 			parquet.MaxRowsPerRowGroup(int64(groupCells/len(columns)+1)))
 	}
 	const batchRows = 64
