@@ -1,6 +1,11 @@
 package nn
 
-import "math"
+import (
+	"encoding/binary"
+	"io"
+	"math"
+	"slices"
+)
 
 // Data holds encoded rows, one after another. A row is its inputs, then the low
 // and the high ends of its targets' cells, its weight, and, for truncated data,
@@ -12,17 +17,17 @@ type Data struct {
 	inputs, targets int
 	truncated       bool
 	cells           bool // some cell is more than a point
-	stride, rows    int
-	values          []float32
+	width, stride   int  // of a row, and between rows
+	values, offsets []float32
 }
 
 // NewData returns room for rows of weight 1. Rows to predict for have no targets.
 func NewData(rows, inputs, targets int, truncated bool) *Data {
-	d := &Data{inputs: inputs, targets: targets, truncated: truncated, rows: rows, stride: inputs + 2*targets + 1}
+	d := &Data{inputs: inputs, targets: targets, truncated: truncated, width: inputs + 2*targets + 1}
 	if truncated {
-		d.stride += 2 * targets
+		d.width += 2 * targets
 	}
-	d.values = make([]float32, rows*d.stride)
+	d.stride, d.values, d.offsets = d.width, make([]float32, rows*d.width), make([]float32, rows)
 	for row := range rows {
 		d.SetWeight(row, 1)
 	}
@@ -30,12 +35,51 @@ func NewData(rows, inputs, targets int, truncated bool) *Data {
 }
 
 // Len returns the number of rows.
-func (d *Data) Len() int { return d.rows }
+func (d *Data) Len() int { return len(d.offsets) }
 
-func (d *Data) row(row int) []float32 { return d.values[row*d.stride:][:d.stride] }
+func (d *Data) row(row int) []float32 { return d.values[row*d.stride:][:d.width] }
+
+// Rows returns the number of every row, in order.
+func (d *Data) Rows() []int32 {
+	rows := make([]int32, d.Len())
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+// WithoutInputs returns a view of the same rows with only their targets.
+func (d *Data) WithoutInputs() *Data {
+	view := *d
+	view.inputs, view.width, view.values = 0, d.width-d.inputs, d.values[d.inputs:]
+	return &view
+}
+
+// WriteTo writes the rows' bytes, for a checksum.
+func (d *Data) WriteTo(w io.Writer) (n int64, err error) {
+	for chunk := range slices.Chunk(d.values, 1<<16) {
+		if err := binary.Write(w, binary.LittleEndian, chunk); err != nil {
+			return n, err
+		}
+		n += 4 * int64(len(chunk))
+	}
+	return n, nil
+}
+
+// Offset returns what to add to a row's loss to have it in the targets' units.
+func (d *Data) Offset(row int) float32 { return d.offsets[row] }
+
+// SetOffset sets a row's Offset.
+func (d *Data) SetOffset(row int, offset float32) { d.offsets[row] = offset }
 
 // Inputs returns a row's inputs, to read or to set.
 func (d *Data) Inputs(row int) []float32 { return d.row(row)[:d.inputs] }
+
+// Targets returns the number of targets.
+func (d *Data) Targets() int { return d.targets }
+
+// Observed returns a row's inputs and the ends of its cells.
+func (d *Data) Observed(row int) []float32 { return d.row(row)[:d.inputs+2*d.targets] }
 
 // Weight returns a row's weight.
 func (d *Data) Weight(row int) float32 { return d.row(row)[d.inputs+2*d.targets] }
@@ -62,8 +106,8 @@ func (d *Data) SetRange(row, target int, low, high float32) {
 	ends[0], ends[d.targets] = low, high
 }
 
-// middle returns a typical point of a target's cell.
-func (d *Data) middle(row int32, target int) float32 {
+// Middle returns a typical point of a target's cell.
+func (d *Data) Middle(row int32, target int) float32 {
 	low, high := d.Cell(int(row), target)
 	switch open, endless := low < -math.MaxFloat32, high > math.MaxFloat32; {
 	case open && endless:

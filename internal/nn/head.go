@@ -107,7 +107,7 @@ func newHead(spec Head, out, delta []kernel.Vec) head {
 		logLike: kernel.NewVecs(m), responsibility: kernel.NewVecs(m), byCenter: newBlocks(c, m), byScale: newBlocks(c, m),
 		rowLoss: kernel.NewVecs(1), logSum: kernel.NewVecs(1), top: kernel.NewVecs(1), total: kernel.NewVecs(1)}
 	h.Mixture = Mixture{weight: h.softmax, center: h.out.center, scale: newBlocks(spec.scaleBlocks(), m),
-		lower: newBlocks(spec.couplingBlocks(), m), spherical: spec.Covariance == Spherical, correlated: spec.couplingBlocks() > 0}
+		lower: newBlocks(spec.couplingBlocks(), m), spherical: spec.Covariance == Spherical, correlated: spec.Correlated()}
 	if spec.WeightFloor > 0 {
 		h.weight = kernel.NewVecs(m)
 	}

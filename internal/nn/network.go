@@ -118,10 +118,10 @@ func (n *Network) initHead(w []float32, data *Data, rows []int32) {
 	for i := range min(len(rows), sample) {
 		sorted = append(sorted, rows[i*len(rows)/min(len(rows), sample)])
 	}
-	slices.SortStableFunc(sorted, func(a, b int32) int { return cmp.Compare(data.middle(a, 0), data.middle(b, 0)) })
+	slices.SortStableFunc(sorted, func(a, b int32) int { return cmp.Compare(data.Middle(a, 0), data.Middle(b, 0)) })
 	for k := range m {
 		for t := range n.Head.Targets {
-			bias[(1+t)*m+k] = data.middle(sorted[(2*k+1)*len(sorted)/(2*m)], t)
+			bias[(1+t)*m+k] = data.Middle(sorted[(2*k+1)*len(sorted)/(2*m)], t)
 		}
 	}
 	start := scales[n.Head.Scale].inverse(math.Pow(float64(m), -0.5/float64(n.Head.Targets)))

@@ -51,7 +51,7 @@ func (n *Network) NewPass() *Pass {
 	targets := all[inputs:]
 	p := &Pass{net: n, tile: tile{all: all, inputs: all[:inputs], low: targets[:c], high: targets[c : 2*c],
 		weight: &targets[2*c], from: targets[2*c+1:][:c], to: targets[3*c+1:][:c]}}
-	p.noisy = n.InputNoise > 0 || len(n.Dropout) > 0 || n.Head.couplingBlocks() > 0
+	p.noisy = n.InputNoise > 0 || len(n.Dropout) > 0 || n.Head.Correlated()
 	p.embedding = newEmbedding(n)
 	p.layers = newLayers(n, p.embedding.features, p.embedding.delta)
 
@@ -85,7 +85,7 @@ func (p *Pass) Seed(seed, stream uint64) {
 // Load makes 1 to 64 rows of data the current tile. Spare lanes repeat those
 // rows at weight 0, so they hold ordinary numbers and count for nothing.
 func (p *Pass) Load(data *Data, rows []int32) {
-	width := kernel.RoundUp(data.stride, 8)
+	width := kernel.RoundUp(data.width, 8)
 	p.staging.Row = width
 	next := 0
 	for lane := range kernel.Lanes {

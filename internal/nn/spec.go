@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -50,6 +51,11 @@ type Inputs struct {
 // Width returns the length of a row of inputs.
 func (in Inputs) Width() int { return in.Numbers + in.Flags + len(in.Levels) }
 
+// Equal reports whether two layouts are the same.
+func (in Inputs) Equal(other Inputs) bool {
+	return in.Numbers == other.Numbers && in.Flags == other.Flags && slices.Equal(in.Levels, other.Levels)
+}
+
 // A Head describes the mixture that the outputs parameterise.
 type Head struct {
 	Targets     int     `json:"targets"`
@@ -90,16 +96,6 @@ func Within[T int | float64](what string, value, low, high T) error {
 	return fmt.Errorf("%s is %v; it must be between %v and %v", what, value, low, high)
 }
 
-// First returns the first error that isn't nil.
-func First(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (s *Spec) validate() error {
 	errs := []error{
 		known("activation", s.Activation, activations),
@@ -124,14 +120,14 @@ func (s *Spec) validate() error {
 	if len(s.Dropout) != 0 && len(s.Dropout) != len(s.Hidden) {
 		errs = append(errs, fmt.Errorf("%d dropout rates for %d hidden layers; give one rate, or one for each layer", len(s.Dropout), len(s.Hidden)))
 	}
-	return First(errs...)
+	return cmp.Or(errs...)
 }
 
 func (h *Head) validate() error {
 	if h.Covariance == Full && h.Kernel == "laplace" {
 		return errors.New("a full covariance needs the gaussian kernel: Laplace kernels are independent across targets")
 	}
-	return First(
+	return cmp.Or(
 		known("kernel", h.Kernel, densities),
 		known("scale", h.Scale, scales),
 		known("covariance", h.Covariance, map[string]any{Spherical: nil, Diagonal: nil, Full: nil}),
@@ -158,6 +154,9 @@ func (h *Head) couplingBlocks() int {
 	}
 	return 0
 }
+
+// Correlated reports whether a component's targets depend on each other.
+func (h *Head) Correlated() bool { return h.couplingBlocks() > 0 }
 
 // pair indexes the entry of a strict lower triangle at row t and column s < t.
 func pair(t, s int) int { return t*(t-1)/2 + s }

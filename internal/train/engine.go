@@ -21,6 +21,8 @@ type engine struct {
 	attacked []kernel.Vec // the batch's moved inputs, between the two steps of Twice
 	perRow   float64      // 1 over the total weight of an average batch
 
+	offset, heldOffset float64
+
 	differentiateJob, gatherJob, updateJob func(worker, task int)
 
 	// The arguments of the job in hand.
@@ -77,6 +79,7 @@ func newEngine(t *Trainer) *engine {
 		e.attacked = kernel.NewVecs(tileCount(batch) * t.Net.Inputs.Numbers)
 	}
 	e.perRow = float64(len(t.Rows)) / float64(batch) / totalWeight(t.Data, t.Rows)
+	e.offset, e.heldOffset = meanOffset(t.Data, t.Rows), meanOffset(t.Data, t.Held)
 	return e
 }
 
@@ -85,6 +88,14 @@ func totalWeight(data *nn.Data, rows []int32) (total float64) {
 		total += float64(data.Weight(int(row)))
 	}
 	return total
+}
+
+// meanOffset returns what turns the mean latent loss on rows into the target's units.
+func meanOffset(data *nn.Data, rows []int32) (sum float64) {
+	for _, row := range rows {
+		sum += float64(data.Weight(int(row)) * data.Offset(int(row)))
+	}
+	return sum / totalWeight(data, rows)
 }
 
 // run gives the team a job, with room for a Pass for each worker.
@@ -205,14 +216,14 @@ func (e *engine) updateStretch(_, index int) {
 	}
 }
 
-// evaluate returns the mean loss of the given weights on rows of data.
-func (e *engine) evaluate(workers *team.Team, weights []float32, data *nn.Data, rows []int32) float64 {
+// evaluate returns the mean loss of the given weights on rows.
+func (e *engine) evaluate(workers *team.Team, weights []float32, rows []int32) float64 {
 	tiles := tileCount(len(rows))
 	sums := make([]float64, min(tiles, 64))
 	e.run(workers, len(sums), func(worker, task int) {
 		p := e.pass(worker)
 		for tile := task; tile < tiles; tile += len(sums) {
-			p.Load(data, tileOf(rows, tile))
+			p.Load(e.Data, tileOf(rows, tile))
 			p.Forward(weights, nn.Predicting)
 			sums[task] += p.Loss(0)
 		}
@@ -221,5 +232,5 @@ func (e *engine) evaluate(workers *team.Team, weights []float32, data *nn.Data, 
 	for _, s := range sums {
 		sum += s
 	}
-	return sum / totalWeight(data, rows)
+	return sum / totalWeight(e.Data, rows)
 }

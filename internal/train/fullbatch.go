@@ -91,9 +91,7 @@ func (o *objective) Record(at *optimize.Location, op optimize.Operation, _ *opti
 		if o.Done {
 			return errDone
 		}
-		if o.OnRound != nil {
-			o.OnRound(o.Trainer)
-		}
+		return o.OnRound(o.Trainer)
 	}
 	return nil
 }

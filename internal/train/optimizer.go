@@ -12,6 +12,7 @@ import (
 type optimizer struct {
 	rate    float64 // the default
 	moments int     // vectors of state
+	decays  bool
 	step    func(u update)
 	method  func() optimize.Method
 }
@@ -32,7 +33,7 @@ var optimizers = map[string]optimizer{
 	"rmsprop":  {rate: 0.003, moments: 1, step: func(u update) { kernel.RMSProp(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0.9, 0.1, 1e-7) }},
 	"adadelta": {rate: 2, moments: 2, step: func(u update) { kernel.Adadelta(u.weight, u.grad, u.moment[0], u.moment[1], u.gain, u.rate, 0.9, 1e-6) }},
 	"adam":     {rate: 0.005, moments: 2, step: adam},
-	"adamw":    {rate: 0.005, moments: 2, step: adam},
+	"adamw":    {rate: 0.005, moments: 2, decays: true, step: adam},
 	"cg":       {method: func() optimize.Method { return &optimize.CG{} }},
 	"lbfgs":    {method: func() optimize.Method { return &optimize.LBFGS{} }},
 }

@@ -7,6 +7,7 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -49,6 +50,9 @@ func DefaultRate(name string) float64 { return optimizers[name].rate }
 // FullBatch reports whether the optimiser takes every row at each step.
 func FullBatch(name string) bool { return optimizers[name].method != nil }
 
+// Decays reports whether the optimiser has decoupled weight decay.
+func Decays(name string) bool { return optimizers[name].decays }
+
 // Validate says what is wrong with training such a network with these options.
 func (o *Options) Validate(spec *nn.Spec) error {
 	if _, err := nn.Choose("optimizer", o.Optimizer, optimizers); err != nil {
@@ -65,10 +69,10 @@ func (o *Options) Validate(spec *nn.Spec) error {
 	if FullBatch(o.Optimizer) && (len(spec.Dropout) > 0 || spec.InputNoise > 0 || o.Adversarial != "") {
 		return fmt.Errorf("%s searches along lines of one smooth loss, which dropout, input noise and adversarial steps would keep changing; drop them, or choose another optimizer", o.Optimizer)
 	}
-	if o.Decay != 0 && o.Optimizer != "adamw" {
+	if o.Decay != 0 && !Decays(o.Optimizer) {
 		return fmt.Errorf("weight decay belongs to adamw; with %s, use an L2 penalty", o.Optimizer)
 	}
-	return nn.First(
+	return cmp.Or(
 		nn.Within("the learning rate", o.Rate, 0, 1e6),
 		nn.Within("the weight decay", o.Decay, 0, 100),
 		nn.Within("the gradient clip", o.Clip, 0, 1e30),

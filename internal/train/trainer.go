@@ -20,12 +20,10 @@ type Job struct {
 
 	Data *nn.Data
 	Rows []int32
-	// With no rows held out, the last weights are kept.
-	HeldData *nn.Data
-	HeldRows []int32
+	Held []int32 // with none, the last weights are kept
 }
 
-// A Point is the mean loss after one round.
+// A Point is the mean negative log-likelihood after one round, in the target's units.
 type Point struct {
 	Step       int      `json:"step"`
 	Epoch      float64  `json:"epoch"`
@@ -52,8 +50,8 @@ type State struct {
 type Trainer struct {
 	Job
 	State
-	// OnRound, if set, is called after each round, on the goroutine that trained it.
-	OnRound func(*Trainer)
+	// OnRound is called after each round, on the goroutine that trained it.
+	OnRound func(*Trainer) error
 
 	optimizer optimizer
 	engine    *engine
@@ -64,11 +62,11 @@ func New(job Job) *Trainer {
 	if job.Batch > len(job.Rows) || FullBatch(job.Optimizer) {
 		job.Batch = len(job.Rows)
 	}
-	return &Trainer{Job: job, optimizer: optimizers[job.Optimizer]}
+	return &Trainer{Job: job, OnRound: func(*Trainer) error { return nil }, optimizer: optimizers[job.Optimizer]}
 }
 
-// Allocate gives the state zeroed vectors, for training to start or for a checkpoint to fill.
-func (t *Trainer) Allocate() {
+// allocate gives the state zeroed vectors, for training to start or for a checkpoint to fill.
+func (t *Trainer) allocate() {
 	t.Best = t.Net.NewVector()
 	if t.Done {
 		return
@@ -82,8 +80,8 @@ func (t *Trainer) Allocate() {
 	}
 }
 
-// Vectors lists the state's vectors, always in the same order.
-func (s *State) Vectors() [][]float32 {
+// vectors lists the state's vectors, always in the same order.
+func (s *State) vectors() [][]float32 {
 	return slices.DeleteFunc(append([][]float32{s.Best, s.Weights, s.Averaged}, s.Moments...), func(v []float32) bool { return v == nil })
 }
 
@@ -94,10 +92,10 @@ func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 		t.engine = newEngine(t)
 	}
 	if t.Weights == nil {
-		t.Allocate()
+		t.allocate()
 		copy(t.Weights, t.Net.NewWeights(rand.New(rand.NewPCG(t.Seed, streamWeights)), t.Data, t.Rows))
 		copy(t.Averaged, t.Weights)
-		t.record(workers, t.engine.evaluate(workers, t.Weights, t.Data, t.sample()))
+		t.record(workers, t.engine.evaluate(workers, t.Weights, t.sample()))
 	}
 	advance := t.round
 	if t.optimizer.method != nil {
@@ -113,10 +111,7 @@ func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 		}
 		t.Weights, t.Averaged, t.Moments, t.engine = nil, nil, nil, nil
 	}
-	if t.OnRound != nil {
-		t.OnRound(t)
-	}
-	return nil
+	return t.OnRound(t)
 }
 
 func (t *Trainer) diverged() error {
@@ -178,10 +173,10 @@ func (t *Trainer) record(workers *team.Team, trainingLoss float64) {
 	if t.Net.BatchNorm {
 		t.engine.pass(0).Settle(weights, t.Data, t.sample())
 	}
-	point := Point{Step: t.Step, Epoch: float64(t.Step) * float64(t.Batch) / float64(len(t.Rows)), Training: trainingLoss}
+	point := Point{Step: t.Step, Epoch: float64(t.Step) * float64(t.Batch) / float64(len(t.Rows)), Training: trainingLoss + t.engine.offset}
 	better := true
-	if len(t.HeldRows) > 0 {
-		loss := t.engine.evaluate(workers, weights, t.HeldData, t.HeldRows)
+	if len(t.Held) > 0 {
+		loss := t.engine.evaluate(workers, weights, t.Held) + t.engine.heldOffset
 		if !finite(loss) {
 			loss = math.MaxFloat32
 		}

@@ -1,0 +1,128 @@
+package ensemble
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mixden/mixden/dist"
+)
+
+// A Pool is one row's latent mixture, packed: a record for each component.
+type Pool []float32
+
+// A Format says how a Pool's records are laid out. Each is the component's
+// member and weight; then for each target its centre, its scale and its doubt;
+// then, if the targets are correlated, the Cholesky factor below its diagonal.
+type Format struct {
+	kernel         dist.Kernel
+	targets, pairs int
+}
+
+const (
+	memberField = iota
+	weightField
+	firstCenter
+)
+
+// Format returns the layout of the ensemble's pools.
+func (e *Ensemble) Format() Format {
+	f := Format{kernel: e.Kernel(), targets: e.Targets()}
+	if slices.ContainsFunc(e.Members, func(m *Member) bool { return m.Network.Head.Correlated() }) {
+		f.pairs = f.targets * (f.targets - 1) / 2
+	}
+	return f
+}
+
+func (f Format) size() int { return firstCenter + 3*f.targets + f.pairs }
+
+func (f Format) split(record []float32) (centers, scales, doubts, lower []float32) {
+	c, rest := f.targets, record[firstCenter:f.size()]
+	return rest[:c], rest[c : 2*c], rest[2*c : 3*c], rest[3*c:]
+}
+
+// Unpack sets j, apart from its Transforms, to the pool's distribution. It reuses j's arrays.
+func (f Format) Unpack(j *dist.Joint, pool Pool) {
+	n, c := len(pool)/f.size(), f.targets
+	j.Kernel, j.Weights, j.Members = f.kernel, resize(j.Weights, n), resize(j.Members, n)
+	j.Centers, j.Scales, j.Doubts, j.Lower = resize(j.Centers, n*c), resize(j.Scales, n*c), resize(j.Doubts, n*c), resize(j.Lower, n*f.pairs)
+	var total float64
+	for k := range n {
+		record := pool[k*f.size():]
+		j.Members[k], j.Weights[k] = int(record[memberField]), float64(record[weightField])
+		total += j.Weights[k]
+		centers, scales, doubts, lower := f.split(record)
+		for t := range c {
+			j.Centers[k*c+t], j.Scales[k*c+t], j.Doubts[k*c+t] = float64(centers[t]), float64(scales[t]), float64(doubts[t])
+		}
+		for i, x := range lower {
+			j.Lower[k*f.pairs+i] = float64(x)
+		}
+	}
+	for k := range j.Weights {
+		j.Weights[k] /= total
+	}
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Mean returns the latent mean of one target.
+func (f Format) Mean(pool Pool, target int) float32 {
+	var sum, total float32
+	for ; len(pool) > 0; pool = pool[f.size():] {
+		sum, total = sum+pool[weightField]*pool[firstCenter+target], total+pool[weightField]
+	}
+	return sum / total
+}
+
+// Widen adds doubt, a latent variance, to one target of every component.
+func (f Format) Widen(pool Pool, target int, doubt float32) {
+	for ; len(pool) > 0 && doubt > 0; pool = pool[f.size():] {
+		f.widen(pool, target, doubt)
+	}
+}
+
+func (f Format) widen(record []float32, target int, doubt float32) {
+	_, scales, doubts, _ := f.split(record)
+	doubts[target] += doubt
+	if f.kernel == dist.Laplace {
+		doubt /= 2 // its variance is twice its scale's square
+	}
+	scales[target] = float32(math.Sqrt(float64(scales[target]*scales[target] + doubt)))
+}
+
+// Calibrate adjusts a pool in place.
+func (f Format) Calibrate(pool Pool, c Calibration) {
+	for t := range f.targets {
+		mean := f.Mean(pool, t)
+		for rest := pool; len(rest) > 0 && c.Gather > 0; {
+			end := 0
+			for end < len(rest) && rest[end+memberField] == rest[memberField] {
+				end += f.size()
+			}
+			shift := float32(c.Gather) * (mean - f.Mean(rest[:end], t))
+			for i := 0; i < end; i += f.size() {
+				rest[i+firstCenter+t] += shift
+			}
+			rest = rest[end:]
+		}
+	}
+	for scale := float32(c.Scale); len(pool) > 0; pool = pool[f.size():] {
+		_, scales, doubts, lower := f.split(pool)
+		for t := range scales {
+			scales[t], doubts[t] = scale*scales[t], scale*scale*doubts[t]
+		}
+		for i := range lower {
+			lower[i] *= scale
+		}
+	}
+}
+
+// Join appends another pool's components, numbering its members after those that are there.
+func (f Format) Join(pool, more Pool) Pool {
+	end := len(pool)
+	pool = append(pool, more...)
+	for i := end; end > 0 && i < len(pool); i += f.size() {
+		pool[i+memberField] += pool[end-f.size()+memberField] + 1
+	}
+	return pool
+}

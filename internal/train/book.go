@@ -1,0 +1,149 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mixden/mixden/internal/atomicfile"
+	"github.com/mixden/mixden/internal/store"
+)
+
+// A Book runs the jobs of one fit, and can keep their states in a checkpoint.
+//
+// A fit is a fixed sequence of jobs, each chosen from the results of those
+// before it. To resume, the fit is simply run again: each job is handed the
+// state that was saved under its number, and a finished one takes no time.
+type Book struct {
+	Threads int
+	// OnRound, if set, is told of each round of each job. Calls don't overlap.
+	OnRound func(*Trainer)
+
+	// Checkpoint, if set, is the file to save to at most Every so often, and when a Run is interrupted.
+	Checkpoint string
+	Every      time.Duration
+	// Fingerprint identifies the data and the settings.
+	Fingerprint string
+
+	mu      sync.Mutex
+	states  []State // of each job so far, as of its last round
+	resumed *store.File
+	earlier []State
+	saved   time.Time
+}
+
+type checkpoint struct {
+	Fingerprint string  `json:"fingerprint"`
+	States      []State `json:"states"`
+}
+
+// Resume loads the checkpoint.
+func (b *Book) Resume() error {
+	file, err := os.Open(b.Checkpoint)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var saved checkpoint
+	if b.resumed, err = store.Read(file); err == nil {
+		err = b.resumed.Describe("checkpoint", &saved)
+	}
+	if err == nil && saved.Fingerprint != b.Fingerprint {
+		err = errors.New("it comes from other data or other settings; resume with the same ones, or start afresh")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", b.Checkpoint, err)
+	}
+	b.earlier = saved.States
+	return nil
+}
+
+// Run trains the jobs side by side. Even with an error it returns their
+// trainers, which hold the best weights so far.
+func (b *Book) Run(ctx context.Context, jobs ...Job) ([]*Trainer, error) {
+	first := len(b.states)
+	trainers := make([]*Trainer, len(jobs))
+	for i, job := range jobs {
+		t := New(job)
+		if err := b.restore(first+i, t); err != nil {
+			return nil, fmt.Errorf("%s: %w", b.Checkpoint, err)
+		}
+		t.OnRound = func(t *Trainer) error { return b.enter(first+i, t) }
+		trainers[i], b.states = t, append(b.states, b.snapshot(t))
+	}
+	err := Run(ctx, trainers, b.Threads)
+	if ctx.Err() != nil && b.Checkpoint != "" {
+		err = cmp.Or(b.save(), err)
+	}
+	return trainers, err
+}
+
+func (b *Book) restore(number int, t *Trainer) error {
+	if number >= len(b.earlier) || len(b.earlier[number].History) == 0 {
+		return nil
+	}
+	t.State = b.earlier[number]
+	if t.BestPoint < 0 || t.BestPoint >= len(t.History) || t.Step < 0 {
+		return store.Damaged(errors.New("a job's history is out of order"))
+	}
+	t.allocate()
+	vectors := t.vectors()
+	if err := b.resumed.Fill(slots(number, vectors)); err != nil {
+		return err
+	}
+	for i, vector := range t.vectors() {
+		copy(vector, vectors[i])
+	}
+	return nil
+}
+
+func slots(number int, vectors [][]float32) []store.Slot {
+	var slots []store.Slot
+	for i := range vectors {
+		slots = append(slots, store.Slot{Name: fmt.Sprintf("job.%d.%d", number, i), Shape: []int{len(vectors[i])}, Float32: &vectors[i]})
+	}
+	return slots
+}
+
+// snapshot returns a copy of t's state that later training leaves alone.
+func (b *Book) snapshot(t *Trainer) State {
+	if b.Checkpoint == "" {
+		return State{}
+	}
+	s := t.State
+	s.Best, s.Weights, s.Averaged, s.Moments = slices.Clone(s.Best), slices.Clone(s.Weights), slices.Clone(s.Averaged), nil
+	for _, moment := range t.Moments {
+		s.Moments = append(s.Moments, slices.Clone(moment))
+	}
+	return s
+}
+
+func (b *Book) enter(number int, t *Trainer) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.states[number] = b.snapshot(t)
+	if b.OnRound != nil {
+		b.OnRound(t)
+	}
+	if b.Checkpoint != "" && time.Since(b.saved) >= b.Every {
+		return b.save()
+	}
+	return nil
+}
+
+func (b *Book) save() error {
+	defer func() { b.saved = time.Now() }()
+	var tensors []store.Slot
+	for number := range b.states {
+		tensors = append(tensors, slots(number, b.states[number].vectors())...)
+	}
+	return atomicfile.Write(b.Checkpoint, func(w io.Writer) error {
+		return store.Write(w, "checkpoint", checkpoint{b.Fingerprint, b.states}, tensors)
+	})
+}

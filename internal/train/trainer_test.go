@@ -1,0 +1,96 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/team"
+)
+
+// busyJob uses everything that is random or stateful, on batches large enough to be sharded.
+func busyJob() Job {
+	rng, data := rand.New(rand.NewPCG(1, 1)), nn.NewData(2000, 2, 1, false)
+	for row := range data.Len() {
+		x := data.Inputs(row)
+		x[0], x[1] = rng.Float32(), rng.Float32()
+		y := x[0] * x[1]
+		data.SetCell(row, 0, y, y+0.1)
+	}
+	net := must(nn.New(nn.Spec{Inputs: nn.Inputs{Numbers: 2}, Waves: 4, Frequency: 1, InputNoise: 0.01, Hidden: []int{90, 70}, Activation: "silu",
+		Dropout: []float64{0.1, 0.1}, BatchNorm: true, Head: nn.Head{Targets: 1, Components: 3, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp", ScaleFloor: 1e-3}}))
+	return Job{Net: net, Seed: 7, Data: data, Rows: data.Rows()[:1800], Held: data.Rows()[1800:],
+		Options: Options{Optimizer: "adamw", Rate: 0.01, Beta2: 0.99, Decay: 0.01, Cosine: true, Clip: 1, Average: 0.9, L2: 1e-4,
+			Batch: 1600, Steps: 6, Round: 2, Adversarial: Twice, Epsilon: 0.05}}
+}
+
+func TestThreadsDontChangeTheResult(t *testing.T) {
+	job := busyJob()
+	if shards := shardCount(job.Batch, job.Net.Count()); shards < 4 {
+		t.Fatalf("only %d shards", shards)
+	}
+	one := must((&Book{Threads: 1}).Run(t.Context(), job))[0]
+	for _, threads := range []int{2, 8} {
+		if many := must((&Book{Threads: threads}).Run(t.Context(), job))[0]; !reflect.DeepEqual(one.State, many.State) {
+			t.Errorf("%d threads give another result than 1", threads)
+		}
+	}
+}
+
+func TestResumingGivesTheSameResult(t *testing.T) {
+	job, path := busyJob(), filepath.Join(t.TempDir(), "checkpoint")
+	unbroken := must((&Book{Threads: 2}).Run(t.Context(), job))[0]
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	broken := &Book{Threads: 2, Checkpoint: path, Fingerprint: "a", OnRound: func(*Trainer) { cancel() }}
+	if _, err := broken.Run(ctx, job); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v, want an interruption", err)
+	}
+	if err := (&Book{Checkpoint: path, Fingerprint: "b"}).Resume(); err == nil {
+		t.Error("resumed with other settings")
+	}
+	rounds := 0
+	book := &Book{Threads: 1, Checkpoint: path, Fingerprint: "a", OnRound: func(*Trainer) { rounds++ }}
+	if err := book.Resume(); err != nil {
+		t.Fatal(err)
+	}
+	if resumed := must(book.Run(t.Context(), job))[0]; !reflect.DeepEqual(unbroken.State, resumed.State) || rounds != 2 {
+		t.Errorf("after %d more rounds, the history is %+v; want 2 and %+v", rounds, resumed.History, unbroken.History)
+	}
+}
+
+func TestAStepAllocatesNothing(t *testing.T) {
+	job, workers := busyJob(), team.New(1)
+	defer workers.Close()
+	job.Steps = 100
+	trainer := New(job)
+	if err := trainer.Advance(t.Context(), workers); err != nil {
+		t.Fatal(err)
+	}
+	if allocations := testing.AllocsPerRun(3, func() { _ = trainer.step(t.Context(), workers) }); allocations > 0 {
+		t.Errorf("a step makes %g allocations", allocations)
+	}
+}
+
+func TestBatchesDealEveryRowEquallyOften(t *testing.T) {
+	rows := []int32{3, 5, 8, 13, 21, 34, 55}
+	b := newBatches(rows, 3, 1)
+	var dealt []int32
+	for step := range 7 {
+		dealt = append(dealt, b.at(step)...)
+	}
+	for epoch := range slices.Chunk(dealt, len(rows)) {
+		if !slices.Equal(slices.Sorted(slices.Values(epoch)), rows) {
+			t.Errorf("an epoch dealt %v", epoch)
+		}
+	}
+	if slices.Equal(dealt[:7], dealt[7:14]) {
+		t.Error("two epochs have the same order")
+	}
+}
