@@ -82,3 +82,18 @@ func (g grid) seat(y float64) float64 {
 	floor, ceil := g.around(y)
 	return g.point((floor + ceil) / 2)
 }
+
+// within returns the point nearest to y that lies strictly between low and high, if there is one.
+func (g grid) within(y, low, high float64) (float64, bool) {
+	first, last := math.Nextafter(low, high), math.Nextafter(high, low)
+	if g.step != 0 && finite(low) {
+		floor, _ := g.around(low)
+		first = g.point(floor + 1)
+	}
+	if g.step != 0 && finite(high) {
+		_, ceil := g.around(high)
+		last = g.point(ceil - 1)
+	}
+	y = clamp(g.round(y), first, last)
+	return y, low < y && y < high
+}

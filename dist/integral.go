@@ -1,0 +1,85 @@
+package dist
+
+import "math"
+
+// TailIntegral integrates g(CDF(t)) over t < y, and adds the integral of g(Survival(t)) over t > y. g must be smooth,
+// with g(0) = 0. With g(p) = p the result is E|Y - y|, and with g(p) = p² it is the continuous ranked probability
+// score. The steps of a grid or a point mass are integrated as steps. The relative error is about 1e-7.
+func (m Mixture) TailIntegral(y float64, g func(p float64) float64) float64 {
+	w, ok := newWalker(m)
+	if !ok || math.IsNaN(y) {
+		return math.NaN()
+	}
+	sum := g(1) * math.Abs(y-clamp(y, w.first, w.last))
+	if !w.walk(y, func(n node) { sum += n.weight * g(w.tail(n, y)) }) {
+		return math.NaN()
+	}
+	return sum
+}
+
+// tail returns the mass beyond a node as seen from split.
+func (w *walker) tail(n node, split float64) float64 {
+	side := upper
+	if n.y < split {
+		side = lower
+	}
+	return w.shape.sweep(w.components, n.high, side, false).mass
+}
+
+// Skewness returns E[(Y - mean)³] / StdDev³. It is NaN for a constant.
+func (m Mixture) Skewness() float64 {
+	w, ok := newWalker(m)
+	if !ok {
+		return math.NaN()
+	}
+	mean, sd := m.MeanStdDev()
+	mean = clamp(mean, w.first, w.last)
+	// By parts, E[dⁿ] integrates n dⁿ⁻¹ times the tail, with the sign of d. The lower moments are taken again so that
+	// an error in the mean does not count.
+	var m1, m2, m3 float64
+	ok = w.walk(mean, func(n node) {
+		d, gap := (n.y-mean+n.gap/2)/sd, n.gap/sd
+		tail := math.Copysign(w.tail(n, mean), n.y-mean) * n.weight / sd
+		m1 += tail
+		m2 += tail * 2 * d
+		m3 += tail * (3*d*d + gap*gap/4)
+	})
+	if !ok {
+		return math.NaN()
+	}
+	return (m3 - 3*m1*m2 + 2*m1*m1*m1) / math.Pow(m2-m1*m1, 1.5)
+}
+
+// Entropy returns -E[LogProb(Y)] in nats: the negative log-likelihood that the distribution expects. For a continuous
+// target that is the differential entropy. On a grid it is the Shannon entropy plus ln Step.
+func (m Mixture) Entropy() float64 {
+	w, ok := newWalker(m)
+	if !ok {
+		return math.NaN()
+	}
+	t := w.transform
+	var sum float64
+	add := func(count, logMass, logUnit float64) {
+		if mass := math.Exp(logMass); mass > 0 {
+			sum -= count * mass * (logMass + logUnit)
+		}
+	}
+	ok = w.walk(w.last, func(n node) {
+		if logMass := m.logLikelihood(n.low, n.high); t.Step > 0 {
+			add(n.weight/n.gap, logMass, -math.Log(t.Step))
+		} else {
+			add(n.weight, logMass-math.Log(t.slope(n.y)), 0)
+		}
+	})
+	if !ok {
+		return math.NaN()
+	}
+	unvisited := []float64{w.last}
+	if t.Step == 0 {
+		unvisited = t.atoms(nil)
+	}
+	for _, y := range unvisited {
+		add(1, m.logLikelihood(t.Cell(y)), t.LogUnit(y))
+	}
+	return sum
+}

@@ -1,0 +1,148 @@
+package dist
+
+import (
+	"math"
+	"slices"
+)
+
+// node is a point of a quadrature rule along the target's axis.
+//
+// On a grid the rule stands in for the sum over all cells. Where many cells in a row are alike, a few nodes between
+// grid points stand for them all, each with a cell of the usual width around it.
+type node struct {
+	y float64
+	// weight is the length of axis that the node stands for.
+	weight float64
+	// gap is the distance to the next value, over which the CDF is constant. It is 0 with no grid.
+	gap float64
+	// low and high are the ends of the latent cell.
+	low, high float64
+}
+
+// walker lays panels along the target's axis, each as wide as the components under it allow.
+type walker struct {
+	components []Component
+	shape      shape
+	transform  *Transform
+	grid       grid
+	// first and last are the values between which the mixture has all but a negligible part of its mass and moments.
+	first, last float64
+}
+
+func newWalker(m Mixture) (walker, bool) {
+	if m.Validate() != nil {
+		return walker{}, false
+	}
+	t := m.Transform.orIdentity()
+	w := walker{components: m.Components, shape: shapes[m.Kernel], transform: t, grid: t.grid()}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, c := range m.Components {
+		if c.Weight > 0 {
+			reach := c.Scale * w.shape.reach(t.bend()*c.Scale)
+			low, high = min(low, c.Center-reach), max(high, c.Center+reach)
+		}
+	}
+	w.first, w.last = t.value(w.grid, low), t.value(w.grid, high)
+	return w, finite(w.last - w.first)
+}
+
+// walk visits nodes that cover the axis from first to last, in order. No node stands for both sides of split.
+// It returns false if float64 is too coarse for the components.
+func (w *walker) walk(split float64, visit func(node)) bool {
+	t := w.transform
+	var buffer [usualPieces]float64
+	stops := append(t.atoms(buffer[:0]), split, w.last)
+	if t.Warp != nil {
+		stops = append(stops, w.grid.round(t.Center+t.Spread*t.Warp.Low), w.grid.round(t.Center+t.Spread*t.Warp.High))
+	}
+	slices.Sort(stops)
+	y, panels := w.first, 1000+200*len(w.components)
+	for _, stop := range stops {
+		for y < stop && stop <= w.last {
+			if panels--; panels < 0 {
+				return false
+			}
+			if t.Step > 0 {
+				y = w.cells(y, stop, visit)
+			} else {
+				y = w.panel(y, stop, visit)
+			}
+		}
+	}
+	return true
+}
+
+// panel visits one panel of a continuous target, from y to stop at most, and returns its end.
+func (w *walker) panel(y, stop float64, visit func(node)) float64 {
+	t := w.transform
+	shift := t.shiftBelow(stop)
+	smoothEnd, corner := w.ahead(y, shift)
+	end := max(min(smoothEnd, corner, stop), math.Nextafter(y, stop))
+	r := legendre
+	if end-y < (smoothEnd-y)/8 && finite(smoothEnd) {
+		r = shortLegendre
+	}
+	for i, x := range r.nodes {
+		at := y + (end-y)*x
+		z := t.smoothLatent(at) + shift
+		visit(node{y: at, weight: (end - y) * r.weights[i], low: z, high: z})
+	}
+	return end
+}
+
+// cells is like panel for a target on a grid.
+func (w *walker) cells(y, stop float64, visit func(node)) float64 {
+	t, g := w.transform, w.grid
+	k, ceil := g.around(y)
+	shift, n := t.shiftBelow(stop), 1.0
+	if k == ceil && !t.isAtom(y) {
+		smoothEnd, corner := w.ahead(g.point(k-0.5), shift)
+		last, _ := g.around(min(smoothEnd+t.Step/2, corner+t.Step/2, stop))
+		n = max(last-k, 1)
+	}
+	if n > 2*ruleSize {
+		nodes, weights := gram(n)
+		for i, x := range nodes {
+			at := k + n*x - 0.5
+			low, high := t.smoothLatent(g.point(at-0.5))+shift, t.smoothLatent(g.point(at+0.5))+shift
+			visit(node{y: g.point(at), weight: n * t.Step * weights[i], gap: t.Step, low: low, high: high})
+		}
+		return g.point(k + n)
+	}
+	low := t.bottom(g, y)
+	for range int(n) {
+		k++
+		next, high := min(g.point(k), stop), t.top(g, y)
+		visit(node{y: y, weight: next - y, gap: next - y, low: low, high: high})
+		y, low = next, high
+	}
+	return y
+}
+
+// ahead returns how far beyond y one panel can follow the mixture, and where its density next has a corner.
+func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
+	const panelScales = 2.5
+	t, kinked := w.transform, w.shape.kinked()
+	z := t.smoothLatent(y) + shift
+	width, corner := math.Inf(1), math.Inf(1)
+	for i := range w.components {
+		c := &w.components[i]
+		x, reach := c.standard(z), w.shape.reach(t.bend()*c.Scale)
+		if x >= reach || c.Weight == 0 {
+			continue
+		}
+		scales := panelScales + max(-x-reach, 0)
+		if kinked {
+			scales += min(math.Abs(x), reach) / 4 // An exponential tail needs ever less care.
+			if x < -1e-6 {
+				corner = min(corner, c.Center)
+			}
+		}
+		width = min(width, scales*c.Scale)
+	}
+	if u := (y - t.Center) / t.Spread; t.Warp != nil && u < t.Warp.High {
+		tangent := max(t.smoothLatent(t.Center+t.Spread*t.Warp.Low)+shift-z, 0)
+		width = min(width, tangent+0.7/t.Warp.Gain)
+	}
+	return t.smoothValue(z + max(width, 1e-15*math.Abs(z)) - shift), t.smoothValue(corner - shift)
+}
