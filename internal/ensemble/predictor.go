@@ -3,6 +3,7 @@ package ensemble
 import (
 	"slices"
 
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/bayes"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
@@ -104,3 +105,10 @@ func (p *Predictor) record(records []kernel.Vec, member int) []kernel.Vec {
 
 // Pool returns the prediction for one of Forward's rows. It is valid until the next Forward.
 func (p *Predictor) Pool(lane int) Pool { return p.rows.Data[lane*p.rows.Row:][:p.length] }
+
+// Constant sets j, apart from its Transforms, to the prediction of an ensemble that has no inputs.
+func Constant(e *Ensemble, j *dist.Joint) {
+	p := e.NewPredictor()
+	p.Forward(nn.NewData(1, 0, 0, false), []int32{0})
+	p.Unpack(j, p.Pool(0))
+}

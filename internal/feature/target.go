@@ -196,3 +196,14 @@ func (t *Target) Bounds(low, high float64) (from, to float64) {
 	}
 	return from, to
 }
+
+// ShapeOf names the shape of a transform that Shape made.
+func ShapeOf(t *dist.Transform) string {
+	switch {
+	case t.Warp == nil:
+		return Linear
+	case t.Center == (&Target{Transform: *t}).floor() && t.Warp.Low >= 0:
+		return Log
+	}
+	return Asinh
+}

@@ -1,0 +1,185 @@
+package mixden
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/bayes"
+	"github.com/mixden/mixden/internal/ensemble"
+	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/table"
+)
+
+// Info describes a model and how it was fitted. Treat it as read-only.
+type Info struct {
+	// Kind is "mdn" or "bayes".
+	Kind string `json:"kind"`
+	// Settings is the Config that Fit was given, as JSON.
+	Settings json.RawMessage `json:"settings"`
+	// Rows were fitted to. SkippedRows had no target or no weight.
+	Rows        int `json:"rows"`
+	SkippedRows int `json:"skipped_rows"`
+
+	Inputs  []InputInfo  `json:"inputs"`
+	LeftOut []Omission   `json:"left_out"`
+	Targets []TargetInfo `json:"targets"`
+
+	// Trials lists the candidates that the default fit compared, the best first.
+	Trials  []Trial      `json:"trials,omitempty"`
+	Members []MemberInfo `json:"members"`
+	// Calibration says how the members' pool is adjusted, if it is.
+	Calibration string `json:"calibration,omitempty"`
+	// HeldOut scores rows with the members that never trained on them. It is nil if no rows were held out.
+	HeldOut *Evaluation `json:"held_out,omitempty"`
+	// Evidence is set for a bayes model.
+	Evidence *Evidence `json:"evidence,omitempty"`
+}
+
+// Evidence reports what the evidence chose for a bayes model: docs/bayes.md describes its fields.
+type Evidence = bayes.Evidence
+
+// An Omission is a column that is no input, and the reason.
+type Omission struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// A Trial is a candidate's negative log-likelihood on held-out rows.
+type Trial struct {
+	Name string  `json:"name"`
+	NLL  float64 `json:"nll"`
+}
+
+// InputInfo describes one input.
+type InputInfo struct {
+	Name string     `json:"name"`
+	Kind table.Kind `json:"type"`
+	// Levels lists a category's values, the commonest first.
+	Levels []string `json:"levels,omitempty"`
+	// Typical holds a number's values, or a time's Unix seconds, at 16 evenly spaced quantiles of the training rows.
+	Typical []float64 `json:"typical,omitempty"`
+	// Encoding says in words how the column reaches the network.
+	Encoding string `json:"encoding"`
+}
+
+// TargetInfo describes one target.
+type TargetInfo struct {
+	Name string `json:"name"`
+	// Rules says in words which values it can take; it is empty if it can take any.
+	Rules string `json:"rules,omitempty"`
+	// Shape is "none", "asinh" or "log", as for Config.Transform.
+	Shape     string          `json:"shape"`
+	Transform *dist.Transform `json:"transform"`
+}
+
+// MemberInfo describes one network of the ensemble.
+type MemberInfo struct {
+	Name string `json:"name"`
+	// Share is its weight in the pool; the shares sum to 1.
+	Share      float64 `json:"share"`
+	Hidden     []int   `json:"hidden"`
+	Activation string  `json:"activation"`
+	Kernel     string  `json:"kernel"`
+	// Components counts those that are left after pruning.
+	Components int    `json:"components"`
+	Weights    int    `json:"weights"`
+	Posterior  string `json:"posterior,omitempty"`
+	// Network and Training hold every setting, as JSON.
+	Network  json.RawMessage `json:"network"`
+	Training json.RawMessage `json:"training,omitempty"`
+	// History is the loss through training. The weights kept are those of History[Best].
+	History []Loss `json:"history,omitempty"`
+	Best    int    `json:"best"`
+}
+
+// Info describes the model.
+func (m *Model) Info() Info {
+	info := Info{Kind: m.saved.Kind, Settings: m.saved.Settings, Rows: m.saved.Rows, SkippedRows: m.saved.SkippedRows, LeftOut: slices.Clone(m.saved.LeftOut), HeldOut: m.saved.HeldOut, Evidence: m.saved.Evidence}
+	for _, in := range m.saved.Encoder.Inputs {
+		info.Inputs = append(info.Inputs, inputInfo(in))
+	}
+	for i, name := range m.Targets() {
+		info.Targets = append(info.Targets, TargetInfo{name, describeRules(m.saved.Transforms[i]), feature.ShapeOf(m.saved.Transforms[i]), m.saved.Transforms[i]})
+	}
+	for _, trial := range m.saved.Trials {
+		info.Trials = append(info.Trials, Trial(trial))
+	}
+	var total float64
+	for _, member := range m.saved.Ensemble.Members {
+		total += member.Share
+	}
+	for _, member := range m.saved.Ensemble.Members {
+		info.Members = append(info.Members, memberInfo(member, total))
+	}
+	if c := m.saved.Ensemble.Calibration; c != nil {
+		info.Calibration = fmt.Sprintf("members moved %.0f%% of the way to their common mean, scales times %.2f", 100*c.Gather, c.Scale)
+	}
+	return info
+}
+
+func inputInfo(in feature.Input) InputInfo {
+	info := InputInfo{Name: in.Name, Kind: in.Kind, Typical: slices.Clone(in.Donors)}
+	var parts []string
+	add := func(has bool, part string) {
+		if has {
+			parts = append(parts, part)
+		}
+	}
+	switch in.Kind {
+	case table.Number:
+		add(true, "standardised")
+		add(in.Number.Soft > 0, "tails compressed")
+	case table.Category:
+		info.Levels, info.Typical = slices.Clone(in.Category.Levels), nil
+		add(true, fmt.Sprint(len(info.Levels), " levels"))
+		add(in.Category.Rare, "rare ones pooled")
+	case table.Time:
+		add(true, "trend up to "+time.Unix(int64(in.Time.Last), 0).UTC().Format(time.DateOnly))
+		add(in.Time.Day, "time of day")
+		add(in.Time.Week, "weekday")
+		add(in.Time.Year, "time of year")
+	}
+	add(in.Blanks, "blanks learned")
+	info.Encoding = strings.Join(parts, ", ")
+	return info
+}
+
+func describeRules(t *dist.Transform) string {
+	var rules []string
+	if t.Step == 1 && t.Origin == 0 {
+		rules = append(rules, "whole numbers")
+	} else if t.Step > 0 {
+		rules = append(rules, fmt.Sprintf("in steps of %.6g", t.Step))
+	}
+	if t.Min != nil {
+		rules = append(rules, fmt.Sprintf("at least %.15g", *t.Min))
+	}
+	if t.Max != nil {
+		rules = append(rules, fmt.Sprintf("at most %.15g", *t.Max))
+	}
+	for _, mass := range t.Masses {
+		rules = append(rules, fmt.Sprintf("often exactly %.15g", mass))
+	}
+	return strings.Join(rules, ", ")
+}
+
+func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {
+	net, _ := m.Net()
+	info := MemberInfo{Name: m.Name, Share: m.Share / totalShare, Hidden: slices.Clone(net.Hidden), Activation: net.Activation, Kernel: net.Head.Kernel,
+		Components: net.Head.Components - len(m.Pruned), Weights: net.Count(), Best: m.BestPoint}
+	info.Network, _ = json.Marshal(m.Network) // both are finite, plain data
+	if m.Training != nil {
+		info.Training, _ = json.Marshal(m.Training)
+	}
+	if m.Posterior != nil {
+		info.Posterior = m.Posterior.Structure
+	}
+	for _, point := range m.History {
+		info.History = append(info.History, Loss(point))
+	}
+	return info
+}
