@@ -1,5 +1,11 @@
 package bayes
 
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
 // Evidence reports what the evidence chose for a MacKay network. Precisions of
 // weights refer to standardised columns; everything else is in the targets' units.
 type Evidence struct {
@@ -51,9 +57,15 @@ type Relevance struct {
 // A Size is one network that the evidence weighed.
 type Size struct {
 	Hidden      []int   `json:"hidden"`
+	Activation  string  `json:"activation"`
 	Gamma       float64 `json:"gamma"`
 	LogEvidence float64 `json:"log_evidence"`
+	// Symmetry is the logarithm of the number of copies of the mode. Sizes are
+	// compared by its sum with LogEvidence, which is that of one copy.
+	Symmetry float64 `json:"symmetry"`
 }
+
+func (s Size) total() float64 { return s.LogEvidence + s.Symmetry }
 
 // An Iteration is the state after one round of training and re-estimation.
 type Iteration struct {
@@ -61,4 +73,30 @@ type Iteration struct {
 	Beta        float64 `json:"beta"`
 	Gamma       float64 `json:"gamma"`
 	LogEvidence float64 `json:"log_evidence"`
+}
+
+func (m *mackay) evidence() *Evidence {
+	last := m.last()
+	e := &Evidence{Alpha: last.Alpha, Beta: last.Beta, NoiseSD: 1 / math.Sqrt(last.Beta), Gamma: last.Gamma, Weights: m.size,
+		LogEvidence: last.LogEvidence, Settled: m.settled, Groups: m.prior.groups, Path: m.path}
+	for t, target := range m.Targets {
+		e.Targets = append(e.Targets, Noise{target.Name, m.inUnits(t), 1 / math.Sqrt(m.inUnits(t)), m.gamma[t]})
+	}
+	if m.Prior == ARD {
+		e.Relevance = relevance(m.Columns, m.prior.groups)
+	}
+	return e
+}
+
+// relevance ranks the columns, whose groups come first.
+func relevance(columns []string, groups []Group) (ranked []Relevance) {
+	least := math.Inf(1)
+	for i := range columns {
+		least = min(least, groups[i].Alpha)
+	}
+	for i, column := range columns {
+		ranked = append(ranked, Relevance{column, math.Sqrt(least / groups[i].Alpha)})
+	}
+	slices.SortStableFunc(ranked, func(a, b Relevance) int { return cmp.Compare(b.Relevance, a.Relevance) })
+	return ranked
 }

@@ -1,4 +1,3 @@
-// Package bayes puts a Gaussian posterior on a network's weights.
 package bayes
 
 import (
@@ -7,21 +6,103 @@ import (
 	"github.com/mixden/mixden/internal/store"
 )
 
-// A Posterior is the Laplace approximation around one network's weights.
+// A Posterior is the Laplace approximation around one network's weights. Its
+// fields and its Tensors are stored in the model file.
 type Posterior struct {
 	Structure string `json:"structure"`
+	// CentersOnly is set where the logits and the scales have no parameters, as in a MacKay network.
+	CentersOnly bool `json:"centers_only,omitempty"`
+	// Groups records the prior. Prediction doesn't need it.
+	Groups []Group `json:"groups"`
+
+	stored tensors
+}
+
+type shape struct {
+	name string
+	dims []int
+}
+
+// tensors holds what a posterior predicts with, by name.
+type tensors map[string]*[]float32
+
+func newTensors(shapes []shape) tensors {
+	t := tensors{}
+	for _, s := range shapes {
+		length := 1
+		for _, dim := range s.dims {
+			length *= dim
+		}
+		t[s.name] = new(make([]float32, length))
+	}
+	return t
+}
+
+// get returns a tensor's values, or nil if there is no such tensor.
+func (t tensors) get(name string) []float32 {
+	if t[name] == nil {
+		return nil
+	}
+	return *t[name]
+}
+
+// set fills a tensor, if there is one, with the rows of m.
+func (t tensors) set(name string, m kernel.Matrix64, cols int) {
+	values := t.get(name)
+	for i := range len(values) / cols {
+		for j, x := range m.Data[i*m.Row:][:cols] {
+			values[i*cols+j] = float32(x)
+		}
+	}
 }
 
 // Tensors checks the settings against the network, and lists what the model file holds.
-func (p *Posterior) Tensors(*nn.Network) ([]store.Slot, error) { return nil, nil }
-
-// A Predictor holds the buffers for one goroutine.
-type Predictor struct{ variances []kernel.Vec }
-
-// NewPredictor allocates the buffers for one goroutine.
-func (p *Posterior) NewPredictor(net *nn.Network, _ []float32) *Predictor {
-	return &Predictor{kernel.NewVecs(net.Head.Targets * net.Head.Components)}
+func (p *Posterior) Tensors(net *nn.Network) ([]store.Slot, error) {
+	s, err := nn.Choose("posterior", p.Structure, structures)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(net, p.Structure, p.CentersOnly); err != nil {
+		return nil, err
+	}
+	if p.stored == nil {
+		p.stored = tensors{}
+	}
+	var slots []store.Slot
+	for _, shape := range s.shapes(newLayout(net, p.Structure, p.CentersOnly)) {
+		if p.stored[shape.name] == nil {
+			p.stored[shape.name] = new([]float32)
+		}
+		slots = append(slots, store.Slot{Name: shape.name, Shape: shape.dims, Float32: p.stored[shape.name]})
+	}
+	return slots, nil
 }
 
-// Variances returns the variance of each centre, [target][component].
-func (q *Predictor) Variances(*nn.Pass) []kernel.Vec { return q.variances }
+// A Predictor finds the variances of a network's centres. It belongs to one goroutine.
+type Predictor struct {
+	layout     *layout
+	covariance covariance
+	weights    []float32
+	variances  []kernel.Vec
+}
+
+// NewPredictor allocates the buffers for one goroutine.
+func (p *Posterior) NewPredictor(net *nn.Network, weights []float32) *Predictor {
+	l := newLayout(net, p.Structure, p.CentersOnly)
+	return &Predictor{l, structures[p.Structure].newCovariance(l, p.stored), weights, kernel.NewVecs(net.Head.Targets * net.Head.Components)}
+}
+
+// Variances returns the variance of each centre, [target][component], for the
+// tile that pass has just predicted. It is valid until the next call, and leaves
+// the pass's Mixture as it is.
+func (q *Predictor) Variances(pass *nn.Pass) []kernel.Vec {
+	clear(q.variances)
+	q.covariance.prepare(pass)
+	first, _ := q.layout.net.Head.Centers()
+	for i := range q.variances {
+		pass.SeedOutput(first + i)
+		q.layout.backward(pass, q.weights)
+		q.covariance.addVariance(&q.variances[i], pass, first+i)
+	}
+	return q.variances
+}

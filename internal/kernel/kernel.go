@@ -28,11 +28,16 @@ type Vec = plain.Vec
 type Noise = plain.Noise
 
 // NewVecs returns n zeroed Vecs that start on a cache line.
-func NewVecs(n int) []Vec {
+func NewVecs(n int) []Vec { return Vecs(aligned[float32](n * Lanes)) }
+
+// NewFloats64 returns n zeros that start on a cache line.
+func NewFloats64(n int) []float64 { return aligned[float64](n) }
+
+func aligned[T float](n int) []T {
 	const line = 64
-	floats := make([]float32, n*Lanes+line/4)
-	skip := -uintptr(unsafe.Pointer(&floats[0])) % line / 4
-	return Vecs(floats[skip:][:n*Lanes])
+	size := unsafe.Sizeof(T(0))
+	floats := make([]T, n+int(line/size))
+	return floats[-uintptr(unsafe.Pointer(&floats[0]))%line/size:][:n]
 }
 
 // Vecs views the whole Vecs at the start of floats.

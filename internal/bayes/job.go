@@ -1,0 +1,117 @@
+package bayes
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/mixden/mixden/internal/nn"
+)
+
+// A Job describes a MacKay network: the mean of each target, with Gaussian
+// noise of one size for each.
+type Job struct {
+	Options
+	Inputs nn.Inputs
+	// Hidden has the widths of the hidden layers. If it is nil, the evidence chooses them.
+	Hidden []int
+	// Activation is tanh if empty, or with no Hidden the evidence's choice of tanh and relu.
+	Activation string
+	// Members is the number of networks in the committee. If 0, it is 1 with
+	// Hidden, and without it up to 10, as time allows.
+	Members int
+	// Rounds bounds the rounds of re-estimation. If 0, it is set by their cost.
+	Rounds int
+	// Effort scales the work that those choices allow. If 0, it is 1.
+	Effort float64
+
+	// Data has standardised targets, each exact or missing. A row of weight 2 counts as two.
+	Data    *nn.Data
+	Rows    []int32
+	Targets []Target
+	Seed    uint64
+
+	// Report, if set, is called after each round.
+	Report func(Progress)
+}
+
+// A Target is a target's name, and the size of its standardised unit in its own.
+type Target struct {
+	Name string
+	Unit float64
+}
+
+// Progress describes one round of one of the networks that a job trains.
+type Progress struct {
+	Done           float64 // the share of the job, roughly
+	Network, Round int
+	Name           string
+	Loss           float64 // the mean negative log-likelihood, in the targets' units
+}
+
+// network lays out one of the job's networks, unless training it would take too much memory.
+func (job *Job) network(hidden []int, activation string) (*nn.Network, error) {
+	net, err := nn.New(nn.Spec{Inputs: job.Inputs, Hidden: hidden, Activation: activation, Head: nn.Head{
+		Targets: len(job.Targets), Components: 1, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp", ScaleFloor: minNoise / 10}})
+	if err != nil {
+		return nil, err
+	}
+	if _, kept := structures[job.Structure]; kept {
+		err = checkSize(net, job.Structure, true)
+	}
+	return net, cmp.Or(err, checkSize(net, job.trainingStructure(net), true))
+}
+
+// Name describes a MacKay network in a few words.
+func Name(net *nn.Network) string {
+	if len(net.Hidden) == 0 {
+		return "linear"
+	}
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(net.Hidden), "[]"), " ", ",") + " " + net.Activation
+}
+
+// trainingStructure returns the structure that finds the mode and the evidence.
+// That needs every weight, whatever is kept for prediction.
+func (job *Job) trainingStructure(net *nn.Network) string {
+	if job.Structure == Full || structureFor(net, true, 0) == Full {
+		return Full
+	}
+	return Kronecker
+}
+
+// sampleSize returns the number of rows whose curvature steers the training of so many parameters.
+func (job *Job) sampleSize(parameters int) int {
+	if enough := max(2048, 6*parameters); 2*enough < len(job.Rows) {
+		return enough
+	}
+	return len(job.Rows)
+}
+
+// work estimates the cost of a round, in float64 operations at full speed: some
+// 1e11 of them take a second. It stands in for a clock, which would make the
+// model depend on the machine.
+func (job *Job) work(net *nn.Network) float64 {
+	size := newLayout(net, Full, true).size
+	p, rows, sample := float64(size), float64(len(job.Rows)), float64(job.sampleSize(size))
+	curvature, factors, gradients := sample*float64(len(job.Targets))*p*p, 2*p*p*p, 100*rows*(p+200)
+	return (curvature + factors + gradients) / cmp.Or(job.Effort, 1)
+}
+
+// share returns how many times a network's round fits in a budget of work, from least to most.
+func (job *Job) share(budget float64, net *nn.Network, least, most int) int {
+	return max(int(min(budget/job.work(net), float64(most))), least)
+}
+
+// rounds returns the most rounds of re-estimation that a network gets.
+func (job *Job) rounds(net *nn.Network) int {
+	if job.Hidden != nil {
+		return cmp.Or(job.Rounds, job.share(5e11, net, 50, 500))
+	}
+	return cmp.Or(job.Rounds, job.share(5e9, net, 50, 200))
+}
+
+// affordable reports whether a search may try a network. The largest tables
+// still get one of a few hundred weights.
+func (job *Job) affordable(net *nn.Network) bool {
+	return job.work(net) <= max(5e9, 1e5*float64(len(job.Rows)))
+}

@@ -1,0 +1,127 @@
+package bayes
+
+import (
+	"fmt"
+	"math"
+)
+
+// The ways of sharing prior precisions among the weights.
+const (
+	Single = "single" // one for all
+	Layer  = "layer"  // one for each layer
+	ARD    = "ard"    // one for each input column, the first layer's biases, and each later layer
+)
+
+// The limits of α. The upper one holds a group that the data don't support at next to nothing.
+const (
+	minAlpha = 1e-8
+	maxAlpha = 1e10
+)
+
+// A prior is a zero-mean Gaussian with a precision for each group of parameters.
+type prior struct {
+	groups  []Group
+	squares []float64 // each group's ‖w‖², as count last found it
+	groupOf []int32   // for each parameter
+}
+
+func newPrior(l *layout, o *Options) *prior {
+	p, alpha := &prior{}, o.startingAlpha()
+	ard := o.Prior == ARD && l.spans[0].layer == 0
+	if ard { // the columns come first, in their own order
+		for _, column := range o.Columns {
+			p.groups = append(p.groups, Group{Name: "input " + column, Alpha: alpha})
+		}
+	}
+	features := l.net.FeatureSources()
+	for _, s := range l.spans {
+		name := fmt.Sprint("layer ", s.layer+1)
+		if o.Prior == Single {
+			name = "all"
+		} else if ard && s.layer == 0 {
+			name += " biases"
+		}
+		if len(p.groups) == 0 || p.groups[len(p.groups)-1].Name != name {
+			p.groups = append(p.groups, Group{Name: name, Alpha: alpha})
+		}
+		for row := range s.rows {
+			group := len(p.groups) - 1
+			if ard && s.layer == 0 && row < len(features) {
+				group = o.Sources[features[row]]
+			}
+			p.groups[group].Weights += s.cols
+			for range s.cols {
+				p.groupOf = append(p.groupOf, int32(group))
+			}
+		}
+	}
+	p.squares = make([]float64, len(p.groups))
+	return p
+}
+
+// setAll gives every group the same α.
+func (p *prior) setAll(alpha float64) {
+	for g := range p.groups {
+		p.groups[g].Alpha = alpha
+	}
+}
+
+// expand sets each parameter's α.
+func (p *prior) expand(alpha []float64) {
+	for i, g := range p.groupOf {
+		alpha[i] = p.groups[g].Alpha
+	}
+}
+
+// count finds each group's ‖w‖², and the number of its parameters that the data
+// determine, γ = P - α·tr A⁻¹. It returns the total γ.
+func (p *prior) count(w, variances []float64) (gamma float64) {
+	for g := range p.groups {
+		p.groups[g].Gamma, p.squares[g] = 0, 0
+	}
+	for i, g := range p.groupOf {
+		determined := max(1-p.groups[g].Alpha*variances[i], 0)
+		p.groups[g].Gamma += determined
+		p.squares[g] += w[i] * w[i]
+		gamma += determined
+	}
+	return gamma
+}
+
+// logDensity returns Σ (P/2)·ln α - α‖w‖²/2. It leaves out the powers of 2π, which cancel in the evidence.
+func (p *prior) logDensity() (sum float64) {
+	for g, group := range p.groups {
+		sum += (float64(group.Weights)*math.Log(group.Alpha) - group.Alpha*p.squares[g]) / 2
+	}
+	return sum
+}
+
+// pooled returns the groups' harmonic mean α, weighted by γ. Once the groups
+// have settled, it is their total γ over their total ‖w‖².
+func (p *prior) pooled() float64 {
+	var gamma, squares float64
+	for _, group := range p.groups {
+		gamma += group.Gamma
+		squares += group.Gamma / group.Alpha
+	}
+	if len(p.groups) == 1 || squares == 0 {
+		return p.groups[0].Alpha
+	}
+	return gamma / squares
+}
+
+// reestimate sets each α to γ/‖w‖², raising none by more than the given factor.
+// It returns the largest relative change. A group that the data don't support
+// has its α rise without end, so a change counts for less as γ falls below 1.
+func (p *prior) reestimate(rise float64) (change float64) {
+	for g := range p.groups {
+		group := &p.groups[g]
+		alpha := min(rise*group.Alpha, maxAlpha)
+		if group.Gamma < alpha*p.squares[g] && group.Gamma > 0 {
+			alpha = max(group.Gamma/p.squares[g], minAlpha)
+		}
+		change = max(change, min(group.Gamma, 1)*math.Abs(math.Log(alpha/group.Alpha)))
+		group.Alpha = alpha
+	}
+	return change
+}

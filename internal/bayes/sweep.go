@@ -1,0 +1,99 @@
+package bayes
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/nn"
+)
+
+// A sweep takes rows through a network, to sum their gradient or their curvature.
+// Its memory doesn't grow with the rows.
+type sweep struct {
+	*layout
+	workers *crew
+	data    *nn.Data
+	weights []float32
+
+	passes []*nn.Pass // enough for a chunk's tiles, and for the workers
+	shards []shard
+}
+
+// A shard is a fixed share of the rows, with sums of its own.
+type shard struct {
+	gradient []float32
+	sums     []float64 // one for each target
+}
+
+func newSweep(l *layout, workers *crew, data *nn.Data, weights []float32) *sweep {
+	s := &sweep{layout: l, workers: workers, data: data, weights: weights}
+	for range max(chunkTiles, workers.Size()) {
+		s.passes = append(s.passes, l.net.NewPass())
+	}
+	return s
+}
+
+func tileCount(rows []int32) int { return (len(rows) + kernel.Lanes - 1) / kernel.Lanes }
+
+// forward takes one tile of rows through a pass.
+func (s *sweep) forward(pass *nn.Pass, rows []int32, tile int) {
+	pass.Load(s.data, rows[tile*kernel.Lanes:min(len(rows), (tile+1)*kernel.Lanes)])
+	pass.ForwardAll(s.weights)
+}
+
+// curvature sets the precision's F to gain times the rows' Fisher information.
+func (s *sweep) curvature(ctx context.Context, a precision, rows []int32, gain float64) error {
+	a.reset()
+	for chunk := range slices.Chunk(rows, chunkRows) {
+		for output := s.first; output < s.end; output++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			s.workers.Run(tileCount(chunk), func(_, tile int) {
+				pass := s.passes[tile]
+				if output == s.first {
+					s.forward(pass, chunk, tile)
+				}
+				pass.SeedFisher(output, float32(gain))
+				s.backward(pass, s.weights)
+				a.collect(pass, output, tile)
+			})
+			a.add(output, tileCount(chunk))
+		}
+	}
+	return nil
+}
+
+// gradient sets dst to the gradient of the loss that seed starts for each tile,
+// and sums to the total of what seed adds to its own.
+func (s *sweep) gradient(ctx context.Context, dst, sums []float64, rows []int32, seed func(pass *nn.Pass, sums []float64)) {
+	const (
+		minTiles  = 8 // for a shard to be worth clearing and adding
+		maxShards = 16
+		maxFloats = 1 << 26 // in all the shards' gradients
+	)
+	tiles := tileCount(rows)
+	count := max(min(tiles/minTiles, maxShards, maxFloats/s.net.Count()), 1)
+	for len(s.shards) < count {
+		s.shards = append(s.shards, shard{s.net.NewVector(), make([]float64, len(sums))})
+	}
+	s.workers.Run(count, func(worker, task int) {
+		pass, own := s.passes[worker], s.shards[task]
+		clear(own.gradient)
+		clear(own.sums)
+		for tile := task * tiles / count; tile < (task+1)*tiles/count && ctx.Err() == nil; tile++ {
+			s.forward(pass, rows, tile)
+			seed(pass, own.sums)
+			pass.Backward(s.weights, own.gradient)
+		}
+	})
+	clear(dst)
+	clear(sums)
+	for _, own := range s.shards[:count] {
+		s.each(func(p, w int) { dst[p] += float64(own.gradient[w]) })
+		floats.Add(sums, own.sums)
+	}
+}
