@@ -85,11 +85,16 @@ func widen(low, high, x float64) (float64, float64) {
 }
 
 func (q *quantileFinder) find(p float64) float64 {
-	if q.transform.hasFlats() && 0 < p && p < 1 {
-		// A level equal to CDF(y) lies on the top edge of y's cell, and rounding must not carry it over.
-		p -= 1e-10*min(p, 1-p) + 0x1p-50*p
+	t := q.transform
+	if t.hasFlats() && 0 < p && p < 1 {
+		// A level equal to CDF(y) lies on the top edge of y's cell. Neither the search's error nor the CDF's rounding
+		// may carry it over, so the level is lowered a little. Only a continuous value far up would notice.
+		y := t.value(q.grid, q.latent(p-1e-10*min(p, 1-p)-0x1p-50*p, t.Step > 0))
+		if p < 1-1e-5 || t.Step > 0 || t.isAtom(y) {
+			return y
+		}
 	}
-	return q.transform.value(q.grid, q.latent(p, q.transform.hasFlats()))
+	return t.value(q.grid, q.latent(p, false))
 }
 
 // latent returns the latent quantile at level p. If cellOnly is set, it may return another point with the same value.
