@@ -51,13 +51,14 @@ type Builder struct {
 	received  int64 // bytes of the file so far, before any unpacking
 	parsed    int64 // bytes of text so far
 
-	named   bool // by AddColumn
-	grid    grid
-	columns []*draft
-	rows    int
-	batch   []Cell // the last rows, one after another, not yet in columns
-	spare   []Cell // the batch before, which may still be being parsed
-	parsing sync.WaitGroup
+	named    bool // the format names its columns, so every row is data
+	columnar bool // and stores them apart, which compresses well
+	grid     grid
+	columns  []*draft
+	rows     int
+	batch    []Cell // the last rows, one after another, not yet in columns
+	spare    []Cell // the batch before, which may still be being parsed
+	parsing  sync.WaitGroup
 }
 
 // A draft is a column that is still being read.
@@ -74,10 +75,7 @@ func newBuilder(opts Options) *Builder {
 
 // AddColumn adds a named column, which is blank in any earlier rows.
 func (b *Builder) AddColumn(name string) error {
-	if b.source.Format != "jsonl" {
-		b.origin.lineless = true
-	}
-	b.named, b.source.Header = true, true
+	b.named, b.columnar, b.origin.lineless, b.source.Header = true, true, true, true
 	return b.addColumn(trim(name))
 }
 
@@ -134,8 +132,12 @@ func (b *Builder) errorAt(line int, format string, args ...any) error {
 
 // checkSize stops a small, sparse file from describing an enormous table.
 func (b *Builder) checkSize(rows, columns int) error {
-	if limit := MaxUnpacked(b.received); int64(rows)*int64(columns) > limit {
-		return fmt.Errorf("the table has over %d cells, the limit for %d bytes of input; if it is genuine, save it as CSV", limit, b.received)
+	limit := max(MaxUnpacked(0), maxCellsPerByte*max(b.received, b.parsed))
+	if b.columnar {
+		limit = MaxUnpacked(b.received)
+	}
+	if int64(rows)*int64(columns) > limit {
+		return fmt.Errorf("the table has over %d cells, the limit for a file of its size; remove the stray cells or keys, or save it as CSV", limit)
 	}
 	return nil
 }

@@ -51,14 +51,31 @@ func (c *cells) reserve(rows int) {
 
 // truncate keeps the first rows, and the words that they use.
 func (c *cells) truncate(rows int) {
-	c.values, c.shapes = c.values[:rows], c.shapes[:rows]
+	c.values, c.shapes, c.words = c.values[:rows], c.shapes[:rows], c.words[:c.wordsBefore(rows)]
+}
+
+// wordsBefore counts the words that first occur before a row. They come first in
+// c.words.
+func (c *cells) wordsBefore(end int) int {
 	words := 0
-	for row, s := range c.shapes {
+	for row, s := range c.shapes[:end] {
 		if s == shapeWord {
 			words = max(words, c.word(row)+1)
 		}
 	}
-	c.words = c.words[:words]
+	return words
+}
+
+// repeatsEarlierWord reports whether the rows from start on share a word with
+// those before.
+func (c *cells) repeatsEarlierWord(start int) bool {
+	earlier := c.wordsBefore(start)
+	for row := start; row < c.len(); row++ {
+		if c.shapes[row] == shapeWord && c.word(row) < earlier {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *cells) isEmpty() bool {

@@ -101,7 +101,7 @@ func TestLaterFilesReadAsTheTrainingFileDid(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			spec := stored(t, mustRead(t, c.training, Options{}).Columns()[0])
-			for _, opts := range []Options{{}, {Specs: []Spec{spec}}} {
+			for _, opts := range []Options{{}, {Specs: []Spec{spec}}, {Verbatim: []string{"x"}}} {
 				got := ""
 				later, err := mustRead(t, c.later, opts).Columns()[0].As(spec)
 				if err == nil {

@@ -80,7 +80,7 @@ func (b *Builder) chooseDelimiter(w *window) (byte, error) {
 type trial struct {
 	delimiter byte
 	rows      [][]Cell // those that are not blank
-	agreeing  int      // rows that have the commonest width, if that is over 1
+	agreeing  int      // rows that have the commonest width, or only blanks past it; none if it is 1
 	values    int      // cells of those rows that are numbers or times
 	texts     int      // and that are other text
 	headed    bool     // the first of those rows could be a header
@@ -103,7 +103,7 @@ func try(delimiter byte, data []byte, eof bool) trial {
 	}
 	width := commonestWidth(t.rows)
 	for _, row := range t.rows {
-		if len(row) != width || width == 1 && delimiter != noDelimiter {
+		if len(row) < width || firstText(row[width:]) != "" || width == 1 && delimiter != noDelimiter {
 			continue
 		}
 		for _, cell := range row {

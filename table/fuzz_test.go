@@ -38,15 +38,15 @@ func FuzzRead(f *testing.F) {
 		if _, err := New(table.Columns()...); err != nil {
 			t.Fatal(err)
 		}
-		last := table.Take(make([]int, min(table.Len(), 1)))
+		first := table.Take(make([]int, min(table.Len(), 1)))
 		for j, c := range table.Columns() {
 			for _, kind := range []Kind{Number, Category, Time} {
 				if converted, err := c.As(Spec{Kind: kind}); err == nil {
 					checkSound(t, converted, table.Len())
 				}
 			}
-			if c.Err() == nil && last.Len() > 0 && last.Columns()[j].Text(0) != c.Text(0) {
-				t.Fatalf("%q alone reads as %q", c.Text(0), last.Columns()[j].Text(0))
+			if c.Err() == nil && first.Len() > 0 && first.Columns()[j].Text(0) != c.Text(0) {
+				t.Fatalf("%q alone reads as %q", c.Text(0), first.Columns()[j].Text(0))
 			}
 			written(t, "csv", 1, c.Verbatim())
 		}

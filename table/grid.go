@@ -16,6 +16,7 @@ type grid struct {
 
 	header   []Cell // nil if there is none
 	headLine int
+	left     int  // the first column in use, where notes start
 	least    int  // the fewest fields that a row of text may have
 	single   bool // one column, so a blank row is a missing value
 
@@ -79,6 +80,9 @@ func (b *Builder) startGrid() error {
 			return err
 		}
 		if name != "" || !isHeader && !rows[0].cells[j].isBlank() {
+			if g.least == 0 {
+				g.left = j
+			}
 			g.least = j + 1
 		}
 	}
@@ -186,22 +190,17 @@ func (b *Builder) addBelowHeader(line int, row []Cell) error {
 		return nil
 	}
 
-	var shortRow error
-	if isShort {
-		shortRow = b.widthError(line, len(row))
+	if isShort && g.shortRow == nil {
+		g.shortRow = b.widthError(line, len(row))
 	}
-	if (isShort || g.afterGap) && filled < 3 && 2*filled <= g.least && !g.single && b.rows > g.tail && classify(row[first]) == textCell {
+	isSparse := filled < 3 && 2*filled <= g.least && !g.single
+	switch {
+	case (isShort || g.afterGap) && isSparse && first <= g.left && b.rows > g.tail && classify(row[first]) == textCell:
 		g.tail++
 		g.tailNotes++
-		if g.shortRow == nil {
-			g.shortRow = shortRow
-		}
-	} else {
-		if g.shortRow != nil {
-			return g.shortRow
-		} else if shortRow != nil {
-			return shortRow
-		}
+	case g.shortRow != nil:
+		return g.shortRow
+	default:
 		g.tail, g.tailNotes, g.afterGap = 0, 0, false
 	}
 	if err := b.widen(line, row); err != nil {
@@ -252,78 +251,4 @@ func (b *Builder) widthError(line, fields int) error {
 	}
 	return b.errorAt(line, "the row has %s, but line %d has %d; %s, or pass --delimiter or --skip if the file was misread",
 		counted(fields, "field"), b.grid.headLine, len(b.columns), remedy)
-}
-
-// finishGrid drops what follows the table, and reports all that was left out.
-func (b *Builder) finishGrid() error {
-	g := &b.grid
-	if !g.started {
-		if len(g.sample) == 0 {
-			return nil
-		}
-		if err := b.startGrid(); err != nil {
-			return err
-		}
-	}
-	b.flush()
-	// One empty row at the end is a question. Many are a spreadsheet's padding.
-	if g.tailNotes > 0 || 1 < g.tail && g.tail < b.rows {
-		b.truncate(b.rows - g.tail)
-		g.empty += g.tail - g.tailNotes
-		if g.tailNotes > 0 {
-			b.Notef("skipped %s of notes below the table", counted(g.tailNotes, "line"))
-		}
-	}
-	if label := b.totalLabel(); label != "" {
-		b.Notef("left out line %d, which starts with %s and sums up the table", b.origin.line(b.rows-1), quote(label))
-		b.truncate(b.rows - 1)
-	}
-	if g.gaps > 0 {
-		b.Notef("took %s for missing values, as there is only one column", counted(g.gaps, "blank row"))
-	}
-	for _, left := range []struct {
-		count int
-		what  string
-	}{{g.empty, "empty row"}, {g.comments, "comment line"}, {g.repeats, "repeated header"}} {
-		if left.count > 0 {
-			b.Notef("left out %s", counted(left.count, left.what))
-		}
-	}
-	return nil
-}
-
-func (b *Builder) truncate(rows int) {
-	b.rows = rows
-	for _, d := range b.columns {
-		d.truncate(rows)
-	}
-}
-
-var totalLabels = setOf("total", "totals", "grand total", "sum")
-
-// totalLabel returns the label of the last row if that is a row of totals: it
-// starts with such a word, which no other row does, and has no other text.
-func (b *Builder) totalLabel() string {
-	last, label := b.rows-1, ""
-	if last < 2 || b.grid.single {
-		return ""
-	}
-	for _, d := range b.columns {
-		text := clean(d.text(last))
-		switch {
-		case text == "":
-		case label != "":
-			if classify(Cell{Text: []byte(text)}) == textCell {
-				return ""
-			}
-		case !totalLabels[strings.TrimSuffix(Fold(text), ":")]:
-			return ""
-		default:
-			if counts, _ := d.census(); counts[d.word(last)] > 1 {
-				return ""
-			}
-			label = text
-		}
-	}
-	return label
 }

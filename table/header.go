@@ -30,6 +30,8 @@ func classify(cell Cell) class {
 	switch text := cell.text(); {
 	case text == "":
 		return blankCell
+	case text == "Na" || strings.EqualFold(text, "missing"):
+		return textCell // more often the name of a column
 	case isValueMarker(text):
 		return markerCell
 	case parseNumeral(text).fits != 0:
@@ -166,7 +168,7 @@ func findHeader(rows []gridRow, opts Options) (first int, isHeader bool) {
 	// Nothing stands out as a header, so the table starts at the first row that
 	// is not a title.
 	for i, r := range candidates {
-		if values, labels := b.compare(r); values > labels || !b.isSparse(r) && !r.isComment() {
+		if values, labels := b.compare(r); values > labels || !b.isSparse(r) && !strings.HasPrefix(r.first(), "# ") {
 			first = i
 			break
 		}

@@ -221,7 +221,7 @@ func (d *jsonDecoder) column(key []byte) (int, error) {
 	name := string(key)
 	j, ok := d.folded[Fold(name)]
 	if !ok || d.setAt[j] == d.rows {
-		if err := d.b.AddColumn(name); err != nil {
+		if err := d.b.addColumn(trim(name)); err != nil {
 			return 0, err
 		}
 		j = len(d.row)

@@ -13,8 +13,12 @@ const (
 	MaxCategories = 1_000_000
 )
 
+// maxCellsPerByte bounds the blank cells that a format of rows can imply without
+// spelling them, once a table has MaxUnpacked(0) cells.
+const maxCellsPerByte = 4
+
 // MaxUnpacked returns the most that a file of the given size may expand to,
-// counted in bytes when it is decompressed and in cells when it is a table.
+// counted in bytes, and for a format of compressed columns also in cells.
 // Limiting the ratio stops a decompression bomb early, and lets honest data be
 // as large as memory allows.
 func MaxUnpacked(size int64) int64 {

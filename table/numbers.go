@@ -134,9 +134,21 @@ func (c *Column) readNumbers(s *numberSurvey) {
 			c.floats[row] = value
 		}
 	}
-	if c.err != nil && s.stray > 1 && s.fitting > fewValues && !s.varied {
-		c.err = fmt.Errorf("%w; if the column holds categories, fit with --categorical %s", c.err, quote(c.Name()))
+	if c.err != nil && s.stray > 0 {
+		c.err = fmt.Errorf("%w%s", c.err, c.otherRemedy(s))
 	}
+}
+
+// otherRemedy covers stray words that may be no fault of the cells.
+func (c *Column) otherRemedy(s *numberSurvey) string {
+	startsWithWord := c.cells.shapes[0] == shapeWord && s.words[c.cells.word(0)].fits == 0 && !s.absent[c.cells.word(0)]
+	switch line := c.origin.line(0); {
+	case s.stray > 1 && s.fitting > fewValues && !s.varied:
+		return "; if the column holds categories, fit with --categorical " + quote(c.Name())
+	case s.stray == 1 && s.fitting > 1 && startsWithWord && c.dialect.delimiter != 0:
+		return fmt.Sprintf("; if line %d is the header, pass --skip %d, and if it gives units, remove it", line, line-1)
+	}
+	return ""
 }
 
 // settle returns a cell's value under the column's mark, or else NaN.

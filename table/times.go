@@ -90,17 +90,25 @@ func (c *Column) readTimes(s *timeSurvey) {
 
 	c.floats = make([]float64, c.cells.len())
 	for row, shape := range c.cells.shapes {
-		switch value := c.cells.values[row]; {
-		case shape == shapeBlank || shape == shapeWord && s.absent[c.cells.word(row)] || s.markers.hasValue(value):
+		var cell stamp
+		number, absent := c.cells.values[row], shape == shapeBlank
+		if shape == shapeWord {
+			word := c.cells.word(row)
+			if cell, absent = s.words[word], s.absent[word]; cell.fits == 0 {
+				if n := parseNumeral(clean(c.cells.words[word])); n.fits&point != 0 {
+					number = n.point
+				}
+			}
+		}
+		if absent || s.markers.hasValue(number) {
 			c.floats[row] = math.NaN()
 			c.missing++
-		case shape == shapeWord:
-			c.floats[row] = c.settleTime(row, s.words[c.cells.word(row)], left, zone)
-		case s.fitting > 0: // a stray 2024 among full dates is no date
-			c.floats[row] = c.settleTime(row, stamp{}, left, zone)
-		default:
-			c.floats[row] = c.settleTime(row, numberStamp(value), left, zone)
+			continue
 		}
+		if s.fitting == 0 && !math.IsNaN(number) { // a stray 2024 among full dates is no date
+			cell = numberStamp(number)
+		}
+		c.floats[row] = c.settleTime(row, cell, left, zone)
 	}
 }
 

@@ -18,8 +18,9 @@ import (
 // broken XML, which the scanner reports.
 type scanner struct {
 	io.Closer
-	xml *xml.Decoder
-	err error
+	xml   *xml.Decoder
+	depth int
+	err   error
 
 	line  int // of the current row, from 1
 	cells []cellInfo
@@ -27,6 +28,8 @@ type scanner struct {
 	unsaved string // the first cell whose formula has no value
 	merged  string // the first range that is merged across rows
 }
+
+const maxDepth = 100
 
 type cellInfo struct {
 	column     int // from 1
@@ -100,12 +103,16 @@ func (s *scanner) next() bool {
 		case xml.StartElement:
 			inValue = t.Name.Local == "v" || t.Name.Local == "t"
 			s.err = s.start(t)
+			if s.depth++; s.depth > maxDepth {
+				s.err = errors.New("its XML is nested too deeply")
+			}
 		case xml.CharData:
 			if inValue && last >= 0 {
 				s.cells[last].hasValue = true
 			}
 		case xml.EndElement:
 			inValue = false
+			s.depth--
 			if t.Name.Local == "row" {
 				return true
 			}
