@@ -84,7 +84,7 @@ func (a *axis) covariance(other *axis, k int, correlation float64) float64 {
 func (a *axis) expect(c *Component, visit func(z, value, mass float64)) {
 	const maxCells = 500 // More than this are so fine that rounding hardly shows.
 	t := a.transform
-	reach := c.Scale * a.shape.reach(t.bend()*c.Scale)
+	reach := a.reach(c)
 	for i := range a.pieces {
 		p := &a.pieces[i]
 		from, to := max(p.low, c.Center-reach), min(p.high, c.Center+reach)

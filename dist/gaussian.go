@@ -18,7 +18,7 @@ func (gaussian) rand(rng *rand.Rand) float64  { return rng.NormFloat64() }
 func (g gaussian) density(x float64) float64  { return math.Exp(g.logDensity(x)) }
 func (gaussian) logDensity(x float64) float64 { return -x*x/2 - logSqrt2Pi }
 func (gaussian) tailPoint(p float64) float64  { return -mathext.NormalQuantile(p) }
-func (gaussian) reach(b float64) float64      { return 7 + min(3*b, 5) }
+func (gaussian) reach(b float64) float64      { return 7 + clamp(3*b, 0, 5) }
 func (gaussian) curvature(float64) float64    { return 1 }
 func (gaussian) kinked() bool                 { return false }
 
@@ -54,8 +54,11 @@ func (g gaussian) tailMoments(x float64) moments {
 	return moments{tail, density, tail + x*density}
 }
 
-func (g gaussian) expMoment(t, low, high float64) float64 {
-	return math.Exp(t*t/2) * massBetween(g, low-t, high-t)
+func (g gaussian) expMoments(b, low, high float64) (down2, down, mass, up, up2 float64) {
+	tilted := func(t float64) float64 { return massBetween(g, low-t, high-t) }
+	e := math.Exp(b * b / 2)
+	e4 := e * e * e * e
+	return e4 * tilted(-2*b), e * tilted(-b), tilted(0), e * tilted(b), e4 * tilted(2*b)
 }
 
 func (gaussian) sinhMoments(a, b float64) (mean, variance float64) {
@@ -63,26 +66,43 @@ func (gaussian) sinhMoments(a, b float64) (mean, variance float64) {
 	return sinh * math.Sqrt(1+e), e * (1 + e/2 + (1+e)*sinh*sinh)
 }
 
-func (g gaussian) sweep(components []Component, z, side float64, exact bool) tailSum {
-	var mass, d1, d2, d3 float64
+// sweep takes the distant tails in a loop of their own, because a call in the main loop would push its sums out of
+// their registers.
+func (g gaussian) sweep(components []Component, z, side float64, want detail) tailSum {
+	var sum tailSum
 	for i := range components {
 		c := &components[i]
 		precision := 1 / c.Scale
 		x := side * (c.Center - z) * precision
-		var tail, density float64
-		if distance := math.Abs(x); distance < tableEnd {
-			series, offset := tailSeries(distance)
-			tail, density = series.tail(offset), series.density(offset)
-		} else if exact || math.IsNaN(x) {
-			tail, density = erfcTail(distance), g.density(distance)
+		distance := math.Abs(x)
+		if !(distance < tableEnd) {
+			sum.mass += c.Weight * clamp(x, 0, 1)
+			continue
 		}
-		mass += c.Weight * below(x, tail)
-		density *= c.Weight * precision
-		d1 += density
-		d2 -= density * precision * x
-		d3 += density * precision * precision * (x*x - 1)
+		series, offset := tailSeries(distance)
+		sum.mass += c.Weight * below(x, series.tail(offset))
+		if want > massOnly {
+			sum = sum.plusNormal(c.Weight*series.density(offset), x, precision)
+		}
 	}
-	return tailSum{mass, d1, d2, d3}
+	if want < farTails {
+		return sum
+	}
+	for i := range components {
+		c := &components[i]
+		if x := side * (c.Center - z) * (1 / c.Scale); x <= -tableEnd && !math.IsInf(x, -1) {
+			sum.mass += c.Weight * erfcTail(-x)
+			sum = sum.plusNormal(c.Weight*g.density(x), x, 1/c.Scale)
+		}
+	}
+	return sum
+}
+
+// plusNormal adds the derivatives of a normal component, given its weighted standard density at x.
+func (s tailSum) plusNormal(density, x, precision float64) tailSum {
+	d1 := density * precision
+	d2 := d1 * precision
+	return tailSum{s.mass, s.d1 + d1, s.d2 - d2*x, s.d3 + d2*precision*(x*x-1)}
 }
 
 // The normal tail comes from a table of Taylor series, which gives the density as well in a fraction of the time

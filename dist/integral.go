@@ -4,7 +4,7 @@ import "math"
 
 // TailIntegral integrates g(CDF(t)) over t < y, and adds the integral of g(Survival(t)) over t > y. g must be smooth,
 // with g(0) = 0. With g(p) = p the result is E|Y - y|, and with g(p) = p² it is the continuous ranked probability
-// score. The steps of a grid or a point mass are integrated as steps. The relative error is about 1e-7.
+// score. The steps of a grid or a point mass are integrated as steps. The relative error is below 1e-6.
 func (m Mixture) TailIntegral(y float64, g func(p float64) float64) float64 {
 	w, ok := newWalker(m)
 	if !ok || math.IsNaN(y) {
@@ -23,7 +23,7 @@ func (w *walker) tail(n node, split float64) float64 {
 	if n.y < split {
 		side = lower
 	}
-	return w.shape.sweep(w.components, n.high, side, false).mass
+	return w.shape.sweep(w.components, n.high, side, massOnly).mass
 }
 
 // Skewness returns E[(Y - mean)³] / StdDev³. It is NaN for a constant.

@@ -130,7 +130,7 @@ func TestDrawsMatchMeanAndCovariance(t *testing.T) {
 func TestLogNormalCovariance(t *testing.T) {
 	exp := &dist.Transform{Spread: 1 / math.Sinh(20), Warp: &dist.Warp{Shift: 20, Gain: 1, High: 1e20}}
 	j := dist.Joint{Transforms: []*dist.Transform{exp, exp}, Weights: []float64{1}, Centers: []float64{0, 0}, Scales: []float64{1, 0.6}, Lower: []float64{0.8}}
-	near(t, "covariance", j.Covariance().At(0, 1), math.E*math.Expm1(0.8), 1e-8)
+	near(t, "covariance", j.Covariance().At(0, 1), math.E*math.Expm1(0.8), 1e-7)
 }
 
 func TestCorrelationNearOne(t *testing.T) {

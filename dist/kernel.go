@@ -31,19 +31,20 @@ type shape interface {
 	tailPoint(p float64) float64
 	// tailMoments returns E[Xⁿ; X > x] for n = 0, 1, 2 and x ≥ 0.
 	tailMoments(x float64) moments
-	// expMoment returns E[exp(tX); low < X < high] for finite limits.
-	expMoment(t, low, high float64) float64
+	// expMoments returns E[exp(n b X); low < X < high] for n = -2 to 2 and finite limits.
+	expMoments(b, low, high float64) (down2, down, mass, up, up2 float64)
 	// sinhMoments returns the mean and variance of sinh(a + bX), for a b that makes them finite.
 	sinhMoments(a, b float64) (mean, variance float64)
 	// reach returns the x beyond which the first three moments of exp(bX) have nothing left to gain,
 	// given that a Warp ends the exponential growth sooner or later.
 	reach(b float64) float64
 	// curvature returns c such that the parabola with second derivative -c that touches logDensity at x stays below it.
+	// That parabola peaks at 0, so the slope at x is -c x.
 	curvature(x float64) float64
 	// kinked reports whether the density has a corner at 0.
 	kinked() bool
 	// sweep adds up the components' mass on one side of z. See [tailSum].
-	sweep(components []Component, z, side float64, exact bool) tailSum
+	sweep(components []Component, z, side float64, want detail) tailSum
 }
 
 var shapes = [...]shape{Gaussian: gaussian{}, Laplace: laplace{}}

@@ -28,8 +28,11 @@ func (l laplace) tailMoments(x float64) moments {
 	return moments{tail, tail * (x + 1), tail * (x*(x+2) + 2)}
 }
 
-func (laplace) expMoment(t, low, high float64) float64 {
-	return (expIntegral(t+1, low, min(high, 0)) + expIntegral(t-1, max(low, 0), high)) / 2
+func (laplace) expMoments(b, low, high float64) (down2, down, mass, up, up2 float64) {
+	tilted := func(t float64) float64 {
+		return (expIntegral(t+1, low, min(high, 0)) + expIntegral(t-1, max(low, 0), high)) / 2
+	}
+	return tilted(-2 * b), tilted(-b), tilted(0), tilted(b), tilted(2 * b)
 }
 
 // expIntegral integrates exp(rate x) from low to high, or returns 0 if they are out of order.
@@ -51,7 +54,7 @@ func (laplace) sinhMoments(a, b float64) (mean, variance float64) {
 	return sinh * cosh, (odd + sinh*sinh*(odd+even)) / (1 - 4*b2)
 }
 
-func (l laplace) sweep(components []Component, z, side float64, exact bool) tailSum {
+func (l laplace) sweep(components []Component, z, side float64, want detail) tailSum {
 	const negligible = 43 // where the tail is as thin as a Gaussian's at tableEnd
 	var mass, d1, d2, d3 float64
 	for i := range components {
@@ -59,7 +62,7 @@ func (l laplace) sweep(components []Component, z, side float64, exact bool) tail
 		precision := 1 / c.Scale
 		x := side * (c.Center - z) * precision
 		var tail float64
-		if distance := math.Abs(x); exact || !(distance > negligible) {
+		if distance := math.Abs(x); want == farTails || !(distance > negligible) {
 			tail = l.tail(distance)
 		}
 		mass += c.Weight * below(x, tail)

@@ -165,11 +165,19 @@ const (
 
 // tailSum is the result of one sweep over the components: their mass on one side of a latent point, and its first
 // three derivatives as the point moves in the direction that makes it grow. So d1 is the density.
-//
-// Unless the sweep is exact, it skips tails thinner than 1.2e-19, which is harmless to a mass above exactBelow.
 type tailSum struct{ mass, d1, d2, d3 float64 }
 
-const exactBelow = 1e-7
+// detail is how much of a tailSum is wanted. Each level includes those before it.
+type detail int
+
+const (
+	massOnly detail = iota
+	derivatives
+	// farTails adds the tails thinner than 1.2e-19, which matter only to a mass below thinTail.
+	farTails
+)
+
+const thinTail = 1e-7
 
 // below returns P(X < x) from P(X > |x|), without a branch that would be mispredicted half of the time.
 func below(x, tail float64) float64 {
@@ -183,9 +191,9 @@ func (m Mixture) tail(z, side float64) float64 {
 		return below(-side*z, 0)
 	}
 	s := shapes[m.Kernel]
-	mass := s.sweep(m.Components, z, side, false).mass
-	if mass < exactBelow {
-		mass = s.sweep(m.Components, z, side, true).mass
+	mass := s.sweep(m.Components, z, side, massOnly).mass
+	if mass < thinTail {
+		mass = s.sweep(m.Components, z, side, farTails).mass
 	}
 	return clamp(mass, 0, 1)
 }

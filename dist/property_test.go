@@ -140,7 +140,7 @@ func checkMoments(t *testing.T, m dist.Mixture, truth table) {
 	near(t, "StdDev", m.StdDev(), sd, 1e-4*sd+1e-5)
 	near(t, "NoiseSD and ModelSD together", math.Hypot(m.NoiseSD(), m.ModelSD()), m.StdDev(), 1e-9*sd)
 	if sd > 1e-2 {
-		skewness := truth.expect(func(y float64) float64 { return math.Pow((y-mean)/sd, 3) })
+		skewness := truth.expect(func(y float64) float64 { return (y - mean) * (y - mean) * (y - mean) }) / (sd * sd * sd)
 		near(t, "Skewness", m.Skewness(), skewness, 2e-4*(1+math.Abs(skewness)))
 	}
 	for _, from := range []float64{m.Median(), mean + 0.3*sd, mean - 100} {

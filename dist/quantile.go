@@ -119,12 +119,16 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 	near, far := side*x*q.minScale, side*x*q.maxScale
 	low, high := q.minCenter+min(near, far), q.maxCenter+max(near, far)
 
-	// After a step of this share of the narrowest scale, the error that is left is about 1e-12.
-	lastStep := 1e-3
+	// After a step of this share of the narrowest scale, the error that is left is about 1e-11.
+	lastStep := 4e-3
 	if q.shape.kinked() {
 		lastStep = 1e-6
 	}
-	z, sum := q.begin(x, side, mass < exactBelow)
+	want := derivatives
+	if mass < thinTail {
+		want = farTails
+	}
+	z, sum := q.begin(x, side, want)
 	previous := math.Inf(1)
 	const maxSweeps = 2200 // enough to bisect all of float64
 	for range maxSweeps {
@@ -149,21 +153,21 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 			return next
 		}
 		previous, z = math.Abs(next-z), next
-		sum = q.shape.sweep(q.components, z, side, mass < exactBelow)
+		sum = q.shape.sweep(q.components, z, side, want)
 	}
 	return math.NaN()
 }
 
 // begin makes the first sweep of a search whose answer would be x scales from the centre for a single kernel.
 // Rounding x lets neighbouring levels share the sweep, while no answer depends on which other levels were asked for.
-func (q *quantileFinder) begin(x, side float64, exact bool) (float64, tailSum) {
+func (q *quantileFinder) begin(x, side float64, want detail) (float64, tailSum) {
 	const startsPerScale = 3
 	z := q.center + side*q.scale*math.RoundToEven(x*startsPerScale)/startsPerScale
-	if exact {
-		return z, q.shape.sweep(q.components, z, side, true)
+	if want == farTails {
+		return z, q.shape.sweep(q.components, z, side, want)
 	}
 	if s := &q.start; s.z != z || s.side != side {
-		s.z, s.side, s.sum = z, side, q.shape.sweep(q.components, z, side, false)
+		s.z, s.side, s.sum = z, side, q.shape.sweep(q.components, z, side, want)
 	}
 	return z, q.start.sum
 }

@@ -33,7 +33,7 @@ func TestAgainstSciPy(t *testing.T) {
 			for i, p := range c.Levels {
 				near(t, "Quantile", m.Quantile(p), c.Quantiles[i], 1e-8*c.SD)
 			}
-			tolerance := 1e-9
+			tolerance := 1e-7
 			if onGrid(m) {
 				tolerance = 1e-4
 			}

@@ -130,9 +130,8 @@ func temperWeights(member []Component, temperature float64) {
 	}
 }
 
-func fill(dst []float64, value float64) []float64 {
+func fill(dst []float64, value float64) {
 	for i := range dst {
 		dst[i] = value
 	}
-	return dst
 }

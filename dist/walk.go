@@ -121,7 +121,7 @@ func (w *walker) cells(y, stop float64, visit func(node)) float64 {
 
 // ahead returns how far beyond y one panel can follow the mixture, and where its density next has a corner.
 func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
-	const panelScales = 2.5
+	const panelScales = 2.5 // At 3.5, a CRPS would be off by up to 1e-5.
 	t, kinked := w.transform, w.shape.kinked()
 	z := t.smoothLatent(y) + shift
 	width, corner := math.Inf(1), math.Inf(1)

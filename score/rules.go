@@ -16,7 +16,7 @@ func NLL(m dist.Mixture, y float64) float64 { return -m.LogProb(y) }
 // It is right for grids, limits and point masses, whether or not y obeys them, to a relative 1e-6.
 func CRPS(m dist.Mixture, y float64) float64 {
 	// The closed form has a term for each pair of components, and so loses to quadrature for large mixtures.
-	const mostForPairs = 24
+	const mostForPairs = 48
 	if m.Kernel == dist.Gaussian && m.Transform.IsLinear() && len(m.Components) <= mostForPairs {
 		return gaussianCRPS(m, y)
 	}

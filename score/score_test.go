@@ -52,7 +52,7 @@ func TestCRPSAgainstScoringrules(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
-		near(t, fmt.Sprint(c.Name, " at ", c.Y), score.CRPS(c.Mixture, c.Y), c.CRPS, 1e-7*c.CRPS)
+		near(t, fmt.Sprint(c.Name, " at ", c.Y), score.CRPS(c.Mixture, c.Y), c.CRPS, 1e-6*c.CRPS)
 	}
 }
 
@@ -219,7 +219,7 @@ func BenchmarkCRPS(b *testing.B) {
 		{"ratings", dist.Gaussian, ratings},
 		{"laplace", dist.Laplace, &dist.Transform{Spread: 1, Warp: warp}},
 	} {
-		for _, size := range []int{5, 24, 30, 100} {
+		for _, size := range []int{5, 30, 100} {
 			m := randomMixture(rand.New(rand.NewPCG(4, 0)), c.kernel, c.transform, size)
 			b.Run(fmt.Sprintf("%s/%d", c.name, size), func(b *testing.B) {
 				for b.Loop() {

@@ -83,7 +83,8 @@ class Mixture:
 
     def atoms(self) -> list[float]:
         """Return the limits and point masses."""
-        return [self.transform[k] for k in ("min", "max") if k in self.transform] + self.transform.get("masses", [])
+        limits = [self.transform[k] for k in ("min", "max") if k in self.transform]
+        return [*limits, *self.transform.get("masses", [])]
 
     def prob(self, y: float) -> float:
         """Return the likelihood of y."""
@@ -109,7 +110,9 @@ class Mixture:
         ends = sorted({round(y, 11) for y in [low, high, 0, 50, *corners, *self.atoms()] if low <= y <= high})
         total = math.fsum(g(y) * self.mass(y) for y in self.atoms())
         for a, b in pairwise(ends):
-            total += integrate.quad(lambda y: g(y) * p if (p := self.prob(y)) > 0 else 0, a, b, epsabs=1e-10, limit=200)[0]
+            total += integrate.quad(
+                lambda y: g(y) * p if (p := self.prob(y)) > 0 else 0, a, b, epsabs=1e-10, limit=200
+            )[0]
         return total
 
     def quantile(self, p: float) -> float:

@@ -35,7 +35,9 @@ def main() -> None:
     for y in (-3.0, 0.0, 0.7, 2.0, 90.0):
         one = [(1, 0.5, 1.5)]
         cases.append(case("Laplace", "laplace", one, y, sr.crps_laplace(y, 0.5, 1.5)))
-        cases.append(case("censored Gaussian", "gaussian", one, y, sr.crps_cnormal(y, 0.5, 1.5, 0.0, 2.0), min=0, max=2))
+        cases.append(
+            case("censored Gaussian", "gaussian", one, y, sr.crps_cnormal(y, 0.5, 1.5, 0.0, 2.0), min=0, max=2)
+        )
     for y in (0.2, 1.0, 30.0):
         # Far from zero, sinh(z + 20) / sinh(20) is exp(z).
         warp = {"shift": 20, "gain": 1, "low": 0, "high": 1e20}
