@@ -103,7 +103,7 @@ func (c *cholesky) solve(x []float64) {
 func (c *cholesky) invert(ctx context.Context, workers *crew, r root, variances []float64) {
 	clear(variances)
 	scratch := make([]kernel.Matrix64, workers.Size())
-	workers.Run((c.size+panel-1)/panel, func(worker, task int) {
+	workers.Run(panels(c.size), func(worker, task int) {
 		if scratch[worker].Data == nil {
 			scratch[worker] = kernel.Matrix64{Data: kernel.NewFloats64(c.size * panel), Row: panel, Col: 1}
 		}

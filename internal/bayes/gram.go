@@ -16,6 +16,8 @@ const (
 
 func pad(n int) int { return kernel.RoundUp(n, kernel.Width) }
 
+func panels(cols int) int { return (cols + panel - 1) / panel }
+
 // newMatrix returns zeros, with columns padded for the kernels. A row is an odd
 // number of cache lines, so that a column spreads over all the cache's sets.
 func newMatrix(rows, cols int) kernel.Matrix64 {
@@ -28,6 +30,11 @@ type crew struct {
 	*team.Team
 	narrow []kernel.Matrix
 	wide   []kernel.Matrix64
+
+	// The job of adding a chunk, bound once so that it allocates nothing, and its arguments.
+	addJob func(worker, task int)
+	gram   *gram
+	tiles  int
 }
 
 func newCrew(threads int) *crew {
@@ -36,6 +43,7 @@ func newCrew(threads int) *crew {
 		c.narrow = append(c.narrow, kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(panel)), Row: panel, Col: 1})
 		c.wide = append(c.wide, kernel.Matrix64{Data: kernel.NewFloats64(chunkRows * panel), Row: panel, Col: 1})
 	}
+	c.addJob = c.addPanel
 	return c
 }
 
@@ -65,14 +73,18 @@ func (g *gram) set(tile int, fill func(x []kernel.Vec)) {
 
 // add adds a chunk of the given number of tiles to the sum.
 func (g *gram) add(c *crew, tiles int) {
-	panels := (g.size + panel - 1) / panel
-	c.Run(panels, func(worker, task int) {
-		j := (panels - 1 - task) * panel // the tallest first
-		cols, narrow, wide := min(panel, pad(g.size)-j), c.narrow[worker], c.wide[worker]
-		for i, tile := range g.tiles[:tiles] {
-			kernel.Transpose(narrow, kernel.Tile(tile[j:]), cols, kernel.Lanes)
-			kernel.Widen(wide.From(i*kernel.Lanes, 0), narrow, kernel.Lanes, cols)
-		}
-		kernel.MatMulAdd64(g.sum.From(0, j), g.wide, wide, min(j+cols, g.size), tiles*kernel.Lanes, cols)
-	})
+	c.gram, c.tiles = g, tiles
+	c.Run(panels(g.size), c.addJob)
+}
+
+// addPanel adds the chunk to one panel of the sum's columns, the tallest first.
+func (c *crew) addPanel(worker, task int) {
+	g, narrow, wide := c.gram, c.narrow[worker], c.wide[worker]
+	j := (panels(g.size) - 1 - task) * panel
+	cols := min(panel, pad(g.size)-j)
+	for i, tile := range g.tiles[:c.tiles] {
+		kernel.Transpose(narrow, kernel.Tile(tile[j:]), cols, kernel.Lanes)
+		kernel.Widen(wide.From(i*kernel.Lanes, 0), narrow, kernel.Lanes, cols)
+	}
+	kernel.MatMulAdd64(g.sum.From(0, j), g.wide, wide, min(j+cols, g.size), c.tiles*kernel.Lanes, cols)
 }

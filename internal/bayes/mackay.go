@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -128,6 +127,11 @@ func (m *mackay) iterate(ctx context.Context, rows []int32, rounds int, toleranc
 		if err := m.weigh(ctx, rows); err != nil {
 			return err
 		}
+		if len(m.path) == 1 {
+			if err := m.forgetStart(ctx); err != nil {
+				return err
+			}
+		}
 		change, stretch := m.reestimate()
 		if calm++; change > tolerance {
 			calm = 0
@@ -137,6 +141,23 @@ func (m *mackay) iterate(ctx context.Context, rows []int32, rounds int, toleranc
 		}
 	}
 	m.settled = m.settled || calm == calmRounds
+	return nil
+}
+
+// forgetStart re-estimates α alone, and rounds it, so that it no longer depends
+// on its starting value. Training under a poor α could switch off units that never
+// come back, and among modes of near-equal evidence even a last digit can decide.
+func (m *mackay) forgetStart(ctx context.Context) error {
+	const turns, tolerance = 30, 1e-3
+	for turn, done := 1, false; !done; turn++ {
+		if done = m.prior.reestimate(math.Inf(1)) < tolerance || turn == turns; done {
+			m.prior.round()
+		}
+		if _, err := m.invert(ctx); err != nil {
+			return err
+		}
+		m.shareGamma(ctx, m.prior.count(m.at.w, m.variances), m.sample())
+	}
 	return nil
 }
 
@@ -178,7 +199,7 @@ func (m *mackay) shareGamma(ctx context.Context, gamma float64, rows []int32) {
 	for tile := 0; tile < tileCount(rows) && ctx.Err() == nil; tile++ {
 		m.forward(pass, rows, tile)
 		for t, variances := range predictor.Variances(pass) {
-			for lane, row := range rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)] {
+			for lane, row := range tileOf(rows, tile) {
 				if m.Data.Known(int(row), t) {
 					m.gamma[t] += m.beta[t] * float64(m.Data.Weight(int(row))*variances[lane])
 				}
@@ -207,10 +228,7 @@ func (m *mackay) symmetry() (sum float64) {
 // reestimate sets α ← γ/‖w‖² and 1/β ← SSE/(N-γ). It returns the largest
 // relative change, and the factor by which the βs grew on average.
 func (m *mackay) reestimate() (change, stretch float64) {
-	rise := 2.0 // so that a group has time to prove its worth before it is switched off
-	if len(m.path) == 1 {
-		rise = math.Inf(1)
-	}
+	const rise = 2 // so that a group has time to prove its worth before it is switched off
 	change, stretch = m.prior.reestimate(rise), 1
 	for t, old := range slices.Clone(m.beta) {
 		spare := max(m.count[t]-m.gamma[t], m.count[t]/100) // Kronecker's γ can exceed N

@@ -66,6 +66,13 @@ func (p *prior) setAll(alpha float64) {
 	}
 }
 
+// round moves each α to the nearest power of 2.
+func (p *prior) round() {
+	for g := range p.groups {
+		p.groups[g].Alpha = math.Exp2(math.Round(math.Log2(p.groups[g].Alpha)))
+	}
+}
+
 // expand sets each parameter's α.
 func (p *prior) expand(alpha []float64) {
 	for i, g := range p.groupOf {

@@ -38,29 +38,36 @@ func newSweep(l *layout, workers *crew, data *nn.Data, weights []float32) *sweep
 
 func tileCount(rows []int32) int { return (len(rows) + kernel.Lanes - 1) / kernel.Lanes }
 
+func tileOf(rows []int32, tile int) []int32 {
+	return rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)]
+}
+
 // forward takes one tile of rows through a pass.
 func (s *sweep) forward(pass *nn.Pass, rows []int32, tile int) {
-	pass.Load(s.data, rows[tile*kernel.Lanes:min(len(rows), (tile+1)*kernel.Lanes)])
+	pass.Load(s.data, tileOf(rows, tile))
 	pass.ForwardAll(s.weights)
 }
 
 // curvature sets the precision's F to gain times the rows' Fisher information.
 func (s *sweep) curvature(ctx context.Context, a precision, rows []int32, gain float64) error {
+	var chunk []int32
+	var output int
+	collect := func(_, tile int) {
+		pass := s.passes[tile]
+		if output == s.first {
+			s.forward(pass, chunk, tile)
+		}
+		pass.SeedFisher(output, float32(gain))
+		s.backward(pass, s.weights)
+		a.collect(pass, output, tile)
+	}
 	a.reset()
-	for chunk := range slices.Chunk(rows, chunkRows) {
-		for output := s.first; output < s.end; output++ {
+	for chunk = range slices.Chunk(rows, chunkRows) {
+		for output = s.first; output < s.end; output++ {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			s.workers.Run(tileCount(chunk), func(_, tile int) {
-				pass := s.passes[tile]
-				if output == s.first {
-					s.forward(pass, chunk, tile)
-				}
-				pass.SeedFisher(output, float32(gain))
-				s.backward(pass, s.weights)
-				a.collect(pass, output, tile)
-			})
+			s.workers.Run(tileCount(chunk), collect)
 			a.add(output, tileCount(chunk))
 		}
 	}
