@@ -21,6 +21,7 @@ type splitter struct {
 	delimiter byte
 	ends      [256]bool // the bytes that end an unquoted cell
 	pads      [256]bool // the bytes that may stand around a quoted one
+	bareCR    bool      // ended the last row, so a search for LF may be long and futile
 }
 
 func newSplitter(delimiter byte) *splitter {
@@ -42,45 +43,98 @@ var (
 // split appends the cells of the first row in data, which are none for a blank
 // line, and returns the bytes and the lines that the row takes.
 func (s *splitter) split(row []Cell, data []byte, eof bool) (_ []Cell, n, lines int, err error) {
-	i := s.skipPadding(data, 0)
-	if i < len(data) && data[i] != '\r' && data[i] != '\n' {
-		for i = 0; ; i++ {
-			if len(row) == MaxColumns {
-				return row, 0, 0, errTooWide
-			}
-			first := s.skipPadding(data, i)
-			if s.delimiter == spaces {
-				i = first
-			}
-			var text []byte
-			end := 0
-			if first < len(data) && data[first] == '"' {
-				if text, end, err = s.quoted(data, first, eof); err != nil {
-					return row, 0, 0, err
-				}
-				lines += countLines(text)
-			}
-			if end == 0 {
-				end = s.plain(data, i)
-				text = data[i:end]
-			}
-			row = append(row, Cell{})
-			row[len(row)-1].Text = text // in place, which is twice as fast as copying a Cell
-			if i = end; s.delimiter == spaces {
-				if i = s.skipPadding(data, end); i < len(data) && !s.ends[data[i]] {
-					i--
-				}
-			}
-			if i == len(data) || data[i] == '\n' || data[i] == '\r' {
-				break
-			}
+	end := s.skipPadding(data, 0)
+	if end < len(data) && data[end] != '\r' && data[end] != '\n' {
+		if line := s.simpleLine(data); line != nil {
+			row, end = s.splitSimple(row, line), len(line)
+		} else if row, end, lines, err = s.splitAny(row, data, eof); err != nil {
+			return row, 0, 0, err
 		}
 	}
-	n, ok := lineEnd(data[i:], eof)
+	n, ok := lineEnd(data[end:], eof)
 	if !ok {
 		return row, 0, 0, errNeedMore
 	}
-	return row, i + n, lines + 1, nil
+	s.bareCR = n == 1 && data[end] == '\r'
+	return row, end + n, lines + 1, nil
+}
+
+// simpleLine returns the first line if each delimiter in it ends a cell, else nil.
+func (s *splitter) simpleLine(data []byte) []byte {
+	if s.delimiter == spaces || s.bareCR {
+		return nil
+	}
+	// No longer line is taken, so none can have too many columns.
+	end := bytes.IndexByte(data[:min(len(data), MaxColumns)], '\n')
+	if end <= 0 {
+		return nil
+	}
+	if data[end-1] == '\r' {
+		end--
+	}
+	line := data[:end]
+	if bytes.IndexByte(line, '"') >= 0 || bytes.IndexByte(line, '\r') >= 0 {
+		return nil
+	}
+	return line
+}
+
+// splitSimple looks for delimiters in eight bytes at a time.
+func (s *splitter) splitSimple(row []Cell, line []byte) []Cell {
+	const low7 = eachByte * 0x7f
+	first, count := len(row), bytes.Count(line, []byte{s.delimiter})+1
+	row = append(row, make([]Cell, count)...)
+	cells, delimiters := row[first:], eachByte*uint64(s.delimiter)
+	j, start, i := 0, 0, 0
+	for ; i+8 <= len(line); i += 8 {
+		word := binary.LittleEndian.Uint64(line[i:]) ^ delimiters
+		// The top bit of each byte of word that is zero.
+		for found := ^(word&low7 + low7 | word | low7); found != 0; found &= found - 1 {
+			end := i + bits.TrailingZeros64(found)/8
+			cells[j].Text, start = line[start:end], end+1
+			j++
+		}
+	}
+	for ; i < len(line); i++ {
+		if line[i] == s.delimiter {
+			cells[j].Text, start = line[start:i], i+1
+			j++
+		}
+	}
+	cells[j].Text = line[start:]
+	return row
+}
+
+// splitAny returns where the row ends, and how many line ends its cells hold.
+func (s *splitter) splitAny(row []Cell, data []byte, eof bool) (_ []Cell, i, lines int, err error) {
+	for ; len(row) < MaxColumns; i++ {
+		first := s.skipPadding(data, i)
+		if s.delimiter == spaces {
+			i = first
+		}
+		var text []byte
+		end := 0
+		if first < len(data) && data[first] == '"' {
+			if text, end, err = s.quoted(data, first, eof); err != nil {
+				return row, 0, 0, err
+			}
+			lines += countLines(text)
+		}
+		if end == 0 {
+			end = s.plain(data, i)
+			text = data[i:end]
+		}
+		row = append(row, Cell{Text: text})
+		if i = end; s.delimiter == spaces {
+			if i = s.skipPadding(data, end); i < len(data) && !s.ends[data[i]] {
+				i-- // to the last of the spaces
+			}
+		}
+		if i == len(data) || data[i] == '\n' || data[i] == '\r' {
+			return row, i, lines, nil
+		}
+	}
+	return row, 0, 0, errTooWide
 }
 
 func (s *splitter) skipPadding(data []byte, i int) int {
@@ -92,24 +146,11 @@ func (s *splitter) skipPadding(data []byte, i int) int {
 
 // plain returns the end of the unquoted cell that starts at i.
 func (s *splitter) plain(data []byte, i int) int {
-	// Eight bytes at a time, skip all but the delimiter and the control bytes up to CR.
-	delimiters := eachByte * uint64(s.delimiter)
-	for ; i+8 <= len(data); i += 8 {
-		word := binary.LittleEndian.Uint64(data[i:])
-		if found := bytesBelow(word^delimiters, 1) | bytesBelow(word, '\r'+1); found != 0 {
-			i += bits.TrailingZeros64(found) / 8
-			break
-		}
-	}
 	for i < len(data) && !s.ends[data[i]] {
 		i++
 	}
 	return i
 }
-
-// bytesBelow sets the top bit of the first byte of word that is less than n, and
-// perhaps of later ones.
-func bytesBelow(word, n uint64) uint64 { return (word - eachByte*n) &^ word & (eachByte * 0x80) }
 
 // quoted reads the cell whose opening quote is at start. It returns an end of 0
 // for a cell such as `"Big" Joe`, whose quotes are part of its text.
