@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/table"
+)
+
+type fit struct {
+	settings
+	in             input
+	out            output
+	validationFile string
+	quiet          bool
+}
+
+func fitCommand() *cobra.Command {
+	var f fit
+	cmd := &cobra.Command{
+		Use:   "fit DATA --target COLUMN -o MODEL",
+		Short: "Learn the distribution of some columns from the others",
+		Long: `Learn the distribution of the targets given the other columns, and save the model.
+
+DATA is CSV or other delimited text, JSON Lines, xlsx or Parquet; - is standard input.
+With no other flags, fit chooses the network and its training from the data. A setting
+that you give is never overridden. Ctrl-C keeps the best model so far under another name.`,
+		Example: `  mixden fit houses.csv --target price -o houses.mixden
+  mixden fit arm.csv --target shoulder,elbow --hidden 128,128 --components 8 -o arm.mixden
+  mixden fit trial.csv --target days --event died --ignore patient -o trial.mixden
+  mixden fit small.csv --target y --model bayes --prior ard -o small.mixden`,
+		Args: arguments("DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args[0]) },
+	}
+	declare(cmd, "Output", []option{
+		{"output o", to(&f.out.path, word), "save the model as `MODEL`", files},
+		{"quiet q", on(&f.quiet), "show no progress and no summary", nil},
+	})
+	f.declare(cmd)
+	declare(cmd, "Held-out rows", []option{
+		{"validation-file", to(&f.validationFile, word), "hold out the rows of `FILE`, and train on all of DATA", files},
+	})
+	declare(cmd, "Long fits", []option{
+		{"checkpoint", to(&f.config.Checkpoint, word), "keep the state of training in `FILE`", files},
+		{"checkpoint-every", to(&f.config.CheckpointEvery, period), "rewrite it after this `TIME` (default 30s)", nil},
+		{"resume", on(&f.config.Resume), "go on from the checkpoint, to the same model as an unbroken fit", nil},
+	})
+	f.in.declare(cmd)
+	require(cmd, "target", "output")
+	return cmd
+}
+
+func period(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return 0, errors.New("expected a time such as 30s or 5m")
+	}
+	return d, nil
+}
+
+func (f *fit) run(ctx context.Context, path string) error {
+	started := time.Now()
+	if f.validationFile != "" {
+		f.config.ValidationData = &table.Table{} // so that a clash with other flags shows before any reading
+	}
+	config, err := f.finish(f.in.Zone)
+	if err = cmp.Or(err, f.checkOutputs(path, f.validationFile)); err != nil {
+		return err
+	}
+	data, err := f.in.read(path)
+	if err != nil {
+		return err
+	}
+	if f.validationFile != "" {
+		if config.ValidationData, err = f.readValidation(data); err != nil {
+			return err
+		}
+	}
+
+	model, err := train(ctx, data, config, f.quiet)
+	if interrupted, ok := errors.AsType[*mixden.Interrupted](err); ok {
+		return f.keep(ctx, interrupted.Model)
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.out.writeModel(ctx, model); err != nil || f.quiet {
+		return err
+	}
+	var p page
+	p.model(model.Info())
+	p.gap()
+	p.linef("Fitted in %.1f s, and saved as %s", time.Since(started).Seconds(), f.out.path)
+	fmt.Fprint(os.Stderr, p.String())
+	return nil
+}
+
+func (f *fit) checkOutputs(inputs ...string) error {
+	checkpoint := output{path: f.config.Checkpoint}
+	switch {
+	case f.out.path == standard || checkpoint.path == standard:
+		return wrongf("a model or a checkpoint needs a file's name, not %s", standard)
+	case checkpoint.path == "":
+		return f.out.check(inputs...)
+	case samePlace(checkpoint.path, f.out.path):
+		return wrongf("the model and the checkpoint need different files")
+	}
+	return cmp.Or(f.out.check(append(inputs, checkpoint.path)...), checkpoint.check(inputs...))
+}
+
+// readValidation reads the held-out file, which may be too small to show its columns' kinds, in the light of the training data.
+func (f *fit) readValidation(training *table.Table) (*table.Table, error) {
+	in := f.in
+	in.Specs = each(training.Columns(), (*table.Column).Spec)
+	in.Targets = each(training.Columns(), (*table.Column).Name) // it may lack any that turn out not to be inputs
+	return in.read(f.validationFile)
+}
+
+// train is mixden.Fit with a progress bar, until it ends or the user interrupts it.
+func train(ctx context.Context, data *table.Table, config mixden.Config, quiet bool) (*mixden.Model, error) {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	if !quiet {
+		defer showProgress(&config)()
+	}
+	return mixden.Fit(ctx, data, config)
+}
+
+func (o output) writeModel(ctx context.Context, model *mixden.Model) error {
+	return o.write(ctx, func(_ context.Context, w io.Writer) error { return model.Write(w) })
+}
+
+// keep saves an unfinished model where it replaces nothing, and returns the error that says so.
+func (f *fit) keep(ctx context.Context, model *mixden.Model) error {
+	out := output{path: unusedName(f.out.path, "interrupted")}
+	if err := out.writeModel(ctx, model); err != nil {
+		return fmt.Errorf("%w, and the model so far is lost: %w", errInterrupted, err)
+	}
+	if f.config.Checkpoint != "" {
+		return fmt.Errorf("%w; the best model so far is in %s, and --resume goes on from here", errInterrupted, out.path)
+	}
+	return fmt.Errorf("%w; the best model so far is in %s", errInterrupted, out.path)
+}
+
+// unusedName puts a tag before a path's extension, and a number too if that name is taken.
+func unusedName(path, tag string) string {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		path = "model.mixden" // nothing belongs beside a device
+	}
+	extension := filepath.Ext(path)
+	stem := strings.TrimSuffix(path, extension) + "." + tag
+	for n, name := 2, stem+extension; ; n++ {
+		if _, err := os.Lstat(name); err != nil {
+			return name
+		}
+		name = fmt.Sprint(stem, "-", n, extension)
+	}
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/table"
+)
+
+// standard is the path that stands for standard input or output.
+const standard = "-"
+
+// input reads tables, as the reader's flags say.
+type input struct{ table.Options }
+
+func (in *input) declare(cmd *cobra.Command) {
+	declare(cmd, "Reading a table (worked out from the file by default)", []option{
+		choice("input-format", &in.Format, "the file's `FORMAT`", "csv", "tsv", "jsonl", "xlsx", "parquet"),
+		{"encoding", to(&in.Encoding, word), "the text's encoding, by its WHATWG `NAME` (default utf-8)", words("utf-8", "windows-1252", "utf-16le", "shift_jis", "gbk", "euc-kr")},
+		{"delimiter", to(&in.Delimiter, word), "a `CHARACTER`, or comma, semicolon, tab, pipe, space or none", words("comma", "semicolon", "tab", "pipe", "space", "none")},
+		{"sheet", to(&in.Sheet, word), "a worksheet's `NAME`, or its number from 1", nil},
+		{"skip", to(&in.Skip, count), "the table starts after `N` lines", nil},
+		{"header", to(&in.Header, header), "whether the first row names the columns: `yes|no`", words("yes", "no")},
+		{"decimal", to(&in.Decimal, oneOf(".", ",")), "the decimal `MARK`: . or ,", cobra.FixedCompletions([]string{".", ","}, cobra.ShellCompDirectiveNoFileComp)},
+		choice("date-order", &in.DateOrder, "the `ORDER` of a date's parts", "dmy", "mdy", "ymd"),
+		{"timezone", to(&in.Zone, zone), "the IANA `ZONE` of times that state none (default UTC)", nil},
+		{"missing", setter(in.addMissing), "more `MARKERS` of a missing value; a number matches by value", nil},
+	})
+}
+
+func header(text string) (table.Header, error) {
+	text, err := oneOf("yes", "no")(text)
+	return map[string]table.Header{"yes": table.WithHeader, "no": table.WithoutHeader}[text], err
+}
+
+func zone(name string) (string, error) {
+	if _, err := time.LoadLocation(name); err != nil || name == "" {
+		return "", errors.New("expected an IANA name such as Europe/Paris")
+	}
+	return name, nil
+}
+
+var (
+	twoNumbersOrOne = regexp.MustCompile(`^[-+]?\d+,\d+$`)
+	commaInNumeral  = regexp.MustCompile(`^[^,]*\d,\d[^,]*$`)
+)
+
+// addMissing takes a list of markers, and also one marker with a comma in it,
+// as the reader's errors suggest. Splitting 12,5x would silently blank every 12.
+func (in *input) addMissing(text string) error {
+	switch {
+	case twoNumbersOrOne.MatchString(text):
+		return errors.New("this could be one number or two; write it with a decimal point, or repeat the flag")
+	case commaInNumeral.MatchString(text):
+		in.Missing = append(in.Missing, text)
+		return nil
+	case strings.Contains(text, ","):
+		in.Missing = append(in.Missing, text)
+	}
+	return list(&in.Missing, word)(text)
+}
+
+// read reads a table, and tells the user what the reader left out.
+func (in input) read(path string) (*table.Table, error) {
+	data, err := in.readQuietly(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range data.Source().Notes {
+		notef("%s: %s", data.Source().Name, note)
+	}
+	return data, nil
+}
+
+func (in input) readQuietly(path string) (*table.Table, error) {
+	if path != standard {
+		return in.ReadFile(path)
+	}
+	in.Name = "standard input"
+	return in.Read(os.Stdin)
+}
+
+// like returns an input that reads a file as the model's training data was read.
+func (in input) like(model *mixden.Model) input {
+	trained := model.ReadOptions()
+	in.Specs, in.Targets = trained.Specs, trained.Targets
+	return in
+}
+
+// load reads a model, and a table for it.
+func (in input) load(modelPath, dataPath string, threads int) (*mixden.Model, *table.Table, error) {
+	model, err := loadModel(modelPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := in.like(model).read(dataPath)
+	return model.WithThreads(threads), data, err
+}
+
+func loadModel(path string) (*mixden.Model, error) {
+	if path != standard {
+		return mixden.Load(path)
+	}
+	model, err := mixden.Read(os.Stdin)
+	if err != nil {
+		return nil, fmt.Errorf("standard input: %w", err)
+	}
+	return model, nil
+}
+
+// checkInputs refuses a call that would read standard input twice.
+func checkInputs(paths []string) error {
+	if i := slices.Index(paths, standard); i >= 0 && slices.Contains(paths[i+1:], standard) {
+		return wrongf("only one file can come from standard input")
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/mixden/mixden/internal/atomicfile"
+	"github.com/mixden/mixden/table"
+)
+
+// errReaderLeft means that standard output was a pipe whose reader had all it wanted, as head does.
+var errReaderLeft = errors.New("standard output was closed")
+
+// An output is where a result goes. The zero output is standard output.
+type output struct {
+	path   string
+	format string // of a table
+	json   bool   // of a report
+}
+
+func (o *output) pathOption() option {
+	return option{"output o", to(&o.path, word), "write to `FILE` (default: standard output)", files}
+}
+
+// declareTable adds the flags of a command whose result is a table.
+func (o *output) declareTable(cmd *cobra.Command, more ...option) {
+	declare(cmd, "Output", append([]option{o.pathOption(),
+		choice("format", &o.format, "the `FORMAT` (default: by the file's extension, or csv)", "csv", "tsv", "jsonl", "parquet"),
+	}, more...))
+}
+
+// declareReport adds the flags of a command whose result is text or JSON.
+func (o *output) declareReport(cmd *cobra.Command) {
+	declare(cmd, "Output", []option{o.pathOption(), {"json", on(&o.json), "write JSON, with every number in full", nil}})
+}
+
+func (o output) isStandard() bool { return o.path == "" || o.path == standard }
+
+// check finds out before any work is done whether the output can be written, and
+// that it is none of the inputs. Empty paths among those are skipped.
+func (o output) check(inputs ...string) error {
+	if err := checkInputs(inputs); err != nil {
+		return err
+	}
+	existing, _ := statOr(os.Stdout, cmp.Or(o.path, standard))
+	if existing != nil && !existing.Mode().IsRegular() && !existing.IsDir() {
+		return nil // a device or a pipe holds nothing to lose, and opening it twice would disturb it
+	}
+	for _, path := range inputs {
+		if info, err := statOr(os.Stdin, path); err == nil && existing != nil && os.SameFile(info, existing) {
+			return wrongf("the output would overwrite the input %s; choose another name", path)
+		}
+	}
+	if o.isStandard() {
+		return nil
+	}
+	trial := errors.New("only a trial")
+	if err := atomicfile.Write(o.path, func(io.Writer) error { return trial }); !errors.Is(err, trial) {
+		return err
+	}
+	return nil
+}
+
+func statOr(stream *os.File, path string) (os.FileInfo, error) {
+	if path == standard {
+		return stream.Stat()
+	}
+	return os.Stat(path)
+}
+
+// samePlace reports whether two paths name one entry of one folder, which need not exist yet.
+func samePlace(a, b string) bool {
+	folderA, errA := os.Stat(filepath.Dir(a))
+	folderB, errB := os.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && os.SameFile(folderA, folderB) && filepath.Base(a) == filepath.Base(b)
+}
+
+// write gives a file all that produce writes, or leaves it as it was.
+func (o output) write(ctx context.Context, produce func(context.Context, io.Writer) error) error {
+	if !o.isStandard() {
+		ctx, stop := interruptible(ctx)
+		defer stop()
+		return atomicfile.Write(o.path, func(w io.Writer) error { return cmp.Or(produce(ctx, w), ctx.Err()) })
+	}
+	var stdout io.Writer = os.Stdout
+	if isTerminal(os.Stdout) {
+		stdout = transform.NewWriter(stdout, runes.Map(disarm))
+	}
+	buffer := bufio.NewWriterSize(stdout, 64<<10)
+	err := cmp.Or(produce(ctx, buffer), buffer.Flush())
+	if errors.Is(err, syscall.EPIPE) {
+		return errReaderLeft
+	}
+	return err
+}
+
+// disarm replaces the characters by which a copied cell could control a terminal.
+func disarm(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// writeTable writes the parts of a table as they come.
+func (o output) writeTable(ctx context.Context, parts iter.Seq2[*table.Table, error]) error {
+	format := cmp.Or(o.format, table.FormatOf(o.path))
+	if format == "parquet" && o.isStandard() && isTerminal(os.Stdout) {
+		return wrongf("Parquet is not text; name a file with --output")
+	}
+	return o.write(ctx, func(ctx context.Context, w io.Writer) error {
+		writer, err := table.NewWriter(w, format)
+		if err != nil {
+			return wrong(err)
+		}
+		for part, err := range parts {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			if err := writer.Write(part); err != nil {
+				return err
+			}
+		}
+		return writer.Close()
+	})
+}
+
+// writeReport writes a value as JSON if that was asked for, and otherwise the page that describes it.
+func (o output) writeReport(ctx context.Context, value any, describe func(*page)) error {
+	if !o.json {
+		return o.writePage(ctx, describe)
+	}
+	return o.write(ctx, func(_ context.Context, w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		err := encoder.Encode(value)
+		if unsupported, ok := errors.AsType[*json.UnsupportedValueError](err); ok {
+			return fmt.Errorf("a result is %s, which JSON can't hold; leave out --json to see which", unsupported.Str)
+		}
+		return err
+	})
+}
+
+func (o output) writePage(ctx context.Context, describe func(*page)) error {
+	return o.write(ctx, func(_ context.Context, w io.Writer) error {
+		var p page
+		describe(&p)
+		_, err := io.WriteString(w, p.String())
+		return err
+	})
+}

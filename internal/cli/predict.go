@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/answer"
+	"github.com/mixden/mixden/table"
+)
+
+type predict struct {
+	query   answer.Query
+	in      input
+	out     output
+	mixture bool
+	// conformal is a file of held-out rows, and coverage the level to calibrate for.
+	conformal string
+	coverage  float64
+}
+
+func predictCommand() *cobra.Command {
+	var p predict
+	questions := append(questionOptions(&p.query),
+		option{"conformal", to(&p.conformal, word), "intervals with guaranteed coverage, from the held-out rows in `FILE`", files},
+		option{"coverage", to(&p.coverage, positive), "their `LEVEL` (default 0.9)", nil})
+	cmd := &cobra.Command{
+		Use:   "predict MODEL DATA",
+		Short: "Summarise the predicted distribution of each row",
+		Long: `Print a row of results for each row of DATA, in order and in the targets' units.
+
+For a target T they are T_mean, T_sd, T_q0.05, T_q0.5 and T_q0.95. --stats replaces the
+first two and --quantiles the last three; every other question adds columns. A VALUE is
+a number, or the name of a column of DATA that holds one for each row.`,
+		Example: `  mixden predict houses.mixden listings.csv --keep id --survival 500000,asking_price
+  mixden predict houses.mixden listings.csv --stats median,noise_sd,model_sd,novelty
+  mixden predict arm.mixden hands.csv --modes 2
+  mixden predict claims.mixden policies.parquet --upper-shortfall 0.99 -o risk.parquet`,
+		Args: arguments("MODEL", "DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := p.checkCall(cmd, questions); err != nil {
+				return err
+			}
+			return p.run(cmd.Context(), args[0], args[1])
+		},
+	}
+	declare(cmd, "Questions", append(questions, givenOption(&p.query),
+		option{"mixture", on(&p.mixture), "print each row's whole distribution instead, as JSON Lines", nil}))
+	declareRows(cmd, &p.query, &p.in, &p.out)
+	return cmd
+}
+
+func (p *predict) checkCall(cmd *cobra.Command, questions []option) error {
+	for _, question := range questions {
+		if p.mixture && cmd.Flags().Changed(question.name) {
+			return wrongf("--mixture prints whole distributions, so it has no room for --%s", question.name)
+		}
+	}
+	format := cmp.Or(p.out.format, table.FormatOf(p.out.path))
+	switch {
+	case p.mixture && format != "jsonl" && (format != "csv" || p.out.format != "" || strings.HasSuffix(p.out.path, ".csv")):
+		return wrongf("--mixture writes JSON Lines, not %s", format)
+	case p.coverage >= 1 || p.coverage > 0 && p.conformal == "":
+		return wrongf("--coverage is a level between 0 and 1 for --conformal")
+	case p.conformal != "" && p.query.Given != nil:
+		return wrongf("--conformal is calibrated with no target given, so it can't go with --given")
+	}
+	return wrong(p.query.Validate())
+}
+
+func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
+	if err := p.out.check(modelPath, dataPath, p.conformal); err != nil {
+		return err
+	}
+	p.in.Verbatim = p.query.Keep
+	model, data, err := p.in.load(modelPath, dataPath, p.query.Threads)
+	if err != nil {
+		return err
+	}
+	if err := p.calibrate(ctx, model); err != nil {
+		return err
+	}
+	plan, err := p.query.Plan(model.Targets(), data)
+	if err != nil {
+		return err
+	}
+	if p.mixture {
+		return p.out.write(ctx, func(ctx context.Context, w io.Writer) error { return writeMixtures(ctx, w, plan, model, data) })
+	}
+	return p.out.writeTable(ctx, func(yield func(*table.Table, error) bool) {
+		for part, err := range predictions(ctx, model, data) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(plan.Columns(part)) {
+				return
+			}
+		}
+	})
+}
+
+func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
+	if p.conformal == "" {
+		return nil
+	}
+	held, err := p.in.like(model).read(p.conformal)
+	if err == nil {
+		p.query.Conformal, err = model.Conformal(ctx, held, cmp.Or(p.coverage, 0.9))
+	}
+	return err
+}
+
+func writeMixtures(ctx context.Context, w io.Writer, plan *answer.Plan, model *mixden.Model, data *table.Table) error {
+	for part, err := range predictions(ctx, model, data) {
+		if err != nil {
+			return err
+		}
+		lines, err := plan.Mixtures(part)
+		if err != nil {
+			return err
+		}
+		for _, line := range lines {
+			if _, err := w.Write(append(line, '\n')); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

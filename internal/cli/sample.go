@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden/internal/answer"
+	"github.com/mixden/mixden/table"
+)
+
+type sample struct {
+	answer.Sampling
+	query answer.Query
+	in    input
+	out   output
+}
+
+func sampleCommand() *cobra.Command {
+	s := sample{Sampling: answer.Sampling{Draws: 1, WeightTemperature: 1, ScaleTemperature: 1}}
+	cmd := &cobra.Command{
+		Use:   "sample MODEL DATA -n N",
+		Short: "Draw random values from each row's distribution",
+		Long: `Print N draws for each row of DATA, with the columns row, draw and each target.
+
+Rows and draws are counted from 0. Several targets are drawn together, so that each draw
+is a combination that could occur. The same seed always gives the same draws.`,
+		Example: `  mixden sample houses.mixden listings.csv -n 1000 --keep id
+  mixden sample arm.mixden hands.csv -n 10 --scale-temperature 0.5 --seed 7
+  mixden sample arm.mixden hands.csv -n 10 --given elbow=1.2`,
+		Args: arguments("MODEL", "DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1]) },
+	}
+	declare(cmd, "Drawing", []option{
+		{"draws n", to(&s.Draws, count), "draw `N` values for each row (default 1)", nil},
+		{"seed", to(&s.Seed, seed), "seed the random numbers with `N` (default 0)", nil},
+		{"weight-temperature", to(&s.WeightTemperature, finite), "raise the mixing weights to the power 1/`T`; 0 keeps the heaviest", nil},
+		{"scale-temperature", to(&s.ScaleTemperature, finite), "multiply the scales by `T`; 0 draws the centres", nil},
+		givenOption(&s.query),
+	})
+	declareRows(cmd, &s.query, &s.in, &s.out)
+	return cmd
+}
+
+func (s *sample) run(ctx context.Context, modelPath, dataPath string) error {
+	if err := s.Validate(); err != nil {
+		return wrong(err)
+	}
+	if err := s.out.check(modelPath, dataPath); err != nil {
+		return err
+	}
+	s.in.Verbatim = s.query.Keep
+	model, data, err := s.in.load(modelPath, dataPath, s.query.Threads)
+	if err != nil {
+		return err
+	}
+	plan, err := s.query.Plan(model.Targets(), data)
+	if err != nil {
+		return err
+	}
+	return s.out.writeTable(ctx, func(yield func(*table.Table, error) bool) {
+		for part, err := range predictions(ctx, model, data) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for draws, err := range plan.Sample(part, s.Sampling) {
+				if !yield(draws, err) {
+					return
+				}
+			}
+		}
+	})
+}
