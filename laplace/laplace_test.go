@@ -9,8 +9,9 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 )
 
+func square(x float64) float64 { return x * x }
+
 func TestUnivariateClosedForms(t *testing.T) {
-	square := func(x float64) float64 { return x * x }
 	for name, c := range map[string]struct {
 		logProb         func(float64) float64
 		start, mode, sd float64
@@ -63,7 +64,7 @@ func TestExactForAGaussian(t *testing.T) {
 
 func TestFollowsACurvedRidge(t *testing.T) {
 	q, err := Approximate(Density{LogProb: func(x []float64) float64 {
-		return -100*math.Pow(x[1]-x[0]*x[0], 2) - math.Pow(1-x[0], 2)
+		return -100*square(x[1]-x[0]*x[0]) - square(1-x[0])
 	}}, []float64{-1.2, 1})
 	if err != nil {
 		t.Fatal(err)
@@ -84,7 +85,7 @@ func TestNoMaximum(t *testing.T) {
 		"flat top":   func(x, y float64) float64 { return -x*x*x*x - y*y },
 		"kink":       func(x, y float64) float64 { return -math.Abs(x) - y*y },
 		"inflection": func(x, y float64) float64 { return x*x*x - y*y },
-		"edge":       func(x, y float64) float64 { return -math.Pow(math.Sqrt(x+1), 2) - y*y },
+		"edge":       func(x, y float64) float64 { return -square(math.Sqrt(x+1)) - y*y },
 	} {
 		density := Density{LogProb: func(x []float64) float64 { return logProb(x[0], x[1]) }}
 		for _, find := range []func(Density, []float64) (*Approximation, error){Approximate, At} {

@@ -66,6 +66,11 @@ func denseBytes(l *layout) (bytes float64) {
 	return bytes
 }
 
+// denseWork counts the operations that sum a full F over so many rows.
+func (l *layout) denseWork(rows int) float64 {
+	return float64(rows) * float64(l.end-l.first) * float64(l.size) * float64(l.size)
+}
+
 // dense is a precision with a whole matrix for each block.
 type dense struct {
 	*layout

@@ -73,7 +73,7 @@ func Name(net *nn.Network) string {
 // trainingStructure returns the structure that finds the mode and the evidence.
 // That needs every weight, whatever is kept for prediction.
 func (job *Job) trainingStructure(net *nn.Network) string {
-	if job.Structure == Full || structureFor(net, true, 0) == Full {
+	if job.Structure == Full || quickInFull(net, true, job.sampleSize(net.Count())) {
 		return Full
 	}
 	return Kronecker
@@ -91,9 +91,9 @@ func (job *Job) sampleSize(parameters int) int {
 // 1e11 of them take a second. It stands in for a clock, which would make the
 // model depend on the machine.
 func (job *Job) work(net *nn.Network) float64 {
-	size := newLayout(net, Full, true).size
-	p, rows, sample := float64(size), float64(len(job.Rows)), float64(job.sampleSize(size))
-	curvature, factors, gradients := sample*float64(len(job.Targets))*p*p, 2*p*p*p, 100*rows*(p+200)
+	l := newLayout(net, Full, true)
+	p := float64(l.size)
+	curvature, factors, gradients := l.denseWork(job.sampleSize(l.size)), 2*p*p*p, 100*float64(len(job.Rows))*(p+200)
 	return (curvature + factors + gradients) / cmp.Or(job.Effort, 1)
 }
 
@@ -110,8 +110,12 @@ func (job *Job) rounds(net *nn.Network) int {
 	return cmp.Or(job.Rounds, job.share(5e9, net, 50, 200))
 }
 
-// affordable reports whether a search may try a network. The largest tables
-// still get one of a few hundred weights.
-func (job *Job) affordable(net *nn.Network) bool {
-	return job.work(net) <= max(5e9, 1e5*float64(len(job.Rows)))
+// affordable reports whether a search may try a network. The longest tables
+// still get one of a few hundred weights, and wide ones the ladder's first.
+func (job *Job) affordable(net *nn.Network, rung int) bool {
+	budget := max(5e9, 1e5*float64(len(job.Rows)))
+	if rung == 0 {
+		budget *= 5
+	}
+	return job.work(net) <= budget
 }

@@ -78,11 +78,12 @@ func (m *mackay) last() Iteration { return m.path[len(m.path)-1] }
 // train takes the network from its random start to where the evidence settles.
 // On a large table, all but the last rounds take their curvature from a sample.
 func (m *mackay) train(ctx context.Context) error {
+	const exactWork = 1e10 // operations, up to which a linear model uses every row in every round
 	sample, rounds, tolerance := m.sample(), m.rounds(m.net), 0.002
 	if len(m.net.Hidden) > 0 {
 		m.damping = warmBeta * m.observations() / 10
-	} else if m.posterior.Structure == Full {
-		sample, tolerance = m.Rows, 1e-6 // each round then reaches the one mode exactly
+	} else if m.denseWork(len(m.Rows)) <= exactWork {
+		sample, tolerance = m.Rows, 1e-6
 	}
 	m.prior.setAll(warmAlpha)
 	for range warmRounds {
@@ -213,7 +214,7 @@ func (m *mackay) shareGamma(ctx context.Context, gamma float64, rows []int32) {
 
 // symmetry returns the logarithm of the number of modes that are copies of this
 // one, with the units of a layer in another order or, for tanh, of another sign
-// (Bishop 1995, section 10.6). Only units that the data determine are distinct.
+// (MacKay 1992). Only units that the data determine are distinct.
 func (m *mackay) symmetry() (sum float64) {
 	for _, s := range m.spans[:len(m.net.Hidden)] {
 		units := max(float64(s.size())-floats.Dot(s.of(m.alpha), s.of(m.variances)), 0) / float64(s.rows)
@@ -231,6 +232,9 @@ func (m *mackay) reestimate() (change, stretch float64) {
 	const rise = 2 // so that a group has time to prove its worth before it is switched off
 	change, stretch = m.prior.reestimate(rise), 1
 	for t, old := range slices.Clone(m.beta) {
+		if m.count[t] == 0 {
+			continue
+		}
 		spare := max(m.count[t]-m.gamma[t], m.count[t]/100) // Kronecker's γ can exceed N
 		m.setBeta(t, 1/max(m.at.sse[t]/spare, minNoise*minNoise))
 		change = max(change, math.Abs(math.Log(m.beta[t]/old)))

@@ -26,12 +26,19 @@ type Options struct {
 
 func (o *Options) startingAlpha() float64 { return cmp.Or(o.Alpha, 1) }
 
-// structure returns the structure for a mixture density network with so many rows.
+// structure returns the structure for a mixture density network with so many
+// rows. The last layer comes before Kronecker, which misses how the layers make
+// up for one another, and so overstates the variance within the data.
 func (o *Options) structure(net *nn.Network, rows int) string {
-	if cmp.Or(o.Structure, Auto) == Auto {
-		return structureFor(net, false, rows)
+	switch {
+	case cmp.Or(o.Structure, Auto) != Auto:
+		return o.Structure
+	case quickInFull(net, false, rows):
+		return Full
+	case o.Prior != ARD && checkSize(net, LastLayer, false) == nil:
+		return LastLayer
 	}
-	return o.Structure
+	return Kronecker
 }
 
 // Validate says what is wrong with the options, whatever the network.

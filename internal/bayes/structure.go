@@ -76,18 +76,12 @@ func checkSize(net *nn.Network, name string, centersOnly bool) error {
 		name, l.size, bytes/(1<<30), maxBytes>>30, advice)
 }
 
-// structureFor returns the richest structure that is quick to fit to so many rows, and to predict with.
-func structureFor(net *nn.Network, centersOnly bool, rows int) string {
+// quickInFull reports whether a full posterior is quick to fit to so many rows, and to predict with.
+func quickInFull(net *nn.Network, centersOnly bool, rows int) bool {
 	const (
-		maxFull     = 2000 // parameters
-		maxFullWork = 3e11 // operations: a few seconds
+		maxSize = 2000 // parameters
+		maxWork = 3e11 // operations: a few seconds
 	)
 	l := newLayout(net, Full, centersOnly)
-	switch size := float64(l.size); {
-	case size <= maxFull && float64(rows)*float64(l.end-l.first)*size*size <= maxFullWork:
-		return Full
-	case kroneckerBytes(l) <= maxBytes:
-		return Kronecker
-	}
-	return LastLayer
+	return l.size <= maxSize && l.denseWork(rows) <= maxWork
 }

@@ -68,7 +68,7 @@ func (t *training) choose(ctx context.Context) error {
 	for _, activation := range slices.Compact([]string{first.Activation, cmp.Or(t.Activation, "relu")}) {
 		for rung, misses := 0, 0; rung < len(ladder) && misses < patience; rung++ {
 			net, err := t.network(ladder[rung], activation)
-			if err != nil || rung > 0 && !t.affordable(net) {
+			if err != nil || !t.affordable(net, rung) {
 				break
 			}
 			best, err := t.weigh(ctx, net)

@@ -11,11 +11,11 @@ type Strided[T float] struct {
 	Row, Col int
 }
 
-// Matrix has the precision of networks, and Matrix64 that of their curvature.
-type (
-	Matrix   = Strided[float32]
-	Matrix64 = Strided[float64]
-)
+// A Matrix has the precision of networks.
+type Matrix = Strided[float32]
+
+// A Matrix64 has the precision of their curvature.
+type Matrix64 = Strided[float64]
 
 // Tile views vecs as a matrix with a row for each feature and a column for each lane.
 func Tile(vecs []Vec) Matrix { return Matrix{Floats(vecs), Lanes, 1} }
