@@ -25,7 +25,8 @@ const predictRows = 4096
 
 type workload struct {
 	Inputs, Targets, Components, Batch int
-	Hidden                             []int
+	Window                             int
+	LSTM, Hidden                       []int
 	Activation, Kernel                 string
 	Dropout                            float64
 	FGSM                               bool
@@ -64,19 +65,22 @@ func check(err error) {
 func (w workload) job() train.Job {
 	spec := nn.Spec{Inputs: nn.Inputs{Numbers: w.Inputs}, Hidden: w.Hidden, Activation: w.Activation,
 		Head: nn.Head{Targets: w.Targets, Components: w.Components, Kernel: w.Kernel, Covariance: nn.Spherical, Scale: "exp", ScaleFloor: 1e-5}}
+	if w.LSTM != nil {
+		spec.LSTM, spec.Inputs = w.LSTM, nn.Inputs{Steps: w.Window, Channels: w.Inputs}
+	}
 	if w.Dropout > 0 {
 		spec.Dropout = slices.Repeat([]float64{w.Dropout}, len(w.Hidden))
 	}
 	net, err := nn.New(spec)
 	check(err)
-	job := train.Job{Net: net, Data: nn.NewData(max(8*w.Batch, 4*predictRows), w.Inputs, w.Targets, false),
-		Options: train.Options{Optimizer: "adam", Rate: 1e-3, Beta2: 0.999, Batch: w.Batch, Steps: math.MaxInt32, Round: 2 + 1e9/(w.Batch*net.Count())}}
+	job := train.Job{Net: net, Data: nn.NewData(max(8*w.Batch, 4*predictRows), spec.Inputs.Width(), w.Targets, false),
+		Options: train.Options{Optimizer: "adam", Rate: 1e-3, Beta2: 0.999, Batch: w.Batch, Steps: math.MaxInt32, Round: 2 + 1e9/(w.Batch*net.Count()*max(w.Window, 1))}}
 	if w.FGSM {
 		job.Adversarial, job.Epsilon, job.AdversarialWeight = train.Blend, 0.08, 0.7
 	}
 	for row := range job.Data.Len() {
 		job.Rows = append(job.Rows, int32(row))
-		for i := range w.Inputs {
+		for i := range spec.Inputs.Width() {
 			job.Data.Inputs(row)[i] = float32(rand.NormFloat64())
 		}
 		for t := range w.Targets {

@@ -24,6 +24,8 @@ var twins = []twin{
 	{"Gaussian", Gaussian, plain.Gaussian, []string{"logLike", "byCenter", "byScale", "center", "scale", "y"}},
 	{"GaussianCell", GaussianCell, plain.GaussianCell, []string{"logLike", "byCenter", "byScale", "center", "scale", "low", "high"}},
 	{"Jitter", Jitter, plain.Jitter, []string{"x", "noise", "sd"}},
+	{"LSTM", LSTM, plain.LSTM, []string{"hidden", "cell", "previous", "input", "forget", "candidate", "output"}},
+	{"LSTMBackward", LSTMBackward, plain.LSTMBackward, []string{"byHidden", "byCell", "cell", "previous", "input", "forget", "candidate", "output"}},
 	{"Laplace", Laplace, plain.Laplace, []string{"logLike", "byCenter", "byScale", "center", "scale", "y"}},
 	{"LaplaceCell", LaplaceCell, plain.LaplaceCell, []string{"logLike", "byCenter", "byScale", "center", "scale", "low", "high"}},
 	{"Log", Log, plain.Log, []string{"dst", "x"}},

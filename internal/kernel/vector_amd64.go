@@ -462,6 +462,67 @@ func avx2Jitter(x []Vec, noise *Noise, sd float32)
 //go:noescape
 func avx512Jitter(x []Vec, noise *Noise, sd float32)
 
+// LSTM takes one step of long short-term memory. It replaces the products of
+// the four gates by their activations, and sets
+//
+//	cell = forget·previous + input·candidate,   hidden = output·tanh(cell).
+func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
+	last := len(hidden) - 1
+	if last < 0 {
+		return
+	}
+	_ = &cell[last]
+	_ = &previous[last]
+	_ = &input[last]
+	_ = &forget[last]
+	_ = &candidate[last]
+	_ = &output[last]
+	switch inUse {
+	case avx2:
+		avx2LSTM(hidden, cell, previous, input, forget, candidate, output)
+	case avx512:
+		avx512LSTM(hidden, cell, previous, input, forget, candidate, output)
+	default:
+		plain.LSTM(hidden, cell, previous, input, forget, candidate, output)
+	}
+}
+
+//go:noescape
+func avx2LSTM(hidden, cell, previous, input, forget, candidate, output []Vec)
+
+//go:noescape
+func avx512LSTM(hidden, cell, previous, input, forget, candidate, output []Vec)
+
+// LSTMBackward undoes LSTM. It replaces the gates' activations by the gradient
+// by their products, and byCell by the gradient by the previous cell.
+func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output []Vec) {
+	last := len(byHidden) - 1
+	if last < 0 {
+		return
+	}
+	_ = &byCell[last]
+	_ = &cell[last]
+	_ = &previous[last]
+	_ = &input[last]
+	_ = &forget[last]
+	_ = &candidate[last]
+	_ = &output[last]
+	switch inUse {
+	case avx2:
+		avx2LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
+	case avx512:
+		avx512LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
+	default:
+		plain.LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
+	}
+}
+
+//go:noescape
+func avx2LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output []Vec)
+
+//go:noescape
+func avx512LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output []Vec)
+
 // Laplace scores the point y under exp(-|y - center|/scale) / 2·scale.
 func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	last := len(logLike) - 1

@@ -53,8 +53,8 @@ DATA constants<>+188(SB)/4, $0x3e7fffff
 DATA constants<>+192(SB)/4, $0x40206c99
 DATA constants<>+196(SB)/4, $0x3d4ccccd
 DATA constants<>+200(SB)/4, $0x401cc471
-DATA constants<>+204(SB)/4, $0x3ba3d70a
-DATA constants<>+208(SB)/4, $0x42200000
+DATA constants<>+204(SB)/4, $0x42200000
+DATA constants<>+208(SB)/4, $0x3ba3d70a
 DATA constants<>+212(SB)/4, $0x40490fdb
 DATA constants<>+216(SB)/4, $0x3638ef1d
 DATA constants<>+220(SB)/4, $0xb2d7322b
@@ -1141,6 +1141,329 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2LSTM(hidden []plain.Vec, cell []plain.Vec, previous []plain.Vec, input []plain.Vec, forget []plain.Vec, candidate []plain.Vec, output []plain.Vec)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LSTM(SB), NOSPLIT, $0-168
+	MOVQ         hidden_len+8(FP), AX
+	MOVQ         hidden_base+0(FP), CX
+	MOVQ         cell_base+24(FP), DX
+	MOVQ         previous_base+48(FP), BX
+	MOVQ         input_base+72(FP), SI
+	MOVQ         forget_base+96(FP), DI
+	MOVQ         candidate_base+120(FP), R8
+	MOVQ         output_base+144(FP), R9
+	VBROADCASTSS constants<>+0(SB), Y0
+	VBROADCASTSS constants<>+4(SB), Y1
+	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+52(SB), Y3
+	VBROADCASTSS constants<>+60(SB), Y4
+
+feature:
+	XORQ R10, R10
+
+lanes:
+	VMOVUPS      (SI)(R10*1), Y5
+	VXORPS       Y1, Y5, Y5
+	VXORPS       Y1, Y2, Y6
+	VMAXPS       Y6, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VSUBPS       Y3, Y6, Y7
+	VBROADCASTSS constants<>+64(SB), Y8
+	VFNMADD213PS Y5, Y7, Y8
+	VBROADCASTSS constants<>+68(SB), Y5
+	VFNMADD213PS Y8, Y5, Y7
+	VBROADCASTSS constants<>+72(SB), Y5
+	VBROADCASTSS constants<>+76(SB), Y8
+	VFMADD213PS  Y5, Y7, Y8
+	VBROADCASTSS constants<>+80(SB), Y5
+	VFMADD213PS  Y5, Y7, Y8
+	VBROADCASTSS constants<>+84(SB), Y5
+	VFMADD213PS  Y5, Y7, Y8
+	VBROADCASTSS constants<>+28(SB), Y5
+	VFMADD213PS  Y5, Y7, Y8
+	VFMADD213PS  Y0, Y7, Y8
+	VFMADD213PS  Y0, Y8, Y7
+	VPSLLD       $0x17, Y6, Y5
+	VPADDD       Y5, Y7, Y5
+	VADDPS       Y0, Y5, Y5
+	VDIVPS       Y5, Y0, Y5
+	VMOVUPS      (DI)(R10*1), Y6
+	VXORPS       Y1, Y6, Y6
+	VXORPS       Y1, Y2, Y7
+	VMAXPS       Y7, Y6, Y6
+	VMINPS       Y2, Y6, Y6
+	VMOVAPS      Y3, Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VSUBPS       Y3, Y7, Y8
+	VBROADCASTSS constants<>+64(SB), Y9
+	VFNMADD213PS Y6, Y8, Y9
+	VBROADCASTSS constants<>+68(SB), Y6
+	VFNMADD213PS Y9, Y6, Y8
+	VBROADCASTSS constants<>+72(SB), Y6
+	VBROADCASTSS constants<>+76(SB), Y9
+	VFMADD213PS  Y6, Y8, Y9
+	VBROADCASTSS constants<>+80(SB), Y6
+	VFMADD213PS  Y6, Y8, Y9
+	VBROADCASTSS constants<>+84(SB), Y6
+	VFMADD213PS  Y6, Y8, Y9
+	VBROADCASTSS constants<>+28(SB), Y6
+	VFMADD213PS  Y6, Y8, Y9
+	VFMADD213PS  Y0, Y8, Y9
+	VFMADD213PS  Y0, Y9, Y8
+	VPSLLD       $0x17, Y7, Y6
+	VPADDD       Y6, Y8, Y6
+	VADDPS       Y0, Y6, Y6
+	VDIVPS       Y6, Y0, Y6
+	VMOVUPS      (R8)(R10*1), Y7
+	VBROADCASTSS constants<>+24(SB), Y8
+	VMULPS       Y7, Y8, Y7
+	VXORPS       Y1, Y7, Y7
+	VXORPS       Y1, Y2, Y8
+	VMAXPS       Y8, Y7, Y7
+	VMINPS       Y2, Y7, Y7
+	VMOVAPS      Y3, Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VSUBPS       Y3, Y8, Y9
+	VBROADCASTSS constants<>+64(SB), Y10
+	VFNMADD213PS Y7, Y9, Y10
+	VBROADCASTSS constants<>+68(SB), Y7
+	VFNMADD213PS Y10, Y7, Y9
+	VBROADCASTSS constants<>+72(SB), Y7
+	VBROADCASTSS constants<>+76(SB), Y10
+	VFMADD213PS  Y7, Y9, Y10
+	VBROADCASTSS constants<>+80(SB), Y7
+	VFMADD213PS  Y7, Y9, Y10
+	VBROADCASTSS constants<>+84(SB), Y7
+	VFMADD213PS  Y7, Y9, Y10
+	VBROADCASTSS constants<>+28(SB), Y7
+	VFMADD213PS  Y7, Y9, Y10
+	VFMADD213PS  Y0, Y9, Y10
+	VFMADD213PS  Y0, Y10, Y9
+	VPSLLD       $0x17, Y8, Y7
+	VPADDD       Y7, Y9, Y7
+	VADDPS       Y0, Y7, Y7
+	VDIVPS       Y7, Y0, Y7
+	VBROADCASTSS constants<>+24(SB), Y8
+	VMULPS       Y7, Y8, Y7
+	VSUBPS       Y0, Y7, Y7
+	VMOVUPS      (R9)(R10*1), Y8
+	VXORPS       Y1, Y8, Y8
+	VXORPS       Y1, Y2, Y9
+	VMAXPS       Y9, Y8, Y8
+	VMINPS       Y2, Y8, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VSUBPS       Y3, Y9, Y10
+	VBROADCASTSS constants<>+64(SB), Y11
+	VFNMADD213PS Y8, Y10, Y11
+	VBROADCASTSS constants<>+68(SB), Y8
+	VFNMADD213PS Y11, Y8, Y10
+	VBROADCASTSS constants<>+72(SB), Y8
+	VBROADCASTSS constants<>+76(SB), Y11
+	VFMADD213PS  Y8, Y10, Y11
+	VBROADCASTSS constants<>+80(SB), Y8
+	VFMADD213PS  Y8, Y10, Y11
+	VBROADCASTSS constants<>+84(SB), Y8
+	VFMADD213PS  Y8, Y10, Y11
+	VBROADCASTSS constants<>+28(SB), Y8
+	VFMADD213PS  Y8, Y10, Y11
+	VFMADD213PS  Y0, Y10, Y11
+	VFMADD213PS  Y0, Y11, Y10
+	VPSLLD       $0x17, Y9, Y8
+	VPADDD       Y8, Y10, Y8
+	VADDPS       Y0, Y8, Y8
+	VDIVPS       Y8, Y0, Y8
+	VMOVUPS      (BX)(R10*1), Y9
+	VMULPS       Y9, Y6, Y9
+	VFMADD231PS  Y7, Y5, Y9
+	VANDNPS      Y9, Y1, Y10
+	VBROADCASTSS constants<>+8(SB), Y11
+	VCMPPS       $0x11, Y11, Y10, Y10
+	VBROADCASTSS constants<>+12(SB), Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y5, (SI)(R10*1)
+	VMOVUPS      Y6, (DI)(R10*1)
+	VMOVUPS      Y7, (R8)(R10*1)
+	VMOVUPS      Y8, (R9)(R10*1)
+	VBROADCASTSS constants<>+24(SB), Y5
+	VMULPS       Y9, Y5, Y5
+	VXORPS       Y1, Y5, Y5
+	VXORPS       Y1, Y2, Y6
+	VMAXPS       Y6, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VSUBPS       Y3, Y6, Y7
+	VBROADCASTSS constants<>+64(SB), Y10
+	VFNMADD213PS Y5, Y7, Y10
+	VBROADCASTSS constants<>+68(SB), Y5
+	VFNMADD213PS Y10, Y5, Y7
+	VBROADCASTSS constants<>+72(SB), Y5
+	VBROADCASTSS constants<>+76(SB), Y10
+	VFMADD213PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+80(SB), Y5
+	VFMADD213PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+84(SB), Y5
+	VFMADD213PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+28(SB), Y5
+	VFMADD213PS  Y5, Y7, Y10
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y10, Y7
+	VPSLLD       $0x17, Y6, Y5
+	VPADDD       Y5, Y7, Y5
+	VADDPS       Y0, Y5, Y5
+	VDIVPS       Y5, Y0, Y5
+	VBROADCASTSS constants<>+24(SB), Y6
+	VMULPS       Y5, Y6, Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       Y5, Y8, Y5
+	VMOVUPS      Y9, (DX)(R10*1)
+	VMOVUPS      Y5, (CX)(R10*1)
+	ADDQ         $0x20, R10
+	CMPQ         R10, $0x00000100
+	JB           lanes
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2LSTMBackward(byHidden []plain.Vec, byCell []plain.Vec, cell []plain.Vec, previous []plain.Vec, input []plain.Vec, forget []plain.Vec, candidate []plain.Vec, output []plain.Vec)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LSTMBackward(SB), NOSPLIT, $0-192
+	MOVQ         byHidden_len+8(FP), AX
+	MOVQ         byHidden_base+0(FP), CX
+	MOVQ         byCell_base+24(FP), DX
+	MOVQ         cell_base+48(FP), BX
+	MOVQ         previous_base+72(FP), SI
+	MOVQ         input_base+96(FP), DI
+	MOVQ         forget_base+120(FP), R8
+	MOVQ         candidate_base+144(FP), R9
+	MOVQ         output_base+168(FP), R10
+	VBROADCASTSS constants<>+0(SB), Y0
+	VBROADCASTSS constants<>+4(SB), Y1
+
+feature:
+	XORQ R11, R11
+
+lanes:
+	VMOVUPS      (DI)(R11*1), Y2
+	VMOVUPS      (R8)(R11*1), Y3
+	VMOVUPS      (R9)(R11*1), Y4
+	VMOVUPS      (R10)(R11*1), Y5
+	VMOVUPS      (BX)(R11*1), Y6
+	VBROADCASTSS constants<>+24(SB), Y7
+	VMULPS       Y6, Y7, Y6
+	VXORPS       Y1, Y6, Y6
+	VBROADCASTSS constants<>+204(SB), Y7
+	VXORPS       Y1, Y7, Y7
+	VMAXPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+204(SB), Y7
+	VMINPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+52(SB), Y7
+	VBROADCASTSS constants<>+60(SB), Y8
+	VFMADD213PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+52(SB), Y7
+	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+64(SB), Y9
+	VFNMADD213PS Y6, Y7, Y9
+	VBROADCASTSS constants<>+68(SB), Y6
+	VFNMADD213PS Y9, Y6, Y7
+	VBROADCASTSS constants<>+72(SB), Y6
+	VBROADCASTSS constants<>+76(SB), Y9
+	VFMADD213PS  Y6, Y7, Y9
+	VBROADCASTSS constants<>+80(SB), Y6
+	VFMADD213PS  Y6, Y7, Y9
+	VBROADCASTSS constants<>+84(SB), Y6
+	VFMADD213PS  Y6, Y7, Y9
+	VBROADCASTSS constants<>+28(SB), Y6
+	VFMADD213PS  Y6, Y7, Y9
+	VFMADD213PS  Y0, Y7, Y9
+	VFMADD213PS  Y0, Y9, Y7
+	VPSLLD       $0x17, Y8, Y6
+	VPADDD       Y6, Y7, Y6
+	VADDPS       Y0, Y6, Y6
+	VDIVPS       Y6, Y0, Y6
+	VBROADCASTSS constants<>+24(SB), Y7
+	VMULPS       Y6, Y7, Y6
+	VSUBPS       Y0, Y6, Y6
+	VMOVUPS      (CX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
+	VMULPS       Y5, Y7, Y9
+	VMOVAPS      Y0, Y10
+	VFNMADD231PS Y6, Y6, Y10
+	VFMADD213PS  Y8, Y10, Y9
+	VMULPS       Y4, Y9, Y8
+	VMULPS       Y2, Y8, Y8
+	VSUBPS       Y2, Y0, Y10
+	VMULPS       Y10, Y8, Y8
+	VANDNPS      Y8, Y1, Y10
+	VBROADCASTSS constants<>+8(SB), Y11
+	VCMPPS       $0x11, Y11, Y10, Y10
+	VBROADCASTSS constants<>+12(SB), Y11
+	VBLENDVPS    Y10, Y11, Y8, Y8
+	VMOVUPS      Y8, (DI)(R11*1)
+	VMOVUPS      (SI)(R11*1), Y8
+	VMULPS       Y8, Y9, Y8
+	VMULPS       Y3, Y8, Y8
+	VSUBPS       Y3, Y0, Y10
+	VMULPS       Y10, Y8, Y8
+	VANDNPS      Y8, Y1, Y10
+	VBROADCASTSS constants<>+8(SB), Y11
+	VCMPPS       $0x11, Y11, Y10, Y10
+	VBROADCASTSS constants<>+12(SB), Y11
+	VBLENDVPS    Y10, Y11, Y8, Y8
+	VMOVUPS      Y8, (R8)(R11*1)
+	VMULPS       Y2, Y9, Y2
+	VFNMADD213PS Y0, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VANDNPS      Y2, Y1, Y4
+	VBROADCASTSS constants<>+8(SB), Y8
+	VCMPPS       $0x11, Y8, Y4, Y4
+	VBROADCASTSS constants<>+12(SB), Y8
+	VBLENDVPS    Y4, Y8, Y2, Y2
+	VMOVUPS      Y2, (R9)(R11*1)
+	VMULPS       Y6, Y7, Y2
+	VMULPS       Y5, Y2, Y2
+	VSUBPS       Y5, Y0, Y4
+	VMULPS       Y4, Y2, Y2
+	VANDNPS      Y2, Y1, Y4
+	VBROADCASTSS constants<>+8(SB), Y5
+	VCMPPS       $0x11, Y5, Y4, Y4
+	VBROADCASTSS constants<>+12(SB), Y5
+	VBLENDVPS    Y4, Y5, Y2, Y2
+	VMOVUPS      Y2, (R10)(R11*1)
+	VMULPS       Y3, Y9, Y2
+	VANDNPS      Y2, Y1, Y3
+	VBROADCASTSS constants<>+8(SB), Y4
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VBROADCASTSS constants<>+12(SB), Y4
+	VBLENDVPS    Y3, Y4, Y2, Y2
+	VMOVUPS      Y2, (DX)(R11*1)
+	ADDQ         $0x20, R11
+	CMPQ         R11, $0x00000100
+	JB           lanes
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x00000100, R10
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2Laplace(logLike []plain.Vec, byCenter []plain.Vec, byScale []plain.Vec, center []plain.Vec, scale []plain.Vec, y *plain.Vec)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2Laplace(SB), NOSPLIT, $0-128
@@ -1363,7 +1686,7 @@ lanes:
 	VADDPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+28(SB), Y2
 	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+208(SB), Y2
 	VCMPPS       $0x11, Y2, Y4, Y2
 	VBROADCASTSS constants<>+4(SB), Y4
 	VANDPS       Y4, Y1, Y4
@@ -1883,7 +2206,7 @@ TEXT ·avx2SiLU(SB), NOSPLIT, $0-48
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+4(SB), Y1
-	VBROADCASTSS constants<>+208(SB), Y2
+	VBROADCASTSS constants<>+204(SB), Y2
 	VBROADCASTSS constants<>+52(SB), Y3
 	VBROADCASTSS constants<>+60(SB), Y4
 	VBROADCASTSS constants<>+64(SB), Y5
@@ -2085,7 +2408,7 @@ TEXT ·avx2Tanh(SB), NOSPLIT, $0-48
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+24(SB), Y1
 	VBROADCASTSS constants<>+4(SB), Y2
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+204(SB), Y3
 	VBROADCASTSS constants<>+52(SB), Y4
 	VBROADCASTSS constants<>+60(SB), Y5
 	VBROADCASTSS constants<>+64(SB), Y6

@@ -53,8 +53,8 @@ DATA constants<>+188(SB)/4, $0x3e7fffff
 DATA constants<>+192(SB)/4, $0x40206c99
 DATA constants<>+196(SB)/4, $0x3d4ccccd
 DATA constants<>+200(SB)/4, $0x401cc471
-DATA constants<>+204(SB)/4, $0x3ba3d70a
-DATA constants<>+208(SB)/4, $0x42200000
+DATA constants<>+204(SB)/4, $0x42200000
+DATA constants<>+208(SB)/4, $0x3ba3d70a
 DATA constants<>+212(SB)/4, $0x40490fdb
 DATA constants<>+216(SB)/4, $0x3638ef1d
 DATA constants<>+220(SB)/4, $0xb2d7322b
@@ -1128,6 +1128,300 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512LSTM(hidden []plain.Vec, cell []plain.Vec, previous []plain.Vec, input []plain.Vec, forget []plain.Vec, candidate []plain.Vec, output []plain.Vec)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LSTM(SB), NOSPLIT, $0-168
+	MOVQ         hidden_len+8(FP), AX
+	MOVQ         hidden_base+0(FP), CX
+	MOVQ         cell_base+24(FP), DX
+	MOVQ         previous_base+48(FP), BX
+	MOVQ         input_base+72(FP), SI
+	MOVQ         forget_base+96(FP), DI
+	MOVQ         candidate_base+120(FP), R8
+	MOVQ         output_base+144(FP), R9
+	VBROADCASTSS constants<>+0(SB), Z0
+	VBROADCASTSS constants<>+4(SB), Z1
+	VBROADCASTSS constants<>+204(SB), Z2
+	VBROADCASTSS constants<>+52(SB), Z3
+	VBROADCASTSS constants<>+60(SB), Z4
+	VBROADCASTSS constants<>+64(SB), Z5
+	VBROADCASTSS constants<>+68(SB), Z6
+	VBROADCASTSS constants<>+72(SB), Z7
+	VBROADCASTSS constants<>+76(SB), Z8
+	VBROADCASTSS constants<>+80(SB), Z9
+	VBROADCASTSS constants<>+84(SB), Z10
+	VBROADCASTSS constants<>+28(SB), Z11
+	VBROADCASTSS constants<>+24(SB), Z12
+	VBROADCASTSS constants<>+8(SB), Z13
+	VBROADCASTSS constants<>+12(SB), Z14
+
+feature:
+	XORQ R10, R10
+
+lanes:
+	VMOVUPS      (SI)(R10*1), Z15
+	VXORPS       Z1, Z15, Z15
+	VXORPS       Z1, Z2, Z16
+	VMAXPS       Z16, Z15, Z15
+	VMINPS       Z2, Z15, Z15
+	VMOVAPS      Z3, Z16
+	VFMADD231PS  Z4, Z15, Z16
+	VSUBPS       Z3, Z16, Z17
+	VFNMADD231PS Z5, Z17, Z15
+	VFNMADD213PS Z15, Z6, Z17
+	VMOVAPS      Z7, Z15
+	VFMADD231PS  Z8, Z17, Z15
+	VFMADD213PS  Z9, Z17, Z15
+	VFMADD213PS  Z10, Z17, Z15
+	VFMADD213PS  Z11, Z17, Z15
+	VFMADD213PS  Z0, Z17, Z15
+	VFMADD213PS  Z0, Z15, Z17
+	VPSLLD       $0x17, Z16, Z15
+	VPADDD       Z15, Z17, Z15
+	VADDPS       Z0, Z15, Z15
+	VDIVPS       Z15, Z0, Z15
+	VMOVUPS      (DI)(R10*1), Z16
+	VXORPS       Z1, Z16, Z16
+	VXORPS       Z1, Z2, Z17
+	VMAXPS       Z17, Z16, Z16
+	VMINPS       Z2, Z16, Z16
+	VMOVAPS      Z3, Z17
+	VFMADD231PS  Z4, Z16, Z17
+	VSUBPS       Z3, Z17, Z18
+	VFNMADD231PS Z5, Z18, Z16
+	VFNMADD213PS Z16, Z6, Z18
+	VMOVAPS      Z7, Z16
+	VFMADD231PS  Z8, Z18, Z16
+	VFMADD213PS  Z9, Z18, Z16
+	VFMADD213PS  Z10, Z18, Z16
+	VFMADD213PS  Z11, Z18, Z16
+	VFMADD213PS  Z0, Z18, Z16
+	VFMADD213PS  Z0, Z16, Z18
+	VPSLLD       $0x17, Z17, Z16
+	VPADDD       Z16, Z18, Z16
+	VADDPS       Z0, Z16, Z16
+	VDIVPS       Z16, Z0, Z16
+	VMOVUPS      (R8)(R10*1), Z17
+	VMULPS       Z17, Z12, Z17
+	VXORPS       Z1, Z17, Z17
+	VXORPS       Z1, Z2, Z18
+	VMAXPS       Z18, Z17, Z17
+	VMINPS       Z2, Z17, Z17
+	VMOVAPS      Z3, Z18
+	VFMADD231PS  Z4, Z17, Z18
+	VSUBPS       Z3, Z18, Z19
+	VFNMADD231PS Z5, Z19, Z17
+	VFNMADD213PS Z17, Z6, Z19
+	VMOVAPS      Z7, Z17
+	VFMADD231PS  Z8, Z19, Z17
+	VFMADD213PS  Z9, Z19, Z17
+	VFMADD213PS  Z10, Z19, Z17
+	VFMADD213PS  Z11, Z19, Z17
+	VFMADD213PS  Z0, Z19, Z17
+	VFMADD213PS  Z0, Z17, Z19
+	VPSLLD       $0x17, Z18, Z17
+	VPADDD       Z17, Z19, Z17
+	VADDPS       Z0, Z17, Z17
+	VDIVPS       Z17, Z0, Z17
+	VMULPS       Z17, Z12, Z17
+	VSUBPS       Z0, Z17, Z17
+	VMOVUPS      (R9)(R10*1), Z18
+	VXORPS       Z1, Z18, Z18
+	VXORPS       Z1, Z2, Z19
+	VMAXPS       Z19, Z18, Z18
+	VMINPS       Z2, Z18, Z18
+	VMOVAPS      Z3, Z19
+	VFMADD231PS  Z4, Z18, Z19
+	VSUBPS       Z3, Z19, Z20
+	VFNMADD231PS Z5, Z20, Z18
+	VFNMADD213PS Z18, Z6, Z20
+	VMOVAPS      Z7, Z18
+	VFMADD231PS  Z8, Z20, Z18
+	VFMADD213PS  Z9, Z20, Z18
+	VFMADD213PS  Z10, Z20, Z18
+	VFMADD213PS  Z11, Z20, Z18
+	VFMADD213PS  Z0, Z20, Z18
+	VFMADD213PS  Z0, Z18, Z20
+	VPSLLD       $0x17, Z19, Z18
+	VPADDD       Z18, Z20, Z18
+	VADDPS       Z0, Z18, Z18
+	VDIVPS       Z18, Z0, Z18
+	VMOVUPS      (BX)(R10*1), Z19
+	VMULPS       Z19, Z16, Z19
+	VFMADD231PS  Z17, Z15, Z19
+	VANDNPS      Z19, Z1, Z20
+	VCMPPS       $0x11, Z13, Z20, K1
+	VMOVAPS      Z19, Z19
+	VMOVAPS      Z14, K1, Z19
+	VMOVUPS      Z15, (SI)(R10*1)
+	VMOVUPS      Z16, (DI)(R10*1)
+	VMOVUPS      Z17, (R8)(R10*1)
+	VMOVUPS      Z18, (R9)(R10*1)
+	VMULPS       Z19, Z12, Z15
+	VXORPS       Z1, Z15, Z15
+	VXORPS       Z1, Z2, Z16
+	VMAXPS       Z16, Z15, Z15
+	VMINPS       Z2, Z15, Z15
+	VMOVAPS      Z3, Z16
+	VFMADD231PS  Z4, Z15, Z16
+	VSUBPS       Z3, Z16, Z17
+	VFNMADD231PS Z5, Z17, Z15
+	VFNMADD213PS Z15, Z6, Z17
+	VMOVAPS      Z7, Z15
+	VFMADD231PS  Z8, Z17, Z15
+	VFMADD213PS  Z9, Z17, Z15
+	VFMADD213PS  Z10, Z17, Z15
+	VFMADD213PS  Z11, Z17, Z15
+	VFMADD213PS  Z0, Z17, Z15
+	VFMADD213PS  Z0, Z15, Z17
+	VPSLLD       $0x17, Z16, Z15
+	VPADDD       Z15, Z17, Z15
+	VADDPS       Z0, Z15, Z15
+	VDIVPS       Z15, Z0, Z15
+	VMULPS       Z15, Z12, Z15
+	VSUBPS       Z0, Z15, Z15
+	VMULPS       Z15, Z18, Z15
+	VMOVUPS      Z19, (DX)(R10*1)
+	VMOVUPS      Z15, (CX)(R10*1)
+	ADDQ         $0x40, R10
+	CMPQ         R10, $0x00000100
+	JB           lanes
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512LSTMBackward(byHidden []plain.Vec, byCell []plain.Vec, cell []plain.Vec, previous []plain.Vec, input []plain.Vec, forget []plain.Vec, candidate []plain.Vec, output []plain.Vec)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LSTMBackward(SB), NOSPLIT, $0-192
+	MOVQ         byHidden_len+8(FP), AX
+	MOVQ         byHidden_base+0(FP), CX
+	MOVQ         byCell_base+24(FP), DX
+	MOVQ         cell_base+48(FP), BX
+	MOVQ         previous_base+72(FP), SI
+	MOVQ         input_base+96(FP), DI
+	MOVQ         forget_base+120(FP), R8
+	MOVQ         candidate_base+144(FP), R9
+	MOVQ         output_base+168(FP), R10
+	VBROADCASTSS constants<>+0(SB), Z0
+	VBROADCASTSS constants<>+4(SB), Z1
+	VBROADCASTSS constants<>+8(SB), Z2
+	VBROADCASTSS constants<>+12(SB), Z3
+	VBROADCASTSS constants<>+24(SB), Z4
+	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+52(SB), Z6
+	VBROADCASTSS constants<>+60(SB), Z7
+	VBROADCASTSS constants<>+64(SB), Z8
+	VBROADCASTSS constants<>+68(SB), Z9
+	VBROADCASTSS constants<>+72(SB), Z10
+	VBROADCASTSS constants<>+76(SB), Z11
+	VBROADCASTSS constants<>+80(SB), Z12
+	VBROADCASTSS constants<>+84(SB), Z13
+	VBROADCASTSS constants<>+28(SB), Z14
+
+feature:
+	XORQ R11, R11
+
+lanes:
+	VMOVUPS      (DI)(R11*1), Z15
+	VMOVUPS      (R8)(R11*1), Z16
+	VMOVUPS      (R9)(R11*1), Z17
+	VMOVUPS      (R10)(R11*1), Z18
+	VMOVUPS      (BX)(R11*1), Z19
+	VMULPS       Z19, Z4, Z19
+	VXORPS       Z1, Z19, Z19
+	VXORPS       Z1, Z5, Z20
+	VMAXPS       Z20, Z19, Z19
+	VMINPS       Z5, Z19, Z19
+	VMOVAPS      Z6, Z20
+	VFMADD231PS  Z7, Z19, Z20
+	VSUBPS       Z6, Z20, Z21
+	VFNMADD231PS Z8, Z21, Z19
+	VFNMADD213PS Z19, Z9, Z21
+	VMOVAPS      Z10, Z19
+	VFMADD231PS  Z11, Z21, Z19
+	VFMADD213PS  Z12, Z21, Z19
+	VFMADD213PS  Z13, Z21, Z19
+	VFMADD213PS  Z14, Z21, Z19
+	VFMADD213PS  Z0, Z21, Z19
+	VFMADD213PS  Z0, Z19, Z21
+	VPSLLD       $0x17, Z20, Z19
+	VPADDD       Z19, Z21, Z19
+	VADDPS       Z0, Z19, Z19
+	VDIVPS       Z19, Z0, Z19
+	VMULPS       Z19, Z4, Z19
+	VSUBPS       Z0, Z19, Z19
+	VMOVUPS      (CX)(R11*1), Z20
+	VMOVUPS      (DX)(R11*1), Z21
+	VMULPS       Z18, Z20, Z22
+	VMOVAPS      Z0, Z23
+	VFNMADD231PS Z19, Z19, Z23
+	VFMADD213PS  Z21, Z23, Z22
+	VMULPS       Z17, Z22, Z21
+	VMULPS       Z15, Z21, Z21
+	VSUBPS       Z15, Z0, Z23
+	VMULPS       Z23, Z21, Z21
+	VANDNPS      Z21, Z1, Z23
+	VCMPPS       $0x11, Z2, Z23, K1
+	VMOVAPS      Z21, Z21
+	VMOVAPS      Z3, K1, Z21
+	VMOVUPS      Z21, (DI)(R11*1)
+	VMOVUPS      (SI)(R11*1), Z21
+	VMULPS       Z21, Z22, Z21
+	VMULPS       Z16, Z21, Z21
+	VSUBPS       Z16, Z0, Z23
+	VMULPS       Z23, Z21, Z21
+	VANDNPS      Z21, Z1, Z23
+	VCMPPS       $0x11, Z2, Z23, K1
+	VMOVAPS      Z21, Z21
+	VMOVAPS      Z3, K1, Z21
+	VMOVUPS      Z21, (R8)(R11*1)
+	VMULPS       Z15, Z22, Z15
+	VFNMADD213PS Z0, Z17, Z17
+	VMULPS       Z17, Z15, Z15
+	VANDNPS      Z15, Z1, Z17
+	VCMPPS       $0x11, Z2, Z17, K1
+	VMOVAPS      Z15, Z15
+	VMOVAPS      Z3, K1, Z15
+	VMOVUPS      Z15, (R9)(R11*1)
+	VMULPS       Z19, Z20, Z15
+	VMULPS       Z18, Z15, Z15
+	VSUBPS       Z18, Z0, Z17
+	VMULPS       Z17, Z15, Z15
+	VANDNPS      Z15, Z1, Z17
+	VCMPPS       $0x11, Z2, Z17, K1
+	VMOVAPS      Z15, Z15
+	VMOVAPS      Z3, K1, Z15
+	VMOVUPS      Z15, (R10)(R11*1)
+	VMULPS       Z16, Z22, Z15
+	VANDNPS      Z15, Z1, Z16
+	VCMPPS       $0x11, Z2, Z16, K1
+	VMOVAPS      Z15, Z15
+	VMOVAPS      Z3, K1, Z15
+	VMOVUPS      Z15, (DX)(R11*1)
+	ADDQ         $0x40, R11
+	CMPQ         R11, $0x00000100
+	JB           lanes
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x00000100, R10
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx512Laplace(logLike []plain.Vec, byCenter []plain.Vec, byScale []plain.Vec, center []plain.Vec, scale []plain.Vec, y *plain.Vec)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512Laplace(SB), NOSPLIT, $0-128
@@ -1329,7 +1623,7 @@ lanes:
 	VDIVPS       Z23, Z24, Z23
 	VADDPS       Z17, Z18, Z17
 	VMULPS       Z17, Z6, Z17
-	VBROADCASTSS constants<>+204(SB), Z18
+	VBROADCASTSS constants<>+208(SB), Z18
 	VCMPPS       $0x11, Z18, Z19, K1
 	VANDPS       Z3, Z17, Z18
 	VORPS        Z0, Z18, Z18
@@ -1849,7 +2143,7 @@ TEXT ·avx512SiLU(SB), NOSPLIT, $0-48
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Z0
 	VBROADCASTSS constants<>+4(SB), Z1
-	VBROADCASTSS constants<>+208(SB), Z2
+	VBROADCASTSS constants<>+204(SB), Z2
 	VBROADCASTSS constants<>+52(SB), Z3
 	VBROADCASTSS constants<>+60(SB), Z4
 	VBROADCASTSS constants<>+64(SB), Z5
@@ -2059,7 +2353,7 @@ TEXT ·avx512Tanh(SB), NOSPLIT, $0-48
 	VBROADCASTSS constants<>+0(SB), Z0
 	VBROADCASTSS constants<>+24(SB), Z1
 	VBROADCASTSS constants<>+4(SB), Z2
-	VBROADCASTSS constants<>+208(SB), Z3
+	VBROADCASTSS constants<>+204(SB), Z3
 	VBROADCASTSS constants<>+52(SB), Z4
 	VBROADCASTSS constants<>+60(SB), Z5
 	VBROADCASTSS constants<>+64(SB), Z6

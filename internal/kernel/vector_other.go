@@ -104,6 +104,20 @@ func Jitter(x []Vec, noise *Noise, sd float32) {
 	plain.Jitter(x, noise, sd)
 }
 
+// LSTM takes one step of long short-term memory. It replaces the products of
+// the four gates by their activations, and sets
+//
+//	cell = forget·previous + input·candidate,   hidden = output·tanh(cell).
+func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
+	plain.LSTM(hidden, cell, previous, input, forget, candidate, output)
+}
+
+// LSTMBackward undoes LSTM. It replaces the gates' activations by the gradient
+// by their products, and byCell by the gradient by the previous cell.
+func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output []Vec) {
+	plain.LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
+}
+
 // Laplace scores the point y under exp(-|y - center|/scale) / 2·scale.
 func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	plain.Laplace(logLike, byCenter, byScale, center, scale, y)

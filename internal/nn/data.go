@@ -19,6 +19,9 @@ type Data struct {
 	cells           bool // some cell is more than a point
 	width, stride   int  // of a row, and between rows
 	values, offsets []float32
+
+	lazy int // inputs that fill computes, in place of stored ones
+	fill func(inputs []float32, row int)
 }
 
 // NewData returns room for rows of weight 1. Rows to predict for have no targets.
@@ -32,6 +35,21 @@ func NewData(rows, inputs, targets int, truncated bool) *Data {
 		d.SetWeight(row, 1)
 	}
 	return d
+}
+
+// NewLazyData is NewData for rows whose inputs overlap, as the windows of a series
+// do. It stores none: fill sets a row's whenever it is loaded, on any goroutine.
+func NewLazyData(rows, inputs, targets int, fill func(inputs []float32, row int)) *Data {
+	d := NewData(rows, 0, targets, false)
+	d.lazy, d.fill = inputs, fill
+	return d
+}
+
+func (d *Data) copyRow(dst []float32, row int) {
+	if d.lazy > 0 {
+		d.fill(dst[:d.lazy], row)
+	}
+	copy(dst[d.lazy:], d.row(row))
 }
 
 // Len returns the number of rows.
@@ -51,7 +69,7 @@ func (d *Data) Rows() []int32 {
 // WithoutInputs returns a view of the same rows with only their targets.
 func (d *Data) WithoutInputs() *Data {
 	view := *d
-	view.inputs, view.width, view.values = 0, d.width-d.inputs, d.values[d.inputs:]
+	view.lazy, view.inputs, view.width, view.values = 0, 0, d.width-d.inputs, d.values[d.inputs:]
 	return &view
 }
 

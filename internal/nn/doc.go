@@ -1,5 +1,5 @@
-// Package nn is the mixture density network: layers and a mixture head over
-// one flat vector of weights, each with its forward beside its backward.
+// Package nn is the mixture density network: LSTM layers, dense layers and a
+// mixture head over one flat vector of weights, each with its forward beside its backward.
 //
 // A Network is a layout and holds no weights. A Pass holds the buffers that
 // take one tile of 64 rows through it, and belongs to one goroutine:

@@ -33,7 +33,7 @@ func newFixture(t *testing.T, spec Spec, targets string) *fixture {
 		inputs := f.data.Inputs(row)
 		fillNormal(inputs, rng, 1)
 		for i, levels := range spec.Inputs.Levels {
-			inputs[spec.Inputs.Numbers+spec.Inputs.Flags+i] = float32(rng.IntN(levels))
+			inputs[spec.Inputs.Continuous()+spec.Inputs.Flags+i] = float32(rng.IntN(levels))
 		}
 		f.data.SetWeight(row, 0.5+rng.Float32())
 		for target := range spec.Head.Targets {
@@ -129,7 +129,7 @@ func TestBodyGradientsMatchFiniteDifferences(t *testing.T) {
 		"embeddings": {Activation: "silu", Waves: 5, Frequency: 0.3, Lookup: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			spec.Inputs, spec.Hidden = Inputs{3, 1, []int{3, 66}}, []int{7, 18}
+			spec.Inputs, spec.Hidden = Inputs{Numbers: 3, Flags: 1, Levels: []int{3, 66}}, []int{7, 18}
 			spec.Head = Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}
 			newFixture(t, spec, "exact").checkAll(t)
 		})
@@ -162,7 +162,7 @@ func TestHugeOutputsStayFinite(t *testing.T) {
 }
 
 func TestARowsPredictionIgnoresItsTile(t *testing.T) {
-	f := newFixture(t, Spec{Inputs: Inputs{3, 1, []int{70}}, Waves: 4, Frequency: 1, Lookup: true, Hidden: []int{21}, Activation: "silu",
+	f := newFixture(t, Spec{Inputs: Inputs{Numbers: 3, Flags: 1, Levels: []int{70}}, Waves: 4, Frequency: 1, Lookup: true, Hidden: []int{21}, Activation: "silu",
 		BatchNorm: true, Dropout: []float64{0.5}, Head: Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}}, "exact")
 	f.pass.Settle(f.weights, f.data, f.rows)
 	f.pass.Forward(f.weights, Predicting)

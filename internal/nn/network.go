@@ -38,6 +38,7 @@ type Network struct {
 	Dense []Block
 
 	embedding embeddingLayout
+	recurrent []Block
 	norms     []Block
 	count     int
 }
@@ -49,7 +50,7 @@ func New(spec Spec) (*Network, error) {
 	}
 	n := &Network{Spec: spec}
 	n.embedding = n.layOutEmbedding()
-	width := n.embedding.features
+	width := n.layOutLSTM() + n.embedding.features
 	for i, units := range append(slices.Clone(spec.Hidden), spec.Head.Outputs()) {
 		n.Dense = append(n.Dense, n.add(fmt.Sprint("dense.", i), width+1, units))
 		if spec.BatchNorm && i < len(spec.Hidden) {
@@ -85,7 +86,9 @@ func (n *Network) NewVector() []float32 {
 func (n *Network) NewWeights(rng *rand.Rand, data *Data, rows []int32) []float32 {
 	w := n.NewVector()
 	n.initEmbedding(w, rng)
-	fanIn := n.embedding.active
+	n.initLSTM(w, rng)
+	remembered := n.Dense[0].Rows - 1 - n.embedding.features
+	fanIn := remembered + n.embedding.active
 	for i, layer := range n.Dense {
 		sd := activations[n.Activation].gain / math.Sqrt(float64(max(fanIn, 1)))
 		if i == len(n.Hidden) {
@@ -131,7 +134,7 @@ func (n *Network) initHead(w []float32, data *Data, rows []int32) {
 }
 
 // Penalties returns each weight's coefficient λ in the penalty Σ λw²: l2 for
-// the dense layers, scaleL2 for the weights that feed the scales, and 0 for the
+// the dense and LSTM layers, scaleL2 for the weights that feed the scales, and 0 for the
 // biases, the embeddings and batch normalisation.
 func (n *Network) Penalties(l2, scaleL2 float64) []float32 {
 	lambda := n.NewVector()
@@ -144,6 +147,13 @@ func (n *Network) Penalties(l2, scaleL2 float64) []float32 {
 				if i == len(n.Hidden) && j >= firstScale && j < firstScale+n.Head.scaleBlocks()*n.Head.Components {
 					coefficients[j] = float32(scaleL2)
 				}
+			}
+		}
+	}
+	for _, layer := range n.recurrent {
+		for row := range layer.Rows {
+			for j := range layer.Cols - 1 {
+				layer.Row(lambda, row)[j] = float32(l2)
 			}
 		}
 	}

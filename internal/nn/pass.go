@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/mixden/mixden/internal/kernel"
 )
@@ -29,6 +30,7 @@ type Pass struct {
 	staging kernel.Matrix // a tile or a layer's deltas, with a row for each lane
 
 	embedding embedding
+	lstm      lstm
 	layers    []layer
 	head      head
 }
@@ -36,7 +38,7 @@ type Pass struct {
 // A tile is up to 64 rows of Data, feature by feature.
 type tile struct {
 	all              []kernel.Vec
-	inputs           []kernel.Vec
+	inputs           []kernel.Vec // after the window
 	low, high        []kernel.Vec
 	weight           *kernel.Vec
 	from, to         []kernel.Vec
@@ -49,14 +51,18 @@ func (n *Network) NewPass() *Pass {
 	inputs, c := n.Inputs.Width(), n.Head.Targets
 	all := kernel.NewVecs(kernel.RoundUp(inputs+4*c+1, 8))
 	targets := all[inputs:]
-	p := &Pass{net: n, tile: tile{all: all, inputs: all[:inputs], low: targets[:c], high: targets[c : 2*c],
+	p := &Pass{net: n, tile: tile{all: all, inputs: all[n.Inputs.window():inputs], low: targets[:c], high: targets[c : 2*c],
 		weight: &targets[2*c], from: targets[2*c+1:][:c], to: targets[3*c+1:][:c]}}
-	p.noisy = n.InputNoise > 0 || len(n.Dropout) > 0 || n.Head.Correlated()
+	p.noisy = n.InputNoise > 0 || len(n.Dropout) > 0 || n.LSTMDropout > 0 || n.Head.Correlated()
 	p.embedding = newEmbedding(n)
-	p.layers = newLayers(n, p.embedding.features, p.embedding.delta)
+	features, delta := p.embedding.features, p.embedding.delta
+	if len(n.LSTM) > 0 {
+		p.lstm, features, delta = newLSTM(n, &p.embedding)
+	}
+	p.layers = newLayers(n, features, delta)
 
 	widest := len(all)
-	for _, layer := range n.Dense {
+	for _, layer := range slices.Concat(n.recurrent, n.Dense) {
 		widest = max(widest, layer.Cols)
 	}
 	p.staging = kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(oddLines(widest))), Col: 1}
@@ -85,14 +91,13 @@ func (p *Pass) Seed(seed, stream uint64) {
 // Load makes 1 to 64 rows of data the current tile. Spare lanes repeat those
 // rows at weight 0, so they hold ordinary numbers and count for nothing.
 func (p *Pass) Load(data *Data, rows []int32) {
-	width := kernel.RoundUp(data.width, 8)
+	width := kernel.RoundUp(data.lazy+data.width, 8)
 	p.staging.Row = width
-	next := 0
-	for lane := range kernel.Lanes {
-		copy(p.staging.Data[lane*width:], data.row(int(rows[next])))
-		if next++; next == len(rows) {
-			next = 0
-		}
+	for lane, row := range rows {
+		data.copyRow(p.staging.Data[lane*width:], int(row))
+	}
+	for filled := len(rows); filled < kernel.Lanes; filled *= 2 {
+		copy(p.staging.Data[filled*width:kernel.Lanes*width], p.staging.Data[:filled*width])
 	}
 	kernel.Transpose(kernel.Tile(p.tile.all), p.staging, kernel.Lanes, width)
 	clear(p.tile.weight[len(rows):])
@@ -107,6 +112,7 @@ func (p *Pass) Forward(weights []float32, mode Mode) {
 		p.tile.lanes = kernel.Lanes // gradients and statistics sum over every lane
 	}
 	p.embed(weights)
+	p.recur(weights)
 	for i := range p.layers {
 		p.forward(&p.layers[i], weights)
 	}
@@ -141,22 +147,27 @@ func (p *Pass) Backward(weights, gradient []float32) {
 	p.backwardTo(p.net.embedding.learned, weights, gradient)
 }
 
-// BackwardToInputs is Backward, and also returns the gradient by the numeric
-// inputs. With a nil gradient it does only that.
+// BackwardToInputs is Backward, and also returns the gradient by the
+// Numbers. With a nil gradient it does only that.
 func (p *Pass) BackwardToInputs(weights, gradient []float32) []kernel.Vec {
 	p.backwardTo(p.net.embedding.learned+p.net.Inputs.Numbers, weights, gradient)
-	return p.embedding.byNumbers
+	if p.lstm.layers == nil {
+		return p.embedding.byNumbers
+	}
+	copy(p.lstm.byInputs[p.net.Inputs.window():], p.embedding.byNumbers)
+	return p.lstm.byInputs
 }
 
-// Numbers returns the tile's numeric inputs, which the caller may move.
-func (p *Pass) Numbers() []kernel.Vec { return p.tile.inputs[:p.net.Inputs.Numbers] }
+// Numbers returns the tile's window and numeric inputs, which the caller may move.
+func (p *Pass) Numbers() []kernel.Vec { return p.tile.all[:p.net.Inputs.Continuous()] }
 
-// backwardTo goes back as far as the given number of the first layer's features.
+// backwardTo goes back as far as the given number of the embedding's features.
 func (p *Pass) backwardTo(features int, weights, gradient []float32) {
 	for i := len(p.layers) - 1; i > 0; i-- {
 		p.backward(&p.layers[i], p.layers[i].Rows-1, weights, gradient)
 	}
-	p.backward(&p.layers[0], features, weights, gradient)
+	p.backward(&p.layers[0], len(p.lstm.out)+features, weights, gradient)
+	p.recurBackward(weights, gradient)
 	p.embedBackward(features > p.net.embedding.learned, weights, gradient)
 }
 

@@ -33,6 +33,10 @@ type Spec struct {
 	Lookup     bool    `json:"lookup,omitempty"`
 	InputNoise float64 `json:"input_noise,omitempty"`
 
+	// LSTM lists the widths of the layers that read the window, and LSTMDropout acts between them.
+	LSTM        []int   `json:"lstm,omitempty"`
+	LSTMDropout float64 `json:"lstm_dropout,omitempty"`
+
 	Hidden     []int     `json:"hidden"`
 	Activation string    `json:"activation"`
 	Dropout    []float64 `json:"dropout,omitempty"` // none, or one for each hidden layer
@@ -41,19 +45,29 @@ type Spec struct {
 	Head Head `json:"head"`
 }
 
-// Inputs lays out a row of inputs: numbers, then flags, then category codes.
+// Inputs lays out a row of inputs: an LSTM's window, then numbers, flags and category codes.
 type Inputs struct {
+	// The window is [Steps][Channels].
+	Steps    int `json:"steps,omitempty"`
+	Channels int `json:"channels,omitempty"`
+
 	Numbers int   `json:"numbers"`          // continuous: these get waves, noise and adversarial steps
 	Flags   int   `json:"flags,omitempty"`  // used as they are
 	Levels  []int `json:"levels,omitempty"` // the number of levels of each category
 }
 
 // Width returns the length of a row of inputs.
-func (in Inputs) Width() int { return in.Numbers + in.Flags + len(in.Levels) }
+func (in Inputs) Width() int { return in.Continuous() + in.Flags + len(in.Levels) }
+
+// Continuous returns the number of inputs in the window and the numbers together.
+func (in Inputs) Continuous() int { return in.window() + in.Numbers }
+
+func (in Inputs) window() int { return in.Steps * in.Channels }
 
 // Equal reports whether two layouts are the same.
 func (in Inputs) Equal(other Inputs) bool {
-	return in.Numbers == other.Numbers && in.Flags == other.Flags && slices.Equal(in.Levels, other.Levels)
+	return in.Steps == other.Steps && in.Channels == other.Channels &&
+		in.Numbers == other.Numbers && in.Flags == other.Flags && slices.Equal(in.Levels, other.Levels)
 }
 
 // A Head describes the mixture that the outputs parameterise.
@@ -106,6 +120,7 @@ func (s *Spec) validate() error {
 		Within("the number of waves", s.Waves, 0, 256),
 		Within("the frequency", s.Frequency, 0, 1000),
 		Within("the input noise", s.InputNoise, 0, 10),
+		s.validateLSTM(),
 		s.Head.validate(),
 	}
 	for _, levels := range s.Inputs.Levels {

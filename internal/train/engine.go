@@ -17,6 +17,7 @@ type engine struct {
 	batches  *batches
 	passes   []*nn.Pass // for each worker, made when first needed
 	shards   []shard
+	soap     *soap
 	lambda   []float32    // L2 coefficients; nil with no penalty
 	attacked []kernel.Vec // the batch's moved inputs, between the two steps of Twice
 	perRow   float64      // 1 over the total weight of an average batch
@@ -76,7 +77,7 @@ func newEngine(t *Trainer) *engine {
 		e.lambda = t.Net.Penalties(t.L2, t.ScaleL2)
 	}
 	if t.Adversarial == Twice {
-		e.attacked = kernel.NewVecs(tileCount(batch) * t.Net.Inputs.Numbers)
+		e.attacked = kernel.NewVecs(tileCount(batch) * t.Net.Inputs.Continuous())
 	}
 	e.perRow = float64(len(t.Rows)) / float64(batch) / totalWeight(t.Data, t.Rows)
 	e.offset, e.heldOffset = meanOffset(t.Data, t.Rows), meanOffset(t.Data, t.Held)
@@ -200,19 +201,29 @@ func (e *engine) update(workers *team.Team, norm float64) {
 	if e.Clip > 0 && norm > e.Clip {
 		e.gain = float32(e.Clip / norm)
 	}
-	e.run(workers, len(e.shards), e.updateJob)
+	if !e.optimizer.rotates {
+		e.run(workers, len(e.shards), e.updateJob)
+		return
+	}
+	if e.soap == nil {
+		e.soap = newSOAP(e.Net, e.Bases, e.Updates == 1)
+	}
+	e.updatePart(kernel.Vecs, e.soap.update)
 }
 
 func (e *engine) updateStretch(_, index int) {
-	u := update{Options: &e.Options, weight: e.stretch(e.Weights, index), grad: e.stretch(e.shards[0].gradient, index),
-		gain: e.gain, rate: e.rate, count: e.Updates}
+	e.updatePart(func(vector []float32) []kernel.Vec { return e.stretch(vector, index) }, e.optimizer.step)
+}
+
+func (e *engine) updatePart(part func(vector []float32) []kernel.Vec, step func(update)) {
+	u := update{Options: &e.Options, weight: part(e.Weights), grad: part(e.shards[0].gradient), gain: e.gain, rate: e.rate, count: e.Updates}
 	for i, moment := range e.Moments {
-		u.moment[i] = e.stretch(moment, index)
+		u.moment[i] = part(moment)
 	}
-	e.optimizer.step(u)
+	step(u)
 	if e.Averaged != nil {
 		// A plain mean at first, so that the random start doesn't linger.
-		kernel.Follow(e.stretch(e.Averaged, index), u.weight, float32(max(1-e.Average, 1/float64(e.Updates))))
+		kernel.Follow(part(e.Averaged), u.weight, float32(max(1-e.Average, 1/float64(e.Updates))))
 	}
 }
 

@@ -19,7 +19,7 @@ func ReLU(x, slope []Vec) {
 func Tanh(x, slope []Vec) {
 	for k := range x {
 		for i := range Lanes {
-			t := 2*sigmoid(2*x[k][i]) - 1
+			t := tanh(x[k][i])
 			x[k][i], slope[k][i] = t, 1-t*t
 		}
 	}
