@@ -19,9 +19,14 @@ import (
 
 // commands are in the order of the help.
 var commands = []func() *cobra.Command{
+	demoCommand,
+	exampleCommand,
 	fitCommand,
 	predictCommand,
 	sampleCommand,
+	evalCommand,
+	cvCommand,
+	inspectCommand,
 }
 
 // The exit statuses.

@@ -34,7 +34,7 @@ func (s *settings) declare(cmd *cobra.Command) {
 	declare(cmd, "The fit as a whole", []option{
 		{"effort", to(&c.Effort, positive), "spend `X` times as long on the search (default 1)", nil},
 		choice("model", &c.Model, "the `KIND` of model", "mdn", "bayes"),
-		{"seed", to(&c.Seed, seed), "seed the random numbers with `N` (default 0)", nil},
+		seedOption(&c.Seed),
 		threadsOption(&c.Threads),
 	})
 	declare(cmd, "Held-out rows", []option{

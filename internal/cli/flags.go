@@ -184,7 +184,11 @@ func oneOf(choices ...string) func(string) (string, error) {
 
 // choice is the option for a flag that takes one of a few words.
 func choice(name string, dst *string, usage string, choices ...string) option {
-	return option{name, to(dst, oneOf(choices...)), usage + ": " + strings.Join(choices, ", "), words(choices...)}
+	return option{name, to(dst, oneOf(choices...)), usage + ": " + strings.Join(choices, "|"), words(choices...)}
+}
+
+func seedOption(dst *uint64) option {
+	return option{"seed", to(dst, seed), "seed the random numbers with `N` (default 0)", nil}
 }
 
 // threadsOption is --threads, which never changes a result.

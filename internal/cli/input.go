@@ -15,8 +15,11 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
-// standard is the path that stands for standard input or output.
-const standard = "-"
+const (
+	// standard is the path that stands for standard input or output.
+	standard      = "-"
+	standardInput = "standard input"
+)
 
 // input reads tables, as the reader's flags say.
 type input struct{ table.Options }
@@ -69,8 +72,13 @@ func (in *input) addMissing(text string) error {
 }
 
 // read reads a table, and tells the user what the reader left out.
-func (in input) read(path string) (*table.Table, error) {
-	data, err := in.readQuietly(path)
+func (in input) read(path string) (data *table.Table, err error) {
+	if path == standard {
+		in.Name = standardInput
+		data, err = in.Read(os.Stdin)
+	} else {
+		data, err = in.ReadFile(path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +86,6 @@ func (in input) read(path string) (*table.Table, error) {
 		notef("%s: %s", data.Source().Name, note)
 	}
 	return data, nil
-}
-
-func (in input) readQuietly(path string) (*table.Table, error) {
-	if path != standard {
-		return in.ReadFile(path)
-	}
-	in.Name = "standard input"
-	return in.Read(os.Stdin)
 }
 
 // like returns an input that reads a file as the model's training data was read.
@@ -111,7 +111,7 @@ func loadModel(path string) (*mixden.Model, error) {
 	}
 	model, err := mixden.Read(os.Stdin)
 	if err != nil {
-		return nil, fmt.Errorf("standard input: %w", err)
+		return nil, fmt.Errorf("%s: %w", standardInput, err)
 	}
 	return model, nil
 }

@@ -145,7 +145,9 @@ func (o output) writeTable(ctx context.Context, parts iter.Seq2[*table.Table, er
 // writeReport writes a value as JSON if that was asked for, and otherwise the page that describes it.
 func (o output) writeReport(ctx context.Context, value any, describe func(*page)) error {
 	if !o.json {
-		return o.writePage(ctx, describe)
+		var p page
+		describe(&p)
+		return o.writePage(ctx, &p)
 	}
 	return o.write(ctx, func(_ context.Context, w io.Writer) error {
 		encoder := json.NewEncoder(w)
@@ -158,10 +160,8 @@ func (o output) writeReport(ctx context.Context, value any, describe func(*page)
 	})
 }
 
-func (o output) writePage(ctx context.Context, describe func(*page)) error {
+func (o output) writePage(ctx context.Context, p *page) error {
 	return o.write(ctx, func(_ context.Context, w io.Writer) error {
-		var p page
-		describe(&p)
 		_, err := io.WriteString(w, p.String())
 		return err
 	})

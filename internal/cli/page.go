@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -82,6 +83,20 @@ func (p *page) grid(align string, rows [][]string) {
 	}
 }
 
+// section adds a grid under a title, with a row for each item, unless there are none. The header may be nil.
+func section[T any](p *page, title, align string, header []string, items []T, row func(T) []string) {
+	if len(items) == 0 {
+		return
+	}
+	rows := each(items, row)
+	if header != nil {
+		rows = slices.Insert(rows, 0, header)
+	}
+	p.gap()
+	p.linef("%s:", title)
+	p.grid(align, rows)
+}
+
 // notef prints one line on standard error.
 func notef(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "mixden:", printable(fmt.Sprintf(format, args...)))
@@ -107,6 +122,9 @@ func figure(x float64) string {
 	}
 	return strconv.FormatFloat(x, 'g', 4, 64)
 }
+
+// decimals is for logarithms, whose differences matter whatever their size.
+func decimals(x float64) string { return strconv.FormatFloat(x, 'f', 3, 64) }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 

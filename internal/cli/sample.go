@@ -33,7 +33,7 @@ is a combination that could occur. The same seed always gives the same draws.`,
 	}
 	declare(cmd, "Drawing", []option{
 		{"draws n", to(&s.Draws, count), "draw `N` values for each row (default 1)", nil},
-		{"seed", to(&s.Seed, seed), "seed the random numbers with `N` (default 0)", nil},
+		seedOption(&s.Seed),
 		{"weight-temperature", to(&s.WeightTemperature, finite), "raise the mixing weights to the power 1/`T`; 0 keeps the heaviest", nil},
 		{"scale-temperature", to(&s.ScaleTemperature, finite), "multiply the scales by `T`; 0 draws the centres", nil},
 		givenOption(&s.query),

@@ -130,7 +130,7 @@ func (p *page) evidence(e *mixden.Evidence) {
 // scores sets a model's scores beside the baseline's, and says how to read them.
 func (p *page) scores(noun string, e *mixden.Evaluation) {
 	p.linef("Scores on %s:", counted(e.Rows, noun))
-	rows := [][]string{{"", "model", "baseline"}, {"NLL", figure(e.NLL), figure(e.Baseline.NLL), "surprise at the true values; lower is better"}}
+	rows := [][]string{{"", "model", "baseline"}, {"NLL", decimals(e.NLL), decimals(e.Baseline.NLL), "surprise at the true values; lower is better"}}
 	for i, target := range e.Targets {
 		if target.Rows == 0 || i >= len(e.Baseline.Targets) {
 			continue

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mixden/mixden"
+)
+
+type cv struct {
+	settings
+	in    input
+	out   output
+	folds int
+}
+
+func cvCommand() *cobra.Command {
+	c := cv{folds: 5}
+	cmd := &cobra.Command{
+		Use:   "cv DATA --target COLUMN",
+		Short: "Score a way of fitting, by cross-validation",
+		Long: `Split DATA into folds, and score each with a whole fit on the others. No model is kept.
+
+Rows of one --group stay in one fold. With --validate-by, each fold is a period, and is
+predicted from the periods before it.`,
+		Example: `  mixden cv houses.csv --target price
+  mixden cv visits.csv --target cost --group patient --folds 10 --json
+  mixden cv sales.csv --target units --validate-by date --hidden 64,64`,
+		Args: arguments("DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args[0]) },
+	}
+	declare(cmd, "Cross-validation", []option{{"folds", to(&c.folds, count), "split the rows into `K` folds (default 5)", nil}})
+	c.out.declareReport(cmd)
+	c.declare(cmd)
+	c.in.declare(cmd)
+	require(cmd, "target")
+	return cmd
+}
+
+func (c *cv) run(ctx context.Context, path string) error {
+	if c.folds < 2 {
+		return wrongf("cross-validation needs at least 2 folds")
+	}
+	config, err := c.finish(c.in.Zone)
+	if err = cmp.Or(err, c.out.check(path)); err != nil {
+		return err
+	}
+	data, err := c.in.read(path)
+	if err != nil {
+		return err
+	}
+	wipe := showProgress(&config)
+	result, err := mixden.CrossValidate(ctx, data, config, c.folds)
+	if wipe(); err != nil {
+		return err
+	}
+	return c.out.writeReport(ctx, result, func(p *page) { p.crossValidation(result) })
+}
+
+func (p *page) crossValidation(result *mixden.CrossValidation) {
+	p.scores("held-out row", &result.Evaluation)
+	fold := 0
+	section(p, "By fold", "rrrrrr", []string{"fold", "rows", "NLL", "CRPS", "RMSE", "coverage"}, result.Folds, func(s mixden.Scores) []string {
+		fold++
+		return []string{strconv.Itoa(fold), strconv.Itoa(s.Rows), decimals(s.NLL), figure(s.CRPS), figure(s.RMSE), percent(s.Coverage90)}
+	})
+	spread := stat.StdDev(each(result.Folds, func(s mixden.Scores) float64 { return s.NLL }), nil)
+	p.linef("The NLL's standard error is about %s.", decimals(spread/math.Sqrt(float64(len(result.Folds)))))
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden"
+)
+
+type eval struct {
+	in                 input
+	out                output
+	importance, stress bool
+	epsilon            float64
+	steps, threads     int
+}
+
+// evalResult is what eval finds, in the form of its JSON.
+type evalResult struct {
+	*mixden.Evaluation
+	Importance []mixden.Importance `json:"importance,omitempty"`
+	Stress     []mixden.StressStep `json:"stress,omitempty"`
+}
+
+func evalCommand() *cobra.Command {
+	var e eval
+	cmd := &cobra.Command{
+		Use:   "eval MODEL DATA",
+		Short: "Score a model on rows whose targets are known",
+		Long: `Score a model on DATA, beside a baseline that ignores the inputs.
+
+The rows should be new to the model: on its own training rows it looks better than it is.`,
+		Example: `  mixden eval houses.mixden test.csv
+  mixden eval houses.mixden test.csv --importance --stress --json`,
+		Args: arguments("MODEL", "DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error { return e.run(cmd.Context(), args[0], args[1]) },
+	}
+	declare(cmd, "Scoring", []option{
+		{"importance", on(&e.importance), "show how far the NLL rises when each input is shuffled", nil},
+		{"stress", on(&e.stress), "show the scores as gradient-sign steps push the numeric inputs the worst way", nil},
+		{"epsilon", to(&e.epsilon, positive), "each step's `SIZE`, in standard deviations of the input (default 0.05)", nil},
+		{"steps", to(&e.steps, count), "take `N` such steps (default 10)", nil},
+		threadsOption(&e.threads),
+	})
+	e.out.declareReport(cmd)
+	e.in.declare(cmd)
+	return cmd
+}
+
+func (e *eval) run(ctx context.Context, modelPath, dataPath string) error {
+	if !e.stress && (e.epsilon != 0 || e.steps != 0) {
+		return wrongf("--epsilon and --steps need --stress")
+	}
+	if err := e.out.check(modelPath, dataPath); err != nil {
+		return err
+	}
+	model, data, err := e.in.load(modelPath, dataPath, e.threads)
+	if err != nil {
+		return err
+	}
+	var result evalResult
+	result.Evaluation, err = model.Evaluate(ctx, data)
+	if err == nil && e.importance {
+		result.Importance, err = model.Importance(ctx, data)
+	}
+	if err == nil && e.stress {
+		result.Stress, err = model.Stress(ctx, data, cmp.Or(e.epsilon, 0.05), cmp.Or(e.steps, 10))
+	}
+	if err != nil {
+		return err
+	}
+	notes(result.Notes)
+	return e.out.writeReport(ctx, result, result.describe)
+}
+
+func (r evalResult) describe(p *page) {
+	p.scores("row", r.Evaluation)
+	section(p, "Importance, as the rise in NLL when an input is shuffled", "lr", nil, r.Importance,
+		func(i mixden.Importance) []string { return []string{i.Name, decimals(i.NLL)} })
+	section(p, "Stress, with the numeric inputs moved the worst way, by up to so many standard deviations", "rrrr",
+		[]string{"distance", "NLL", "coverage", "predicted sd"}, r.Stress,
+		func(s mixden.StressStep) []string {
+			return []string{figure(s.Distance), decimals(s.NLL), percent(s.Coverage90), figure(s.SD)}
+		})
+}

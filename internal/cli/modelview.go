@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/bayes"
+)
+
+// A modelView is what inspect says about a model, in the form of its JSON.
+type modelView struct {
+	mixden.Info
+	*headline
+}
+
+// A headline repeats the chief figures of a bayes model's evidence.
+type headline struct {
+	Alpha       float64 `json:"alpha"`
+	Beta        float64 `json:"beta"`
+	Gamma       float64 `json:"gamma"`
+	LogEvidence float64 `json:"log_evidence"`
+	NoiseSD     float64 `json:"noise_sd"`
+}
+
+func viewModel(info mixden.Info) modelView {
+	view := modelView{Info: info}
+	if e := info.Evidence; e != nil {
+		view.headline = &headline{e.Alpha, e.Beta, e.Gamma, e.LogEvidence, e.NoiseSD}
+	}
+	return view
+}
+
+func (v modelView) describe(p *page) {
+	p.model(v.Info)
+	p.gap()
+	p.field("Settings", string(v.Settings))
+	section(p, "Inputs", "lll", nil, v.Inputs, func(in mixden.InputInfo) []string {
+		return []string{in.Name, in.Kind.String(), in.Encoding}
+	})
+	section(p, "Candidates, the best first", "lr", []string{"", "held-out NLL"}, v.Trials, func(t mixden.Trial) []string {
+		return []string{t.Name, decimals(t.NLL)}
+	})
+	section(p, "Members", "lrrrl", []string{"", "share", "weights", "kept at epoch", "loss through training"}, v.Members, func(m mixden.MemberInfo) []string {
+		row := []string{cmp.Or(m.Name, v.Kind), percent(m.Share), strconv.Itoa(m.Weights), "", describeHistory(m.History)}
+		if 0 <= m.Best && m.Best < len(m.History) {
+			row[3] = figure(m.History[m.Best].Epoch)
+		}
+		return row
+	})
+	if v.Evidence != nil {
+		p.evidencePath(v.Evidence)
+	}
+}
+
+// describeHistory gives the loss at a few evenly spaced points: on held-out rows, if there were any.
+func describeHistory(history []mixden.Loss) string {
+	const shown = 5
+	points := make([]string, min(shown, len(history)))
+	for i := range points {
+		point := history[i*(len(history)-1)/max(len(points)-1, 1)]
+		points[i] = decimals(*cmp.Or(point.Validation, &point.Training))
+	}
+	return strings.Join(points, " → ")
+}
+
+func (p *page) evidencePath(e *mixden.Evidence) {
+	round := 0
+	section(p, "The path of the evidence", "rrrrr", []string{"round", "alpha", "beta", "gamma", "log evidence"}, e.Path, func(i bayes.Iteration) []string {
+		round++
+		return []string{strconv.Itoa(round), figure(i.Alpha), figure(i.Beta), figure(i.Gamma), decimals(i.LogEvidence)}
+	})
+	section(p, "Networks that the evidence weighed", "lrrr", []string{"", "gamma", "log evidence", "with symmetries"}, e.Sizes, func(s bayes.Size) []string {
+		return []string{describeLayers(s.Hidden, s.Activation), figure(s.Gamma), decimals(s.LogEvidence), decimals(s.LogEvidence + s.Symmetry)}
+	})
+	section(p, "Groups of weights", "lrrr", []string{"", "weights", "alpha", "gamma"}, e.Groups, func(g bayes.Group) []string {
+		return []string{g.Name, strconv.Itoa(g.Weights), figure(g.Alpha), figure(g.Gamma)}
+	})
+	section(p, "Each input's relevance, which is the prior sd of its weights as a share of the largest", "lr", nil, e.Relevance, func(r bayes.Relevance) []string {
+		return []string{r.Column, fmt.Sprintf("%.4f", r.Relevance)}
+	})
+}
