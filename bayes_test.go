@@ -183,7 +183,7 @@ func TestBayesOnDegenerateData(t *testing.T) {
 			x := rng.Float64()
 			return []float64{x, truth(x)}
 		})
-		for _, config := range []mixden.Config{{}, {Hidden: []int{5}, Prior: "ard"}, {Hidden: []int{5}, Posterior: "kronecker"}} {
+		for _, config := range []mixden.Config{{Epochs: 20}, {Hidden: []int{5}, Prior: "ard"}, {Hidden: []int{5}, Posterior: "kronecker"}} {
 			config.Model = "bayes"
 			model := fitPosterior(t, data, config)
 			wantRatio(t, name, averageAt(t, model, dist.Mixture.Mean, 0.5), truth(0.5), 1e-3)
