@@ -99,7 +99,7 @@ func (f *fitting) fitMixture(ctx context.Context) error {
 		return err
 	}
 	result, err := search.Run(ctx, &search.Problem{Data: f.data, Inputs: f.model.layout(), Split: f.split,
-		Plain: f.plain(), Settle: f.settle, Check: f.checkPosterior, Members: f.Members, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed, Book: book,
+		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, Members: f.Members, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed, Book: book,
 		Report: func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }})
 	if result != nil {
 		f.model.saved.Ensemble, f.model.saved.Trials, f.folds = result.Ensemble, result.Trials, result.Folds

@@ -103,7 +103,7 @@ func (m *Model) Info() Info {
 		info.Inputs = append(info.Inputs, inputInfo(in))
 	}
 	for i, name := range m.Targets() {
-		info.Targets = append(info.Targets, TargetInfo{name, describeRules(m.saved.Transforms[i]), feature.ShapeOf(m.saved.Transforms[i]), m.saved.Transforms[i]})
+		info.Targets = append(info.Targets, TargetInfo{name, feature.RulesOf(m.saved.Transforms[i]), feature.ShapeOf(m.saved.Transforms[i]), m.saved.Transforms[i]})
 	}
 	for _, trial := range m.saved.Trials {
 		info.Trials = append(info.Trials, Trial(trial))
@@ -146,25 +146,6 @@ func inputInfo(in feature.Input) InputInfo {
 	add(in.Blanks, "blanks learned")
 	info.Encoding = strings.Join(parts, ", ")
 	return info
-}
-
-func describeRules(t *dist.Transform) string {
-	var rules []string
-	if t.Step == 1 && t.Origin == 0 {
-		rules = append(rules, "whole numbers")
-	} else if t.Step > 0 {
-		rules = append(rules, fmt.Sprintf("in steps of %.6g", t.Step))
-	}
-	if t.Min != nil {
-		rules = append(rules, fmt.Sprintf("at least %.15g", *t.Min))
-	}
-	if t.Max != nil {
-		rules = append(rules, fmt.Sprintf("at most %.15g", *t.Max))
-	}
-	for _, mass := range t.Masses {
-		rules = append(rules, fmt.Sprintf("often exactly %.15g", mass))
-	}
-	return strings.Join(rules, ", ")
 }
 
 func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {

@@ -55,7 +55,7 @@ func valueOr(pointer *float64, otherwise float64) float64 {
 // Validate says what is wrong with the settings, as far as that can be told without data. Fit calls it.
 func (c *Config) Validate() error {
 	trial := search.Plain(nn.Inputs{Numbers: 1}, max(len(c.Targets), 1), 1000)
-	c.settle(&trial, 1000)
+	c.Settle(&trial, 1000)
 	_, network := nn.New(trial.Network)
 	fullBatch, held := train.FullBatch(c.Optimizer), valueOr(c.Validation, 1) > 0
 	return cmp.Or(
@@ -100,8 +100,9 @@ func (c *Config) covariance() string {
 	return cmp.Or(c.Covariance, nn.Full)
 }
 
-// settle gives a candidate each setting that the user made, for training on so many rows.
-func (c *Config) settle(candidate *search.Candidate, rows int) {
+// Settle gives a candidate each setting that the user made, for training on so
+// many rows. It is exported for package forecast, and programs have no use for it.
+func (c *Config) Settle(candidate *search.Candidate, rows int) {
 	c.settleNetwork(&candidate.Network)
 	c.settleTraining(&candidate.Training, rows)
 }

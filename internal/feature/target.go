@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mixden/mixden/dist"
 )
@@ -206,4 +207,24 @@ func ShapeOf(t *dist.Transform) string {
 		return Log
 	}
 	return Asinh
+}
+
+// RulesOf says in words which values a transform allows. It is empty if it allows any.
+func RulesOf(t *dist.Transform) string {
+	var rules []string
+	if t.Step == 1 && t.Origin == 0 {
+		rules = append(rules, "whole numbers")
+	} else if t.Step > 0 {
+		rules = append(rules, fmt.Sprintf("in steps of %.6g", t.Step))
+	}
+	if t.Min != nil {
+		rules = append(rules, fmt.Sprintf("at least %.15g", *t.Min))
+	}
+	if t.Max != nil {
+		rules = append(rules, fmt.Sprintf("at most %.15g", *t.Max))
+	}
+	for _, mass := range t.Masses {
+		rules = append(rules, fmt.Sprintf("often exactly %.15g", mass))
+	}
+	return strings.Join(rules, ", ")
 }
