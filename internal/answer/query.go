@@ -12,10 +12,10 @@ import (
 	"github.com/mixden/mixden/score"
 )
 
-// Limits on the width of a result, far above real use.
+// Limits on the width of a result, of which a few thousand rows are held at once.
 const (
 	MaxPeaks      = 100
-	MaxGridPoints = 10_000
+	MaxGridPoints = 2001
 )
 
 // A Query lists what to say about each row. The zero Query asks for the mean,
@@ -107,8 +107,8 @@ func (g Grid) values() []string {
 	step := (g.High - g.Low) / float64(g.Points-1)
 	values := make([]string, g.Points)
 	for i := range values {
-		decimals := max(9-int(math.Floor(math.Log10(step))), 0)
-		values[i] = strconv.FormatFloat(g.Low+float64(i)*step, 'f', min(decimals, 330), 64)
+		decimals := min(max(9-math.Floor(math.Log10(step)), 0), 330)
+		values[i] = strconv.FormatFloat(g.Low+float64(i)*step, 'f', int(decimals), 64)
 	}
 	return values
 }
@@ -137,7 +137,7 @@ func shortest(number float64) string {
 		return "0" // whatever its sign
 	}
 	if size := math.Abs(number); size < 1e-6 || size >= 1e21 {
-		return strconv.FormatFloat(number, 'g', -1, 64)
+		return strings.ReplaceAll(strconv.FormatFloat(number, 'g', -1, 64), "+", "")
 	}
 	return strconv.FormatFloat(number, 'f', -1, 64)
 }

@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -117,10 +118,15 @@ func arguments(names ...string) cobra.PositionalArgs {
 var errInterrupted = errors.New("interrupted")
 
 // interruptible returns a context that Ctrl-C or SIGTERM ends, for work that has
-// something to save or remove. At other times, and on a second signal, the
-// process just ends, even if it is waiting for input.
-func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
+// something to save or remove. At other times, and on a later signal, the process
+// just ends, even if it is waiting for input.
+func interruptible(parent context.Context) (_ context.Context, release func()) {
+	const echo = time.Second // timeout(1) and its kin send each signal twice: to the process, then to its group
 	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(echo, stop) })
+	return ctx, func() {
+		if unwatch() {
+			stop()
+		}
+	}
 }

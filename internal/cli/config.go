@@ -117,7 +117,11 @@ func (s *settings) masses() setter {
 		if err := listOrNone(&masses, finite)(values); err != nil || strings.Contains(target, "=") {
 			return errors.New("expected numbers, or none; repeat the flag for another target")
 		}
-		s.rules = append(s.rules, rule{target, func(r *mixden.Rules) { r.Masses = append(masses[:0:0], append(r.Masses, masses...)...) }})
+		s.rules = append(s.rules, rule{target, func(r *mixden.Rules) {
+			if r.Masses = append(r.Masses, masses...); len(masses) == 0 {
+				r.Masses = []float64{} // nil would ask for them to be inferred
+			}
+		}})
 		return nil
 	}
 }

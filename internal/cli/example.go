@@ -33,7 +33,7 @@ func exampleCommand() *cobra.Command {
 			if rows > maxExampleRows {
 				err = fmt.Errorf("an example can have up to %d rows", maxExampleRows)
 			}
-			if err = cmp.Or(wrong(err), out.check()); err != nil {
+			if err = cmp.Or(wrong(err), out.checkTable()); err != nil {
 				return err
 			}
 			return out.writeTable(cmd.Context(), func(yield func(*table.Table, error) bool) {

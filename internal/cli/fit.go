@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,7 +93,7 @@ func (f *fit) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.out.writeModel(ctx, model); err != nil || f.quiet {
+	if err := save(ctx, model, f.out.path); err != nil || f.quiet {
 		return err
 	}
 	var p page
@@ -128,28 +127,31 @@ func (f *fit) readValidation(training *table.Table) (*table.Table, error) {
 
 // train is mixden.Fit with a progress bar, until it ends or the user interrupts it.
 func train(ctx context.Context, data *table.Table, config mixden.Config, quiet bool) (*mixden.Model, error) {
-	ctx, stop := interruptible(ctx)
-	defer stop()
+	ctx, release := interruptible(ctx)
+	defer release()
 	if !quiet {
 		defer showProgress(&config)()
 	}
 	return mixden.Fit(ctx, data, config)
 }
 
-func (o output) writeModel(ctx context.Context, model *mixden.Model) error {
-	return o.write(ctx, func(_ context.Context, w io.Writer) error { return model.Write(w) })
+// save holds off signals, since saving takes a moment and the model may have taken hours.
+func save(ctx context.Context, model *mixden.Model, path string) error {
+	_, release := interruptible(ctx)
+	defer release()
+	return model.Save(path)
 }
 
 // keep saves an unfinished model where it replaces nothing, and returns the error that says so.
 func (f *fit) keep(ctx context.Context, model *mixden.Model) error {
-	out := output{path: unusedName(f.out.path, "interrupted")}
-	if err := out.writeModel(ctx, model); err != nil {
+	path := unusedName(f.out.path, "interrupted")
+	if err := save(ctx, model, path); err != nil {
 		return fmt.Errorf("%w, and the model so far is lost: %w", errInterrupted, err)
 	}
 	if f.config.Checkpoint != "" {
-		return fmt.Errorf("%w; the best model so far is in %s, and --resume goes on from here", errInterrupted, out.path)
+		return fmt.Errorf("%w; the best model so far is in %s, and --resume goes on from here", errInterrupted, path)
 	}
-	return fmt.Errorf("%w; the best model so far is in %s", errInterrupted, out.path)
+	return fmt.Errorf("%w; the best model so far is in %s", errInterrupted, path)
 }
 
 // unusedName puts a tag before a path's extension, and a number too if that name is taken.

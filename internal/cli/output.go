@@ -26,6 +26,8 @@ import (
 // errReaderLeft means that standard output was a pipe whose reader had all it wanted, as head does.
 var errReaderLeft = errors.New("standard output was closed")
 
+var tableFormats = []string{"csv", "tsv", "jsonl", "parquet"}
+
 // An output is where a result goes. The zero output is standard output.
 type output struct {
 	path   string
@@ -40,7 +42,7 @@ func (o *output) pathOption() option {
 // declareTable adds the flags of a command whose result is a table.
 func (o *output) declareTable(cmd *cobra.Command, more ...option) {
 	declare(cmd, "Output", append([]option{o.pathOption(),
-		choice("format", &o.format, "the `FORMAT` (default: by the file's extension, or csv)", "csv", "tsv", "jsonl", "parquet"),
+		choice("format", &o.format, "the `FORMAT` (default: by the file's extension, or csv)", tableFormats...),
 	}, more...))
 }
 
@@ -93,8 +95,8 @@ func samePlace(a, b string) bool {
 // write gives a file all that produce writes, or leaves it as it was.
 func (o output) write(ctx context.Context, produce func(context.Context, io.Writer) error) error {
 	if !o.isStandard() {
-		ctx, stop := interruptible(ctx)
-		defer stop()
+		ctx, release := interruptible(ctx)
+		defer release()
 		return atomicfile.Write(o.path, func(w io.Writer) error { return cmp.Or(produce(ctx, w), ctx.Err()) })
 	}
 	var stdout io.Writer = os.Stdout
@@ -119,16 +121,28 @@ func disarm(r rune) rune {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// writeTable writes the parts of a table as they come.
-func (o output) writeTable(ctx context.Context, parts iter.Seq2[*table.Table, error]) error {
-	format := cmp.Or(o.format, table.FormatOf(o.path))
-	if format == "parquet" && o.isStandard() && isTerminal(os.Stdout) {
+func (o output) tableFormat() string { return cmp.Or(o.format, table.FormatOf(o.path)) }
+
+// checkTable is check for a table, whose format has to be one that can be written.
+func (o output) checkTable(inputs ...string) error {
+	if _, err := table.NewWriter(io.Discard, o.tableFormat()); err != nil {
+		return wrong(err)
+	}
+	switch {
+	case filepath.Ext(o.path) == ".gz":
+		return wrongf("results are not compressed; pipe them through gzip, or write Parquet")
+	case o.tableFormat() == "parquet" && o.isStandard() && isTerminal(os.Stdout):
 		return wrongf("Parquet is not text; name a file with --output")
 	}
+	return o.check(inputs...)
+}
+
+// writeTable writes the parts of a table as they come.
+func (o output) writeTable(ctx context.Context, parts iter.Seq2[*table.Table, error]) error {
 	return o.write(ctx, func(ctx context.Context, w io.Writer) error {
-		writer, err := table.NewWriter(w, format)
+		writer, err := table.NewWriter(w, o.tableFormat())
 		if err != nil {
-			return wrong(err)
+			return err
 		}
 		for part, err := range parts {
 			if err := cmp.Or(err, ctx.Err()); err != nil {

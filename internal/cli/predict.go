@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,9 +62,8 @@ func (p *predict) checkCall(cmd *cobra.Command, questions []option) error {
 			return wrongf("--mixture prints whole distributions, so it has no room for --%s", question.name)
 		}
 	}
-	format := cmp.Or(p.out.format, table.FormatOf(p.out.path))
-	switch {
-	case p.mixture && format != "jsonl" && (format != "csv" || p.out.format != "" || strings.HasSuffix(p.out.path, ".csv")):
+	switch format := cmp.Or(p.out.format, strings.TrimPrefix(filepath.Ext(p.out.path), ".")); {
+	case p.mixture && format != "jsonl" && slices.Contains(tableFormats, format):
 		return wrongf("--mixture writes JSON Lines, not %s", format)
 	case p.coverage >= 1 || p.coverage > 0 && p.conformal == "":
 		return wrongf("--coverage is a level between 0 and 1 for --conformal")
@@ -73,7 +74,7 @@ func (p *predict) checkCall(cmd *cobra.Command, questions []option) error {
 }
 
 func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
-	if err := p.out.check(modelPath, dataPath, p.conformal); err != nil {
+	if err := p.out.checkTable(modelPath, dataPath, p.conformal); err != nil {
 		return err
 	}
 	p.in.Verbatim = p.query.Keep

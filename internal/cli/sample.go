@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -43,10 +44,7 @@ is a combination that could occur. The same seed always gives the same draws.`,
 }
 
 func (s *sample) run(ctx context.Context, modelPath, dataPath string) error {
-	if err := s.Validate(); err != nil {
-		return wrong(err)
-	}
-	if err := s.out.check(modelPath, dataPath); err != nil {
+	if err := cmp.Or(wrong(s.Validate()), s.out.checkTable(modelPath, dataPath)); err != nil {
 		return err
 	}
 	s.in.Verbatim = s.query.Keep
