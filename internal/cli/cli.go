@@ -1,7 +1,8 @@
 // Package cli is the mixden command: flags to a Config or a Query, and results to text.
 //
-// Each command is one file and one line in commands. It reads through [input],
-// writes through [output], and leaves its error for [Main] to print.
+// Each command is one file and one line in commands. It declares its flags as a
+// table of options, reads through an input, writes through an output, and leaves
+// its error for [Main] to print.
 package cli
 
 import (

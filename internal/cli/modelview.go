@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,7 +44,11 @@ func (v modelView) describe(p *page) {
 	section(p, "Candidates, the best first", "lr", []string{"", "held-out NLL"}, v.Trials, func(t mixden.Trial) []string {
 		return []string{t.Name, decimals(t.NLL)}
 	})
-	section(p, "Members", "lrrrl", []string{"", "share", "weights", "kept at epoch", "loss through training"}, v.Members, func(m mixden.MemberInfo) []string {
+	header := []string{"", "share", "weights"}
+	if slices.ContainsFunc(v.Members, func(m mixden.MemberInfo) bool { return len(m.History) > 0 }) {
+		header = append(header, "kept at epoch", "loss through training")
+	}
+	section(p, "Members", "lrrrl", header, v.Members, func(m mixden.MemberInfo) []string {
 		row := []string{cmp.Or(m.Name, v.Kind), percent(m.Share), strconv.Itoa(m.Weights), "", describeHistory(m.History)}
 		if 0 <= m.Best && m.Best < len(m.History) {
 			row[3] = figure(m.History[m.Best].Epoch)

@@ -97,7 +97,7 @@ func (p *page) members(members []mixden.MemberInfo) {
 
 func describeDesign(m mixden.MemberInfo) string {
 	design := ": " + describeLayers(m.Hidden, m.Activation)
-	if m.Name != "" {
+	if !strings.Contains(design, m.Name) {
 		design = " (" + m.Name + ")" + design
 	}
 	if m.Posterior != "" {
