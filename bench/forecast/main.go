@@ -1,0 +1,76 @@
+// Command forecast backtests the default fit on the series that the peers are
+// scored on, and prints the same JSON lines as they do.
+//
+//	go run ./bench/forecast [-origins N] [-tuning] bench/forecast/tasks.json DATA [TASK...]
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/table"
+)
+
+type task struct {
+	File, Target string
+	Time         []string
+	Horizon      int
+}
+
+func main() {
+	log.SetFlags(0)
+	origins := flag.Int("origins", 40, "the number of times to forecast from")
+	tuning := flag.Bool("tuning", false, "use only the first 80% of each series, which the benchmark never scores")
+	if flag.Parse(); flag.NArg() < 2 {
+		log.Fatal("usage: forecast [-origins N] [-tuning] TASKS.json DATA [TASK...]")
+	}
+	var tasks map[string]task
+	check(json.Unmarshal(must(os.ReadFile(flag.Arg(0))), &tasks))
+	names := flag.Args()[2:]
+	if len(names) == 0 {
+		names = slices.Sorted(maps.Keys(tasks))
+	}
+	for _, name := range names {
+		t := must(nn.Choose("task", name, tasks))
+		data := must(table.ReadFile(filepath.Join(flag.Arg(1), t.File)))
+		if *tuning {
+			data = firstPart(data)
+		}
+		start := time.Now()
+		model := must(forecast.Fit(context.Background(), firstPart(data), forecast.Config{Time: t.Time, Targets: []string{t.Target}, Horizon: t.Horizon}))
+		seconds := time.Since(start).Seconds()
+		e := must(model.Evaluate(context.Background(), data, *origins))
+		steps := e.Targets[0].Steps
+		check(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "rows": e.Rows, "crps": e.CRPS,
+			"coverage_first": steps[0].Coverage90, "coverage_last": steps[len(steps)-1].Coverage90, "fit_seconds": seconds}))
+	}
+}
+
+// firstPart returns the first 80% of the rows, which are in order of time.
+func firstPart(t *table.Table) *table.Table {
+	rows := make([]int, t.Len()*8/10)
+	for i := range rows {
+		rows[i] = i
+	}
+	return t.Take(rows)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

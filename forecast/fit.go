@@ -1,0 +1,172 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/calendar"
+	"github.com/mixden/mixden/internal/series"
+	"github.com/mixden/mixden/internal/team"
+	"github.com/mixden/mixden/internal/train"
+	"github.com/mixden/mixden/table"
+)
+
+// Interrupted is Fit's error when its context ends after training has begun.
+// It wraps the context's error.
+type Interrupted struct {
+	// Model is the best so far. It may not have trained on the latest rows.
+	Model *Model
+	cause error
+}
+
+func (e *Interrupted) Error() string { return "the fit was interrupted: " + e.cause.Error() }
+
+func (e *Interrupted) Unwrap() error { return e.cause }
+
+// fitting is a fit under way.
+type fitting struct {
+	roles
+	*panel
+	common    saved // what every candidate's model has
+	rules     []mixden.Rules
+	positions []float64
+
+	book     *train.Book
+	networks int     // started so far
+	done     float64 // the share of the fit behind it
+	best     *Model
+}
+
+// Fit learns to forecast the series in t. Its rows may come in any order.
+func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
+	f, err := newFitting(t, &config)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.openBook(); err != nil {
+		return nil, err
+	}
+	if config.fixed() {
+		err = f.fitGiven(ctx)
+	} else {
+		err = f.search(ctx)
+	}
+	switch {
+	case err == nil:
+		return f.best, nil
+	case f.best != nil && errors.Is(err, ctx.Err()):
+		return nil, &Interrupted{f.best, err}
+	}
+	return nil, err
+}
+
+// newFitting gives the columns their roles, and finds the series' steps.
+func newFitting(t *table.Table, config *Config) (f *fitting, err error) {
+	if t == nil {
+		return nil, errNoTable
+	}
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	f = &fitting{roles: roles{Config: config, table: t, taken: map[string]string{}}}
+	s := &f.common
+	if s.Settings, err = json.Marshal(config); err != nil {
+		return nil, err
+	}
+	if s.Keys, err = f.keys(); err != nil {
+		return nil, err
+	}
+	if f.rules, err = f.targetRules(s.Keys.Targets); err != nil {
+		return nil, err
+	}
+	if err := f.readSeries(t); err != nil {
+		return nil, err
+	}
+	f.positions = f.panel.positions()
+	if longest, least := f.longest(), config.Horizon+mixden.MinRows; longest < least {
+		return nil, fmt.Errorf("too few rows: the longest series has %d steps up to its last target, and a horizon of %d needs at least %d", longest, config.Horizon, least)
+	}
+	s.Series, s.Rows, s.SkippedRows = len(f.records), len(f.positions), t.Len()-len(f.positions)
+	s.End = s.Clock.Time(f.positions[len(f.positions)-1])
+	return f, f.inputs(f.records)
+}
+
+func (f *fitting) readSeries(t *table.Table) error {
+	k := &f.common.Keys
+	zone := cmp.Or(f.Options.Timezone, k.Time[0].Zone)
+	records, err := k.group(t, zone)
+	if err != nil {
+		return err
+	}
+	times := make([][]float64, len(records))
+	for i, r := range records {
+		times[i] = r.times
+	}
+	clock, err := calendar.Infer(times, k.Time[0].Kind == table.Time, zone)
+	if err != nil {
+		return fmt.Errorf("column %q: %w", k.Time[0].Name, err)
+	}
+	f.common.Clock = *clock
+	f.panel, err = k.panel(t, records, clock)
+	return err
+}
+
+func (f *fitting) longest() (steps int) {
+	for _, r := range f.records {
+		steps = max(steps, f.length(r))
+	}
+	return steps
+}
+
+// outline chooses the seasons, the window and the calendar's cycles from the steps before a position.
+func (f *fitting) outline(s *saved, before float64) {
+	var all [][]float64
+	longest := 0
+	for _, r := range f.records {
+		steps := min(f.length(r), r.stepsBefore(before))
+		longest = max(longest, steps)
+		for target := range f.targets {
+			values := make([]float64, steps)
+			for step := range values {
+				values[step] = f.value(r, target, step)
+			}
+			all = append(all, values)
+		}
+	}
+	d := series.Design{Horizon: f.Horizon, Seasons: slices.Compact(slices.Sorted(slices.Values(f.Seasons))), Window: 24, Mature: 8}
+	if f.Seasons == nil {
+		d.Seasons = series.FindSeasons(all, s.Clock.Seasons())
+	}
+	if len(d.Seasons) > 0 {
+		d.Window, d.Mature = min(max(d.Seasons[0], d.Window), 48), max(slices.Max(d.Seasons)+2, d.Mature)
+	}
+	d.Window, d.Mature = cmp.Or(f.Window, min(d.Window, max(longest/3, 1))), min(d.Mature, (longest-f.Horizon)/2)
+	s.Design, s.Cycles = d, s.Clock.Cycles(longest, d.Seasons)
+}
+
+// openBook readies what runs the training, with any checkpoint loaded.
+func (f *fitting) openBook() error {
+	o := &f.Options
+	f.book = &train.Book{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: cmp.Or(o.CheckpointEvery, 30*time.Second)}
+	if o.Checkpoint == "" {
+		return nil
+	}
+	hash := sha256.New()
+	hash.Write(f.common.Settings)
+	w, err := table.NewWriter(hash, "csv")
+	if err == nil {
+		err = cmp.Or(w.Write(f.panel.table), w.Close())
+	}
+	if f.book.Fingerprint = hex.EncodeToString(hash.Sum(nil)); err == nil && o.Resume {
+		return f.book.Resume()
+	}
+	return err
+}
