@@ -86,7 +86,7 @@ func (f *fitting) bayesProblem() (bayes.Options, *nn.Data) {
 	return options, data
 }
 
-// fitBayes fits MacKay's network. It sets the model's Ensemble and Evidence, and f.folds.
+// fitBayes fits MacKay's network. It sets the model's Ensemble and Evidence.
 func (f *fitting) fitBayes(ctx context.Context) error {
 	m := &f.model.saved
 	job := bayes.Job{Inputs: f.model.layout(), Hidden: f.hidden(), Activation: f.Activation, Members: f.Members,
@@ -106,8 +106,9 @@ func (f *fitting) fitBayes(ctx context.Context) error {
 	for _, trained := range committee {
 		member := ensemble.NewMember(bayes.Name(trained.Net), trained.Net, trained.Weights)
 		member.Posterior, m.Evidence = trained.Posterior, committee[0].Evidence
-		m.Ensemble.Members, f.folds = append(m.Ensemble.Members, member), append(f.folds, 0)
+		m.Ensemble.Members = append(m.Ensemble.Members, member)
 	}
+	f.judges = []ensemble.Trial{{Ensemble: &m.Ensemble, Held: f.split.Fold(0).Held}}
 	return err
 }
 
@@ -119,7 +120,7 @@ func (f *fitting) addPosteriors(ctx context.Context) (err error) {
 	options, data := f.bayesProblem()
 	for i, member := range f.model.saved.Ensemble.Members {
 		net, weights := member.Net()
-		if member.Posterior, err = bayes.Around(ctx, net, weights, data, f.split.Fold(f.folds[i]).Rows, options); err != nil {
+		if member.Posterior, err = bayes.Around(ctx, net, weights, data, f.trained[i], options); err != nil {
 			return err
 		}
 	}

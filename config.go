@@ -61,8 +61,8 @@ type Config struct {
 	// WeightFloor is the least mixing weight.
 	WeightFloor float64 `json:"weight_floor,omitempty"`
 
-	// Optimizer is "adamw", "adam", "rmsprop", "adadelta", "adagrad", "nesterov"
-	// or "sgd", or the full-batch "lbfgs" or "cg".
+	// Optimizer is "soap", "adamw", "adam", "rmsprop", "adadelta", "adagrad",
+	// "nesterov" or "sgd", or the full-batch "lbfgs" or "cg".
 	Optimizer    string  `json:"optimizer,omitempty"`
 	LearningRate float64 `json:"learning_rate,omitempty"`
 	// Schedule is "cosine", with a warm-up, or "constant".

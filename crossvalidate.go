@@ -68,7 +68,7 @@ func fitAndCompare(ctx context.Context, training, held *table.Table, config Conf
 
 // take returns some of the training rows, in the table's order.
 func (f *fitting) take(rows []int32) *table.Table {
-	sorted := thin(rows, len(rows))
+	sorted := search.Thin[int](rows, len(rows))
 	slices.Sort(sorted)
 	return f.roles.table.Take(sorted)
 }

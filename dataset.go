@@ -2,9 +2,12 @@ package mixden
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
+	"hash/fnv"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/nn"
@@ -40,6 +43,26 @@ func (d *dataset) extend(more *dataset) {
 		}
 	}
 	d.from, d.to, d.weights = append(d.from, more.from...), append(d.to, more.to...), append(d.weights, more.weights...)
+}
+
+// fingerprint identifies the first n usable rows by their targets, in whatever order they come.
+func (o *observed) fingerprint(n int) string {
+	var sum uint64
+	for _, row := range o.usable()[:n] {
+		hash := fnv.New64a()
+		for _, column := range o.low {
+			hash.Write(binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(column[row]))))
+		}
+		sum += hash.Sum64()
+	}
+	return strconv.FormatUint(sum, 16)
+}
+
+// TrainedOn reports whether t holds the targets that the model was fitted to.
+// Scores on such a table flatter the model.
+func (m *Model) TrainedOn(t *table.Table) bool {
+	d, rows, err := m.scorable(t)
+	return err == nil && len(rows) == m.saved.Rows && d.fingerprint(len(rows)) == m.saved.Fingerprint
 }
 
 // usable returns the rows of t that have a target and some weight.
@@ -194,11 +217,14 @@ func (f *fitting) divide() (*search.Split, error) {
 	if f.ValidationData != nil {
 		return search.After(f.model.saved.Rows, f.data.Len()), nil
 	}
-	share := search.Share(f.model.saved.Rows, f.plain(), f.Members)
-	if f.Model == "bayes" {
-		share = 0
+	share := search.Share(f.model.saved.Rows, f.plain())
+	switch {
+	case f.Model == "bayes":
+		share = valueOr(f.Validation, 0)
+	case f.plain() || f.refit() != search.FromTheStart:
+		share = valueOr(f.Validation, share)
 	}
-	return f.splitBy(valueOr(f.Validation, share))
+	return f.splitBy(share)
 }
 
 func (f *fitting) splitBy(share float64) (split *search.Split, err error) {
@@ -213,10 +239,14 @@ func (f *fitting) splitBy(share float64) (split *search.Split, err error) {
 		if err != nil {
 			return nil, err
 		}
-		split = search.Shuffle(search.Units(f.data, groups), func(row int32) float32 { return f.data.Middle(row, 0) }, share, f.Seed)
+		units := search.Units(f.data, groups)
+		if groups == nil && slices.Min(units) == slices.Max(units) {
+			units = f.data.Rows() // one row over and over: there is nothing to leak
+		}
+		split = search.Shuffle(units, func(row int32) float32 { return f.data.Middle(row, 0) }, share, f.Seed)
 	}
 	if share > 0 && split.Units() < 2 {
-		return nil, fmt.Errorf("no rows can be held out, since all have the same %s; pass --validation 0", cmp.Or(f.ValidateBy, f.Group, "values"))
+		return nil, fmt.Errorf("no rows can be held out, since column %q has the same value in all of them", cmp.Or(f.ValidateBy, f.Group))
 	}
 	return split, nil
 }

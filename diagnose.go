@@ -9,6 +9,7 @@ import (
 
 	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/table"
 )
 
@@ -29,7 +30,7 @@ func (m *Model) Importance(ctx context.Context, t *table.Table) ([]Importance, e
 	if err != nil {
 		return nil, err
 	}
-	rows = thin(rows, diagnosticRows)
+	rows = search.Thin[int](rows, diagnosticRows)
 	crew, rng := m.newCrew(), rand.New(rand.NewPCG(0, 0))
 	intact, err := crew.meanNLL(ctx, d, rows)
 	if err != nil {
@@ -89,7 +90,7 @@ func (m *Model) Stress(ctx context.Context, t *table.Table, epsilon float64, ste
 	if err = cmp.Or(err, nn.Within("the step size", epsilon, 1e-9, 10), nn.Within("the number of steps", steps, 1, 1000)); err != nil {
 		return nil, err
 	}
-	rows = thin(rows, diagnosticRows)
+	rows = search.Thin[int](rows, diagnosticRows)
 	data := m.encode(d, rows, func(target int, low, high float64) (float64, float64) {
 		return feature.Bounds(m.saved.Transforms[target], low, high)
 	})

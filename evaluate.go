@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/score"
 	"github.com/mixden/mixden/table"
 )
@@ -79,38 +79,21 @@ func (m *Model) Evaluate(ctx context.Context, t *table.Table) (*Evaluation, erro
 	return e, nil
 }
 
-// scoreHeldOut scores each held-out row with the members that never trained on it.
+// scoreHeldOut scores each held-out row with members that never trained on it.
 func (f *fitting) scoreHeldOut(ctx context.Context) (*Evaluation, error) {
 	const most = 5000 // more would only take longer
 	var sum comparison
-	folds := min(f.split.Count(), slices.Max(f.folds)+1)
-	for fold := range folds {
+	for _, judge := range f.judges {
 		part := *f.model
-		part.saved.Ensemble.Members = nil
-		for i, member := range f.model.saved.Ensemble.Members {
-			if f.folds[i]%f.split.Count() == fold {
-				part.saved.Ensemble.Members = append(part.saved.Ensemble.Members, member)
-			}
-		}
-		if held := f.split.Fold(fold).Held; len(held) > 0 && part.saved.Ensemble.Members != nil {
-			if err := part.compare(ctx, &sum, f.rows, thin(held, most/folds+1)); err != nil {
-				return nil, err
-			}
+		part.saved.Ensemble = *judge.Ensemble
+		if err := part.compare(ctx, &sum, f.rows, search.Thin[int](judge.Held, most/len(f.judges)+1)); err != nil {
+			return nil, err
 		}
 	}
 	if sum.model.rows == 0 {
 		return nil, nil
 	}
 	return sum.evaluation(f.model.Targets()), nil
-}
-
-// thin returns at most n of the rows, evenly spaced.
-func thin[T int | int32](rows []T, n int) []int {
-	kept := make([]int, min(n, len(rows)))
-	for i := range kept {
-		kept[i] = int(rows[i*len(rows)/len(kept)])
-	}
-	return kept
 }
 
 // A comparison tallies a model and its baseline on the same rows.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/search"
@@ -41,7 +42,8 @@ type fitting struct {
 	targets []*feature.Target
 	data    *nn.Data // the same rows, encoded
 	split   *search.Split
-	folds   []int // of split, for each member
+	trained [][]int32 // the rows of data behind each member
+	judges  []ensemble.Trial
 }
 
 // Fit learns the distribution of the targets given the other columns of t.
@@ -65,6 +67,7 @@ func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
 	if err := f.model.fitBaseline(f.data, trained); err != nil {
 		return nil, err
 	}
+	f.model.saved.Fingerprint = f.rows.fingerprint(len(trained))
 	f.model.fitNovelty(f.data, trained)
 	if err == nil {
 		f.model.saved.HeldOut, err = f.scoreHeldOut(ctx)
@@ -99,12 +102,29 @@ func (f *fitting) fitMixture(ctx context.Context) error {
 		return err
 	}
 	result, err := search.Run(ctx, &search.Problem{Data: f.data, Inputs: f.model.layout(), Split: f.split,
-		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, Members: f.Members, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed, Book: book,
+		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, FixedLength: f.fixedLength(), Refit: f.refit(),
+		Members: f.Members, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed, Book: book,
 		Report: func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }})
 	if result != nil {
-		f.model.saved.Ensemble, f.model.saved.Trials, f.folds = result.Ensemble, result.Trials, result.Folds
+		f.model.saved.Ensemble, f.model.saved.Trials, f.trained, f.judges = result.Ensemble, result.Trials, result.Rows, result.Judges
 	}
 	return err
+}
+
+// fixedLength reports whether the user said how long to train, or how to stop.
+func (c *Config) fixedLength() bool {
+	return c.Epochs != 0 || c.Patience != 0 || c.Schedule == "constant" || train.FullBatch(c.Optimizer)
+}
+
+// refit says whether the default fit, which always holds rows out to choose by, ends on all the rows.
+func (c *Config) refit() search.Refit {
+	switch {
+	case valueOr(c.Validation, 1) == 0:
+		return search.FromTheStart
+	case c.Validation != nil || c.ValidationData != nil || c.fixedLength():
+		return search.Never
+	}
+	return search.LastCycle
 }
 
 func (f *fitting) report(p Progress) {

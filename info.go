@@ -108,15 +108,11 @@ func (m *Model) Info() Info {
 	for _, trial := range m.saved.Trials {
 		info.Trials = append(info.Trials, Trial(trial))
 	}
-	var total float64
 	for _, member := range m.saved.Ensemble.Members {
-		total += member.Share
-	}
-	for _, member := range m.saved.Ensemble.Members {
-		info.Members = append(info.Members, memberInfo(member, total))
+		info.Members = append(info.Members, memberInfo(member, m.saved.Ensemble.TotalShare()))
 	}
 	if c := m.saved.Ensemble.Calibration; c != nil {
-		info.Calibration = fmt.Sprintf("members moved %.0f%% of the way to their common mean, scales times %.2f", 100*c.Gather, c.Scale)
+		info.Calibration = fmt.Sprintf("scales times %.2g, widened by %.2g times the members' disagreement", c.Scale, c.Caution)
 	}
 	return info
 }

@@ -40,6 +40,7 @@ type saved struct {
 	Widen      bool              `json:"widen,omitempty"` // the spread grows with novelty
 
 	Rows        int             `json:"rows"`
+	Fingerprint string          `json:"fingerprint"`
 	SkippedRows int             `json:"skipped_rows,omitempty"`
 	LeftOut     []Omission      `json:"left_out,omitempty"`
 	Trials      []search.Trial  `json:"trials,omitempty"`

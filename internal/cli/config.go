@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/forecast"
 	"github.com/mixden/mixden/table"
 )
 
 // settings gathers the flags that say what to fit.
 type settings struct {
 	config mixden.Config
+	series forecast.Config
 	// rules are applied once the targets are known, since one that names none is for them all.
 	rules []rule
 }
@@ -31,6 +33,7 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"categorical", list(&c.Categorical, word), "`COLUMNS` that hold categories, although they look like numbers", columns},
 		{"weight", to(&c.Weight, word), "a `COLUMN` of weights: 2 counts a row twice, and 0 drops it", columns},
 	})
+	s.declareSeries(cmd)
 	declare(cmd, "The fit as a whole", []option{
 		{"effort", to(&c.Effort, positive), "spend `X` times as long on the search (default 1)", nil},
 		choice("model", &c.Model, "the `KIND` of model", "mdn", "bayes"),
@@ -75,7 +78,7 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"weight-floor", to(&c.WeightFloor, finite), "the least mixing weight, `X`", nil},
 	})
 	declare(cmd, "Training", []option{
-		choice("optimizer", &c.Optimizer, "the `METHOD`", "adamw", "adam", "rmsprop", "adadelta", "adagrad", "nesterov", "sgd", "lbfgs", "cg"),
+		choice("optimizer", &c.Optimizer, "the `METHOD`", "soap", "adamw", "adam", "rmsprop", "adadelta", "adagrad", "nesterov", "sgd", "lbfgs", "cg"),
 		{"learning-rate", to(&c.LearningRate, positive), "the peak `RATE`", nil},
 		choice("schedule", &c.Schedule, "the rate's `COURSE`", "cosine", "constant"),
 		{"batch-size", to(&c.BatchSize, count), "take `N` rows in each step", nil},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/bayes"
+	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/store"
 	"github.com/mixden/mixden/internal/train"
@@ -23,7 +24,9 @@ type Member struct {
 	// Name says which candidate it is.
 	Name string `json:"name"`
 	// Share is its weight in the pool. Shares need not sum to 1.
-	Share   float64 `json:"share"`
+	Share float64 `json:"share"`
+	// Rank, from -1 to 1, says how much a Calibration widens it.
+	Rank    float64 `json:"rank,omitempty"`
 	Network nn.Spec `json:"network"`
 	// Pruned lists the components that predictions leave out.
 	Pruned    []int            `json:"pruned,omitempty"`
@@ -59,12 +62,12 @@ type Ensemble struct {
 	Calibration *Calibration `json:"calibration,omitempty"`
 }
 
-// A Calibration adjusts a pool to what held-out rows showed.
-type Calibration struct {
-	// Gather is the share of the way that each member moves towards the pool's mean.
-	Gather float64 `json:"gather"`
-	// Scale multiplies the spread of each component.
-	Scale float64 `json:"scale"`
+// TotalShare returns the sum of the members' shares.
+func (e *Ensemble) TotalShare() (total float64) {
+	for _, m := range e.Members {
+		total += m.Share
+	}
+	return total
 }
 
 // Inputs returns the layout of the rows that the members read.
@@ -117,13 +120,11 @@ func (e *Ensemble) Load(file *store.File, prefix string) error {
 	if len(e.Members) == 0 || len(e.Members) > MaxMembers || slices.Contains(e.Members, nil) {
 		return store.Damaged(errors.New("its list of members is wrong"))
 	}
-	if c := e.Calibration; c != nil {
-		if err := cmp.Or(nn.Within("gather", c.Gather, 0, 1), nn.Within("scale", c.Scale, 0.01, 100)); err != nil {
-			return store.Damaged(err)
-		}
-	}
 	for i, m := range e.Members {
 		err := m.check(&e.Members[0].Network)
+		if err == nil && e.Calibration != nil {
+			err = e.Calibration.check(e.Targets())
+		}
 		var slots []store.Slot
 		if err == nil {
 			slots, err = m.tensors(fmt.Sprint(prefix, i, "."))
@@ -152,6 +153,25 @@ func (m *Member) check(first *nn.Spec) (err error) {
 	}
 	return cmp.Or(
 		nn.Within("its share", m.Share, 1e-9, 1e9),
+		nn.Within("its rank", m.Rank, -1, 1),
 		nn.Within("the number of pruned components", len(m.Pruned), 0, head.Components-1),
 		nn.Within("its best point", m.BestPoint, 0, max(len(m.History)-1, 0)))
+}
+
+// Prune drops the components that carry next to no weight on any of the given rows.
+func (m *Member) Prune(data *nn.Data, rows []int32) {
+	const negligible = 1e-5
+	pass, heaviest := m.net.NewPass(), make([]float32, m.net.Head.Components)
+	for tile := range slices.Chunk(rows, kernel.Lanes) {
+		pass.Load(data, tile)
+		pass.Forward(m.weights, nn.Predicting)
+		for k := range heaviest {
+			heaviest[k] = max(heaviest[k], slices.Max(pass.Mixture().Weight()[k][:len(tile)]))
+		}
+	}
+	for k, weight := range heaviest {
+		if weight < negligible {
+			m.Pruned = append(m.Pruned, k)
+		}
+	}
 }

@@ -35,6 +35,13 @@ func (e *Ensemble) Format() Format {
 
 func (f Format) size() int { return firstCenter + 3*f.targets + f.pairs }
 
+// These return the place of a field in a record.
+
+func (f Format) center(target int) int { return firstCenter + target }
+func (f Format) scale(target int) int  { return firstCenter + f.targets + target }
+func (f Format) doubt(target int) int  { return firstCenter + 2*f.targets + target }
+func (f Format) factor(t, s int) int   { return firstCenter + 3*f.targets + t*(t-1)/2 + s }
+
 func (f Format) split(record []float32) (centers, scales, doubts, lower []float32) {
 	c, rest := f.targets, record[firstCenter:f.size()]
 	return rest[:c], rest[c : 2*c], rest[2*c : 3*c], rest[3*c:]
@@ -77,44 +84,18 @@ func (f Format) Mean(pool Pool, target int) float32 {
 // Widen adds doubt, a latent variance, to one target of every component.
 func (f Format) Widen(pool Pool, target int, doubt float32) {
 	for ; len(pool) > 0 && doubt > 0; pool = pool[f.size():] {
-		f.widen(pool, target, doubt)
+		scale := &pool[f.scale(target)]
+		pool[f.doubt(target)] += doubt
+		*scale = float32(math.Sqrt(float64(*scale**scale + f.unit()*doubt)))
 	}
 }
 
-func (f Format) widen(record []float32, target int, doubt float32) {
-	_, scales, doubts, _ := f.split(record)
-	doubts[target] += doubt
+// unit returns the square of the scale of a kernel whose variance is 1.
+func (f Format) unit() float32 {
 	if f.kernel == dist.Laplace {
-		doubt /= 2 // its variance is twice its scale's square
+		return 0.5
 	}
-	scales[target] = float32(math.Sqrt(float64(scales[target]*scales[target] + doubt)))
-}
-
-// Calibrate adjusts a pool in place.
-func (f Format) Calibrate(pool Pool, c Calibration) {
-	for t := range f.targets {
-		mean := f.Mean(pool, t)
-		for rest := pool; len(rest) > 0 && c.Gather > 0; {
-			end := 0
-			for end < len(rest) && rest[end+memberField] == rest[memberField] {
-				end += f.size()
-			}
-			shift := float32(c.Gather) * (mean - f.Mean(rest[:end], t))
-			for i := 0; i < end; i += f.size() {
-				rest[i+firstCenter+t] += shift
-			}
-			rest = rest[end:]
-		}
-	}
-	for scale := float32(c.Scale); len(pool) > 0; pool = pool[f.size():] {
-		_, scales, doubts, lower := f.split(pool)
-		for t := range scales {
-			scales[t], doubts[t] = scale*scales[t], scale*scale*doubts[t]
-		}
-		for i := range lower {
-			lower[i] *= scale
-		}
-	}
+	return 1
 }
 
 // Join appends another pool's components, numbering its members after those that are there.

@@ -35,7 +35,7 @@ func fitNumber(sorted []float64, soft bool) *Number {
 }
 
 // softness is the distance from the median, in interquartile ranges, at which compression sets in.
-var softness = 2.0
+const softness = 2
 
 func (n *Number) compress(x float64) float64 {
 	if n.Soft == 0 {

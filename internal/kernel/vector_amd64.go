@@ -201,6 +201,29 @@ func avx2CellPoint(y, known, low, high []Vec, noise *Noise, spread float32)
 //go:noescape
 func avx512CellPoint(y, known, low, high []Vec, noise *Noise, spread float32)
 
+// Clamp sets dst to x, held between low and high.
+func Clamp(dst, x []Vec, low, high float32) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &x[last]
+	switch inUse {
+	case avx2:
+		avx2Clamp(dst, x, low, high)
+	case avx512:
+		avx512Clamp(dst, x, low, high)
+	default:
+		plain.Clamp(dst, x, low, high)
+	}
+}
+
+//go:noescape
+func avx2Clamp(dst, x []Vec, low, high float32)
+
+//go:noescape
+func avx512Clamp(dst, x []Vec, low, high float32)
+
 // Div sets dst = a/b.
 func Div(dst, a, b []Vec) {
 	last := len(dst) - 1
@@ -439,6 +462,30 @@ func avx2GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high
 
 //go:noescape
 func avx512GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec)
+
+// Inflate adds caution·disagreement to doubt, which is a variance, and then sets
+// scale² = gain·scale² + noise + unit·doubt.
+func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit float32) {
+	last := len(scale) - 1
+	if last < 0 {
+		return
+	}
+	_ = &doubt[last]
+	switch inUse {
+	case avx2:
+		avx2Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
+	case avx512:
+		avx512Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
+	default:
+		plain.Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
+	}
+}
+
+//go:noescape
+func avx2Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit float32)
+
+//go:noescape
+func avx512Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit float32)
 
 // Jitter adds triangular noise with mean 0 and standard deviation sd to x.
 func Jitter(x []Vec, noise *Noise, sd float32) {

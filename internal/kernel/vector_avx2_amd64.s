@@ -404,6 +404,33 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2Clamp(dst []plain.Vec, x []plain.Vec, low float32, high float32)
+// Requires: AVX
+TEXT ·avx2Clamp(SB), NOSPLIT, $0-56
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSS low+48(FP), Y0
+	VBROADCASTSS high+52(FP), Y1
+
+feature:
+	XORQ BX, BX
+
+lanes:
+	VMOVUPS (DX)(BX*1), Y2
+	VMAXPS  Y0, Y2, Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS Y2, (CX)(BX*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, $0x00000100
+	JB      lanes
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	DECQ    AX
+	JNZ     feature
+	VZEROUPPER
+	RET
+
 // func avx2Div(dst []plain.Vec, a []plain.Vec, b []plain.Vec)
 // Requires: AVX
 TEXT ·avx2Div(SB), NOSPLIT, $0-72
@@ -1084,6 +1111,43 @@ lanes:
 	ADDQ         $0x00000100, DI
 	DECQ         AX
 	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2Inflate(scale []plain.Vec, doubt []plain.Vec, disagreement *plain.Vec, gain float32, noise float32, caution float32, unit float32)
+// Requires: AVX, FMA3
+TEXT ·avx2Inflate(SB), NOSPLIT, $0-72
+	MOVQ         scale_len+8(FP), AX
+	MOVQ         scale_base+0(FP), CX
+	MOVQ         doubt_base+24(FP), DX
+	MOVQ         disagreement+48(FP), BX
+	VBROADCASTSS caution+64(FP), Y0
+	VBROADCASTSS gain+56(FP), Y1
+	VBROADCASTSS noise+60(FP), Y2
+	VBROADCASTSS unit+68(FP), Y3
+
+feature:
+	XORQ SI, SI
+
+lanes:
+	VMOVUPS     (DX)(SI*1), Y4
+	VMOVUPS     (BX)(SI*1), Y5
+	VFMADD213PS Y4, Y0, Y5
+	VMOVUPS     (CX)(SI*1), Y4
+	VMULPS      Y4, Y1, Y4
+	VMOVUPS     (CX)(SI*1), Y6
+	VFMADD213PS Y2, Y6, Y4
+	VFMADD231PS Y5, Y3, Y4
+	VSQRTPS     Y4, Y4
+	VMOVUPS     Y5, (DX)(SI*1)
+	VMOVUPS     Y4, (CX)(SI*1)
+	ADDQ        $0x20, SI
+	CMPQ        SI, $0x00000100
+	JB          lanes
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000100, DX
+	DECQ        AX
+	JNZ         feature
 	VZEROUPPER
 	RET
 

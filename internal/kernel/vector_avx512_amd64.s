@@ -412,6 +412,33 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512Clamp(dst []plain.Vec, x []plain.Vec, low float32, high float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512Clamp(SB), NOSPLIT, $0-56
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSS low+48(FP), Z0
+	VBROADCASTSS high+52(FP), Z1
+
+feature:
+	XORQ BX, BX
+
+lanes:
+	VMOVUPS (DX)(BX*1), Z2
+	VMAXPS  Z0, Z2, Z2
+	VMINPS  Z1, Z2, Z2
+	VMOVUPS Z2, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, $0x00000100
+	JB      lanes
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	DECQ    AX
+	JNZ     feature
+	VZEROUPPER
+	RET
+
 // func avx512Div(dst []plain.Vec, a []plain.Vec, b []plain.Vec)
 // Requires: AVX, AVX512F
 TEXT ·avx512Div(SB), NOSPLIT, $0-72
@@ -1071,6 +1098,43 @@ lanes:
 	ADDQ         $0x00000100, DI
 	DECQ         AX
 	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512Inflate(scale []plain.Vec, doubt []plain.Vec, disagreement *plain.Vec, gain float32, noise float32, caution float32, unit float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512Inflate(SB), NOSPLIT, $0-72
+	MOVQ         scale_len+8(FP), AX
+	MOVQ         scale_base+0(FP), CX
+	MOVQ         doubt_base+24(FP), DX
+	MOVQ         disagreement+48(FP), BX
+	VBROADCASTSS caution+64(FP), Z0
+	VBROADCASTSS gain+56(FP), Z1
+	VBROADCASTSS noise+60(FP), Z2
+	VBROADCASTSS unit+68(FP), Z3
+
+feature:
+	XORQ SI, SI
+
+lanes:
+	VMOVUPS     (DX)(SI*1), Z4
+	VMOVUPS     (BX)(SI*1), Z5
+	VFMADD213PS Z4, Z0, Z5
+	VMOVUPS     (CX)(SI*1), Z4
+	VMULPS      Z4, Z1, Z4
+	VMOVUPS     (CX)(SI*1), Z6
+	VFMADD213PS Z2, Z6, Z4
+	VFMADD231PS Z5, Z3, Z4
+	VSQRTPS     Z4, Z4
+	VMOVUPS     Z5, (DX)(SI*1)
+	VMOVUPS     Z4, (CX)(SI*1)
+	ADDQ        $0x40, SI
+	CMPQ        SI, $0x00000100
+	JB          lanes
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000100, DX
+	DECQ        AX
+	JNZ         feature
 	VZEROUPPER
 	RET
 

@@ -49,6 +49,11 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 	plain.CellPoint(y, known, low, high, noise, spread)
 }
 
+// Clamp sets dst to x, held between low and high.
+func Clamp(dst, x []Vec, low, high float32) {
+	plain.Clamp(dst, x, low, high)
+}
+
 // Div sets dst = a/b.
 func Div(dst, a, b []Vec) {
 	plain.Div(dst, a, b)
@@ -97,6 +102,12 @@ func Gaussian(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 // GaussianCell scores the cell [low, high] under N(center, scale²).
 func GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec) {
 	plain.GaussianCell(logLike, byCenter, byScale, center, scale, low, high)
+}
+
+// Inflate adds caution·disagreement to doubt, which is a variance, and then sets
+// scale² = gain·scale² + noise + unit·doubt.
+func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit float32) {
+	plain.Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
 }
 
 // Jitter adds triangular noise with mean 0 and standard deviation sd to x.

@@ -1,22 +1,21 @@
-// Package search chooses and trains an ensemble: candidates, folds, blending and calibration.
+// Package search chooses and trains an ensemble from the training rows alone.
+//
+// A few candidates race over a short distance. The best of them become members,
+// three to a fold, and train in ever longer cycles for as long as the held-out
+// rows gain. Those rows judge each fold's members as one calibrated pool, since
+// that is how they will be used. Last, the best cycle is run again on all the rows.
 package search
 
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/train"
 )
-
-// A Candidate is one way to make a member.
-type Candidate struct {
-	Name     string
-	Network  nn.Spec
-	Training train.Options
-}
 
 // A Problem is encoded rows, and what the user has settled about the model.
 type Problem struct {
@@ -30,6 +29,9 @@ type Problem struct {
 	Settle func(c *Candidate, rows int)
 	// Check may refuse a network before it is trained.
 	Check func(*nn.Network) error
+	// FixedLength says that Settle fixes the length of training, or how it stops.
+	FixedLength bool
+	Refit       Refit
 	// Members is the size of the ensemble, or 0 to choose it.
 	Members int
 	// Effort scales the work done; 1 is the default.
@@ -40,6 +42,16 @@ type Problem struct {
 	// Report is told of each round of training.
 	Report func(Progress)
 }
+
+// Refit says how much of the chosen training is done again on all the rows.
+type Refit int
+
+// The choices of Refit.
+const (
+	Never Refit = iota
+	LastCycle
+	FromTheStart
+)
 
 // Progress describes one round of one network's training.
 type Progress struct {
@@ -55,106 +67,170 @@ type Trial struct {
 	NLL  float64 `json:"nll"`
 }
 
-// A Result is an ensemble, and the fold that each member was trained on.
+// A Result is an ensemble, and what is known of it.
 type Result struct {
 	ensemble.Ensemble
-	Folds  []int
+	// Rows holds the rows that each member was last trained on.
+	Rows [][]int32
+	// Judges are pools like the ensemble, each with rows that it never trained on.
+	Judges []ensemble.Trial
+	// Trials are the candidates that raced, the best first.
 	Trials []Trial
-}
-
-// A run is one candidate trained on one fold.
-type run struct {
-	Candidate
-	fold    int
-	trainer *train.Trainer
 }
 
 // A searcher is a search under way.
 type searcher struct {
 	*Problem
-	rows     int // that a fold trains on
-	networks int // started so far
+	recipe
+	folds    []Fold // made as they are needed
+	networks int    // started so far
+	done     float64
 }
 
 // Run searches. If ctx ends first, it returns ctx's error and the best members so far, if there are any.
 func Run(ctx context.Context, p *Problem) (*Result, error) {
-	s := &searcher{Problem: p, rows: len(p.Split.Fold(0).Rows)}
-	candidate, members := Plain(p.Inputs, p.Data.Targets(), s.rows), cmp.Or(p.Members, 1)
-	if !p.Plain {
-		Embed(&candidate.Network)
-		members = cmp.Or(p.Members, 5)
+	s := &searcher{Problem: p}
+	rows := len(s.fold(0).Rows)
+	s.recipe = recipeFor(rows, p.Effort)
+	if p.Plain {
+		runs := make([]run, cmp.Or(p.Members, 1))
+		for i := range runs {
+			runs[i] = run{Candidate: Plain(p.Inputs, p.Data.Targets(), rows), fold: i}
+		}
+		runs, err := s.train(ctx, runs, int(float64(runs[0].Training.Steps)*p.Effort), 1)
+		return s.result(verdict{runs: runs}), err
 	}
-	p.Settle(&candidate, s.rows)
-	var runs []*run
-	for fold := range members {
-		runs = append(runs, &run{Candidate: candidate, fold: fold})
+
+	ranked, err := s.race(ctx, s.candidates(p.Inputs, p.Data.Targets(), rows))
+	if err != nil {
+		return s.result(ranked[0]), err
 	}
-	err := s.train(ctx, runs, 0, 1)
-	return pool(runs), err
+	stages, err := s.climb(ctx, s.lineUp(ranked))
+	if len(stages) == 1 {
+		return s.result(ranked[0]), err
+	}
+	result := s.result(stages[len(stages)-1])
+	for _, v := range ranked {
+		if len(ranked) > 1 {
+			result.Trials = append(result.Trials, Trial{v.runs[0].Name, v.loss})
+		}
+	}
+	if err == nil {
+		err = s.finish(ctx, result, stages)
+	}
+	return result, err
 }
 
-// Embed gives a network the usual embeddings.
-func Embed(n *nn.Spec) { n.Waves, n.Frequency, n.Lookup = 12, 0.3, true }
-
-// Share returns the share of the rows that each member holds out by default.
-func Share(int, bool, int) float64 { return 0.2 }
-
-// Plain returns the candidate that the others vary.
-func Plain(inputs nn.Inputs, targets, rows int) Candidate {
-	c := Candidate{Name: "plain",
-		Network: nn.Spec{Inputs: inputs, Hidden: []int{96, 96, 96}, Activation: "silu",
-			Head: nn.Head{Targets: targets, Components: 6, Kernel: "gaussian", Covariance: nn.Full, Scale: "exp", ScaleFloor: 1e-5}},
-		Training: train.Options{Optimizer: "adamw", Rate: 0.005, Beta2: 0.99, Decay: 0.03, Cosine: true, Clip: 1, Average: 0.97, Batch: 64, Steps: 1500, Round: 50}}
-	if rows >= 2000 {
-		c.Training.Batch, c.Training.Steps, c.Training.Round = 256, 3000, 100
+// race trains each candidate briefly on the same folds, and returns them, the
+// best first. After an error, the first holds whatever has been trained.
+func (s *searcher) race(ctx context.Context, candidates []Candidate) ([]verdict, error) {
+	var runs []run
+	var distinct []Candidate
+	for _, c := range candidates {
+		// The user's settings, or a lack of numeric inputs, can make two candidates one.
+		settled := s.settle(c, s.raceSteps, len(s.fold(0).Rows))
+		if settled.Name = ""; s.Inputs.Numbers == 0 {
+			settled.Network.Waves, settled.Network.Frequency = 0, 0
+		}
+		if slices.ContainsFunc(distinct, func(other Candidate) bool { return reflect.DeepEqual(settled, other) }) {
+			continue
+		}
+		distinct = append(distinct, settled)
+		for fold := range s.raceFolds {
+			runs = append(runs, run{Candidate: c, fold: fold})
+		}
 	}
-	return c
+	if len(distinct) == 1 {
+		return []verdict{{runs: runs}}, nil
+	}
+	runs, err := s.train(ctx, runs, s.raceSteps, 0.15)
+	if err != nil {
+		return []verdict{{runs: runs}}, err
+	}
+	verdicts := s.judgeAll(slices.Collect(slices.Chunk(runs, s.raceFolds)))
+	slices.SortStableFunc(verdicts, func(a, b verdict) int { return cmp.Compare(a.loss, b.loss) })
+	return verdicts, nil
 }
 
-// train trains runs side by side, as the part of the whole search between two shares of it.
-func (s *searcher) train(ctx context.Context, runs []*run, from, to float64) error {
-	jobs := make([]train.Job, len(runs))
-	for i, r := range runs {
-		net, err := nn.New(r.Network)
-		if err == nil {
-			err = cmp.Or(r.Training.Validate(&r.Network), s.Check(net))
+// lineUp returns the members, untrained. The runner-up takes a third of the
+// places if it came close: members that differ in kind pool better.
+func (s *searcher) lineUp(ranked []verdict) []run {
+	const margin = 0.05
+	runs := make([]run, cmp.Or(s.Members, replicas*s.recipe.folds))
+	for i := range runs {
+		runs[i] = run{Candidate: ranked[0].runs[0].Candidate, fold: i / replicas, rank: []float64{0, -1, 1}[i%replicas]}
+		if i%replicas == 2 && len(ranked) > 1 && ranked[1].loss < ranked[0].loss+margin {
+			runs[i].Candidate = ranked[1].runs[0].Candidate
 		}
-		if err != nil {
-			return err
-		}
-		fold := s.Split.Fold(r.fold)
-		jobs[i] = train.Job{Options: r.Training, Net: net, Seed: s.Seed*1_000_003 + uint64(s.networks+i), Data: s.Data, Rows: fold.Rows, Held: fold.Held}
 	}
-	done := make([]float64, len(runs))
-	s.Book.OnRound = func(t *train.Trainer) {
-		i := slices.IndexFunc(jobs, func(j train.Job) bool { return j.Seed == t.Seed })
-		if done[i] = float64(t.Step) / float64(t.Steps); t.Done {
-			done[i] = 1
-		}
-		share := 0.0
-		for _, d := range done {
-			share += d / float64(len(done))
-		}
-		s.Report(Progress{from + share*(to-from), runs[i].Name, s.networks + i, t.History[len(t.History)-1]})
-	}
-	trainers, err := s.Book.Run(ctx, jobs...)
-	for i, t := range trainers {
-		runs[i].trainer = t
-	}
-	s.Book.OnRound, s.networks = nil, s.networks+len(runs)
-	return err
+	return runs
 }
 
-// pool returns the runs that have trained for at least a round as an ensemble, or nil if none has.
-func pool(runs []*run) *Result {
-	result := &Result{}
-	for _, r := range runs {
-		if r.trainer != nil && len(r.trainer.History) > 1 {
-			result.Members, result.Folds = append(result.Members, ensemble.Trained(r.Name, r.trainer)), append(result.Folds, r.fold)
+// climb trains the members cycle after cycle until the held-out rows stop
+// gaining. It returns them untrained, and then after each cycle up to the best.
+func (s *searcher) climb(ctx context.Context, runs []run) ([]verdict, error) {
+	const gain = 0.002 // the least that is worth a longer cycle
+	cycles, total := s.cycles, 0
+	if s.FixedLength {
+		cycles = cycles[len(cycles)-1:]
+	}
+	for _, steps := range cycles {
+		total += steps
+	}
+	stages, best := []verdict{{runs: runs}}, 0
+	for _, steps := range cycles {
+		var err error
+		if runs, err = s.train(ctx, runs, steps, 0.6*float64(steps)/float64(total)); err != nil {
+			if best == 0 && s.result(verdict{runs: runs}) != nil {
+				return append(stages, verdict{runs: runs}), err
+			}
+			return stages[:best+1], err
+		}
+		stages = append(stages, s.judge(runs))
+		last := len(stages) - 1
+		// Past its best a pool can recover, as its members come to differ, so a cheap cycle gets a second try.
+		if best == 0 || stages[last].loss < stages[best].loss-gain {
+			best = last
+		} else if last > best+1 || 15*steps > total {
+			break
 		}
 	}
-	if result.Members == nil {
-		return nil
+	return stages[:best+1], nil
+}
+
+// finish prunes the result, and retrains its members on all the rows if that was asked for.
+func (s *searcher) finish(ctx context.Context, result *Result, stages []verdict) error {
+	size := cmp.Or(s.Members, s.membersWorthKeeping(stages[len(stages)-1]))
+	runs := stages[len(stages)-1].runs[:size]
+	if s.Refit != Never {
+		again := stages[1:]
+		if s.Refit == LastCycle {
+			again = stages[len(stages)-1:]
+		}
+		runs = slices.Clone(stages[len(stages)-1-len(again)].runs[:size])
+		for i := range runs {
+			runs[i].fold = allRows
+		}
+		for _, stage := range again {
+			var err error
+			if runs, err = s.train(ctx, runs, stage.runs[0].steps, (1-s.done)/float64(len(again))); err != nil {
+				return err
+			}
+		}
 	}
-	return result
+	final := s.result(verdict{runs: runs})
+	result.Members, result.Rows = final.Members, final.Rows
+	for i, member := range result.Members {
+		member.Prune(s.Data, result.Rows[i])
+	}
+	return nil
+}
+
+// membersWorthKeeping returns one fold's worth if the members hardly differ, and else up to three.
+func (s *searcher) membersWorthKeeping(v verdict) int {
+	alone := s.judge(slices.DeleteFunc(slices.Clone(v.runs), func(r run) bool { return r.rank != 0 }))
+	if alone.loss < v.loss+0.005 {
+		return replicas
+	}
+	return min(len(v.runs), between(3*s.Effort, 2, 10)*replicas)
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/internal/atomicfile"
 	"github.com/mixden/mixden/internal/store"
 )
@@ -24,6 +26,9 @@ type Book struct {
 	Threads int
 	// OnRound, if set, is told of each round of each job. Calls don't overlap.
 	OnRound func(*Trainer)
+	// Report, if set, is told of each round: which of Run's jobs took it, and what
+	// share of them all is done. Calls don't overlap.
+	Report func(job int, done float64, point Point)
 
 	// Checkpoint, if set, is the file to save to at most Every so often, and when a Run is interrupted.
 	Checkpoint string
@@ -68,13 +73,13 @@ func (b *Book) Resume() error {
 // trainers, which hold the best weights so far.
 func (b *Book) Run(ctx context.Context, jobs ...Job) ([]*Trainer, error) {
 	first := len(b.states)
-	trainers := make([]*Trainer, len(jobs))
+	trainers, done := make([]*Trainer, len(jobs)), make([]float64, len(jobs))
 	for i, job := range jobs {
 		t := New(job)
 		if err := b.restore(first+i, t); err != nil {
 			return nil, fmt.Errorf("%s: %w", b.Checkpoint, err)
 		}
-		t.OnRound = func(t *Trainer) error { return b.enter(first+i, t) }
+		t.OnRound = func(t *Trainer) error { return b.enter(first, i, done, t) }
 		trainers[i], b.states = t, append(b.states, b.snapshot(t))
 	}
 	err := Run(ctx, trainers, b.Threads)
@@ -117,17 +122,24 @@ func (b *Book) snapshot(t *Trainer) State {
 		return State{}
 	}
 	s := t.State
-	s.Best, s.Weights, s.Averaged, s.Moments = slices.Clone(s.Best), slices.Clone(s.Weights), slices.Clone(s.Averaged), nil
+	s.Best, s.Weights, s.Averaged, s.Bases = slices.Clone(s.Best), slices.Clone(s.Weights), slices.Clone(s.Averaged), slices.Clone(s.Bases)
+	s.Moments = nil
 	for _, moment := range t.Moments {
 		s.Moments = append(s.Moments, slices.Clone(moment))
 	}
 	return s
 }
 
-func (b *Book) enter(number int, t *Trainer) error {
+func (b *Book) enter(first, job int, done []float64, t *Trainer) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.states[number] = b.snapshot(t)
+	b.states[first+job] = b.snapshot(t)
+	if done[job] = float64(t.Step) / float64(t.Steps); t.Done {
+		done[job] = 1
+	}
+	if b.Report != nil {
+		b.Report(job, floats.Sum(done)/float64(len(done)), t.History[len(t.History)-1])
+	}
 	if b.OnRound != nil {
 		b.OnRound(t)
 	}

@@ -13,6 +13,7 @@ type optimizer struct {
 	rate    float64 // the default
 	moments int     // vectors of state
 	decays  bool
+	rotates bool // its steps are taken by soap, in other bases
 	step    func(u update)
 	method  func() optimize.Method
 }
@@ -34,12 +35,15 @@ var optimizers = map[string]optimizer{
 	"adadelta": {rate: 2, moments: 2, step: func(u update) { kernel.Adadelta(u.weight, u.grad, u.moment[0], u.moment[1], u.gain, u.rate, 0.9, 1e-6) }},
 	"adam":     {rate: 0.005, moments: 2, step: adam},
 	"adamw":    {rate: 0.005, moments: 2, decays: true, step: adam},
+	"soap":     {rate: 0.02, moments: 2, decays: true, rotates: true, step: adam},
 	"cg":       {method: func() optimize.Method { return &optimize.CG{} }},
 	"lbfgs":    {method: func() optimize.Method { return &optimize.LBFGS{} }},
 }
 
-func adam(u update) {
-	const beta1, epsilon = 0.9, 1e-8
+func adam(u update) { adamWith(u, 1e-8) }
+
+func adamWith(u update, epsilon float64) {
+	const beta1 = 0.9
 	meanBias := 1 - math.Pow(beta1, float64(u.count))
 	rootBias := math.Sqrt(1 - math.Pow(u.Beta2, float64(u.count)))
 	kernel.Adam(u.weight, u.grad, u.moment[0], u.moment[1], u.gain, u.rate*float32(rootBias/meanBias),

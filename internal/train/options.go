@@ -31,10 +31,11 @@ type Options struct {
 	Clip      float64 `json:"clip,omitempty"`         // bound on the gradient's norm
 	Average   float64 `json:"average,omitempty"`      // memory of the weight average that is validated and kept
 
-	Batch    int `json:"batch_size"`
-	Steps    int `json:"steps"`
-	Round    int `json:"round"`              // steps between validations
-	Patience int `json:"patience,omitempty"` // rounds with no gain before stopping
+	Batch    int  `json:"batch_size"`
+	Steps    int  `json:"steps"`
+	Round    int  `json:"round"`               // steps between validations
+	Patience int  `json:"patience,omitempty"`  // rounds with no gain before stopping
+	KeepLast bool `json:"keep_last,omitempty"` // keep the last weights, not those that validate best
 
 	L2      float64 `json:"l2,omitempty"`
 	ScaleL2 float64 `json:"scale_l2,omitempty"`
@@ -70,7 +71,7 @@ func (o *Options) Validate(spec *nn.Spec) error {
 		return fmt.Errorf("%s searches along lines of one smooth loss, which dropout, input noise and adversarial steps would keep changing; drop them, or choose another optimizer", o.Optimizer)
 	}
 	if o.Decay != 0 && !Decays(o.Optimizer) {
-		return fmt.Errorf("weight decay belongs to adamw; with %s, use an L2 penalty", o.Optimizer)
+		return fmt.Errorf("weight decay belongs to adamw and soap; with %s, use an L2 penalty", o.Optimizer)
 	}
 	return cmp.Or(
 		nn.Within("the learning rate", o.Rate, 0, 1e6),

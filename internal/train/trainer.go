@@ -17,6 +17,8 @@ type Job struct {
 	Options
 	Net  *nn.Network
 	Seed uint64
+	// Start, if set, holds weights to go on from, in place of random ones.
+	Start []float32
 
 	Data *nn.Data
 	Rows []int32
@@ -43,6 +45,7 @@ type State struct {
 	Best     []float32   `json:"-"`
 	Weights  []float32   `json:"-"` // this and the rest are nil once Done
 	Averaged []float32   `json:"-"`
+	Bases    []float32   `json:"-"`
 	Moments  [][]float32 `json:"-"`
 }
 
@@ -75,6 +78,9 @@ func (t *Trainer) allocate() {
 	for range t.optimizer.moments {
 		t.Moments = append(t.Moments, t.Net.NewVector())
 	}
+	if size := soapSize(t.Net); t.optimizer.rotates && size > 0 {
+		t.Bases = kernel.Floats(kernel.NewVecs(size / kernel.Lanes))
+	}
 	if t.Average > 0 && t.optimizer.step != nil {
 		t.Averaged = t.Net.NewVector()
 	}
@@ -82,7 +88,7 @@ func (t *Trainer) allocate() {
 
 // vectors lists the state's vectors, always in the same order.
 func (s *State) vectors() [][]float32 {
-	return slices.DeleteFunc(append([][]float32{s.Best, s.Weights, s.Averaged}, s.Moments...), func(v []float32) bool { return v == nil })
+	return slices.DeleteFunc(append([][]float32{s.Best, s.Weights, s.Averaged, s.Bases}, s.Moments...), func(v []float32) bool { return v == nil })
 }
 
 // Advance trains for one round, or with a full-batch optimiser to the end. If
@@ -93,7 +99,9 @@ func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 	}
 	if t.Weights == nil {
 		t.allocate()
-		copy(t.Weights, t.Net.NewWeights(rand.New(rand.NewPCG(t.Seed, streamWeights)), t.Data, t.Rows))
+		if copy(t.Weights, t.Start); t.Start == nil {
+			copy(t.Weights, t.Net.NewWeights(rand.New(rand.NewPCG(t.Seed, streamWeights)), t.Data, t.Rows))
+		}
 		copy(t.Averaged, t.Weights)
 		t.record(workers, t.engine.evaluate(workers, t.Weights, t.sample()))
 	}
@@ -105,11 +113,11 @@ func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 		return err
 	}
 	if t.Done {
-		if last, best := t.History[len(t.History)-1], t.History[t.BestPoint]; last.Training > t.History[0].Training+1 &&
-			(best.Step == 0 || best.Validation == nil) {
+		// Far worse than a random start, with nothing better on the way.
+		if last := len(t.History) - 1; t.Start == nil && last > 0 && t.History[last].Training > t.History[0].Training+1 && t.BestPoint%last == 0 {
 			return t.diverged()
 		}
-		t.Weights, t.Averaged, t.Moments, t.engine = nil, nil, nil, nil
+		t.Weights, t.Averaged, t.Bases, t.Moments, t.engine = nil, nil, nil, nil, nil
 	}
 	return t.OnRound(t)
 }
@@ -181,7 +189,7 @@ func (t *Trainer) record(workers *team.Team, trainingLoss float64) {
 			loss = math.MaxFloat32
 		}
 		point.Validation = &loss
-		better = t.Step == 0 || loss < *t.History[t.BestPoint].Validation
+		better = t.Step == 0 || t.KeepLast || loss < *t.History[t.BestPoint].Validation
 	}
 	if better && !slices.ContainsFunc(weights, func(w float32) bool { return !finite(float64(w)) }) {
 		t.BestPoint = len(t.History)
