@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mixden/mixden/dist"
+)
+
+// each maps a slice.
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// upTo returns 0, 1, ... n-1.
+func upTo(n int) []int {
+	list := make([]int, n)
+	for i := range list {
+		list[i] = i
+	}
+	return list
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+// rising returns the items in the order of a key, with NaN first.
+func rising[T any](items []T, key func(T) float64) []T {
+	keys, order := each(items, key), upTo(len(items))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+	return each(order, func(i int) T { return items[i] })
+}
+
+// greatest returns the item with the greatest key. There must be one.
+func greatest[T any](items []T, key func(T) float64) T { return rising(items, key)[len(items)-1] }
+
+// known returns the values that aren't NaN, in order.
+func known(values []float64) []float64 {
+	sorted := where(values, func(x float64) bool { return !math.IsNaN(x) })
+	slices.Sort(sorted)
+	return sorted
+}
+
+// bulk returns the span of the values without a share at each end, so that a few strays don't set an axis.
+func bulk(values []float64, tail float64) dist.Interval {
+	sorted := known(values)
+	if len(sorted) == 0 {
+		return dist.Interval{}
+	}
+	cut := int(tail * float64(len(sorted)))
+	return dist.Interval{Low: sorted[cut], High: sorted[len(sorted)-1-cut]}
+}
+
+// padded widens a span by a share at each end, and gives one of no width some.
+func padded(span dist.Interval, share float64) dist.Interval {
+	margin := share * span.Width()
+	if size := math.Abs(span.Low); span.Width() <= 1e-12*size {
+		margin = cmp.Or(size/100, 1)
+	}
+	return dist.Interval{Low: span.Low - margin, High: span.High + margin}
+}
+
+func union(a, b dist.Interval) dist.Interval {
+	return dist.Interval{Low: min(a.Low, b.Low), High: max(a.High, b.High)}
+}
+
+// bins are equal cells of a target's axis. They are given their probability, and
+// not the density at a point, so that spikes and point masses show at their true size.
+type bins []float64 // the edges
+
+// binsOver returns about n bins. Each holds the same number of the values that a target on a grid can take.
+func binsOver(span dist.Interval, n int, t *dist.Transform) bins {
+	if span = padded(span, 0); t != nil && t.Step > 1e-6*span.Width() {
+		width := t.Step * math.Ceil(span.Width()/float64(n)/t.Step)
+		span.Low = t.Origin + t.Step*(math.Round((span.Low-t.Origin)/t.Step)-0.5)
+		if cells := math.Floor(span.Width()/width) + 1; cells >= 1 && cells <= float64(n+2) {
+			n, span.High = int(cells), span.Low+cells*width
+		}
+	}
+	return floats.Span(make([]float64, n+1), span.Low, span.High)
+}
+
+func (b bins) span() dist.Interval { return dist.Interval{Low: b[0], High: b[len(b)-1]} }
+
+func (b bins) densities(m dist.Mixture) []float64 {
+	cdf := each(b, m.CDF)
+	return each(upTo(len(b)-1), func(i int) float64 { return max(cdf[i+1]-cdf[i], 0) / (b[i+1] - b[i]) })
+}

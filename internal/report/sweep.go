@@ -1,0 +1,131 @@
+package report
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/table"
+)
+
+// A sweep is the predictions as one input moves, with the others held.
+type sweep struct {
+	input *input
+	axis  chart.Axis
+	// xs are the centres of equal columns of the axis, one for each prediction.
+	xs         []float64
+	prediction *mixden.Prediction
+	// near are the rows most like the held one in the other inputs: the only data that can be set beside it.
+	near []int
+	// narrowed is set if that leaves some out.
+	narrowed bool
+}
+
+// newSweep spans the input's values, and a share of that span beyond each end.
+func (s *study) newSweep(ctx context.Context, in *input, columns int, beyond float64) (*sweep, error) {
+	w := &sweep{input: in, axis: chart.Axis{Label: in.name, Zone: in.zone}}
+	span := padded(bulk(in.values, 0.004), beyond)
+	if len(in.levels) > 0 {
+		span, w.axis.Names = dist.Interval{Low: -0.5, High: float64(len(in.levels)) - 0.5}, each(in.levels, in.spell)
+		columns -= columns % len(in.levels)
+	}
+	w.axis.Low, w.axis.High = span.Low, span.High
+	w.xs = each(upTo(columns), func(i int) float64 { return span.Low + span.Width()*(float64(i)+0.5)/float64(columns) })
+	values := w.xs
+	if len(in.levels) > 0 {
+		values = each(w.xs, func(x float64) float64 { return in.levels[int(x+0.5)] })
+	}
+	rows, err := table.New(each(s.data.Take(slices.Repeat([]int{s.held}, columns)).Columns(), func(column *table.Column) *table.Column {
+		if column.Name() == in.column.Name() {
+			return in.with(values)
+		}
+		return column
+	})...)
+	if err != nil {
+		return nil, err
+	}
+	const mostDots = 1200
+	w.near = first(s.nearest(in, func(other *input) float64 { return other.values[s.held] }), mostDots)
+	if w.narrowed = len(s.inputs) > 1; w.narrowed {
+		w.near = first(w.near, min(max(s.data.Len()/20, 40), mostDots/4))
+	}
+	w.prediction, err = s.model.Predict(ctx, rows)
+	return w, err
+}
+
+func (w *sweep) marginals(t *target) []dist.Mixture {
+	return each(upTo(len(w.xs)), func(i int) dist.Mixture { return w.prediction.Joint(i).Marginal(t.index) })
+}
+
+// curve pairs a value with each column. It is broken between levels, which have no values between them.
+func (w *sweep) curve(ys []float64) (points []chart.Point) {
+	for i, p := range chart.Points(w.xs, ys) {
+		if len(w.input.levels) > 0 && i%(len(w.xs)/len(w.input.levels)) == 0 {
+			points = append(points, chart.Gap)
+		}
+		points = append(points, p)
+	}
+	return points
+}
+
+// data returns the near rows, spread across their level's width if they have one.
+func (w *sweep) data(t *target) []chart.Point {
+	jitter := newRandom()
+	return each(w.near, func(row int) chart.Point {
+		x := w.input.values[row]
+		if len(w.input.levels) > 0 {
+			x = float64(slices.Index(w.input.levels, x)) + 0.8*(jitter.Float64()-0.5) // off the axis if it is no level
+		}
+		return chart.Point{X: x, Y: t.values[row]}
+	})
+}
+
+func (w *sweep) drawData(c *chart.Chart, t *target) {
+	style := chart.Style{Label: "data", Color: chart.Faint(chart.Ink, 0.5), Size: 1.1}
+	if w.narrowed {
+		style.Label = "similar rows"
+	}
+	c.Dots(w.data(t), style)
+}
+
+// span returns the stretch of a target that holds the near rows and most of the predictions.
+func (w *sweep) span(t *target, marginals []dist.Mixture) dist.Interval {
+	span := bulk(slices.Concat(quantiles(marginals, 0.025), quantiles(marginals, 0.975)), 0.02)
+	if seen := known(each(w.near, func(row int) float64 { return t.values[row] })); len(seen) > 0 {
+		span = union(span, bulk(seen, 0.005))
+	}
+	return padded(span, 0.06)
+}
+
+func quantiles(marginals []dist.Mixture, level float64) []float64 {
+	return each(marginals, func(m dist.Mixture) float64 { return m.Quantile(level) })
+}
+
+func axisOver(label string, span dist.Interval) chart.Axis {
+	return chart.Axis{Label: label, Low: span.Low, High: span.High}
+}
+
+// heldText says where the inputs that don't move are.
+func (s *study) heldText() string {
+	if len(s.inputs) < 2 {
+		return ""
+	}
+	return " The other inputs are held at those of a typical row: " + s.describe(s.held, 12) + "."
+}
+
+// movable returns the inputs that vary in the sample.
+func (s *study) movable() []*input {
+	return where(s.inputs, func(in *input) bool { return len(in.sorted) > 0 && in.sorted[0] < in.sorted[len(in.sorted)-1] })
+}
+
+// mainSweep is along the most important input that has more than a few values, if any has. It may be nil.
+func (s *study) mainSweep(ctx context.Context, beyond float64) (*sweep, error) {
+	inputs := rising(s.movable(), func(in *input) float64 { return math.Min(float64(len(in.levels)), 1) })
+	if len(inputs) == 0 {
+		return nil, nil
+	}
+	return s.newSweep(ctx, inputs[0], 160, beyond)
+}
