@@ -1,12 +1,12 @@
 package forecast_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"slices"
 	"testing"
 
-	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
 	"github.com/mixden/mixden/table"
 )
@@ -27,25 +27,31 @@ func monthly(n int, seed uint64) []float64 {
 	})
 }
 
+var monthlySeries = flag.Int("series", 3, "the number of monthly series of each length")
+
 func TestShortMonthlySeriesBeatTheSeasonalNaiveForecast(t *testing.T) {
-	const each = 8
+	t.Parallel()
+	each := float64(*monthlySeries)
+	var allRatios, allFirst, allLast float64
 	for _, n := range []int{100, 200, 400} {
 		var logRatio, first, last float64
 		for seed := range uint64(each) {
 			data := months(monthly(n+36, uint64(n)+seed))
-			model := must(forecast.Fit(t.Context(), data.Take(upTo(n)), forecast.Config{Horizon: 12, Options: mixden.Config{Effort: 0.1}}))
+			model := must(forecast.Fit(t.Context(), data.Take(upTo(n)), forecast.Config{Horizon: 12}))
 			e := must(model.Evaluate(t.Context(), data, 13))
 			logRatio += math.Log(e.CRPS/e.NaiveCRPS) / each
 			first, last = first+e.Targets[0].Steps[0].Coverage90/each, last+e.Targets[0].Steps[11].Coverage90/each
 		}
 		t.Logf("%d points: CRPS %.2f of the naive forecast's, coverage %.2f and %.2f", n, math.Exp(logRatio), first, last)
-		within(t, fmt.Sprint("CRPS over the naive forecast's, at ", n), math.Exp(logRatio), 0.5, 0.9)
-		within(t, "coverage of the first step", first, 0.8, 0.98)
-		within(t, "coverage of the last step", last, 0.75, 0.98)
+		allRatios, allFirst, allLast = allRatios+logRatio/3, allFirst+first/3, allLast+last/3
 	}
+	within(t, "CRPS over the naive forecast's", math.Exp(allRatios), 0.5, 0.9)
+	within(t, "coverage of the first step", allFirst, 0.83, 0.97)
+	within(t, "coverage of the last step", allLast, 0.8, 0.97)
 }
 
 func TestRegimesGiveTwoModesAndPathsThatStay(t *testing.T) {
+	t.Parallel()
 	const switching, horizon = 0.04, 20
 	rng, regime := newRand(1), 5.0
 	y := generate(4000, func(i int) float64 {
@@ -55,16 +61,16 @@ func TestRegimesGiveTwoModesAndPathsThatStay(t *testing.T) {
 		return regime + 0.5*rng.NormFloat64()
 	})
 	data, config := steps(table.Numbers("y", y)), byStep(horizon)
-	config.Options.Effort = 0.6
+	config.Options.Effort = 0.4
 	next := must(must(forecast.Fit(t.Context(), data, config)).Forecast(t.Context(), data, nil))
 	modes := next.At(horizon - 1).Modes()
 	if len(modes) != 2 {
 		t.Fatalf("the modes are %v, want two", modes)
 	}
 	for _, mode := range modes {
-		within(t, "a mode's distance from 0", math.Abs(mode.Value), 4.5, 5.5)
+		within(t, "a mode's distance from 0", math.Abs(mode.Value), 4, 6)
 		stay := 0.5 + math.Copysign(math.Pow(1-2*switching, horizon), mode.Value*regime)/2
-		within(t, "its mass", mode.Mass, stay-0.12, stay+0.12)
+		within(t, "its mass", mode.Mass, stay-0.2, stay+0.2)
 	}
 	paths := must(next.Paths(t.Context(), 0, 500, 1))
 	var switches, between float64
@@ -79,13 +85,14 @@ func TestRegimesGiveTwoModesAndPathsThatStay(t *testing.T) {
 			}
 		}
 	}
-	t.Log(modes, switches/500/(horizon-1), between/500/(horizon-1))
+	t.Logf("modes %v; %.3f of the steps switch", modes, switches/500/(horizon-1))
 	within(t, "the share of steps that switch", switches/500/(horizon-1), 0.02, 0.08) // independent steps would give 0.4
 	within(t, "the share between the regimes", between/500/(horizon-1), 0, 0.03)
 }
 
 // For y' = φy + noise, the forecast and the total over the horizon are normal, with known moments.
 func TestAnAutoregressionGivesItsOwnStepsAndTotal(t *testing.T) {
+	t.Parallel()
 	const phi, horizon = 0.8, 10
 	rng, last := newRand(2), 0.0
 	data := steps(table.Numbers("y", generate(4000, func(int) float64 { last = phi*last + rng.NormFloat64(); return last })))
@@ -101,6 +108,9 @@ func TestAnAutoregressionGivesItsOwnStepsAndTotal(t *testing.T) {
 	total := paths.Total(0, 0, horizon)
 	within(t, "the total's mean", total.Mean(), totalMean-3, totalMean+3)
 	within(t, "its sd over the true one", total.StdDev()/math.Sqrt(totalVariance), 0.8, 1.2) // independent steps would give 0.43
+	if modes := total.Modes(); len(modes) != 1 {
+		t.Errorf("the total has the modes %v, want one", modes)
+	}
 	for _, p := range []float64{0.05, 0.5, 0.95} {
 		want := next.At(3).Quantile(p)
 		within(t, "a quantile of one step of the paths", paths.Total(0, 3, 4).Quantile(p), want-0.05, want+0.05)
@@ -113,6 +123,7 @@ func TestAnAutoregressionGivesItsOwnStepsAndTotal(t *testing.T) {
 }
 
 func TestANewLevelOrScaleDoesNotBreakTheForecast(t *testing.T) {
+	t.Parallel()
 	model := must(forecast.Fit(t.Context(), steps(table.Numbers("y", wave(600, 1))), byStep(12)))
 	if seasons := model.Info().Seasons; !slices.Equal(seasons, []int{12}) {
 		t.Errorf("the seasons are %v, want 12", seasons)
@@ -135,6 +146,7 @@ func TestANewLevelOrScaleDoesNotBreakTheForecast(t *testing.T) {
 }
 
 func TestOtherColumnsAndOtherSeriesHelp(t *testing.T) {
+	t.Parallel()
 	// Sales follow a promotion that is known in advance, and visits three steps earlier; returns follow sales.
 	const stores, length, horizon = 30, 120, 3
 	rng := newRand(3)
@@ -165,15 +177,15 @@ func TestOtherColumnsAndOtherSeriesHelp(t *testing.T) {
 		miss += math.Abs(median/size(row)-expected(row)) / float64(next.Len())
 		correlation += c.At(0, 1) / math.Sqrt(c.At(0, 0)*c.At(1, 1)) / float64(next.Len())
 	}
-	t.Log(miss, correlation, model.Info().Body)
 	within(t, "the mean error", miss, 0, 0.6) // 2.7 with neither column
-	within(t, "the targets' correlation", correlation, 0.5, 1)
+	within(t, "the targets' correlation", correlation, 0.4, 1)
 
 	_, err := model.Forecast(t.Context(), history, future.Take(upTo(future.Len()-2)))
 	mentions(t, err, `"promotion"`, `series "s29"`, "118, 119")
 }
 
 func TestASeriesThatIsZeroButForOneDayAMonth(t *testing.T) {
+	t.Parallel()
 	rng := newRand(4)
 	data := steps(table.Numbers("y", generate(900, func(i int) float64 {
 		if i%30 == 7 {

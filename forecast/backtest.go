@@ -65,7 +65,7 @@ func Backtest(ctx context.Context, t *table.Table, config Config, rolling Rollin
 		return nil, err
 	}
 	cut := f.positions[min(int((1-cmp.Or(rolling.Share, 0.2))*float64(len(f.positions))), len(f.positions)-1)]
-	m, err := Fit(ctx, f.panel.before(cut), config)
+	m, err := Fit(ctx, f.before(cut), config)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("fitting to the rows before %s: %w", f.common.Clock.Format(f.common.Clock.Time(cut)), err))
 	}

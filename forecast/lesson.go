@@ -55,7 +55,7 @@ func (f *fitting) newLesson(ctx context.Context, p plan) (*lesson, error) {
 	l := &lesson{plan: p, model: Model{saved: f.common, threads: f.Options.Threads}}
 	s := &l.model.saved
 	f.outline(s, p.before)
-	seen := f.panel.before(p.before)
+	seen := f.before(p.before)
 	if err := cmp.Or(f.fitTargets(l, seen), f.fitEncoders(l, seen)); err != nil {
 		return nil, err
 	}
@@ -86,8 +86,8 @@ func (f *fitting) newLesson(ctx context.Context, p plan) (*lesson, error) {
 
 	rng, effort := rand.New(rand.NewPCG(f.Options.Seed, 0)), cmp.Or(f.Options.Effort, 1)
 	l.origins = len(training)
-	l.held = sample(rng, held, f.Horizon, min(2*len(held)*f.Horizon, 4096), []*series.Path{l.model.path})
 	l.training = sample(rng, training, f.Horizon, min(3*len(training)*f.Horizon, int(250_000*min(max(effort, 0.1), 40))), without)
+	l.held = sample(rng, held, f.Horizon, min(2*len(held)*f.Horizon, 4096), []*series.Path{l.model.path})
 	if len(l.training) == 0 {
 		return nil, errNoExamples
 	}

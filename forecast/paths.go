@@ -153,17 +153,19 @@ func empirical(sorted []float64, t *dist.Transform) dist.Mixture {
 			latent[i] += 100 * sharp
 		}
 	}
-	m, runs := dist.Mixture{Transform: t}, min(max(len(sorted)/10, 1), 200)
+	n := len(latent)
+	m, runs := dist.Mixture{Transform: t}, min(max(n/10, 1), 200)
 	for i := range runs {
-		run := latent[i*len(latent)/runs : (i+1)*len(latent)/runs]
-		mean, sd := stat.PopMeanStdDev(run, nil)
-		if i > 0 && i < runs-1 {
-			sd *= 2 // overlaps its neighbours, so that the density is smooth
-		}
+		from, to := i*n/runs, (i+1)*n/runs
+		mean, sd := stat.PopMeanStdDev(latent[from:to], nil)
+		// Reaching over its neighbours smooths the density. The nearer side sets the reach, which keeps ties and gaps sharp.
+		middle := (from + to) / 2
+		reach := min(int(math.Pow(float64(n), 0.7)), middle/2, (n-1-middle)/2)
+		width := min(latent[middle]-latent[middle-reach], latent[middle+reach]-latent[middle]) / 2
 		if !(sd > sharp) {
 			sd = sharp
 		}
-		m.Components = append(m.Components, dist.Component{Weight: float64(len(run)) / float64(len(latent)), Center: mean, Scale: sd})
+		m.Components = append(m.Components, dist.Component{Weight: float64(to-from) / float64(n), Center: mean, Scale: max(sd, width)})
 	}
 	return m
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/internal/feature"
 )
 
@@ -21,7 +22,7 @@ func (f *fitting) holdOut() float64 {
 		return math.Inf(1)
 	}
 	cut := f.positions[len(f.positions)-held]
-	if !slices.ContainsFunc(f.records, func(r *record) bool { return min(f.length(r), r.stepsBefore(cut)) >= f.Horizon+10 }) {
+	if !slices.ContainsFunc(f.records, func(r *record) bool { return min(f.length(r), r.stepsBefore(cut)) >= f.Horizon+mixden.MinRows }) {
 		return math.Inf(1)
 	}
 	return cut
@@ -49,7 +50,7 @@ func (f *fitting) search(ctx context.Context) error {
 		return err
 	}
 	results := []*result{best}
-	if len(best.held) > 0 {
+	if len(best.held) > 0 && f.heldOut(best.before) >= fewestJudges {
 		if results, best, err = f.chooseBody(ctx, best); err != nil {
 			return err
 		}
@@ -69,6 +70,9 @@ func (f *fitting) search(ctx context.Context) error {
 	}
 	return nil
 }
+
+// fewestJudges is the least number of held-out rows that can tell a better network from a luckier one.
+const fewestJudges = 40
 
 // members is the size of each body's ensemble.
 var members = map[string]int{linear: 1, dense: 4, lstm: 2}
@@ -105,8 +109,7 @@ func (f *fitting) chooseShape(ctx context.Context, before float64) (best *result
 // chooseBody tries to beat the linear path with networks, and with the columns that are known only in the past.
 func (f *fitting) chooseBody(ctx context.Context, first *result) (all []*result, best *result, err error) {
 	// A network's best point is the luckiest of many, so it must beat the linear path by more than luck does.
-	held := len(f.positions) - f.stepsBefore(first.before)
-	luck := 1 / math.Sqrt(float64(held))
+	luck := 1 / math.Sqrt(float64(f.heldOut(first.before)))
 	score := func(r *result) float64 {
 		if r.body == linear {
 			return r.nll() - luck
@@ -147,10 +150,10 @@ func (f *fitting) try(ctx context.Context, l *lesson, n network) (*result, error
 	return f.train(ctx, course{lesson: l, network: n, members: 1, share: trialShares[n.body]})
 }
 
-// stepsBefore counts the targets before a position, in all the series.
-func (f *fitting) stepsBefore(position float64) int {
+// heldOut counts the rows with a target from a position on, in all the series.
+func (f *fitting) heldOut(position float64) int {
 	n, _ := slices.BinarySearch(f.positions, position)
-	return n
+	return len(f.positions) - n
 }
 
 func trials(results []*result, chosen *result) (trials []Trial) {

@@ -82,7 +82,7 @@ type result struct {
 
 // train runs a course. If ctx ends first, it returns ctx's error, and a result too if some member has begun.
 func (f *fitting) train(ctx context.Context, c course) (*result, error) {
-	model := c.lesson.model
+	model := c.model
 	k := f.candidate(c.network, model.saved.inputs(c.body), len(c.targets), c.origins)
 	if o := &k.Training; c.steps > 0 && c.steps < o.Steps && f.Options.Epochs == 0 {
 		o.Steps, o.Round = c.steps, max(c.steps/rounds, 1)

@@ -1,7 +1,8 @@
 // Command forecast backtests the default fit on the series that the peers are
-// scored on, and prints the same JSON lines as they do.
+// scored on, and prints the same JSON lines as they do. It also scores
+// from 400 origins, since 40 can't measure a coverage to better than 5 points.
 //
-//	go run ./bench/forecast [-origins N] [-tuning] bench/forecast/tasks.json DATA [TASK...]
+//	go run ./bench/forecast [-tuning] bench/forecast/tasks.json DATA [TASK...]
 package main
 
 import (
@@ -28,10 +29,9 @@ type task struct {
 
 func main() {
 	log.SetFlags(0)
-	origins := flag.Int("origins", 40, "the number of times to forecast from")
 	tuning := flag.Bool("tuning", false, "use only the first 80% of each series, which the benchmark never scores")
 	if flag.Parse(); flag.NArg() < 2 {
-		log.Fatal("usage: forecast [-origins N] [-tuning] TASKS.json DATA [TASK...]")
+		log.Fatal("usage: forecast [-tuning] TASKS.json DATA [TASK...]")
 	}
 	var tasks map[string]task
 	check(json.Unmarshal(must(os.ReadFile(flag.Arg(0))), &tasks))
@@ -48,10 +48,12 @@ func main() {
 		start := time.Now()
 		model := must(forecast.Fit(context.Background(), firstPart(data), forecast.Config{Time: t.Time, Targets: []string{t.Target}, Horizon: t.Horizon}))
 		seconds := time.Since(start).Seconds()
-		e := must(model.Evaluate(context.Background(), data, *origins))
-		steps := e.Targets[0].Steps
-		check(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "rows": e.Rows, "crps": e.CRPS,
-			"coverage_first": steps[0].Coverage90, "coverage_last": steps[len(steps)-1].Coverage90, "fit_seconds": seconds}))
+		for _, origins := range []int{40, 400} {
+			e := must(model.Evaluate(context.Background(), data, origins))
+			steps := e.Targets[0].Steps
+			check(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "origins": origins, "rows": e.Rows,
+				"crps": e.CRPS, "coverage_first": steps[0].Coverage90, "coverage_last": steps[len(steps)-1].Coverage90, "fit_seconds": seconds}))
+		}
 	}
 }
 

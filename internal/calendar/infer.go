@@ -25,12 +25,13 @@ func Infer(series [][]float64, dated bool, zone string) (*Clock, error) {
 		c.fit(Number, series)
 		return c, c.Prepare()
 	}
-	var sameDay, sameSecond, weekends = true, true, false
+	sameDay, monthEnds, sameSecond, weekends := true, true, true, false
 	first := c.Local(slices.Concat(series...)[0])
 	c.Second = secondOfDay(first)
 	for _, t := range slices.Concat(series...) {
 		at := c.Local(t)
 		c.Day, sameDay, sameSecond = max(c.Day, at.Day()), sameDay && at.Day() == first.Day(), sameSecond && secondOfDay(at) == c.Second
+		monthEnds = monthEnds && at.AddDate(0, 0, 1).Day() == 1
 		weekends = weekends || at.Weekday() == time.Saturday || at.Weekday() == time.Sunday
 	}
 	regular := c.fit(Wall, series)
@@ -38,8 +39,10 @@ func Infer(series [][]float64, dated bool, zone string) (*Clock, error) {
 	switch {
 	case len(gaps) == 0: // two times within the hour that repeats
 		c.fit(Elapsed, series)
-	case c.Step*gaps[0] >= 25*day && (sameDay || slices.ContainsFunc(gaps, func(gap float64) bool { return gap != math.Round(gap) })):
-		c.fit(Month, series)
+	case c.Step*gaps[0] >= 25*day && (sameDay || monthEnds || slices.ContainsFunc(gaps, func(gap float64) bool { return gap != math.Round(gap) })):
+		if c.fit(Month, series); monthEnds {
+			c.Day = 31
+		}
 		return c, c.Prepare()
 	case c.Step == day && sameSecond && !weekends && len(gaps) > 1:
 		c.Day = 0

@@ -6,13 +6,14 @@ import "math"
 // tests the lengths that the calendar suggests or, if there are none, every length.
 func FindSeasons(all [][]float64, suggested []int) (seasons []int) {
 	const (
-		likely, unlikely = 2, 5 // the F statistic that each kind of candidate needs
+		likely, unlikely = 4, 7 // the standard deviations above chance that each kind of candidate needs
+		least            = 5    // the F that an unlikely one needs too, since a wandering series fakes long seasons
 		longest          = 400
 		budget           = 30_000 // steps to look at
 	)
 	if len(suggested) > 0 {
 		for _, period := range suggested {
-			if profileOf(latest(all, max(budget, 10*period)), period).f() > likely {
+			if profileOf(latest(all, max(budget, 10*period)), period).exceeds(likely) {
 				seasons = append(seasons, period)
 			}
 		}
@@ -22,15 +23,15 @@ func FindSeasons(all [][]float64, suggested []int) (seasons []int) {
 	// A multiple of a season explains as much with more means, and so has a lower F.
 	var first variation
 	for period := 2; period <= longest; period++ {
-		if v := profileOf(all, period); v.f() > max(first.f(), unlikely) {
+		if v := profileOf(all, period); v.exceeds(unlikely) && v.f() > max(first.f(), least) {
 			first, seasons = v, []int{period}
 		}
 	}
-	best := float64(unlikely)
+	best := float64(least)
 	for multiple := 2; len(seasons) > 0 && multiple*seasons[0] <= longest; multiple++ {
 		period := multiple * seasons[0]
 		more, less := profileOf(all, period), analyse(all, period, seasons[0])
-		if more.between, more.phases = more.between-less.between, more.phases-less.phases; more.f() > best {
+		if more.between, more.phases = more.between-less.between, more.phases-less.phases; more.exceeds(2*unlikely) && more.f() > best {
 			best, seasons = more.f(), []int{seasons[0], period}
 		}
 	}
@@ -56,6 +57,11 @@ func (v variation) f() float64 {
 		return 0
 	}
 	return v.between / v.phases / (v.within/v.rest + 1e-12)
+}
+
+// exceeds reports whether F is so many standard deviations above 1, where chance would leave it.
+func (v variation) exceeds(deviations float64) bool {
+	return v.f() > 1+deviations*math.Sqrt(2/v.phases)
 }
 
 func profileOf(all [][]float64, period int) variation { return analyse(all, period, period) }

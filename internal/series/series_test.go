@@ -1,0 +1,85 @@
+package series
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/mixden/mixden/internal/nn"
+)
+
+func generate(n int, seed uint64, value func(i float64, rng *rand.Rand) float64) []float64 {
+	rng, values := rand.New(rand.NewPCG(seed, 0)), make([]float64, n)
+	for i := range values {
+		values[i] = value(float64(i), rng)
+	}
+	return values
+}
+
+func sine(i, period float64) float64 { return math.Sin(2 * math.Pi * i / period) }
+
+func TestFindSeasons(t *testing.T) {
+	var walk float64
+	for name, c := range map[string]struct {
+		value           func(i float64, rng *rand.Rand) float64
+		suggested, want []int
+	}{
+		"noise":        {func(_ float64, r *rand.Rand) float64 { return r.NormFloat64() }, nil, nil},
+		"a walk":       {func(_ float64, r *rand.Rand) float64 { walk += r.NormFloat64(); return walk }, nil, nil},
+		"a trend":      {func(i float64, r *rand.Rand) float64 { return i + r.NormFloat64() }, []int{12}, nil},
+		"one on trend": {func(i float64, r *rand.Rand) float64 { return i + 2*sine(i, 17) + r.NormFloat64() }, nil, []int{17}},
+		"two":          {func(i float64, r *rand.Rand) float64 { return 3*sine(i, 24) + 2*sine(i, 168) + r.NormFloat64() }, nil, []int{24, 168}},
+		"suggested":    {func(i float64, r *rand.Rand) float64 { return sine(i, 7) + r.NormFloat64() }, []int{5, 7}, []int{7}},
+	} {
+		if got := FindSeasons([][]float64{generate(2000, 1, c.value)}, c.suggested); !slices.Equal(got, c.want) {
+			t.Errorf("%s: the seasons are %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+// The series has a gap and a break, whose mending looks ahead unless Until prevents it.
+func TestARowKnowsNothingAfterItsOrigin(t *testing.T) {
+	y := generate(120, 2, func(i float64, r *rand.Rand) float64 { return sine(i, 6) + 0.1*r.NormFloat64() + 50*math.Floor(i/70) })
+	y[0], y[30], y[31] = math.NaN(), math.NaN(), math.NaN()
+	past := make([]float32, len(y))
+	for i := range past {
+		past[i] = float32(i) / 10
+	}
+	d := &Design{Horizon: 15, Window: 8, Seasons: []int{3, 6}, Typical: []float64{1}}
+	if err := d.Prepare(Layout{Lowest: []float64{-3}, Past: nn.Inputs{Numbers: 1}}); err != nil {
+		t.Fatal(err)
+	}
+	track := func(steps int) *Track {
+		return d.track(Series{Values: [][]float64{y[:steps]}, Past: Columns{1, past[:steps]}})
+	}
+	whole, path := track(len(y)), d.EmptyPath()
+	path.weights, path.spreads = slices.Repeat([]float64{0.1}, d.Horizon*d.regressors), slices.Repeat([]float64{1}, 2*d.Horizon)
+	if step, _ := whole.LastBreak(); step != 70 {
+		t.Errorf("the break is at %d, want 70", step)
+	}
+	encode := func(q Question) ([]float32, Anchor) {
+		row, anchors := make([]float32, d.Inputs(true).Width()), make([]Anchor, 1)
+		d.Encode(row, anchors, q, path)
+		return row, anchors[0]
+	}
+	for origin := 1; origin < len(y); origin++ {
+		for lead := 1; lead <= d.Horizon; lead++ {
+			got, anchor := encode(Question{d.Until(whole, origin), origin, lead})
+			if want, wanted := encode(Question{track(origin + 1), origin, lead}); !slices.Equal(got, want) || anchor != wanted {
+				t.Fatalf("origin %d, lead %d: later steps change the row", origin, lead)
+			}
+		}
+	}
+}
+
+func TestTheGuessContinuesATrendAndASeasonExactly(t *testing.T) {
+	truth := func(i float64, _ *rand.Rand) float64 { return 3 + 0.5*i + 4*sine(i, 12) }
+	d := &Design{Seasons: []int{12}, Typical: []float64{1}}
+	f := &d.track(Series{Values: [][]float64{generate(40, 0, truth)}}).filters[0]
+	for lead := 1; lead <= 30; lead++ {
+		if got, want := f.guess(39, lead), truth(float64(39+lead), nil); math.Abs(got-want) > 1e-9 {
+			t.Fatalf("lead %d: the guess is %v, want %v", lead, got, want)
+		}
+	}
+}
