@@ -26,9 +26,12 @@ var commands = []func() *cobra.Command{
 	fitCommand,
 	predictCommand,
 	sampleCommand,
+	forecastCommand,
 	evalCommand,
 	cvCommand,
 	inspectCommand,
+	reportCommand,
+	serveCommand,
 }
 
 // The exit statuses.

@@ -10,31 +10,39 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/forecast"
 )
 
 type cv struct {
 	settings
-	in    input
-	out   output
-	folds int
+	in      input
+	out     output
+	folds   int
+	rolling forecast.Rolling
 }
 
 func cvCommand() *cobra.Command {
-	c := cv{folds: 5}
+	var c cv
 	cmd := &cobra.Command{
 		Use:   "cv DATA --target COLUMN",
 		Short: "Score a way of fitting, by cross-validation",
 		Long: `Split DATA into folds, and score each with a whole fit on the others. No model is kept.
 
 Rows of one --group stay in one fold. With --validate-by, each fold is a period, and is
-predicted from the periods before it.`,
+predicted from the periods before it. A series (--horizon) is fitted to its earlier rows,
+and forecast from rolling origins in the rest.`,
 		Example: `  mixden cv houses.csv --target price
   mixden cv visits.csv --target cost --group patient --folds 10 --json
-  mixden cv sales.csv --target units --validate-by date --hidden 64,64`,
+  mixden cv sales.csv --target units --validate-by date --hidden 64,64
+  mixden cv demand.csv --time time --target demand --horizon 48`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args[0]) },
 	}
-	declare(cmd, "Cross-validation", []option{{"folds", to(&c.folds, count), "split the rows into `K` folds (default 5)", nil}})
+	declare(cmd, "Cross-validation", []option{
+		{"folds", to(&c.folds, count), "split the rows into `K` folds (default 5)", nil},
+		originsOption(&c.rolling.Origins),
+		{"test-share", to(&c.rolling.Share, positive), "for a series, keep this `SHARE` of the rows from the fit (default 0.2)", nil},
+	})
 	c.out.declareReport(cmd)
 	c.declare(cmd)
 	c.in.declare(cmd)
@@ -43,19 +51,27 @@ predicted from the periods before it.`,
 }
 
 func (c *cv) run(ctx context.Context, path string) error {
-	if c.folds < 2 {
+	switch {
+	case c.isSeries() && c.folds != 0:
+		return wrongf("a series has rolling origins in place of folds; use --origins")
+	case !c.isSeries() && c.rolling != forecast.Rolling{}:
+		return wrongf("--origins and --test-share are for a series, which needs --horizon")
+	case c.folds == 1:
 		return wrongf("cross-validation needs at least 2 folds")
 	}
 	config, err := c.finish(c.in.Zone)
 	if err = cmp.Or(err, c.out.check(path)); err != nil {
 		return err
 	}
+	if c.isSeries() {
+		return c.runSeries(ctx, path, config)
+	}
 	data, err := c.in.read(path)
 	if err != nil {
 		return err
 	}
 	wipe := showProgress(&config)
-	result, err := mixden.CrossValidate(ctx, data, config, c.folds)
+	result, err := mixden.CrossValidate(ctx, data, config, cmp.Or(c.folds, 5))
 	if wipe(); err != nil {
 		return err
 	}

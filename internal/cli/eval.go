@@ -3,18 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/forecast"
 )
 
 type eval struct {
-	in                 input
-	out                output
-	importance, stress bool
-	epsilon            float64
-	steps, threads     int
+	in                      input
+	out                     output
+	importance, stress      bool
+	epsilon                 float64
+	steps, threads, origins int
 }
 
 // evalResult is what eval finds, in the form of its JSON.
@@ -31,7 +33,8 @@ func evalCommand() *cobra.Command {
 		Short: "Score a model on rows whose targets are known",
 		Long: `Score a model on DATA, beside a baseline that ignores the inputs.
 
-The rows should be new to the model: on its own training rows it looks better than it is.`,
+The rows should be new to the model: on its own training rows it looks better than it is. For a
+series, DATA holds the whole history, and forecasts start after the rows of the fit.`,
 		Example: `  mixden eval houses.mixden test.csv
   mixden eval houses.mixden test.csv --importance --stress --json`,
 		Args: arguments("MODEL", "DATA"),
@@ -42,6 +45,7 @@ The rows should be new to the model: on its own training rows it looks better th
 		{"stress", on(&e.stress), "show the scores as gradient-sign steps push the numeric inputs the worst way", nil},
 		{"epsilon", to(&e.epsilon, positive), "each step's `SIZE`, in standard deviations of the input (default 0.05)", nil},
 		{"steps", to(&e.steps, count), "take `N` such steps (default 10)", nil},
+		originsOption(&e.origins),
 		threadsOption(&e.threads),
 	})
 	e.out.declareReport(cmd)
@@ -56,7 +60,18 @@ func (e *eval) run(ctx context.Context, modelPath, dataPath string) error {
 	if err := e.out.check(modelPath, dataPath); err != nil {
 		return err
 	}
-	model, data, err := e.in.load(modelPath, dataPath, e.threads)
+	loaded, err := loadAny(modelPath)
+	if err != nil {
+		return err
+	}
+	if model, ok := loaded.(*forecast.Model); ok {
+		return e.runSeries(ctx, model, dataPath)
+	}
+	if e.origins != 0 {
+		return errors.New("--origins is for a series, and this model predicts the rows of a table")
+	}
+	model := loaded.(*mixden.Model).WithThreads(e.threads)
+	data, err := e.in.like(model).read(dataPath)
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,7 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
 		Example: `  mixden fit houses.csv --target price -o houses.mixden
   mixden fit arm.csv --target shoulder,elbow --hidden 128,128 --components 8 -o arm.mixden
   mixden fit trial.csv --target days --event died --ignore patient -o trial.mixden
+  mixden fit demand.csv --time time --target demand --horizon 48 --known holiday -o demand.mixden
   mixden fit small.csv --target y --model bayes --prior ard -o small.mixden`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args[0]) },
@@ -76,6 +77,9 @@ func (f *fit) run(ctx context.Context, path string) error {
 	if err = cmp.Or(err, f.checkOutputs(path, f.validationFile)); err != nil {
 		return err
 	}
+	if f.isSeries() {
+		return f.runSeries(ctx, path, config)
+	}
 	data, err := f.in.read(path)
 	if err != nil {
 		return err
@@ -93,11 +97,16 @@ func (f *fit) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	return f.finishWith(ctx, model, started, func(p *page) { p.model(model.Info()) })
+}
+
+// finishWith saves a model, and prints its summary.
+func (f *fit) finishWith(ctx context.Context, model anyModel, started time.Time, summarise func(*page)) error {
 	if err := save(ctx, model, f.out.path); err != nil || f.quiet {
 		return err
 	}
 	var p page
-	p.model(model.Info())
+	summarise(&p)
 	p.gap()
 	p.linef("Fitted in %.1f s, and saved as %s", time.Since(started).Seconds(), f.out.path)
 	fmt.Fprint(os.Stderr, p.String())
@@ -136,14 +145,14 @@ func train(ctx context.Context, data *table.Table, config mixden.Config, quiet b
 }
 
 // save holds off signals, since saving takes a moment and the model may have taken hours.
-func save(ctx context.Context, model *mixden.Model, path string) error {
+func save(ctx context.Context, model anyModel, path string) error {
 	_, release := interruptible(ctx)
 	defer release()
 	return model.Save(path)
 }
 
 // keep saves an unfinished model where it replaces nothing, and returns the error that says so.
-func (f *fit) keep(ctx context.Context, model *mixden.Model) error {
+func (f *fit) keep(ctx context.Context, model anyModel) error {
 	path := unusedName(f.out.path, "interrupted")
 	if err := save(ctx, model, path); err != nil {
 		return fmt.Errorf("%w, and the model so far is lost: %w", errInterrupted, err)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -89,7 +88,7 @@ func (in input) read(path string) (data *table.Table, err error) {
 }
 
 // like returns an input that reads a file as the model's training data was read.
-func (in input) like(model *mixden.Model) input {
+func (in input) like(model anyModel) input {
 	trained := model.ReadOptions()
 	in.Specs, in.Targets = trained.Specs, trained.Targets
 	return in
@@ -103,17 +102,6 @@ func (in input) load(modelPath, dataPath string, threads int) (*mixden.Model, *t
 	}
 	data, err := in.like(model).read(dataPath)
 	return model.WithThreads(threads), data, err
-}
-
-func loadModel(path string) (*mixden.Model, error) {
-	if path != standard {
-		return mixden.Load(path)
-	}
-	model, err := mixden.Read(os.Stdin)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", standardInput, err)
-	}
-	return model, nil
 }
 
 // checkInputs refuses a call that would read standard input twice.

@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/forecast"
 )
 
 type inspect struct {
@@ -52,11 +52,14 @@ func (i *inspect) run(ctx context.Context, path string) (err error) {
 	}
 	stream := bufio.NewReader(file)
 	if filepath.Ext(path) == ".mixden" || startsLikeModel(stream) {
-		model, err := mixden.Read(stream)
+		model, err := readAny(stream, name)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return err
 		}
-		view := viewModel(model.Info())
+		if model, ok := model.(*forecast.Model); ok {
+			return i.out.writeReport(ctx, model.Info(), func(p *page) { p.inspectForecaster(model.Info()) })
+		}
+		view := viewModel(model.(*mixden.Model).Info())
 		return i.out.writeReport(ctx, view, view.describe)
 	}
 	i.in.Name = name

@@ -136,7 +136,8 @@ func counted(n int, noun string) string {
 }
 
 // series joins items with commas, and counts those past the most that are worth reading.
-func series(items []string, most int) string {
+func series(items []string) string {
+	const most = 20
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}

@@ -51,9 +51,13 @@ a number, or the name of a column of DATA that holds one for each row.`,
 		},
 	}
 	declare(cmd, "Questions", append(questions, givenOption(&p.query),
-		option{"mixture", on(&p.mixture), "print each row's whole distribution instead, as JSON Lines", nil}))
+		p.mixtureOption()))
 	declareRows(cmd, &p.query, &p.in, &p.out)
 	return cmd
+}
+
+func (p *predict) mixtureOption() option {
+	return option{"mixture", on(&p.mixture), "print each row's whole distribution instead, as JSON Lines", nil}
 }
 
 func (p *predict) checkCall(cmd *cobra.Command, questions []option) error {
@@ -118,18 +122,20 @@ func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
 
 func writeMixtures(ctx context.Context, w io.Writer, plan *answer.Plan, model *mixden.Model, data *table.Table) error {
 	for part, err := range predictions(ctx, model, data) {
+		if err == nil {
+			err = writeLines(w, plan, part)
+		}
 		if err != nil {
 			return err
-		}
-		lines, err := plan.Mixtures(part)
-		if err != nil {
-			return err
-		}
-		for _, line := range lines {
-			if _, err := w.Write(append(line, '\n')); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
+}
+
+func writeLines(w io.Writer, plan *answer.Plan, source answer.Source) error {
+	lines, err := plan.Mixtures(source)
+	for i := 0; i < len(lines) && err == nil; i++ {
+		_, err = w.Write(append(lines[i], '\n'))
+	}
+	return err
 }

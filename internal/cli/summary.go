@@ -10,9 +10,6 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
-// listed is the most names that a summary spells out.
-const listed = 20
-
 // model adds the summary that ends a fit.
 func (p *page) model(info mixden.Info) {
 	rows := strconv.Itoa(info.Rows)
@@ -24,7 +21,7 @@ func (p *page) model(info mixden.Info) {
 		p.field("Target", describeTarget(target))
 	}
 	p.inputs(info.Inputs)
-	p.field("Left out", series(each(info.LeftOut, func(o mixden.Omission) string { return o.Name + " (" + o.Reason + ")" }), listed))
+	p.leftOut(info.LeftOut)
 	p.members(info.Members)
 	if len(info.Trials) > 1 {
 		p.field("Chosen", fmt.Sprintf("from %d candidates, by their likelihood on held-out rows", len(info.Trials)))
@@ -65,7 +62,7 @@ func (p *page) inputs(inputs []mixden.InputInfo) {
 			}
 		}
 		if names != nil {
-			groups = append(groups, heading+": "+series(names, listed))
+			groups = append(groups, heading+": "+series(names))
 		}
 	}
 	if groups == nil {

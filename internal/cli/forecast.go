@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/table"
+)
+
+// forecasting is the forecast command. Its questions are predict's.
+type forecasting struct {
+	predict
+	future  string
+	horizon int
+
+	paths    int
+	seed     uint64
+	over     string
+	from, to int // the span of over, in steps from 1; 0 is the whole horizon
+}
+
+func forecastCommand() *cobra.Command {
+	var f forecasting
+	questions := questionOptions(&f.query)
+	cmd := &cobra.Command{
+		Use:   "forecast MODEL HISTORY",
+		Short: "Forecast the distribution of each next step of a series",
+		Long: `Forecast each series in HISTORY from its last value on, with a model from fit --horizon.
+
+Each row has the series, the time, and then the same columns as predict's. Quantiles don't
+add, so a question about a total or a peak needs --over, which asks it of whole sample paths.`,
+		Example: `  mixden forecast m.mixden demand.csv --future weather.csv --survival 7000
+  mixden forecast m.mixden sales.csv --over total --span 1:7 --quantiles 0.5,0.95
+  mixden forecast m.mixden sales.csv --paths 1000 -o paths.parquet`,
+		Args: arguments("MODEL", "HISTORY"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := cmp.Or(f.checkCall(cmd, questions), f.checkPaths(cmd, questions)); err != nil {
+				return err
+			}
+			return f.run(cmd.Context(), args[0], args[1])
+		},
+	}
+	declare(cmd, "The future", []option{
+		{"future", to(&f.future, word), "the known columns' values over the horizon are in `FILE`", files},
+		{"horizon", to(&f.horizon, count), "forecast only `N` steps (default: the model's horizon)", nil},
+	})
+	declare(cmd, "Questions", append(questions, givenOption(&f.query), f.mixtureOption()))
+	declare(cmd, "Sample paths", []option{
+		{"paths", to(&f.paths, count), "print `N` paths instead; with --over, the number to use (default 2000)", nil},
+		choice("over", &f.over, "answer the questions for this `SUMMARY` of the steps", "total", "max", "min"),
+		{"span", setter(f.setSpan), "the steps to summarise, `FIRST:LAST`, from 1 (default: all)", nil},
+		seedOption(&f.seed),
+	})
+	f.out.declareTable(cmd, threadsOption(&f.query.Threads))
+	f.in.declare(cmd)
+	return cmd
+}
+
+func (f *forecasting) setSpan(text string) error {
+	first, last, _ := strings.Cut(text, ":")
+	if errors.Join(to(&f.from, count)(first), to(&f.to, count)(last)) != nil || f.from > f.to {
+		return errors.New("expected FIRST:LAST, such as 1:7")
+	}
+	return nil
+}
+
+func (f *forecasting) checkPaths(cmd *cobra.Command, questions []option) error {
+	switch drawn := f.paths > 0 || f.over != ""; {
+	case f.to > 0 && f.over == "":
+		return wrongf("--span needs --over")
+	case !drawn && cmd.Flags().Changed("seed"):
+		return wrongf("only --paths and --over draw random numbers, so --seed needs one of them")
+	case drawn && (f.mixture || f.query.Given != nil):
+		return wrongf("--paths and --over can't go with --mixture or --given")
+	}
+	for _, question := range questions {
+		if f.paths > 0 && f.over == "" && cmd.Flags().Changed(question.name) {
+			return wrongf("--paths prints whole paths, so --%s needs --over too", question.name)
+		}
+	}
+	return nil
+}
+
+func (f *forecasting) run(ctx context.Context, modelPath, historyPath string) error {
+	if err := f.out.checkTable(modelPath, historyPath, f.future); err != nil {
+		return err
+	}
+	model, err := loadAs[*forecast.Model](modelPath, "predicts the rows of a table; use mixden predict, or fit it with --time and --horizon")
+	if err == nil {
+		model, err = model.WithThreads(f.query.Threads).WithHorizon(cmp.Or(f.horizon, model.Horizon()))
+	}
+	if err != nil {
+		return err
+	}
+	next, err := f.forecast(ctx, model, historyPath)
+	if err != nil {
+		return err
+	}
+	switch notes(next.Notes()); {
+	case f.over != "":
+		return f.writeSummaries(ctx, next, model.Targets())
+	case f.paths > 0:
+		return f.writePaths(ctx, next, model.Targets())
+	}
+	keys := next.Keys()
+	f.query.Keep = each(keys.Columns(), (*table.Column).Name)
+	plan, err := f.query.Plan(model.Targets(), keys)
+	if err != nil {
+		return err
+	}
+	if f.mixture {
+		return f.out.write(ctx, func(_ context.Context, w io.Writer) error { return writeLines(w, plan, steps{next}) })
+	}
+	return f.out.writeTable(ctx, func(yield func(*table.Table, error) bool) { yield(plan.Columns(steps{next})) })
+}
+
+func (f *forecasting) forecast(ctx context.Context, model *forecast.Model, historyPath string) (*forecast.Forecast, error) {
+	in := f.in.like(model)
+	history, err := in.read(historyPath)
+	var future *table.Table
+	if err == nil && f.future != "" {
+		future, err = in.read(f.future)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return model.Forecast(ctx, history, future)
+}
+
+// steps is a forecast as an answer.Source.
+type steps struct{ *forecast.Forecast }
+
+func (steps) Start() int { return 0 }
