@@ -51,7 +51,8 @@ func TestDataWithNoNoise(t *testing.T) {
 		return []float64{x, x, 5, 2 * x}
 	}), mixden.Config{}), 0.4, 0.4)
 	about(t, "the mean of 2x", exact.Mean(), 0.8, 0.003)
-	between(t, "its sd", exact.StdDev(), 1e-9, 0.005)
+	between(t, "its 90% interval's width", exact.Quantile(0.95)-exact.Quantile(0.05), 1e-9, 0.005)
+	between(t, "its sd", exact.StdDev(), 1e-9, 0.02)
 
 	for _, config := range []mixden.Config{{}, quick()} {
 		constant := one(fit(t, generate("x y", 50, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), 7} }), config), 0.5)

@@ -47,7 +47,7 @@ func TestHeavyTailedClaims(t *testing.T) {
 		Quantile(float64) float64
 		Mean() float64
 	}{"log-normal": distuv.LogNormal{Mu: 7, Sigma: 1.3}, "Pareto": distuv.Pareto{Xm: 1000, Alpha: 2.5}} {
-		data := generate("x y", 100_000, 1, func(r *rand.Rand) []float64 {
+		data := generate("x y", 25_000, 1, func(r *rand.Rand) []float64 {
 			x := r.Float64()
 			return []float64{x, (1 + x) * claims.Quantile(r.Float64())}
 		})

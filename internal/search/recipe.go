@@ -31,7 +31,7 @@ func between(x, low, high float64) int { return int(math.Round(min(max(x, low), 
 
 func recipeFor(rows int, effort float64) recipe {
 	n := float64(rows)
-	r := recipe{width: 48, components: 5, batch: 64, raceSteps: between(n/2, 100, 400), raceFolds: between(2000/n*2, 3, 6), folds: between(5000/n, 4, 6)}
+	r := recipe{width: 48, components: 5, batch: 64, raceSteps: between(n/2, 100, 400), raceFolds: between(3000/n, 3, 10), folds: between(2500/n, 4, 10)}
 	first, total := 50.0, 2000*effort
 	if rows >= 2500 {
 		r = recipe{width: 64, components: 6, batch: 256, raceSteps: between(5*math.Sqrt(n), 300, 1500), raceFolds: between(20_000/n, 1, 3), folds: between(30_000/n, 2, 3)}
@@ -88,12 +88,17 @@ func (r recipe) candidates(inputs nn.Inputs, targets, rows int) []Candidate {
 	}
 	all := []Candidate{
 		vary("smooth", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency = 0, 0 }),
+		vary("linear", func(n *nn.Spec, o *train.Options) {
+			n.Waves, n.Frequency, n.Hidden, n.Head.Components, o.Rate, o.Decay = 0, 0, []int{}, 2, 0.1, 0
+		}),
 		vary("slow waves", func(*nn.Spec, *train.Options) {}),
 		vary("fast waves", func(n *nn.Spec, _ *train.Options) { n.Frequency = 1 }),
 		vary("slow waves with dropout", func(n *nn.Spec, o *train.Options) { n.Dropout, o.Decay = []float64{0.1, 0.1, 0.1}, 0.1 }),
 	}
 	if rows >= 2500 {
 		all = append(all, vary("very fast waves", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency = 24, 3 }))
+	} else {
+		all = append(all, vary("smooth with one component", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency, n.Head.Components = 0, 0, 1 }))
 	}
 	if targets > 1 { // a curve or a surface takes many components to trace
 		all = append(all, vary("many components", func(n *nn.Spec, _ *train.Options) { n.Head.Components *= 3 }))

@@ -132,6 +132,9 @@ func (s *searcher) race(ctx context.Context, candidates []Candidate) ([]verdict,
 		if settled.Name = ""; s.Inputs.Numbers == 0 {
 			settled.Network.Waves, settled.Network.Frequency = 0, 0
 		}
+		if n := settled.Network; len(n.Hidden) == 0 && (n.BatchNorm || n.Dropout != nil || n.Waves > 0 || n.Activation != c.Network.Activation) {
+			continue // the user has asked for something that only hidden layers have
+		}
 		if slices.ContainsFunc(distinct, func(other Candidate) bool { return reflect.DeepEqual(settled, other) }) {
 			continue
 		}
@@ -152,15 +155,15 @@ func (s *searcher) race(ctx context.Context, candidates []Candidate) ([]verdict,
 	return verdicts, nil
 }
 
-// lineUp returns the members, untrained. The runner-up takes a third of the
-// places if it came close: members that differ in kind pool better.
+// lineUp returns the members, untrained. The second and the third each take a
+// third of the places if they came close: members that differ in kind pool better.
 func (s *searcher) lineUp(ranked []verdict) []run {
 	const margin = 0.05
 	runs := make([]run, cmp.Or(s.Members, replicas*s.recipe.folds))
 	for i := range runs {
-		runs[i] = run{Candidate: ranked[0].runs[0].Candidate, fold: i / replicas, rank: []float64{0, -1, 1}[i%replicas]}
-		if i%replicas == 2 && len(ranked) > 1 && ranked[1].loss < ranked[0].loss+margin {
-			runs[i].Candidate = ranked[1].runs[0].Candidate
+		runs[i] = run{Candidate: ranked[0].runs[0].Candidate, fold: i / replicas, rank: []float64{0, 1, -1}[i%replicas]}
+		if place := i % replicas; place < len(ranked) && ranked[place].loss < ranked[0].loss+margin/float64(max(place, 1)) {
+			runs[i].Candidate = ranked[place].runs[0].Candidate
 		}
 	}
 	return runs
