@@ -145,8 +145,12 @@ func (f *fitting) fitEncoders(l *lesson, seen *table.Table) (err error) {
 	}
 	s.Known, s.Static = fit(f.known, true), fit(f.static, f.Options.Features != nil)
 	if s.Past = fit(f.past, f.Options.Features != nil); !l.past {
+		reason := "no gain"
+		if !f.canJudge() {
+			reason = "too few rows to test it; --features would force it"
+		}
 		for _, in := range s.Past.Inputs {
-			s.LeftOut = append(s.LeftOut, mixden.Omission{Name: in.Name, Reason: "its past didn't improve the forecast"})
+			s.LeftOut = append(s.LeftOut, mixden.Omission{Name: in.Name, Reason: reason})
 		}
 		s.Past = feature.Encoder{}
 	}

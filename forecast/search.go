@@ -50,7 +50,7 @@ func (f *fitting) search(ctx context.Context) error {
 		return err
 	}
 	results := []*result{best}
-	if len(best.held) > 0 && f.heldOut(best.before) >= fewestJudges {
+	if len(best.held) > 0 && f.canJudge() {
 		if results, best, err = f.chooseBody(ctx, best); err != nil {
 			return err
 		}
@@ -71,8 +71,8 @@ func (f *fitting) search(ctx context.Context) error {
 	return nil
 }
 
-// fewestJudges is the least number of held-out rows that can tell a better network from a luckier one.
-const fewestJudges = 40
+// canJudge reports whether enough rows are held out to tell a better network from a luckier one.
+func (f *fitting) canJudge() bool { return f.heldOut(f.holdOut()) >= 40 }
 
 // members is the size of each body's ensemble.
 var members = map[string]int{linear: 1, dense: 4, lstm: 2}

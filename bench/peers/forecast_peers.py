@@ -23,7 +23,8 @@ from scipy.interpolate import interp1d
 from scipy.stats import norm
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
-Floats, Ints = NDArray[np.float64], NDArray[np.int64]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 LEVELS = (np.arange(200) + 0.5) / 200
 TREE_LEVELS = [0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98]
 TREE_ROWS = 60_000
@@ -70,7 +71,8 @@ def naive(s: Series, cut: int, starts: Ints, season: int) -> Floats:
     """The value one season back, plus the quantiles of that rule's errors in training."""
     lags = (np.arange(s.horizon) // season + 1) * season
     errors = np.array([np.quantile(s.y[lag:cut] - s.y[: cut - lag], LEVELS) for lag in lags])
-    return s.y[starts[:, None] + np.arange(s.horizon) - lags][..., None] + errors
+    quantiles: Floats = s.y[starts[:, None] + np.arange(s.horizon) - lags][..., None] + errors
+    return quantiles
 
 
 def ets(s: Series, cut: int, starts: Ints, season: int, trend: bool, log: bool) -> Floats:
