@@ -22,6 +22,7 @@ import (
 type Model interface {
 	Targets() []string
 	ReadOptions() table.Options
+	Save(path string) error
 	Write(w io.Writer) error
 }
 

@@ -1,45 +1,27 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/store"
-	"github.com/mixden/mixden/table"
+	"github.com/mixden/mixden/server"
 )
 
 // An anyModel is a *mixden.Model or a *forecast.Model.
-type anyModel interface {
-	Targets() []string
-	ReadOptions() table.Options
-	Save(path string) error
-}
+type anyModel = server.Model
 
 // loadAny reads a model of either kind.
 func loadAny(path string) (anyModel, error) {
-	if path == standard {
-		return readAny(os.Stdin, standardInput)
+	if path != standard {
+		return server.Load(path)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return readAny(file, path)
+	return readAny(os.Stdin, standardInput)
 }
 
-func readAny(r io.Reader, name string) (model anyModel, err error) {
-	var whole bytes.Buffer
-	file, err := store.Read(io.TeeReader(r, &whole))
-	if err == nil && file.Kind == "forecaster" {
-		model, err = forecast.Read(&whole)
-	} else if err == nil {
-		model, err = mixden.Read(&whole)
-	}
+func readAny(r io.Reader, name string) (anyModel, error) {
+	model, err := server.Read(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/example"
+	"github.com/mixden/mixden/internal/report"
 	"github.com/mixden/mixden/table"
 )
 
@@ -57,7 +59,7 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
 		Short: "Fit a classic problem, and show why a distribution beats a number",
-		Long:  "Generate a classic problem, fit it and draw the result. No file is written.\n\n" + listProblems(),
+		Long:  "Generate a classic problem, fit it and draw the result. It ends by writing a report to\nNAME.report.html, or to another name if that is taken.\n\n" + listProblems(),
 		Example: `  mixden demo
   mixden demo robot-arm`,
 		Args:              cobra.MaximumNArgs(1),
@@ -112,7 +114,27 @@ func (d *demo) run(ctx context.Context, config mixden.Config) error {
 	p.linef("  mixden fit data.csv --target %s -o model.mixden", strings.Join(d.Targets, ","))
 	p.linef("  mixden predict model.mixden data.csv --keep %s %s", strings.Join(d.Inputs, ","), d.question)
 	p.linef("Demos: %s", strings.Join(example.Names(), ", "))
-	return output{}.writePage(ctx, &p)
+	if err := (output{}).writePage(ctx, &p); err != nil {
+		return err
+	}
+	return d.report(ctx, test, config.Threads)
+}
+
+// report writes the page under a name that no file has.
+func (d *demo) report(ctx context.Context, test *table.Table, threads int) error {
+	out := output{path: unusedName(d.Name+".html", "report")}
+	if err := out.check(); err != nil {
+		notef("there is no report, since this folder can't take one: %v", err)
+		return nil
+	}
+	result, err := report.OfTable(ctx, d.model, test, threads)
+	if err == nil {
+		err = out.write(ctx, func(_ context.Context, w io.Writer) error { return result.WriteHTML(w) })
+	}
+	if err == nil {
+		notef("open %s in a browser for the full report", out.path)
+	}
+	return err
 }
 
 func (d *demo) predict(inputs [][]float64) (*mixden.Prediction, error) {

@@ -61,7 +61,7 @@ func (h *history) showForecasts(ctx context.Context, r *Report) error {
 		for path := range mostPaths {
 			c.Line(chart.Points(replay.steps, paths.Path(path, 0)), chart.Style{Label: "a possible path", Color: chart.Faint(chart.Blue, 0.45), Size: 0.7})
 		}
-		replay.drawData(c, 0)
+		replay.drawData(c, 0, 0.3)
 		part.add("paths", "Some possible paths"+line.label(), "Each is one whole future, whose steps hang together as the data's do. Totals and peaks come from these, not from the bands.", c)
 		// This fails if the known columns stop with the targets, and then the replay has to do.
 		if next, err := h.newOutlook(ctx, line, line.seen); err == nil {
@@ -97,15 +97,16 @@ func (o *outlook) fan(target int) *chart.Chart {
 			chart.Style{Label: number(100*level) + "%", Color: chart.Faint(chart.Blue, 0.13+0.1*float64(i))})
 	}
 	c.Line(chart.Points(xs, quantiles(marginals, 0.5)), chart.Style{Label: "median", Color: chart.Blue, Size: 1.3})
-	o.drawData(c, target)
+	o.drawData(c, target, 2)
 	return c
 }
 
-func (o *outlook) drawData(c *chart.Chart, target int) {
+// drawData draws so many horizons of the past, and whatever came after.
+func (o *outlook) drawData(c *chart.Chart, target int, horizons float64) {
 	points := func(rows []int) []chart.Point {
 		return each(rows, func(row int) chart.Point { return chart.Point{X: o.times[row], Y: o.targets[target].Floats()[row]} })
 	}
-	shown := min(max(2*len(o.steps), 30), 1000)
+	shown := int(min(horizons*float64(max(len(o.steps), 15)), 1000))
 	c.Line(points(o.line.rows[max(o.origin-shown, 0):o.origin]), chart.Style{Label: "history", Color: chart.Ink, Size: 1})
 	if o.origin < o.line.seen {
 		trail(c, points(o.line.rows[o.origin-1:o.line.seen]), chart.Style{Label: "what happened", Color: chart.Vermilion, Size: 1.3})

@@ -131,12 +131,14 @@ func (s *study) rankInputs(ctx context.Context) (err error) {
 		}
 		s.inputs = append(s.inputs, in)
 	}
-	s.held = s.nearest(nil, (*input).typical)[0]
+	rows, _ := s.nearest(nil, (*input).typical)
+	s.held = rows[0]
 	return nil
 }
 
 // nearest orders the rows by their likeness to some values, in the inputs that matter most but for one.
-func (s *study) nearest(but *input, value func(*input) float64) []int {
+// The first so many match exactly.
+func (s *study) nearest(but *input, value func(*input) float64) (rows []int, exact int) {
 	const compared = 12
 	distances := make([]float64, s.data.Len())
 	for _, in := range where(first(s.inputs, compared), func(in *input) bool { return in != but }) {
@@ -146,12 +148,12 @@ func (s *study) nearest(but *input, value func(*input) float64) []int {
 			distances[row] += in.weight * apart * apart
 		}
 	}
-	return rising(upTo(len(distances)), func(row int) float64 { return distances[row] })
+	return rising(upTo(len(distances)), func(row int) float64 { return distances[row] }), len(where(distances, func(d float64) bool { return d == 0 }))
 }
 
 // describe names a row by its place and its main inputs.
 func (s *study) describe(row, inputs int) string {
-	values := each(s.inputs, func(in *input) string { return in.name + " = " + in.spell(in.values[row]) })
+	values := each(s.inputs, func(in *input) string { return in.name + "\u00a0=\u00a0" + in.spell(in.values[row]) })
 	if len(values) == 0 {
 		return s.data.Where(row)
 	}

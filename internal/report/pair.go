@@ -20,7 +20,11 @@ func (s *study) showPairs(ctx context.Context, r *Report) error {
 	a, b := s.targets[0], s.targets[1]
 	part := r.section(a.Name+" and "+b.Name+" together",
 		"The joint density for single rows, which shows the combinations that can occur. Contours enclose the likeliest 50% and 90%.")
-	for _, e := range first(s.exhibits(a), 3) {
+	list := s.exhibits(a)
+	if len(list) > 3 {
+		list = slices.Delete(list, 1, 2) // three fit in a line
+	}
+	for _, e := range list {
 		part.add("joint", e.title, s.describe(e.row, 3)+".", jointDensity(s.prediction.Joint(e.row), a, b, chart.Point{X: a.values[e.row], Y: b.values[e.row]}))
 	}
 	if len(part.Figures) == 2 {
@@ -69,7 +73,7 @@ func jointDensity(j dist.Joint, a, b *target, observed chart.Point) *chart.Chart
 	c.Contour(counts, level(0.9), chart.Style{Color: chart.Faint(chart.Ink, 0.6), Size: 0.5})
 	c.Contour(counts, level(0.5), chart.Style{Color: chart.Ink, Size: 0.8})
 	mean := j.Mean(nil)
-	c.Dots([]chart.Point{{X: mean[a.index], Y: mean[b.index]}}, chart.Style{Label: "mean", Color: chart.Ink, Size: 2})
-	c.Dots([]chart.Point{observed}, chart.Style{Label: "observed", Color: chart.Faint(chart.Vermilion, 0.85), Size: 2.4})
+	c.Dots([]chart.Point{{X: mean[a.index], Y: mean[b.index]}}, chart.Style{Label: "mean", Color: chart.Ink, Size: 3, Cross: true})
+	c.Dots([]chart.Point{observed}, chart.Style{Label: "observed", Color: chart.Vermilion, Size: 5, Ring: true})
 	return c
 }

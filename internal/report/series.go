@@ -24,7 +24,7 @@ func OfSeries(ctx context.Context, model *forecast.Model, data *table.Table, thr
 	r := &Report{
 		Title: "Forecasts of " + listed(model.Targets(), mostTargets),
 		Subtitle: fmt.Sprintf("%s of %s ahead, fitted to %s up to %s.",
-			counted(model.Horizon(), "step"), info.Step, counted(info.Rows, "row"), info.End),
+			counted(model.Horizon(), "step"), info.Step, counted(info.Rows, "row"), when(info.End)),
 	}
 	var scores *forecast.Evaluation
 	if h.outlastsTraining() {
@@ -32,14 +32,14 @@ func OfSeries(ctx context.Context, model *forecast.Model, data *table.Table, thr
 		if scores, err = model.Evaluate(ctx, data, min(max(budget/(len(h.series)*model.Horizon()), 5), 200)); err != nil {
 			return nil, err
 		}
-		r.Subtitle += fmt.Sprintf(" Judged on forecasts from %s in %s, from %s to %s.", counted(scores.Origins, "time"), sourceName(data), scores.First, scores.Last)
+		r.Subtitle += fmt.Sprintf(" Judged on forecasts from %s in %s, between %s and %s.", counted(scores.Origins, "origin"), sourceName(data), when(scores.First), when(scores.Last))
 		r.Verdict = []finding{judgeForecasts(scores), judgeForecastIntervals(scores), findFailingSteps(scores)}
 		r.Scores, r.Notes = forecastScores(scores), []string{fmt.Sprintf(
 			"The baseline repeats the value from %s before, with the spread of its own past errors.", counted(scores.Season, "step"))}
 	} else {
 		const reason = "That takes rows from after the training."
 		r.Verdict = []finding{cannotTell(skillQuestion, reason), cannotTell(intervalQuestion, reason), cannotTell(failureQuestion, reason)}
-		r.Warnings = []string{"This is the data that the model was trained on: no row is later than " + info.End +
+		r.Warnings = []string{"This is the data that the model was trained on: no row is later than " + when(info.End) +
 			". So there are no scores, and the plots flatter it. Add later rows, or backtest with mixden cv."}
 	}
 	if err := h.showForecasts(ctx, r); err != nil {

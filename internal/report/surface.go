@@ -50,9 +50,10 @@ func (v view) draw(points [][3]float64) *chart.Chart {
 		func(along float64) chart.Point { return project(1.16, along, 0) },
 		func(along float64) chart.Point { return project(-0.08, -0.1, along+0.03) },
 	} {
-		c.Text(beside(0.06), number(v.spans[axis].Low))
+		unit := math.Pow(10, math.Floor(math.Log10(padded(v.spans[axis], 0).Width()))-2)
+		c.Text(beside(0.06), number(unit*math.Round(v.spans[axis].Low/unit)))
 		c.Text(beside(0.5), v.names[axis])
-		c.Text(beside(0.94), number(v.spans[axis].High))
+		c.Text(beside(0.94), number(unit*math.Round(v.spans[axis].High/unit)))
 	}
 	layers := make([][]chart.Point, len(heights))
 	for _, p := range points {

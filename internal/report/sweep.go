@@ -22,12 +22,21 @@ type sweep struct {
 	near []int
 	// narrowed is set if that leaves some out.
 	narrowed bool
+	// reach is the stretch of the input that they cover.
+	reach dist.Interval
 }
 
-// newSweep spans the input's values, and a share of that span beyond each end.
+// newSweep spans the near rows, and a share of that span beyond each end. Inputs
+// go together, so the rest of this one's range may never occur with the held row.
 func (s *study) newSweep(ctx context.Context, in *input, columns int, beyond float64) (*sweep, error) {
 	w := &sweep{input: in, axis: chart.Axis{Label: in.name, Zone: in.zone}}
-	span := padded(bulk(in.values, 0.004), beyond)
+	const mostDots = 1200
+	rows, exact := s.nearest(in, func(other *input) float64 { return other.values[s.held] })
+	w.near, w.narrowed = first(rows, max(min(exact, mostDots), min(max(len(rows)/20, 60), mostDots/4))), len(s.inputs) > 1
+	if w.reach = bulk(w.ofNear(in.values), 0.005); w.reach.Width() == 0 {
+		w.reach = bulk(in.values, 0)
+	}
+	span := padded(w.reach, beyond)
 	if len(in.levels) > 0 {
 		span, w.axis.Names = dist.Interval{Low: -0.5, High: float64(len(in.levels)) - 0.5}, each(in.levels, in.spell)
 		columns -= columns % len(in.levels)
@@ -38,7 +47,7 @@ func (s *study) newSweep(ctx context.Context, in *input, columns int, beyond flo
 	if len(in.levels) > 0 {
 		values = each(w.xs, func(x float64) float64 { return in.levels[int(x+0.5)] })
 	}
-	rows, err := table.New(each(s.data.Take(slices.Repeat([]int{s.held}, columns)).Columns(), func(column *table.Column) *table.Column {
+	moved, err := table.New(each(s.data.Take(slices.Repeat([]int{s.held}, columns)).Columns(), func(column *table.Column) *table.Column {
 		if column.Name() == in.column.Name() {
 			return in.with(values)
 		}
@@ -47,24 +56,28 @@ func (s *study) newSweep(ctx context.Context, in *input, columns int, beyond flo
 	if err != nil {
 		return nil, err
 	}
-	const mostDots = 1200
-	w.near = first(s.nearest(in, func(other *input) float64 { return other.values[s.held] }), mostDots)
-	if w.narrowed = len(s.inputs) > 1; w.narrowed {
-		w.near = first(w.near, min(max(s.data.Len()/20, 40), mostDots/4))
-	}
-	w.prediction, err = s.model.Predict(ctx, rows)
+	w.prediction, err = s.model.Predict(ctx, moved)
 	return w, err
+}
+
+func (w *sweep) ofNear(values []float64) []float64 {
+	return each(w.near, func(row int) float64 { return values[row] })
 }
 
 func (w *sweep) marginals(t *target) []dist.Mixture {
 	return each(upTo(len(w.xs)), func(i int) dist.Mixture { return w.prediction.Joint(i).Marginal(t.index) })
 }
 
-// curve pairs a value with each column. It is broken between levels, which have no values between them.
+// between reports whether a column is at the edge of a level, where nothing is drawn so that levels stand apart.
+func (w *sweep) between(column int) bool {
+	return len(w.input.levels) > 0 && math.Abs(math.Remainder(w.xs[column], 1)) > 0.44
+}
+
+// curve pairs a value with each column.
 func (w *sweep) curve(ys []float64) (points []chart.Point) {
 	for i, p := range chart.Points(w.xs, ys) {
-		if len(w.input.levels) > 0 && i%(len(w.xs)/len(w.input.levels)) == 0 {
-			points = append(points, chart.Gap)
+		if w.between(i) {
+			p = chart.Gap
 		}
 		points = append(points, p)
 	}
@@ -86,16 +99,33 @@ func (w *sweep) data(t *target) []chart.Point {
 func (w *sweep) drawData(c *chart.Chart, t *target) {
 	style := chart.Style{Label: "data", Color: chart.Faint(chart.Ink, 0.5), Size: 1.1}
 	if w.narrowed {
-		style.Label = "similar rows"
+		style.Label = "near rows"
 	}
 	c.Dots(w.data(t), style)
+}
+
+// veil greys the stretches where the moved row is unlike the training rows.
+func (w *sweep) veil(c *chart.Chart) {
+	half, from := (w.xs[1]-w.xs[0])/2, 0
+	for i := range len(w.xs) + 1 {
+		if i < len(w.xs) && w.prediction.Novelty(i) > 1 {
+			continue
+		}
+		if w.narrowed && i-from > len(w.xs)/50 {
+			c.Box(chart.Point{X: w.xs[from] - half, Y: c.Y.Low}, chart.Point{X: w.xs[i-1] + half, Y: c.Y.High},
+				chart.Style{Label: "off the data", Color: chart.Faint(chart.Grey, 0.16)})
+		}
+		from = i + 1
+	}
 }
 
 // span returns the stretch of a target that holds the near rows and most of the predictions.
 func (w *sweep) span(t *target, marginals []dist.Mixture) dist.Interval {
 	span := bulk(slices.Concat(quantiles(marginals, 0.025), quantiles(marginals, 0.975)), 0.02)
-	if seen := known(each(w.near, func(row int) float64 { return t.values[row] })); len(seen) > 0 {
-		span = union(span, bulk(seen, 0.005))
+	if seen := known(w.ofNear(t.values)); len(seen) > 0 {
+		// Off the data, predictions can be so wide that they would flatten all else.
+		room := padded(bulk(t.values, 0), 0.25)
+		span = union(dist.Interval{Low: max(span.Low, room.Low), High: min(span.High, room.High)}, bulk(seen, 0.005))
 	}
 	return padded(span, 0.06)
 }

@@ -39,7 +39,7 @@ func (s *study) subtitle(data *table.Table) string {
 	kind := map[string]string{"bayes": "Bayesian network"}[s.info.Kind]
 	rows := counted(s.usable, "row")
 	if s.data.Len() < s.usable {
-		rows = fmt.Sprintf("a random %s of the %s", number(float64(s.data.Len())), rows)
+		rows = fmt.Sprintf("a random %s of the %s", grouped(s.data.Len()), rows)
 	}
 	return fmt.Sprintf("%s, fitted to %s with %s. Judged on %s of %s.", counted(len(s.info.Members), cmp.Or(kind, "mixture density network")),
 		counted(s.info.Rows, "row"), counted(len(s.info.Inputs), "input"), rows, sourceName(data))

@@ -108,10 +108,10 @@ func addLosses(part *section, runs []run) {
 			c.Line(validation, chart.Style{Label: "validation", Color: chart.Faint(chart.Vermilion, 0.7), Size: 0.9})
 		}
 		if kept := r.history[min(max(r.best, 0), len(r.history)-1)]; kept.Validation != nil {
-			c.Dots([]chart.Point{{X: kept.Epoch, Y: *kept.Validation}}, chart.Style{Label: "weights kept", Color: chart.Ink, Size: 2})
+			c.Dots([]chart.Point{{X: kept.Epoch, Y: *kept.Validation}}, chart.Style{Label: "best", Color: chart.Ink, Size: 2})
 		}
 	}
 	span := padded(dist.Interval{Low: bulk(losses, 0).Low, High: bulk(losses, 0.02).High}, 0.05) // the first steps would flatten the rest
 	c.Y.Low, c.Y.High = span.Low, span.High
-	part.add("loss", "Training and validation loss", "A line for each network. Training loss includes any dropout and noise, so it can lie above the other.", c)
+	part.add("loss", "Training and validation loss", "A pair of lines for each network. Training loss includes any dropout and noise, so it can lie above the other.", c)
 }

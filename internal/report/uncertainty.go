@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/report/chart"
@@ -20,17 +21,22 @@ func (s *study) showUncertainty(ctx context.Context, r *Report) error {
 		if s.info.Kind == "bayes" {
 			part.add("bands", "Error bands for "+t.Name, "The inner band is doubt about the curve itself. The outer one adds the noise.", w.errorBands(t, marginals))
 		}
-		c := chart.New(chart.Half, w.axis, chart.Axis{Label: "standard deviation of " + t.Name})
-		if span := bulk(w.input.values, 0); len(w.input.levels) == 0 {
-			c.Vertical(span.Low, chart.Style{Label: "ends of the data", Color: chart.Grey, Size: 0.8, Dashed: true})
-			c.Vertical(span.High, chart.Style{Color: chart.Grey, Size: 0.8, Dashed: true})
+		c := chart.New(chart.Half, w.axis, chart.Axis{Label: "sd of " + t.Name})
+		noise, model := each(marginals, dist.Mixture.NoiseSD), each(marginals, dist.Mixture.ModelSD)
+		c.Y.High = 1.05 * min(bulk(slices.Concat(noise, model), 0).High, padded(bulk(t.values, 0), 0).Width()/2) // off the data, they may have no bound
+		if len(w.input.levels) == 0 {
+			c.Vertical(w.reach.Low, chart.Style{Label: "reach of the data", Color: chart.Grey, Size: 0.8, Dashed: true})
+			c.Vertical(w.reach.High, chart.Style{Color: chart.Grey, Size: 0.8, Dashed: true})
 		}
-		c.Horizontal(0, chart.Style{})
-		c.Line(w.curve(each(marginals, dist.Mixture.NoiseSD)), chart.Style{Label: "noise", Color: chart.Blue, Size: 1.5})
-		c.Line(w.curve(each(marginals, dist.Mixture.ModelSD)), chart.Style{Label: "model", Color: chart.Vermilion, Size: 1.5})
+		c.Line(w.curve(noise), chart.Style{Label: "noise", Color: chart.Blue, Size: 1.5})
+		c.Line(w.curve(model), chart.Style{Label: "model", Color: chart.Vermilion, Size: 1.5})
+		if s.info.Kind == "bayes" {
+			c.Size, c.Height = chart.Full, 170
+		}
 		part.add("uncertainty", "Both along "+w.input.name, "The two add in squares to the predicted variance.", c)
 	}
-	if shown := first(t.outcomes, 1000); len(shown) > 0 {
+	// A Bayesian network has the same noise in every row.
+	if shown := first(t.outcomes, 1000); len(shown) > 0 && s.info.Kind != "bayes" {
 		noise, model := each(shown, func(o outcome) float64 { return o.noiseSD }), each(shown, func(o outcome) float64 { return o.modelSD })
 		c := chart.New(chart.Half, chart.Axis{Label: "noise sd of " + t.Name, High: 1.1 * bulk(noise, 0.005).High},
 			chart.Axis{Label: "model sd", High: 1.1 * bulk(model, 0.005).High})

@@ -105,12 +105,16 @@ func (s *study) judgeIntervals() finding {
 
 func gradeCoverages(coverages []coverage, evidence []string) finding {
 	// Three points matter at 90%, where they are a third more misses. At 50% it takes five.
-	wrong := where(coverages, func(c coverage) bool { return c.off(0.1 * math.Sqrt(c.level*(1-c.level))) })
+	wrong := where(coverages, func(c coverage) bool { return math.Abs(c.share-c.level) > 0.1*math.Sqrt(c.level*(1-c.level)) })
 	if len(wrong) == 0 {
 		return finding{intervalQuestion, "Yes", good, evidence}
 	}
 	worst := greatest(wrong, func(c coverage) float64 { return math.Abs(c.share-c.level) / c.chance() })
 	switch miss := worst.share - worst.level; {
+	case math.Abs(miss) < 2*worst.chance():
+		return finding{intervalQuestion, "Yes, within chance", good, evidence}
+	case !worst.off(0):
+		return finding{intervalQuestion, map[bool]string{true: "Perhaps too narrow", false: "Perhaps too wide"}[miss < 0], doubt, evidence}
 	case miss < -0.07:
 		return finding{intervalQuestion, "No, too narrow", bad, evidence}
 	case miss < 0:

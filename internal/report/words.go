@@ -3,6 +3,10 @@ package report
 import (
 	"fmt"
 	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	"github.com/mixden/mixden/internal/report/chart"
 )
@@ -14,11 +18,13 @@ func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 // nats keeps a fixed number of decimals, since a logarithm's differences matter whatever its size.
 func nats(x float64) string { return strings.Replace(fmt.Sprintf("%.3f", x), "-", "−", 1) }
 
+func grouped(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+
 func counted(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return number(float64(n)) + " " + noun
+	return grouped(n) + " " + noun
 }
 
 // listed joins items, and counts those past the most that are worth reading.
@@ -58,4 +64,12 @@ func of(name string, targets int) string {
 		return ""
 	}
 	return " for " + brief(name)
+}
+
+// when makes a forecaster's time easier to read, if it has a time of day.
+func when(text string) string {
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return strings.TrimSuffix(at.Format(time.DateTime), ":00")
+	}
+	return text
 }

@@ -60,7 +60,7 @@ func (a *Axis) span() (low, high float64) {
 
 func (a *Axis) apply(axis *plot.Axis, length vg.Length, upright bool) {
 	axis.Min, axis.Max = a.span()
-	axis.Padding, axis.Label.Padding, axis.Tick.Length = 0, 4, 3
+	axis.Padding, axis.Label.Padding, axis.Tick.Length = 0, 4, 4
 	axis.LineStyle.Color, axis.Tick.LineStyle.Color = ruleColor, ruleColor
 
 	label, tick := textStyle(9.5), textStyle(8.5)

@@ -84,11 +84,16 @@ func (c *Chart) SVG() string {
 	var file bytes.Buffer
 	_, _ = canvas.WriteTo(&file) // a buffer can't fail
 	_, element, _ := strings.Cut(file.String(), "<svg")
-	// Few machines have the font that the text was measured in, but Arial has the same widths.
-	// The canvas also labels its PNG images as JPEG. Neither text can be a user's, whose quotes are escaped.
-	return "<svg" + strings.NewReplacer(`"font-family:Liberation Sans`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif`,
-		`"data:image/jpg`, `"data:image/png`).Replace(element)
+	return "<svg" + svgRepairs.Replace(element)
 }
+
+// svgRepairs can't match a user's text, in which quotes and angle brackets are escaped.
+var svgRepairs = strings.NewReplacer(
+	// Few machines have the font that the text was measured in, but Arial has the same widths.
+	`"font-family:Liberation Sans`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif`,
+	`<image `, `<image preserveAspectRatio="none" `,
+	`"data:image/jpg`, `"data:image/png`, // which it is
+)
 
 // WriteSVG writes that element as a file.
 func (c *Chart) WriteSVG(w io.Writer) error {
@@ -150,7 +155,7 @@ type key struct {
 
 // drawKeys sets the legend above the plot, where it hides no data, and returns its height.
 func drawKeys(canvas draw.Canvas, keys []key) vg.Length {
-	const lineHeight, sampleWidth, gap = 13, 14, 12
+	const lineHeight, sampleWidth, gap = 13, 12, 8
 	if len(keys) == 0 {
 		return 0
 	}
@@ -159,12 +164,12 @@ func drawKeys(canvas draw.Canvas, keys []key) vg.Length {
 	at := vg.Point{X: canvas.Min.X, Y: canvas.Max.Y - lineHeight/2}
 	for _, k := range keys {
 		label := fit(k.label, style, canvas.Size().X-sampleWidth-gap)
-		width := sampleWidth + 4 + style.Width(label)
+		width := sampleWidth + 3 + style.Width(label)
 		if at.X+width > canvas.Max.X {
 			at = vg.Point{X: canvas.Min.X, Y: at.Y - lineHeight}
 		}
 		k.sample(canvas, vg.Rectangle{Min: vg.Point{X: at.X, Y: at.Y - 4}, Max: vg.Point{X: at.X + sampleWidth, Y: at.Y + 4}})
-		canvas.FillText(style, vg.Point{X: at.X + sampleWidth + 4, Y: at.Y + 0.8}, label)
+		canvas.FillText(style, vg.Point{X: at.X + sampleWidth + 3, Y: at.Y + 0.8}, label)
 		at.X += width + gap
 	}
 	return canvas.Max.Y - at.Y + lineHeight

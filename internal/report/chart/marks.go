@@ -17,6 +17,8 @@ type Style struct {
 	// Size is a line's width or a dot's radius, in points.
 	Size   float64
 	Dashed bool
+	// Ring and Cross are dots that leave what is under them in view.
+	Ring, Cross bool
 }
 
 func (s Style) line() draw.LineStyle {
@@ -132,6 +134,15 @@ func (c *Chart) rule(from, to Point, style Style) {
 // Dots marks each point.
 func (c *Chart) Dots(points []Point, style Style) {
 	dots := func(canvas draw.Canvas, style Style, centers []vg.Point) {
+		if style.Ring || style.Cross {
+			shape := map[bool]draw.GlyphDrawer{true: draw.RingGlyph{}, false: draw.CrossGlyph{}}[style.Ring]
+			for _, center := range centers {
+				for _, radius := range []float64{style.Size, style.Size - 0.4} { // twice, since glyphs have hairlines
+					canvas.DrawGlyph(draw.GlyphStyle{Color: style.Color, Radius: vg.Length(radius), Shape: shape}, center)
+				}
+			}
+			return
+		}
 		const batch = 16 // dots in one path share their ink; in separate paths, they darken each other
 		canvas.SetColor(style.Color)
 		for some := range slices.Chunk(centers, batch) {
@@ -155,7 +166,7 @@ func (c *Chart) Dots(points []Point, style Style) {
 	})
 	c.addKey(style.Label, func(canvas draw.Canvas, box vg.Rectangle) {
 		sample := legible(style)
-		sample.Size = max(sample.Size, 2)
+		sample.Size = min(max(sample.Size, 2), 3.6)
 		dots(canvas, sample, []vg.Point{box.Min.Add(box.Max).Scale(0.5)})
 	})
 }
