@@ -6,8 +6,8 @@
 // as a network's weights, are padded to whole Vecs and use the same kernels.
 //
 // The element-wise kernels are written once, as Go, in package plain; the
-// module in gen compiles them to AVX-512 and AVX2. The best set that the CPU
-// has is chosen at start-up, and GODEBUG=cpu.avx512f=off or cpu.avx2=off lowers it.
+// module in gen compiles them to AVX-512, AVX2 and NEON. The best set that the
+// CPU has is chosen at start-up, and GODEBUG=cpu.avx512f=off or cpu.avx2=off lowers it.
 package kernel
 
 import (
@@ -26,6 +26,20 @@ type Vec = plain.Vec
 
 // Noise is a stream of random numbers for each row of a tile. Any bits seed it.
 type Noise = plain.Noise
+
+// Lanes64 is the number of lanes in a Vec64.
+const Lanes64 = plain.Lanes64
+
+// A Vec64 is what the float64 kernels work on: components of one mixture, or points on its axis.
+type Vec64 = plain.Vec64
+
+// Total adds the lanes of v, in an order that is the same on every CPU.
+func Total(v *Vec64) float64 { return (v[0] + v[1] + (v[2] + v[3])) + (v[4] + v[5] + (v[6] + v[7])) }
+
+// Vecs64 views the whole Vec64s at the start of floats.
+func Vecs64(floats []float64) []Vec64 {
+	return unsafe.Slice((*Vec64)(unsafe.Pointer(unsafe.SliceData(floats))), len(floats)/Lanes64)
+}
 
 // NewVecs returns n zeroed Vecs that start on a cache line.
 func NewVecs(n int) []Vec { return Vecs(aligned[float32](n * Lanes)) }

@@ -12,8 +12,8 @@ import (
 const sentinel = 12345
 
 // guarded returns n floats drawn by draw, with a Vec of sentinels on each side.
-func guarded(n int, draw func() float32) (whole, inner []float32) {
-	whole = slices.Repeat([]float32{sentinel}, n+2*Lanes)
+func guarded[T float](n int, draw func() T) (whole, inner []T) {
+	whole = slices.Repeat([]T{sentinel}, n+2*Lanes)
 	inner = whole[Lanes:][:n:n]
 	for i := range inner {
 		inner[i] = draw()
@@ -21,7 +21,7 @@ func guarded(n int, draw func() float32) (whole, inner []float32) {
 	return whole, inner
 }
 
-func near(t *testing.T, what string, got, want []float32, tolerance float64) {
+func near[T float](t *testing.T, what string, got, want []T, tolerance float64) {
 	t.Helper()
 	for i := range want {
 		g, w := float64(got[i]), float64(want[i])
@@ -46,7 +46,7 @@ func (k twin) draw(rng *rand.Rand, name string) float32 {
 		return map[string]float32{"low": -end, "high": end}[name]
 	case name == "code" || name == "level" || name == "known":
 		return float32(rng.IntN(2))
-	case k.name == "Log" || slices.Contains([]string{"scale", "square", "stride", "variance", "row"}, name):
+	case k.name == "Log" || slices.Contains([]string{"scale", "square", "stride", "variance", "row", "doubt", "disagreement"}, name):
 		return 0.3 + 2*u
 	case name == "top":
 		return 4
@@ -55,13 +55,17 @@ func (k twin) draw(rng *rand.Rand, name string) float32 {
 }
 
 // run calls kernel on seeded arguments and returns each buffer, sentinels included.
-func (k twin) run(kernel any, features int) map[string][]float32 {
+func (k twin) run(kernel any, features int) (map[string][]float32, map[string][]float64) {
 	rng, function := rand.New(rand.NewPCG(1, uint64(features))), reflect.ValueOf(kernel)
-	buffers := map[string][]float32{}
+	buffers, buffers64 := map[string][]float32{}, map[string][]float64{}
 	var args []reflect.Value
 	for i, name := range k.params {
 		buffer := func(n int) (inner []float32) {
 			buffers[name], inner = guarded(n, func() float32 { return k.draw(rng, name) })
+			return inner
+		}
+		buffer64 := func(n int) (inner []float64) {
+			buffers64[name], inner = guarded(n, func() float64 { return float64(k.draw(rng, name)) })
 			return inner
 		}
 		var arg any
@@ -74,6 +78,14 @@ func (k twin) run(kernel any, features int) map[string][]float32 {
 			arg = buffer(features)
 		case float32:
 			arg = 0.1 + 0.8*rng.Float32()
+		case []Vec64:
+			arg = Vecs64(buffer64(features * Lanes64))
+		case *Vec64:
+			arg = (*Vec64)(buffer64(Lanes64))
+		case []float64:
+			arg = buffer64(features)
+		case float64:
+			arg = 0.2*rng.Float64() + map[string]float64{"low": -2, "high": 1, "side": -1}[name]
 		case *Noise:
 			noise := new(Noise)
 			for lane := range noise {
@@ -84,7 +96,7 @@ func (k twin) run(kernel any, features int) map[string][]float32 {
 		args = append(args, reflect.ValueOf(arg))
 	}
 	function.Call(args)
-	return buffers
+	return buffers, buffers64
 }
 
 func TestKernelsMatchTheirTwins(t *testing.T) {
@@ -92,9 +104,13 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 	for _, k := range twins {
 		t.Run(k.name, func(t *testing.T) {
 			for _, features := range []int{0, 1, 3, 37} {
-				got := k.run(k.fast, features)
-				for name, want := range k.run(k.plain, features) {
-					near(t, name, got[name], want, 1e-4)
+				got, got64 := k.run(k.fast, features)
+				want, want64 := k.run(k.plain, features)
+				for name := range want {
+					near(t, name, got[name], want[name], 1e-4)
+				}
+				for name := range want64 {
+					near(t, name, got64[name], want64[name], 1e-13)
 				}
 			}
 		})
@@ -134,6 +150,25 @@ func TestProductsOnOddShapes(t *testing.T) {
 	}
 }
 
+// One row takes other micro-kernels than a tile does.
+func TestOneRowHasTheBitsOfATile(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 0))
+	draw := func() float32 { return rng.Float32() - 0.5 }
+	for n := Width; n <= 20*Width; n += Width {
+		k := 1 + rng.IntN(100)
+		_, weights := guarded(k*n, draw)
+		_, in := guarded(k*Lanes, draw)
+		w, tile, row := Matrix{weights, n, 1}, NewVecs(n), make([]float32, n)
+		MatMul(Tile(tile), w.T(), Tile(Vecs(in)), n, k, Lanes)
+		MatMul(Matrix{row, n, 1}, Tile(Vecs(in)).T(), w, 1, k, n)
+		for j := range row {
+			if row[j] != tile[j][0] {
+				t.Fatalf("%d×%d: output %d is %g, and %g in a tile", k, n, j, row[j], tile[j][0])
+			}
+		}
+	}
+}
+
 func TestTranspose(t *testing.T) {
 	const rows, cols, srcRow, dstRow = 24, 40, 43, 29
 	rng := rand.New(rand.NewPCG(3, 0))
@@ -168,4 +203,24 @@ func BenchmarkDense(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkRow times the product of a dense layer on one row.
+func BenchmarkRow(b *testing.B) {
+	for _, size := range []int{48, 96, 128, 512} {
+		weights, in, out := Matrix{aligned[float32](size * size), size, 1}, aligned[float32](size), aligned[float32](size)
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				MatMul(Matrix{out, size, 1}, Matrix{in, size, 1}, weights, 1, size, size)
+			}
+		})
+	}
+}
+
+func BenchmarkPeak(b *testing.B) {
+	var peak float64
+	for b.Loop() {
+		peak = max(peak, Peak(1))
+	}
+	b.ReportMetric(peak/1e9, "GFLOP/s")
 }

@@ -2,59 +2,6 @@
 
 #include "textflag.h"
 
-// func panel1x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel1x8F32AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x02, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x02, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Y1
-	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPS  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel1x16F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
 TEXT ·panel1x16F32AVX2(SB), NOSPLIT, $0-73
@@ -82,12 +29,10 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Y2
-	VMOVUPS      32(R10), Y3
 	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (R9), Y2
+	VFMADD231PS  (R10), Y2, Y0
+	VFMADD231PS  32(R10), Y2, Y1
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -114,9 +59,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x32F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel2x8F32AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel1x32F32AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -132,24 +77,24 @@ TEXT ·panel2x8F32AVX2(SB), NOSPLIT, $0-73
 block:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
 	ADDQ       R8, R9
 	MOVQ       AX, R9
-	ADDQ       BX, AX
 	ADDQ       BX, AX
 	MOVQ       b+16(FP), R10
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Y2
 	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R9)(BX*1), Y3
-	VFMADD231PS  Y2, Y3, Y1
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  (R10), Y4, Y0
+	VFMADD231PS  32(R10), Y4, Y1
+	VFMADD231PS  64(R10), Y4, Y2
+	VFMADD231PS  96(R10), Y4, Y3
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -158,8 +103,9 @@ step:
 	TESTB        R9, R9
 	JNZ          add
 	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
 	ADDQ         R8, CX
 	DECQ         DX
 	JNZ          block
@@ -169,9 +115,181 @@ step:
 add:
 	VADDPS  (CX), Y0, Y0
 	VMOVUPS Y0, (CX)
+	VADDPS  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	VADDPS  64(CX), Y2, Y2
+	VMOVUPS Y2, 64(CX)
+	VADDPS  96(CX), Y3, Y3
+	VMOVUPS Y3, 96(CX)
 	ADDQ    R8, CX
-	VADDPS  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x48F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel1x48F32AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  (R10), Y6, Y0
+	VFMADD231PS  32(R10), Y6, Y1
+	VFMADD231PS  64(R10), Y6, Y2
+	VFMADD231PS  96(R10), Y6, Y3
+	VFMADD231PS  128(R10), Y6, Y4
+	VFMADD231PS  160(R10), Y6, Y5
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y4, 128(CX)
+	VMOVUPS      Y5, 160(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPS  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	VADDPS  64(CX), Y2, Y2
+	VMOVUPS Y2, 64(CX)
+	VADDPS  96(CX), Y3, Y3
+	VMOVUPS Y3, 96(CX)
+	VADDPS  128(CX), Y4, Y4
+	VMOVUPS Y4, 128(CX)
+	VADDPS  160(CX), Y5, Y5
+	VMOVUPS Y5, 160(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x64F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel1x64F32AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  (R10), Y8, Y0
+	VFMADD231PS  32(R10), Y8, Y1
+	VFMADD231PS  64(R10), Y8, Y2
+	VFMADD231PS  96(R10), Y8, Y3
+	VFMADD231PS  128(R10), Y8, Y4
+	VFMADD231PS  160(R10), Y8, Y5
+	VFMADD231PS  192(R10), Y8, Y6
+	VFMADD231PS  224(R10), Y8, Y7
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y4, 128(CX)
+	VMOVUPS      Y5, 160(CX)
+	VMOVUPS      Y6, 192(CX)
+	VMOVUPS      Y7, 224(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPS  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	VADDPS  64(CX), Y2, Y2
+	VMOVUPS Y2, 64(CX)
+	VADDPS  96(CX), Y3, Y3
+	VMOVUPS Y3, 96(CX)
+	VADDPS  128(CX), Y4, Y4
+	VMOVUPS Y4, 128(CX)
+	VADDPS  160(CX), Y5, Y5
+	VMOVUPS Y5, 160(CX)
+	VADDPS  192(CX), Y6, Y6
+	VMOVUPS Y6, 192(CX)
+	VADDPS  224(CX), Y7, Y7
+	VMOVUPS Y7, 224(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -247,81 +365,6 @@ add:
 	VMOVUPS Y2, (CX)
 	VADDPS  32(CX), Y3, Y3
 	VMOVUPS Y3, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel3x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel3x8F32AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x02, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x02, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Y3
-	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y4
-	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R9)(BX*1), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (R9)(BX*2), Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPS  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -413,94 +456,6 @@ add:
 	VMOVUPS Y4, (CX)
 	VADDPS  32(CX), Y5, Y5
 	VMOVUPS Y5, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel4x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel4x8F32AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x02, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x02, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Y4
-	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R9)(BX*1), Y5
-	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (R9)(BX*2), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R10), Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPS  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y3, Y3
-	VMOVUPS Y3, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -610,105 +565,6 @@ add:
 	VMOVUPS Y6, (CX)
 	VADDPS  32(CX), Y7, Y7
 	VMOVUPS Y7, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel5x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel5x8F32AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x02, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x02, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y4, Y4, Y4
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Y5
-	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y6
-	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R9)(BX*1), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R9)(BX*2), Y6
-	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R10), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VBROADCASTSS (R10)(BX*1), Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y4, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPS  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y3, Y3
-	VMOVUPS Y3, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y4, Y4
-	VMOVUPS Y4, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -834,116 +690,6 @@ add:
 	VMOVUPS Y8, (CX)
 	VADDPS  32(CX), Y9, Y9
 	VMOVUPS Y9, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel6x8F32AVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel6x8F32AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x02, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x02, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y4, Y4, Y4
-	VXORPS     Y5, Y5, Y5
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Y6
-	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Y7
-	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R9)(BX*1), Y7
-	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (R9)(BX*2), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R10), Y7
-	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R10)(BX*1), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R10)(BX*2), Y7
-	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y4, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y5, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPS  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y3, Y3
-	VMOVUPS Y3, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y4, Y4
-	VMOVUPS Y4, (CX)
-	ADDQ    R8, CX
-	VADDPS  (CX), Y5, Y5
-	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -1091,59 +837,6 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel1x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel1x4F64AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Y1
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel1x8F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
 TEXT ·panel1x8F64AVX2(SB), NOSPLIT, $0-73
@@ -1171,12 +864,10 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Y2
-	VMOVUPS      32(R10), Y3
 	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (R9), Y2
+	VFMADD231PD  (R10), Y2, Y0
+	VFMADD231PD  32(R10), Y2, Y1
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -1203,9 +894,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x16F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·panel2x4F64AVX2(SB), NOSPLIT, $0-73
+TEXT ·panel1x16F64AVX2(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -1221,24 +912,24 @@ TEXT ·panel2x4F64AVX2(SB), NOSPLIT, $0-73
 block:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
 	ADDQ       R8, R9
 	MOVQ       AX, R9
-	ADDQ       BX, AX
 	ADDQ       BX, AX
 	MOVQ       b+16(FP), R10
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Y2
 	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VBROADCASTSD (R9)(BX*1), Y3
-	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  (R10), Y4, Y0
+	VFMADD231PD  32(R10), Y4, Y1
+	VFMADD231PD  64(R10), Y4, Y2
+	VFMADD231PD  96(R10), Y4, Y3
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -1247,8 +938,9 @@ step:
 	TESTB        R9, R9
 	JNZ          add
 	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
 	ADDQ         R8, CX
 	DECQ         DX
 	JNZ          block
@@ -1258,9 +950,181 @@ step:
 add:
 	VADDPD  (CX), Y0, Y0
 	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	VADDPD  64(CX), Y2, Y2
+	VMOVUPS Y2, 64(CX)
+	VADDPD  96(CX), Y3, Y3
+	VMOVUPS Y3, 96(CX)
 	ADDQ    R8, CX
-	VADDPD  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x24F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel1x24F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  (R10), Y6, Y0
+	VFMADD231PD  32(R10), Y6, Y1
+	VFMADD231PD  64(R10), Y6, Y2
+	VFMADD231PD  96(R10), Y6, Y3
+	VFMADD231PD  128(R10), Y6, Y4
+	VFMADD231PD  160(R10), Y6, Y5
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y4, 128(CX)
+	VMOVUPS      Y5, 160(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	VADDPD  64(CX), Y2, Y2
+	VMOVUPS Y2, 64(CX)
+	VADDPD  96(CX), Y3, Y3
+	VMOVUPS Y3, 96(CX)
+	VADDPD  128(CX), Y4, Y4
+	VMOVUPS Y4, 128(CX)
+	VADDPD  160(CX), Y5, Y5
+	VMOVUPS Y5, 160(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x32F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panel1x32F64AVX2(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  (R10), Y8, Y0
+	VFMADD231PD  32(R10), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  96(R10), Y8, Y3
+	VFMADD231PD  128(R10), Y8, Y4
+	VFMADD231PD  160(R10), Y8, Y5
+	VFMADD231PD  192(R10), Y8, Y6
+	VFMADD231PD  224(R10), Y8, Y7
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y4, 128(CX)
+	VMOVUPS      Y5, 160(CX)
+	VMOVUPS      Y6, 192(CX)
+	VMOVUPS      Y7, 224(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(CX)
+	VADDPD  64(CX), Y2, Y2
+	VMOVUPS Y2, 64(CX)
+	VADDPD  96(CX), Y3, Y3
+	VMOVUPS Y3, 96(CX)
+	VADDPD  128(CX), Y4, Y4
+	VMOVUPS Y4, 128(CX)
+	VADDPD  160(CX), Y5, Y5
+	VMOVUPS Y5, 160(CX)
+	VADDPD  192(CX), Y6, Y6
+	VMOVUPS Y6, 192(CX)
+	VADDPD  224(CX), Y7, Y7
+	VMOVUPS Y7, 224(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -1336,81 +1200,6 @@ add:
 	VMOVUPS Y2, (CX)
 	VADDPD  32(CX), Y3, Y3
 	VMOVUPS Y3, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel3x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel3x4F64AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Y3
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  Y3, Y4, Y0
-	VBROADCASTSD (R9)(BX*1), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (R9)(BX*2), Y4
-	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -1502,94 +1291,6 @@ add:
 	VMOVUPS Y4, (CX)
 	VADDPD  32(CX), Y5, Y5
 	VMOVUPS Y5, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel4x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel4x4F64AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Y4
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R9)(BX*1), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R9)(BX*2), Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R10), Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y3, Y3
-	VMOVUPS Y3, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -1699,105 +1400,6 @@ add:
 	VMOVUPS Y6, (CX)
 	VADDPD  32(CX), Y7, Y7
 	VMOVUPS Y7, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel5x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel5x4F64AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y4, Y4, Y4
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Y5
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y6
-	VFMADD231PD  Y5, Y6, Y0
-	VBROADCASTSD (R9)(BX*1), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R9)(BX*2), Y6
-	VFMADD231PD  Y5, Y6, Y2
-	VBROADCASTSD (R10), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (R10)(BX*1), Y6
-	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y4, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y3, Y3
-	VMOVUPS Y3, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y4, Y4
-	VMOVUPS Y4, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -1923,116 +1525,6 @@ add:
 	VMOVUPS Y8, (CX)
 	VADDPD  32(CX), Y9, Y9
 	VMOVUPS Y9, 32(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel6x4F64AVX2(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·panel6x4F64AVX2(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y4, Y4, Y4
-	VXORPS     Y5, Y5, Y5
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Y6
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Y7
-	VFMADD231PD  Y6, Y7, Y0
-	VBROADCASTSD (R9)(BX*1), Y7
-	VFMADD231PD  Y6, Y7, Y1
-	VBROADCASTSD (R9)(BX*2), Y7
-	VFMADD231PD  Y6, Y7, Y2
-	VBROADCASTSD (R10), Y7
-	VFMADD231PD  Y6, Y7, Y3
-	VBROADCASTSD (R10)(BX*1), Y7
-	VFMADD231PD  Y6, Y7, Y4
-	VBROADCASTSD (R10)(BX*2), Y7
-	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Y0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y4, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Y5, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Y0, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y1, Y1
-	VMOVUPS Y1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y2, Y2
-	VMOVUPS Y2, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y3, Y3
-	VMOVUPS Y3, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y4, Y4
-	VMOVUPS Y4, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Y5, Y5
-	VMOVUPS Y5, (CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -2177,5 +1669,41 @@ add:
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
+	VZEROUPPER
+	RET
+
+// func peakAVX2(turns int)
+// Requires: AVX, FMA3
+TEXT ·peakAVX2(SB), NOSPLIT, $0-8
+	MOVQ   turns+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+
+turn:
+	VFMADD231PS Y0, Y0, Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y0, Y0, Y3
+	VFMADD231PS Y0, Y0, Y4
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y0, Y0, Y6
+	VFMADD231PS Y0, Y0, Y7
+	VFMADD231PS Y0, Y0, Y8
+	VFMADD231PS Y0, Y0, Y9
+	VFMADD231PS Y0, Y0, Y10
+	VFMADD231PS Y0, Y0, Y11
+	VFMADD231PS Y0, Y0, Y12
+	DECQ        AX
+	JNZ         turn
 	VZEROUPPER
 	RET

@@ -28,10 +28,9 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z1
 	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Z2
-	VFMADD231PS  Z1, Z2, Z0
+	VBROADCASTSS (R9), Z1
+	VFMADD231PS  (R10), Z1, Z0
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -83,12 +82,10 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z2
-	VMOVUPS      64(R10), Z3
 	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Z4
-	VFMADD231PS  Z2, Z4, Z0
-	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (R9), Z2
+	VFMADD231PS  (R10), Z2, Z0
+	VFMADD231PS  64(R10), Z2, Z1
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -145,14 +142,11 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z3
-	VMOVUPS      64(R10), Z4
-	VMOVUPS      128(R10), Z5
 	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Z6
-	VFMADD231PS  Z3, Z6, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS  (R10), Z3, Z0
+	VFMADD231PS  64(R10), Z3, Z1
+	VFMADD231PS  128(R10), Z3, Z2
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -214,16 +208,12 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z4
-	VMOVUPS      64(R10), Z5
-	VMOVUPS      128(R10), Z6
-	VMOVUPS      192(R10), Z7
 	PREFETCHT1   96(R9)
-	VBROADCASTSS (R9), Z8
-	VFMADD231PS  Z4, Z8, Z0
-	VFMADD231PS  Z5, Z8, Z1
-	VFMADD231PS  Z6, Z8, Z2
-	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  (R10), Z4, Z0
+	VFMADD231PS  64(R10), Z4, Z1
+	VFMADD231PS  128(R10), Z4, Z2
+	VFMADD231PS  192(R10), Z4, Z3
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -250,6 +240,346 @@ add:
 	VMOVUPS Z2, 128(CX)
 	VADDPS  192(CX), Z3, Z3
 	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x80F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x80F32AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z5
+	VFMADD231PS  (R10), Z5, Z0
+	VFMADD231PS  64(R10), Z5, Z1
+	VFMADD231PS  128(R10), Z5, Z2
+	VFMADD231PS  192(R10), Z5, Z3
+	VFMADD231PS  256(R10), Z5, Z4
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	VADDPS  256(CX), Z4, Z4
+	VMOVUPS Z4, 256(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x96F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x96F32AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  (R10), Z6, Z0
+	VFMADD231PS  64(R10), Z6, Z1
+	VFMADD231PS  128(R10), Z6, Z2
+	VFMADD231PS  192(R10), Z6, Z3
+	VFMADD231PS  256(R10), Z6, Z4
+	VFMADD231PS  320(R10), Z6, Z5
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	VADDPS  256(CX), Z4, Z4
+	VMOVUPS Z4, 256(CX)
+	VADDPS  320(CX), Z5, Z5
+	VMOVUPS Z5, 320(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x112F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x112F32AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  (R10), Z7, Z0
+	VFMADD231PS  64(R10), Z7, Z1
+	VFMADD231PS  128(R10), Z7, Z2
+	VFMADD231PS  192(R10), Z7, Z3
+	VFMADD231PS  256(R10), Z7, Z4
+	VFMADD231PS  320(R10), Z7, Z5
+	VFMADD231PS  384(R10), Z7, Z6
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	VMOVUPS      Z6, 384(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	VADDPS  256(CX), Z4, Z4
+	VMOVUPS Z4, 256(CX)
+	VADDPS  320(CX), Z5, Z5
+	VMOVUPS Z5, 320(CX)
+	VADDPS  384(CX), Z6, Z6
+	VMOVUPS Z6, 384(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x128F32AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x128F32AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	PREFETCHT0 448(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  (R10), Z8, Z0
+	VFMADD231PS  64(R10), Z8, Z1
+	VFMADD231PS  128(R10), Z8, Z2
+	VFMADD231PS  192(R10), Z8, Z3
+	VFMADD231PS  256(R10), Z8, Z4
+	VFMADD231PS  320(R10), Z8, Z5
+	VFMADD231PS  384(R10), Z8, Z6
+	VFMADD231PS  448(R10), Z8, Z7
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	VMOVUPS      Z6, 384(CX)
+	VMOVUPS      Z7, 448(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	VADDPS  256(CX), Z4, Z4
+	VMOVUPS Z4, 256(CX)
+	VADDPS  320(CX), Z5, Z5
+	VMOVUPS Z5, 320(CX)
+	VADDPS  384(CX), Z6, Z6
+	VMOVUPS Z6, 384(CX)
+	VADDPS  448(CX), Z7, Z7
+	VMOVUPS Z7, 448(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -2750,59 +3080,6 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel1x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel1x8F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Z1
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z2
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel1x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·panel1x16F64AVX512(SB), NOSPLIT, $0-73
@@ -2831,12 +3108,10 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z2
-	VMOVUPS      64(R10), Z3
 	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z3, Z4, Z1
+	VBROADCASTSD (R9), Z2
+	VFMADD231PD  (R10), Z2, Z0
+	VFMADD231PD  64(R10), Z2, Z1
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -2857,73 +3132,6 @@ add:
 	VMOVUPS Z0, (CX)
 	VADDPD  64(CX), Z1, Z1
 	VMOVUPS Z1, 64(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel1x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel1x24F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Z3
-	VMOVUPS      64(R10), Z4
-	VMOVUPS      128(R10), Z5
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z6
-	VFMADD231PD  Z3, Z6, Z0
-	VFMADD231PD  Z4, Z6, Z1
-	VFMADD231PD  Z5, Z6, Z2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPD  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPD  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -2962,16 +3170,12 @@ block:
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z4
-	VMOVUPS      64(R10), Z5
-	VMOVUPS      128(R10), Z6
-	VMOVUPS      192(R10), Z7
 	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VFMADD231PD  Z5, Z8, Z1
-	VFMADD231PD  Z6, Z8, Z2
-	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  (R10), Z4, Z0
+	VFMADD231PD  64(R10), Z4, Z1
+	VFMADD231PD  128(R10), Z4, Z2
+	VFMADD231PD  192(R10), Z4, Z3
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -3004,9 +3208,9 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel2x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// func panel1x48F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel2x8F64AVX512(SB), NOSPLIT, $0-73
+TEXT ·panel1x48F64AVX512(SB), NOSPLIT, $0-73
 	MOVQ a+8(FP), AX
 	MOVQ c+0(FP), CX
 	MOVQ blocks+56(FP), DX
@@ -3022,24 +3226,32 @@ TEXT ·panel2x8F64AVX512(SB), NOSPLIT, $0-73
 block:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
 	ADDQ       R8, R9
 	MOVQ       AX, R9
-	ADDQ       BX, AX
 	ADDQ       BX, AX
 	MOVQ       b+16(FP), R10
 	MOVQ       depth+64(FP), R11
 
 step:
-	VMOVUPS      (R10), Z2
 	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z3
-	VFMADD231PD  Z2, Z3, Z0
-	VBROADCASTSD (R9)(BX*1), Z3
-	VFMADD231PD  Z2, Z3, Z1
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  (R10), Z6, Z0
+	VFMADD231PD  64(R10), Z6, Z1
+	VFMADD231PD  128(R10), Z6, Z2
+	VFMADD231PD  192(R10), Z6, Z3
+	VFMADD231PD  256(R10), Z6, Z4
+	VFMADD231PD  320(R10), Z6, Z5
 	ADDQ         SI, R9
 	ADDQ         DI, R10
 	DECQ         R11
@@ -3048,8 +3260,11 @@ step:
 	TESTB        R9, R9
 	JNZ          add
 	VMOVUPS      Z0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z1, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
 	ADDQ         R8, CX
 	DECQ         DX
 	JNZ          block
@@ -3059,9 +3274,110 @@ step:
 add:
 	VADDPD  (CX), Z0, Z0
 	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	VADDPD  256(CX), Z4, Z4
+	VMOVUPS Z4, 256(CX)
+	VADDPD  320(CX), Z5, Z5
+	VMOVUPS Z5, 320(CX)
 	ADDQ    R8, CX
-	VADDPD  (CX), Z1, Z1
-	VMOVUPS Z1, (CX)
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x64F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·panel1x64F64AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x03, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x03, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x03, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	PREFETCHT0 448(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	PREFETCHT1   96(R9)
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  (R10), Z8, Z0
+	VFMADD231PD  64(R10), Z8, Z1
+	VFMADD231PD  128(R10), Z8, Z2
+	VFMADD231PD  192(R10), Z8, Z3
+	VFMADD231PD  256(R10), Z8, Z4
+	VFMADD231PD  320(R10), Z8, Z5
+	VFMADD231PD  384(R10), Z8, Z6
+	VFMADD231PD  448(R10), Z8, Z7
+	ADDQ         SI, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          step
+	MOVB         add+72(FP), R9
+	TESTB        R9, R9
+	JNZ          add
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	VMOVUPS      Z6, 384(CX)
+	VMOVUPS      Z7, 448(CX)
+	ADDQ         R8, CX
+	DECQ         DX
+	JNZ          block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPD  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPD  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPD  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	VADDPD  256(CX), Z4, Z4
+	VMOVUPS Z4, 256(CX)
+	VADDPD  320(CX), Z5, Z5
+	VMOVUPS Z5, 320(CX)
+	VADDPD  384(CX), Z6, Z6
+	VMOVUPS Z6, 384(CX)
+	VADDPD  448(CX), Z7, Z7
+	VMOVUPS Z7, 448(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -3139,96 +3455,6 @@ add:
 	VMOVUPS Z2, (CX)
 	VADDPD  64(CX), Z3, Z3
 	VMOVUPS Z3, 64(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel2x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel2x24F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Z6
-	VMOVUPS      64(R10), Z7
-	VMOVUPS      128(R10), Z8
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z9
-	VFMADD231PD  Z6, Z9, Z0
-	VFMADD231PD  Z7, Z9, Z1
-	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (R9)(BX*1), Z9
-	VFMADD231PD  Z6, Z9, Z3
-	VFMADD231PD  Z7, Z9, Z4
-	VFMADD231PD  Z8, Z9, Z5
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPD  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPD  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	VADDPD  64(CX), Z4, Z4
-	VMOVUPS Z4, 64(CX)
-	VADDPD  128(CX), Z5, Z5
-	VMOVUPS Z5, 128(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -3338,81 +3564,6 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel3x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel3x8F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Z3
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  Z3, Z4, Z0
-	VBROADCASTSD (R9)(BX*1), Z4
-	VFMADD231PD  Z3, Z4, Z1
-	VBROADCASTSD (R9)(BX*2), Z4
-	VFMADD231PD  Z3, Z4, Z2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z2, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z1, Z1
-	VMOVUPS Z1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z2, Z2
-	VMOVUPS Z2, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel3x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·panel3x16F64AVX512(SB), NOSPLIT, $0-73
@@ -3501,119 +3652,6 @@ add:
 	VMOVUPS Z4, (CX)
 	VADDPD  64(CX), Z5, Z5
 	VMOVUPS Z5, 64(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel3x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel3x24F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
-	VXORPS     Z8, Z8, Z8
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R10
-	MOVQ       depth+64(FP), R11
-
-step:
-	VMOVUPS      (R10), Z9
-	VMOVUPS      64(R10), Z10
-	VMOVUPS      128(R10), Z11
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z12
-	VFMADD231PD  Z9, Z12, Z0
-	VFMADD231PD  Z10, Z12, Z1
-	VFMADD231PD  Z11, Z12, Z2
-	VBROADCASTSD (R9)(BX*1), Z12
-	VFMADD231PD  Z9, Z12, Z3
-	VFMADD231PD  Z10, Z12, Z4
-	VFMADD231PD  Z11, Z12, Z5
-	VBROADCASTSD (R9)(BX*2), Z12
-	VFMADD231PD  Z9, Z12, Z6
-	VFMADD231PD  Z10, Z12, Z7
-	VFMADD231PD  Z11, Z12, Z8
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	DECQ         R11
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPD  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPD  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	VADDPD  64(CX), Z4, Z4
-	VMOVUPS Z4, 64(CX)
-	VADDPD  128(CX), Z5, Z5
-	VMOVUPS Z5, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z6, Z6
-	VMOVUPS Z6, (CX)
-	VADDPD  64(CX), Z7, Z7
-	VMOVUPS Z7, 64(CX)
-	VADDPD  128(CX), Z8, Z8
-	VMOVUPS Z8, 128(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -3752,94 +3790,6 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel4x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel4x8F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Z4
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD (R9)(BX*1), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VBROADCASTSD (R9)(BX*2), Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VBROADCASTSD (R10), Z5
-	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z1, Z1
-	VMOVUPS Z1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z2, Z2
-	VMOVUPS Z2, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel4x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·panel4x16F64AVX512(SB), NOSPLIT, $0-73
@@ -3947,144 +3897,6 @@ add:
 	VMOVUPS Z6, (CX)
 	VADDPD  64(CX), Z7, Z7
 	VMOVUPS Z7, 64(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel4x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel4x24F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
-	VXORPS     Z8, Z8, Z8
-	VXORPS     Z9, Z9, Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Z12
-	VMOVUPS      64(R11), Z13
-	VMOVUPS      128(R11), Z14
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z15
-	VFMADD231PD  Z12, Z15, Z0
-	VFMADD231PD  Z13, Z15, Z1
-	VFMADD231PD  Z14, Z15, Z2
-	VBROADCASTSD (R9)(BX*1), Z15
-	VFMADD231PD  Z12, Z15, Z3
-	VFMADD231PD  Z13, Z15, Z4
-	VFMADD231PD  Z14, Z15, Z5
-	VBROADCASTSD (R9)(BX*2), Z15
-	VFMADD231PD  Z12, Z15, Z6
-	VFMADD231PD  Z13, Z15, Z7
-	VFMADD231PD  Z14, Z15, Z8
-	VBROADCASTSD (R10), Z15
-	VFMADD231PD  Z12, Z15, Z9
-	VFMADD231PD  Z13, Z15, Z10
-	VFMADD231PD  Z14, Z15, Z11
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z9, (CX)
-	VMOVUPS      Z10, 64(CX)
-	VMOVUPS      Z11, 128(CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPD  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPD  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	VADDPD  64(CX), Z4, Z4
-	VMOVUPS Z4, 64(CX)
-	VADDPD  128(CX), Z5, Z5
-	VMOVUPS Z5, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z6, Z6
-	VMOVUPS Z6, (CX)
-	VADDPD  64(CX), Z7, Z7
-	VMOVUPS Z7, 64(CX)
-	VADDPD  128(CX), Z8, Z8
-	VMOVUPS Z8, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z9, Z9
-	VMOVUPS Z9, (CX)
-	VADDPD  64(CX), Z10, Z10
-	VMOVUPS Z10, 64(CX)
-	VADDPD  128(CX), Z11, Z11
-	VMOVUPS Z11, 128(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -4254,105 +4066,6 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel5x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel5x8F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Z5
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z6
-	VFMADD231PD  Z5, Z6, Z0
-	VBROADCASTSD (R9)(BX*1), Z6
-	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD (R9)(BX*2), Z6
-	VFMADD231PD  Z5, Z6, Z2
-	VBROADCASTSD (R10), Z6
-	VFMADD231PD  Z5, Z6, Z3
-	VBROADCASTSD (R10)(BX*1), Z6
-	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z4, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z1, Z1
-	VMOVUPS Z1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z2, Z2
-	VMOVUPS Z2, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z4, Z4
-	VMOVUPS Z4, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel5x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·panel5x16F64AVX512(SB), NOSPLIT, $0-73
@@ -4477,167 +4190,6 @@ add:
 	VMOVUPS Z8, (CX)
 	VADDPD  64(CX), Z9, Z9
 	VMOVUPS Z9, 64(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel5x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel5x24F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
-	VXORPS     Z8, Z8, Z8
-	VXORPS     Z9, Z9, Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	VXORPS     Z12, Z12, Z12
-	VXORPS     Z13, Z13, Z13
-	VXORPS     Z14, Z14, Z14
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Z15
-	VMOVUPS      64(R11), Z16
-	VMOVUPS      128(R11), Z17
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z18
-	VFMADD231PD  Z15, Z18, Z0
-	VFMADD231PD  Z16, Z18, Z1
-	VFMADD231PD  Z17, Z18, Z2
-	VBROADCASTSD (R9)(BX*1), Z18
-	VFMADD231PD  Z15, Z18, Z3
-	VFMADD231PD  Z16, Z18, Z4
-	VFMADD231PD  Z17, Z18, Z5
-	VBROADCASTSD (R9)(BX*2), Z18
-	VFMADD231PD  Z15, Z18, Z6
-	VFMADD231PD  Z16, Z18, Z7
-	VFMADD231PD  Z17, Z18, Z8
-	VBROADCASTSD (R10), Z18
-	VFMADD231PD  Z15, Z18, Z9
-	VFMADD231PD  Z16, Z18, Z10
-	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD (R10)(BX*1), Z18
-	VFMADD231PD  Z15, Z18, Z12
-	VFMADD231PD  Z16, Z18, Z13
-	VFMADD231PD  Z17, Z18, Z14
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z9, (CX)
-	VMOVUPS      Z10, 64(CX)
-	VMOVUPS      Z11, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPD  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPD  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	VADDPD  64(CX), Z4, Z4
-	VMOVUPS Z4, 64(CX)
-	VADDPD  128(CX), Z5, Z5
-	VMOVUPS Z5, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z6, Z6
-	VMOVUPS Z6, (CX)
-	VADDPD  64(CX), Z7, Z7
-	VMOVUPS Z7, 64(CX)
-	VADDPD  128(CX), Z8, Z8
-	VMOVUPS Z8, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z9, Z9
-	VMOVUPS Z9, (CX)
-	VADDPD  64(CX), Z10, Z10
-	VMOVUPS Z10, 64(CX)
-	VADDPD  128(CX), Z11, Z11
-	VMOVUPS Z11, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z12, Z12
-	VMOVUPS Z12, (CX)
-	VADDPD  64(CX), Z13, Z13
-	VMOVUPS Z13, 64(CX)
-	VADDPD  128(CX), Z14, Z14
-	VMOVUPS Z14, 128(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -4836,116 +4388,6 @@ add:
 	VZEROUPPER
 	RET
 
-// func panel6x8F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel6x8F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Z6
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z7
-	VFMADD231PD  Z6, Z7, Z0
-	VBROADCASTSD (R9)(BX*1), Z7
-	VFMADD231PD  Z6, Z7, Z1
-	VBROADCASTSD (R9)(BX*2), Z7
-	VFMADD231PD  Z6, Z7, Z2
-	VBROADCASTSD (R10), Z7
-	VFMADD231PD  Z6, Z7, Z3
-	VBROADCASTSD (R10)(BX*1), Z7
-	VFMADD231PD  Z6, Z7, Z4
-	VBROADCASTSD (R10)(BX*2), Z7
-	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z1, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z2, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z4, (CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z5, (CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z1, Z1
-	VMOVUPS Z1, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z2, Z2
-	VMOVUPS Z2, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z4, Z4
-	VMOVUPS Z4, (CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z5, Z5
-	VMOVUPS Z5, (CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
 // func panel6x16F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·panel6x16F64AVX512(SB), NOSPLIT, $0-73
@@ -5087,190 +4529,6 @@ add:
 	VMOVUPS Z10, (CX)
 	VADDPD  64(CX), Z11, Z11
 	VMOVUPS Z11, 64(CX)
-	ADDQ    R8, CX
-	DECQ    DX
-	JNZ     block
-	VZEROUPPER
-	RET
-
-// func panel6x24F64AVX512(c *float64, a *float64, b *float64, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·panel6x24F64AVX512(SB), NOSPLIT, $0-73
-	MOVQ a+8(FP), AX
-	MOVQ c+0(FP), CX
-	MOVQ blocks+56(FP), DX
-	MOVQ aRow+32(FP), BX
-	SHLQ $0x03, BX
-	MOVQ aCol+40(FP), SI
-	SHLQ $0x03, SI
-	MOVQ bRow+48(FP), DI
-	SHLQ $0x03, DI
-	MOVQ cRow+24(FP), R8
-	SHLQ $0x03, R8
-
-block:
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
-	VXORPS     Z8, Z8, Z8
-	VXORPS     Z9, Z9, Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	VXORPS     Z12, Z12, Z12
-	VXORPS     Z13, Z13, Z13
-	VXORPS     Z14, Z14, Z14
-	VXORPS     Z15, Z15, Z15
-	VXORPS     Z16, Z16, Z16
-	VXORPS     Z17, Z17, Z17
-	MOVQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	ADDQ       R8, R9
-	MOVQ       AX, R9
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       AX, R10
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	ADDQ       BX, AX
-	MOVQ       b+16(FP), R11
-	MOVQ       depth+64(FP), R12
-
-step:
-	VMOVUPS      (R11), Z18
-	VMOVUPS      64(R11), Z19
-	VMOVUPS      128(R11), Z20
-	PREFETCHT1   96(R9)
-	VBROADCASTSD (R9), Z21
-	VFMADD231PD  Z18, Z21, Z0
-	VFMADD231PD  Z19, Z21, Z1
-	VFMADD231PD  Z20, Z21, Z2
-	VBROADCASTSD (R9)(BX*1), Z21
-	VFMADD231PD  Z18, Z21, Z3
-	VFMADD231PD  Z19, Z21, Z4
-	VFMADD231PD  Z20, Z21, Z5
-	VBROADCASTSD (R9)(BX*2), Z21
-	VFMADD231PD  Z18, Z21, Z6
-	VFMADD231PD  Z19, Z21, Z7
-	VFMADD231PD  Z20, Z21, Z8
-	VBROADCASTSD (R10), Z21
-	VFMADD231PD  Z18, Z21, Z9
-	VFMADD231PD  Z19, Z21, Z10
-	VFMADD231PD  Z20, Z21, Z11
-	VBROADCASTSD (R10)(BX*1), Z21
-	VFMADD231PD  Z18, Z21, Z12
-	VFMADD231PD  Z19, Z21, Z13
-	VFMADD231PD  Z20, Z21, Z14
-	VBROADCASTSD (R10)(BX*2), Z21
-	VFMADD231PD  Z18, Z21, Z15
-	VFMADD231PD  Z19, Z21, Z16
-	VFMADD231PD  Z20, Z21, Z17
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	DECQ         R12
-	JNZ          step
-	MOVB         add+72(FP), R9
-	TESTB        R9, R9
-	JNZ          add
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z9, (CX)
-	VMOVUPS      Z10, 64(CX)
-	VMOVUPS      Z11, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	ADDQ         R8, CX
-	VMOVUPS      Z15, (CX)
-	VMOVUPS      Z16, 64(CX)
-	VMOVUPS      Z17, 128(CX)
-	ADDQ         R8, CX
-	DECQ         DX
-	JNZ          block
-	VZEROUPPER
-	RET
-
-add:
-	VADDPD  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPD  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPD  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z3, Z3
-	VMOVUPS Z3, (CX)
-	VADDPD  64(CX), Z4, Z4
-	VMOVUPS Z4, 64(CX)
-	VADDPD  128(CX), Z5, Z5
-	VMOVUPS Z5, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z6, Z6
-	VMOVUPS Z6, (CX)
-	VADDPD  64(CX), Z7, Z7
-	VMOVUPS Z7, 64(CX)
-	VADDPD  128(CX), Z8, Z8
-	VMOVUPS Z8, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z9, Z9
-	VMOVUPS Z9, (CX)
-	VADDPD  64(CX), Z10, Z10
-	VMOVUPS Z10, 64(CX)
-	VADDPD  128(CX), Z11, Z11
-	VMOVUPS Z11, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z12, Z12
-	VMOVUPS Z12, (CX)
-	VADDPD  64(CX), Z13, Z13
-	VMOVUPS Z13, 64(CX)
-	VADDPD  128(CX), Z14, Z14
-	VMOVUPS Z14, 128(CX)
-	ADDQ    R8, CX
-	VADDPD  (CX), Z15, Z15
-	VMOVUPS Z15, (CX)
-	VADDPD  64(CX), Z16, Z16
-	VMOVUPS Z16, 64(CX)
-	VADDPD  128(CX), Z17, Z17
-	VMOVUPS Z17, 128(CX)
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
@@ -5495,5 +4753,65 @@ add:
 	ADDQ    R8, CX
 	DECQ    DX
 	JNZ     block
+	VZEROUPPER
+	RET
+
+// func peakAVX512(turns int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·peakAVX512(SB), NOSPLIT, $0-8
+	MOVQ   turns+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	VXORPS Z24, Z24, Z24
+
+turn:
+	VFMADD231PS Z0, Z0, Z1
+	VFMADD231PS Z0, Z0, Z2
+	VFMADD231PS Z0, Z0, Z3
+	VFMADD231PS Z0, Z0, Z4
+	VFMADD231PS Z0, Z0, Z5
+	VFMADD231PS Z0, Z0, Z6
+	VFMADD231PS Z0, Z0, Z7
+	VFMADD231PS Z0, Z0, Z8
+	VFMADD231PS Z0, Z0, Z9
+	VFMADD231PS Z0, Z0, Z10
+	VFMADD231PS Z0, Z0, Z11
+	VFMADD231PS Z0, Z0, Z12
+	VFMADD231PS Z0, Z0, Z13
+	VFMADD231PS Z0, Z0, Z14
+	VFMADD231PS Z0, Z0, Z15
+	VFMADD231PS Z0, Z0, Z16
+	VFMADD231PS Z0, Z0, Z17
+	VFMADD231PS Z0, Z0, Z18
+	VFMADD231PS Z0, Z0, Z19
+	VFMADD231PS Z0, Z0, Z20
+	VFMADD231PS Z0, Z0, Z21
+	VFMADD231PS Z0, Z0, Z22
+	VFMADD231PS Z0, Z0, Z23
+	VFMADD231PS Z0, Z0, Z24
+	DECQ        AX
+	JNZ         turn
 	VZEROUPPER
 	RET

@@ -53,7 +53,11 @@ func MatMulAdd64(c, a, b Matrix64, m, k, n int) { product64(c, a, b, m, k, n, tr
 func Widen(dst Matrix64, src Matrix, rows, cols int) {
 	src.check(rows, cols)
 	dst.check(rows, cols)
-	widen(dst, src, rows, cols)
+	if inUse == nil {
+		plainWiden(dst, src, rows, cols)
+		return
+	}
+	inUse.widen(&dst.Data[0], &src.Data[0], dst.Row, src.Row, rows, cols)
 }
 
 // Transpose writes the transpose of the rows×cols matrix src to dst. Both have
@@ -61,7 +65,13 @@ func Widen(dst Matrix64, src Matrix, rows, cols int) {
 func Transpose(dst, src Matrix, rows, cols int) {
 	src.check(rows, cols)
 	dst.check(cols, rows)
-	transpose(dst, src, rows, cols)
+	if inUse == nil {
+		plainTranspose(dst, src, rows, cols)
+		return
+	}
+	for i := 0; i < rows; i += 8 {
+		inUse.transpose(&dst.Data[i], &src.Data[i*src.Row], dst.Row, src.Row, cols/8)
+	}
 }
 
 func plainProduct[T float](c, a, b Strided[T], m, k, n int, add bool) {

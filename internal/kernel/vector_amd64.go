@@ -14,9 +14,9 @@ func Adadelta(weight, grad, square, stride []Vec, gain, rate, memory, epsilon fl
 	_ = &square[last]
 	_ = &stride[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Adadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
-	case avx512:
+	case &avx512:
 		avx512Adadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
 	default:
 		plain.Adadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
@@ -40,9 +40,9 @@ func Adam(weight, grad, mean, square []Vec, gain, rate, beta1, beta2, epsilon, s
 	_ = &mean[last]
 	_ = &square[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Adam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
-	case avx512:
+	case &avx512:
 		avx512Adam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
 	default:
 		plain.Adam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
@@ -64,9 +64,9 @@ func Add(dst, a, b []Vec) {
 	_ = &a[last]
 	_ = &b[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Add(dst, a, b)
-	case avx512:
+	case &avx512:
 		avx512Add(dst, a, b)
 	default:
 		plain.Add(dst, a, b)
@@ -88,9 +88,9 @@ func AddMul(dst, a, b []Vec) {
 	_ = &a[last]
 	_ = &b[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2AddMul(dst, a, b)
-	case avx512:
+	case &avx512:
 		avx512AddMul(dst, a, b)
 	default:
 		plain.AddMul(dst, a, b)
@@ -111,9 +111,9 @@ func AddScaled(dst, x []Vec, factor float32) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2AddScaled(dst, x, factor)
-	case avx512:
+	case &avx512:
 		avx512AddScaled(dst, x, factor)
 	default:
 		plain.AddScaled(dst, x, factor)
@@ -134,9 +134,9 @@ func AddSign(dst, x []Vec, step float32) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2AddSign(dst, x, step)
-	case avx512:
+	case &avx512:
 		avx512AddSign(dst, x, step)
 	default:
 		plain.AddSign(dst, x, step)
@@ -159,9 +159,9 @@ func Affine(dst, x []Vec, factor, offset []float32) {
 	_ = &factor[last]
 	_ = &offset[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Affine(dst, x, factor, offset)
-	case avx512:
+	case &avx512:
 		avx512Affine(dst, x, factor, offset)
 	default:
 		plain.Affine(dst, x, factor, offset)
@@ -186,9 +186,9 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 	_ = &low[last]
 	_ = &high[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2CellPoint(y, known, low, high, noise, spread)
-	case avx512:
+	case &avx512:
 		avx512CellPoint(y, known, low, high, noise, spread)
 	default:
 		plain.CellPoint(y, known, low, high, noise, spread)
@@ -209,9 +209,9 @@ func Clamp(dst, x []Vec, low, high float32) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Clamp(dst, x, low, high)
-	case avx512:
+	case &avx512:
 		avx512Clamp(dst, x, low, high)
 	default:
 		plain.Clamp(dst, x, low, high)
@@ -233,9 +233,9 @@ func Div(dst, a, b []Vec) {
 	_ = &a[last]
 	_ = &b[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Div(dst, a, b)
-	case avx512:
+	case &avx512:
 		avx512Div(dst, a, b)
 	default:
 		plain.Div(dst, a, b)
@@ -257,9 +257,9 @@ func Dot(a, b []Vec, total []float32) {
 	_ = &b[last]
 	_ = &total[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Dot(a, b, total)
-	case avx512:
+	case &avx512:
 		avx512Dot(a, b, total)
 	default:
 		plain.Dot(a, b, total)
@@ -280,9 +280,9 @@ func Dropout(x, slope []Vec, noise *Noise, rate, boost float32) {
 	}
 	_ = &slope[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Dropout(x, slope, noise, rate, boost)
-	case avx512:
+	case &avx512:
 		avx512Dropout(x, slope, noise, rate, boost)
 	default:
 		plain.Dropout(x, slope, noise, rate, boost)
@@ -304,9 +304,9 @@ func ELUScale(scale, slope, z []Vec, floor float32) {
 	_ = &slope[last]
 	_ = &z[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2ELUScale(scale, slope, z, floor)
-	case avx512:
+	case &avx512:
 		avx512ELUScale(scale, slope, z, floor)
 	default:
 		plain.ELUScale(scale, slope, z, floor)
@@ -328,9 +328,9 @@ func ExpScale(scale, slope, z []Vec, floor float32) {
 	_ = &slope[last]
 	_ = &z[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2ExpScale(scale, slope, z, floor)
-	case avx512:
+	case &avx512:
 		avx512ExpScale(scale, slope, z, floor)
 	default:
 		plain.ExpScale(scale, slope, z, floor)
@@ -351,9 +351,9 @@ func ExpSum(dst, x []Vec, top, total *Vec) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2ExpSum(dst, x, top, total)
-	case avx512:
+	case &avx512:
 		avx512ExpSum(dst, x, top, total)
 	default:
 		plain.ExpSum(dst, x, top, total)
@@ -373,9 +373,9 @@ func Fill(dst []Vec, value float32) {
 		return
 	}
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Fill(dst, value)
-	case avx512:
+	case &avx512:
 		avx512Fill(dst, value)
 	default:
 		plain.Fill(dst, value)
@@ -396,9 +396,9 @@ func Follow(average, x []Vec, share float32) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Follow(average, x, share)
-	case avx512:
+	case &avx512:
 		avx512Follow(average, x, share)
 	default:
 		plain.Follow(average, x, share)
@@ -422,9 +422,9 @@ func Gaussian(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &center[last]
 	_ = &scale[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Gaussian(logLike, byCenter, byScale, center, scale, y)
-	case avx512:
+	case &avx512:
 		avx512Gaussian(logLike, byCenter, byScale, center, scale, y)
 	default:
 		plain.Gaussian(logLike, byCenter, byScale, center, scale, y)
@@ -448,9 +448,9 @@ func GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Ve
 	_ = &center[last]
 	_ = &scale[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2GaussianCell(logLike, byCenter, byScale, center, scale, low, high)
-	case avx512:
+	case &avx512:
 		avx512GaussianCell(logLike, byCenter, byScale, center, scale, low, high)
 	default:
 		plain.GaussianCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -472,9 +472,9 @@ func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit f
 	}
 	_ = &doubt[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
-	case avx512:
+	case &avx512:
 		avx512Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
 	default:
 		plain.Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
@@ -494,9 +494,9 @@ func Jitter(x []Vec, noise *Noise, sd float32) {
 		return
 	}
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Jitter(x, noise, sd)
-	case avx512:
+	case &avx512:
 		avx512Jitter(x, noise, sd)
 	default:
 		plain.Jitter(x, noise, sd)
@@ -525,9 +525,9 @@ func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
 	_ = &candidate[last]
 	_ = &output[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2LSTM(hidden, cell, previous, input, forget, candidate, output)
-	case avx512:
+	case &avx512:
 		avx512LSTM(hidden, cell, previous, input, forget, candidate, output)
 	default:
 		plain.LSTM(hidden, cell, previous, input, forget, candidate, output)
@@ -555,9 +555,9 @@ func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, ou
 	_ = &candidate[last]
 	_ = &output[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
-	case avx512:
+	case &avx512:
 		avx512LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
 	default:
 		plain.LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
@@ -581,9 +581,9 @@ func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &center[last]
 	_ = &scale[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Laplace(logLike, byCenter, byScale, center, scale, y)
-	case avx512:
+	case &avx512:
 		avx512Laplace(logLike, byCenter, byScale, center, scale, y)
 	default:
 		plain.Laplace(logLike, byCenter, byScale, center, scale, y)
@@ -607,9 +607,9 @@ func LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec
 	_ = &center[last]
 	_ = &scale[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2LaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
-	case avx512:
+	case &avx512:
 		avx512LaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
 	default:
 		plain.LaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -622,6 +622,126 @@ func avx2LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high 
 //go:noescape
 func avx512LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec)
 
+// LaplaceCurve is NormalCurve for the Laplace kernel.
+func LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2LaplaceCurve(weight, center, scale, z, whole, part)
+	case &avx512:
+		avx512LaplaceCurve(weight, center, scale, z, whole, part)
+	default:
+		plain.LaplaceCurve(weight, center, scale, z, whole, part)
+	}
+}
+
+//go:noescape
+func avx2LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64)
+
+//go:noescape
+func avx512LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64)
+
+// LaplaceMoments is NormalMoments for the Laplace kernel.
+func LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2LaplaceMoments(weight, center, scale, low, high, origin, mass, first, second)
+	case &avx512:
+		avx512LaplaceMoments(weight, center, scale, low, high, origin, mass, first, second)
+	default:
+		plain.LaplaceMoments(weight, center, scale, low, high, origin, mass, first, second)
+	}
+}
+
+//go:noescape
+func avx2LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
+
+//go:noescape
+func avx512LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
+
+// LaplaceSinh is NormalSinh for the Laplace kernel. The variance is finite only if gain·scale < ½.
+func LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2LaplaceSinh(weight, center, scale, gain, origin, first, second)
+	case &avx512:
+		avx512LaplaceSinh(weight, center, scale, gain, origin, first, second)
+	default:
+		plain.LaplaceSinh(weight, center, scale, gain, origin, first, second)
+	}
+}
+
+//go:noescape
+func avx2LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64)
+
+//go:noescape
+func avx512LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64)
+
+// LaplaceSweep is NormalSweep for the Laplace kernel.
+func LaplaceSweep(weight, center, scale []Vec64, z, side float64, mass, d1, d2, d3 *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2LaplaceSweep(weight, center, scale, z, side, mass, d1, d2, d3)
+	case &avx512:
+		avx512LaplaceSweep(weight, center, scale, z, side, mass, d1, d2, d3)
+	default:
+		plain.LaplaceSweep(weight, center, scale, z, side, mass, d1, d2, d3)
+	}
+}
+
+//go:noescape
+func avx2LaplaceSweep(weight, center, scale []Vec64, z, side float64, mass, d1, d2, d3 *Vec64)
+
+//go:noescape
+func avx512LaplaceSweep(weight, center, scale []Vec64, z, side float64, mass, d1, d2, d3 *Vec64)
+
+// LaplaceTilted is NormalTilted for the Laplace kernel. The integrand's logarithm is a line on each side of the centre.
+func LaplaceTilted(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2LaplaceTilted(weight, center, scale, low, high, origin, rate, sum)
+	case &avx512:
+		avx512LaplaceTilted(weight, center, scale, low, high, origin, rate, sum)
+	default:
+		plain.LaplaceTilted(weight, center, scale, low, high, origin, rate, sum)
+	}
+}
+
+//go:noescape
+func avx2LaplaceTilted(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64)
+
+//go:noescape
+func avx512LaplaceTilted(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64)
+
 // Log sets dst = ln x, for positive x.
 func Log(dst, x []Vec) {
 	last := len(dst) - 1
@@ -630,9 +750,9 @@ func Log(dst, x []Vec) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Log(dst, x)
-	case avx512:
+	case &avx512:
 		avx512Log(dst, x)
 	default:
 		plain.Log(dst, x)
@@ -655,9 +775,9 @@ func Momentum(weight, grad, velocity []Vec, gain, rate, momentum, lookahead floa
 	_ = &grad[last]
 	_ = &velocity[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Momentum(weight, grad, velocity, gain, rate, momentum, lookahead)
-	case avx512:
+	case &avx512:
 		avx512Momentum(weight, grad, velocity, gain, rate, momentum, lookahead)
 	default:
 		plain.Momentum(weight, grad, velocity, gain, rate, momentum, lookahead)
@@ -679,9 +799,9 @@ func Mul(dst, a, b []Vec) {
 	_ = &a[last]
 	_ = &b[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Mul(dst, a, b)
-	case avx512:
+	case &avx512:
 		avx512Mul(dst, a, b)
 	default:
 		plain.Mul(dst, a, b)
@@ -706,9 +826,9 @@ func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {
 	_ = &mean[last]
 	_ = &slope[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2NormBackward(delta, normal, factor, mean, slope)
-	case avx512:
+	case &avx512:
 		avx512NormBackward(delta, normal, factor, mean, slope)
 	default:
 		plain.NormBackward(delta, normal, factor, mean, slope)
@@ -721,6 +841,152 @@ func avx2NormBackward(delta, normal []Vec, factor, mean, slope []float32)
 //go:noescape
 func avx512NormBackward(delta, normal []Vec, factor, mean, slope []float32)
 
+// NormalCurve has a point z in each lane. It sums the mass above each as whole + part,
+// where whole is the weight of the components whose centres lie above.
+func NormalCurve(weight, center, scale []float64, z, whole, part *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalCurve(weight, center, scale, z, whole, part)
+	case &avx512:
+		avx512NormalCurve(weight, center, scale, z, whole, part)
+	default:
+		plain.NormalCurve(weight, center, scale, z, whole, part)
+	}
+}
+
+//go:noescape
+func avx2NormalCurve(weight, center, scale []float64, z, whole, part *Vec64)
+
+//go:noescape
+func avx512NormalCurve(weight, center, scale []float64, z, whole, part *Vec64)
+
+// NormalDistance sums factor·E|z - other|, for an independent normal other with the given mean and variance.
+func NormalDistance(weight, center, scale []Vec64, mean, variance, factor float64, sum *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalDistance(weight, center, scale, mean, variance, factor, sum)
+	case &avx512:
+		avx512NormalDistance(weight, center, scale, mean, variance, factor, sum)
+	default:
+		plain.NormalDistance(weight, center, scale, mean, variance, factor, sum)
+	}
+}
+
+//go:noescape
+func avx2NormalDistance(weight, center, scale []Vec64, mean, variance, factor float64, sum *Vec64)
+
+//go:noescape
+func avx512NormalDistance(weight, center, scale []Vec64, mean, variance, factor float64, sum *Vec64)
+
+// NormalMoments sums E[(z - origin)ⁿ; low < z < high] for n = 0, 1 and 2.
+func NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalMoments(weight, center, scale, low, high, origin, mass, first, second)
+	case &avx512:
+		avx512NormalMoments(weight, center, scale, low, high, origin, mass, first, second)
+	default:
+		plain.NormalMoments(weight, center, scale, low, high, origin, mass, first, second)
+	}
+}
+
+//go:noescape
+func avx2NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
+
+//go:noescape
+func avx512NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
+
+// NormalSinh sums E[(sinh(gain·z) - origin)ⁿ] for n = 1 and 2. It keeps its digits however narrow a component is.
+func NormalSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalSinh(weight, center, scale, gain, origin, first, second)
+	case &avx512:
+		avx512NormalSinh(weight, center, scale, gain, origin, first, second)
+	default:
+		plain.NormalSinh(weight, center, scale, gain, origin, first, second)
+	}
+}
+
+//go:noescape
+func avx2NormalSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64)
+
+//go:noescape
+func avx512NormalSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64)
+
+// NormalSweep sums the mass below z (side = -1) or above it (side = 1), and its
+// first three derivatives as z moves in the direction that makes it grow.
+func NormalSweep(weight, center, scale []Vec64, z, side float64, mass, d1, d2, d3 *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalSweep(weight, center, scale, z, side, mass, d1, d2, d3)
+	case &avx512:
+		avx512NormalSweep(weight, center, scale, z, side, mass, d1, d2, d3)
+	default:
+		plain.NormalSweep(weight, center, scale, z, side, mass, d1, d2, d3)
+	}
+}
+
+//go:noescape
+func avx2NormalSweep(weight, center, scale []Vec64, z, side float64, mass, d1, d2, d3 *Vec64)
+
+//go:noescape
+func avx512NormalSweep(weight, center, scale []Vec64, z, side float64, mass, d1, d2, d3 *Vec64)
+
+// NormalTilted sums E[exp(rate·(z - origin)); low < z < high], where that exponent stays within ±708.
+func NormalTilted(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalTilted(weight, center, scale, low, high, origin, rate, sum)
+	case &avx512:
+		avx512NormalTilted(weight, center, scale, low, high, origin, rate, sum)
+	default:
+		plain.NormalTilted(weight, center, scale, low, high, origin, rate, sum)
+	}
+}
+
+//go:noescape
+func avx2NormalTilted(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64)
+
+//go:noescape
+func avx512NormalTilted(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64)
+
 // OneHot sets dst to 1 where a row's code is the feature's level, and to 0 elsewhere.
 func OneHot(dst []Vec, code *Vec, level []float32) {
 	last := len(dst) - 1
@@ -729,9 +995,9 @@ func OneHot(dst []Vec, code *Vec, level []float32) {
 	}
 	_ = &level[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2OneHot(dst, code, level)
-	case avx512:
+	case &avx512:
 		avx512OneHot(dst, code, level)
 	default:
 		plain.OneHot(dst, code, level)
@@ -754,9 +1020,9 @@ func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon flo
 	_ = &grad[last]
 	_ = &square[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
-	case avx512:
+	case &avx512:
 		avx512RMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
 	default:
 		plain.RMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
@@ -777,9 +1043,9 @@ func ReLU(x, slope []Vec) {
 	}
 	_ = &slope[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2ReLU(x, slope)
-	case avx512:
+	case &avx512:
 		avx512ReLU(x, slope)
 	default:
 		plain.ReLU(x, slope)
@@ -799,9 +1065,9 @@ func RowDiv(x []Vec, row *Vec) {
 		return
 	}
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RowDiv(x, row)
-	case avx512:
+	case &avx512:
 		avx512RowDiv(x, row)
 	default:
 		plain.RowDiv(x, row)
@@ -822,9 +1088,9 @@ func RowDot(a, b []Vec, total *Vec) {
 	}
 	_ = &b[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RowDot(a, b, total)
-	case avx512:
+	case &avx512:
 		avx512RowDot(a, b, total)
 	default:
 		plain.RowDot(a, b, total)
@@ -844,9 +1110,9 @@ func RowMax(x []Vec, top *Vec) {
 		return
 	}
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RowMax(x, top)
-	case avx512:
+	case &avx512:
 		avx512RowMax(x, top)
 	default:
 		plain.RowMax(x, top)
@@ -867,9 +1133,9 @@ func RowMul(dst []Vec, row *Vec, x []Vec) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RowMul(dst, row, x)
-	case avx512:
+	case &avx512:
 		avx512RowMul(dst, row, x)
 	default:
 		plain.RowMul(dst, row, x)
@@ -890,9 +1156,9 @@ func RowSub(dst []Vec, row *Vec, x []Vec) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RowSub(dst, row, x)
-	case avx512:
+	case &avx512:
 		avx512RowSub(dst, row, x)
 	default:
 		plain.RowSub(dst, row, x)
@@ -912,9 +1178,9 @@ func RowSum(x []Vec, total *Vec) {
 		return
 	}
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2RowSum(x, total)
-	case avx512:
+	case &avx512:
 		avx512RowSum(x, total)
 	default:
 		plain.RowSum(x, total)
@@ -935,9 +1201,9 @@ func Scale(dst, x []Vec, factor, offset float32) {
 	}
 	_ = &x[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Scale(dst, x, factor, offset)
-	case avx512:
+	case &avx512:
 		avx512Scale(dst, x, factor, offset)
 	default:
 		plain.Scale(dst, x, factor, offset)
@@ -958,9 +1224,9 @@ func SiLU(x, slope []Vec) {
 	}
 	_ = &slope[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2SiLU(x, slope)
-	case avx512:
+	case &avx512:
 		avx512SiLU(x, slope)
 	default:
 		plain.SiLU(x, slope)
@@ -973,6 +1239,29 @@ func avx2SiLU(x, slope []Vec)
 //go:noescape
 func avx512SiLU(x, slope []Vec)
 
+// Sinh sets dst = sinh x, with x held within ±708.
+func Sinh(dst, x []Vec64) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &x[last]
+	switch inUse {
+	case &avx2:
+		avx2Sinh(dst, x)
+	case &avx512:
+		avx512Sinh(dst, x)
+	default:
+		plain.Sinh(dst, x)
+	}
+}
+
+//go:noescape
+func avx2Sinh(dst, x []Vec64)
+
+//go:noescape
+func avx512Sinh(dst, x []Vec64)
+
 // SoftplusScale sets scale = floor + ln(1 + eᶻ).
 func SoftplusScale(scale, slope, z []Vec, floor float32) {
 	last := len(scale) - 1
@@ -982,9 +1271,9 @@ func SoftplusScale(scale, slope, z []Vec, floor float32) {
 	_ = &slope[last]
 	_ = &z[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2SoftplusScale(scale, slope, z, floor)
-	case avx512:
+	case &avx512:
 		avx512SoftplusScale(scale, slope, z, floor)
 	default:
 		plain.SoftplusScale(scale, slope, z, floor)
@@ -1006,9 +1295,9 @@ func SubMul(dst, a, b []Vec) {
 	_ = &a[last]
 	_ = &b[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2SubMul(dst, a, b)
-	case avx512:
+	case &avx512:
 		avx512SubMul(dst, a, b)
 	default:
 		plain.SubMul(dst, a, b)
@@ -1029,9 +1318,9 @@ func Sum(x []Vec, total []float32) {
 	}
 	_ = &total[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Sum(x, total)
-	case avx512:
+	case &avx512:
 		avx512Sum(x, total)
 	default:
 		plain.Sum(x, total)
@@ -1052,9 +1341,9 @@ func Tanh(x, slope []Vec) {
 	}
 	_ = &slope[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Tanh(x, slope)
-	case avx512:
+	case &avx512:
 		avx512Tanh(x, slope)
 	default:
 		plain.Tanh(x, slope)
@@ -1077,9 +1366,9 @@ func Waves(wave, slope []Vec, x *Vec, frequency, phase []float32) {
 	_ = &frequency[last]
 	_ = &phase[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Waves(wave, slope, x, frequency, phase)
-	case avx512:
+	case &avx512:
 		avx512Waves(wave, slope, x, frequency, phase)
 	default:
 		plain.Waves(wave, slope, x, frequency, phase)
@@ -1100,9 +1389,9 @@ func WeightedSum(x []Vec, row *Vec, total []float32) {
 	}
 	_ = &total[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2WeightedSum(x, row, total)
-	case avx512:
+	case &avx512:
 		avx512WeightedSum(x, row, total)
 	default:
 		plain.WeightedSum(x, row, total)
@@ -1127,9 +1416,9 @@ func Whiten(logLike, residual, precision, variance []Vec, known *Vec) {
 	_ = &precision[last]
 	_ = &variance[last]
 	switch inUse {
-	case avx2:
+	case &avx2:
 		avx2Whiten(logLike, residual, precision, variance, known)
-	case avx512:
+	case &avx512:
 		avx512Whiten(logLike, residual, precision, variance, known)
 	default:
 		plain.Whiten(logLike, residual, precision, variance, known)

@@ -2,69 +2,115 @@
 
 #include "textflag.h"
 
-DATA constants<>+0(SB)/4, $0x3f800000
-DATA constants<>+4(SB)/4, $0x80000000
-DATA constants<>+8(SB)/4, $0x0da24260
-DATA constants<>+12(SB)/4, $0x00000000
-DATA constants<>+16(SB)/4, $0xce6e6b28
-DATA constants<>+20(SB)/4, $0x4e6e6b28
-DATA constants<>+24(SB)/4, $0x40000000
-DATA constants<>+28(SB)/4, $0x3f000000
-DATA constants<>+32(SB)/4, $0x9e3779b9
-DATA constants<>+36(SB)/4, $0x4eb2d05e
-DATA constants<>+40(SB)/4, $0x85ebca6b
-DATA constants<>+44(SB)/4, $0xc2b2ae35
-DATA constants<>+48(SB)/4, $0x33800000
-DATA constants<>+52(SB)/4, $0x4b400000
-DATA constants<>+56(SB)/4, $0xc1a00000
-DATA constants<>+60(SB)/4, $0x3fb8aa3b
-DATA constants<>+64(SB)/4, $0x3f318000
-DATA constants<>+68(SB)/4, $0xb95e8083
-DATA constants<>+72(SB)/4, $0x3c088889
-DATA constants<>+76(SB)/4, $0x3ab60b61
-DATA constants<>+80(SB)/4, $0x3d2aaaab
-DATA constants<>+84(SB)/4, $0x3e2aaaab
-DATA constants<>+88(SB)/4, $0x41a00000
-DATA constants<>+92(SB)/4, $0xc2200000
-DATA constants<>+96(SB)/4, $0x004afb0d
-DATA constants<>+100(SB)/4, $0x0000007f
-DATA constants<>+104(SB)/4, $0x007fffff
-DATA constants<>+108(SB)/4, $0x3f3504f3
-DATA constants<>+112(SB)/4, $0x3e638e39
-DATA constants<>+116(SB)/4, $0x3e3a2e8c
-DATA constants<>+120(SB)/4, $0x3e924925
-DATA constants<>+124(SB)/4, $0x3ecccccd
-DATA constants<>+128(SB)/4, $0x3f2aaaab
-DATA constants<>+132(SB)/4, $0x3f317218
-DATA constants<>+136(SB)/4, $0x3f6b3f8e
-DATA constants<>+140(SB)/4, $0xbf800000
-DATA constants<>+144(SB)/4, $0xbf000000
-DATA constants<>+148(SB)/4, $0x3e800000
-DATA constants<>+152(SB)/4, $0xbe5289a1
-DATA constants<>+156(SB)/4, $0x3d4dfcb2
-DATA constants<>+160(SB)/4, $0x3e7a55f9
-DATA constants<>+164(SB)/4, $0xbdabbbb3
-DATA constants<>+168(SB)/4, $0x3e25cdbf
-DATA constants<>+172(SB)/4, $0x3e16b056
-DATA constants<>+176(SB)/4, $0x3e51923b
-DATA constants<>+180(SB)/4, $0x3e6fe62b
-DATA constants<>+184(SB)/4, $0x3e800052
-DATA constants<>+188(SB)/4, $0x3e7fffff
-DATA constants<>+192(SB)/4, $0x40206c99
-DATA constants<>+196(SB)/4, $0x3d4ccccd
-DATA constants<>+200(SB)/4, $0x401cc471
-DATA constants<>+204(SB)/4, $0x42200000
-DATA constants<>+208(SB)/4, $0x3ba3d70a
-DATA constants<>+212(SB)/4, $0x40490fdb
-DATA constants<>+216(SB)/4, $0x3638ef1d
-DATA constants<>+220(SB)/4, $0xb2d7322b
-DATA constants<>+224(SB)/4, $0xb9500d01
-DATA constants<>+228(SB)/4, $0xbe2aaaab
-DATA constants<>+232(SB)/4, $0x37d00d01
-DATA constants<>+236(SB)/4, $0xb493f27e
-DATA constants<>+240(SB)/4, $0xbab60b61
-DATA constants<>+244(SB)/4, $0xc0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $248
+DATA constants<>+0(SB)/8, $0x000000003f800000
+DATA constants<>+8(SB)/8, $0x0000000080000000
+DATA constants<>+16(SB)/8, $0x000000000da24260
+DATA constants<>+24(SB)/8, $0x0000000000000000
+DATA constants<>+32(SB)/8, $0x00000000ce6e6b28
+DATA constants<>+40(SB)/8, $0x000000004e6e6b28
+DATA constants<>+48(SB)/8, $0x0000000040000000
+DATA constants<>+56(SB)/8, $0x000000003f000000
+DATA constants<>+64(SB)/8, $0x000000009e3779b9
+DATA constants<>+72(SB)/8, $0x000000004eb2d05e
+DATA constants<>+80(SB)/8, $0x0000000085ebca6b
+DATA constants<>+88(SB)/8, $0x00000000c2b2ae35
+DATA constants<>+96(SB)/8, $0x0000000033800000
+DATA constants<>+104(SB)/8, $0x000000004b400000
+DATA constants<>+112(SB)/8, $0x00000000c1a00000
+DATA constants<>+120(SB)/8, $0x000000003fb8aa3b
+DATA constants<>+128(SB)/8, $0x000000003f318000
+DATA constants<>+136(SB)/8, $0x00000000b95e8083
+DATA constants<>+144(SB)/8, $0x000000003c088889
+DATA constants<>+152(SB)/8, $0x000000003ab60b61
+DATA constants<>+160(SB)/8, $0x000000003d2aaaab
+DATA constants<>+168(SB)/8, $0x000000003e2aaaab
+DATA constants<>+176(SB)/8, $0x0000000041a00000
+DATA constants<>+184(SB)/8, $0x00000000c2200000
+DATA constants<>+192(SB)/8, $0x00000000004afb0d
+DATA constants<>+200(SB)/8, $0x000000000000007f
+DATA constants<>+208(SB)/8, $0x00000000007fffff
+DATA constants<>+216(SB)/8, $0x000000003f3504f3
+DATA constants<>+224(SB)/8, $0x000000003e638e39
+DATA constants<>+232(SB)/8, $0x000000003e3a2e8c
+DATA constants<>+240(SB)/8, $0x000000003e924925
+DATA constants<>+248(SB)/8, $0x000000003ecccccd
+DATA constants<>+256(SB)/8, $0x000000003f2aaaab
+DATA constants<>+264(SB)/8, $0x000000003f317218
+DATA constants<>+272(SB)/8, $0x000000003f6b3f8e
+DATA constants<>+280(SB)/8, $0x00000000bf800000
+DATA constants<>+288(SB)/8, $0x00000000bf000000
+DATA constants<>+296(SB)/8, $0x000000003e800000
+DATA constants<>+304(SB)/8, $0x00000000be5289a1
+DATA constants<>+312(SB)/8, $0x000000003d4dfcb2
+DATA constants<>+320(SB)/8, $0x000000003e7a55f9
+DATA constants<>+328(SB)/8, $0x00000000bdabbbb3
+DATA constants<>+336(SB)/8, $0x000000003e25cdbf
+DATA constants<>+344(SB)/8, $0x000000003e16b056
+DATA constants<>+352(SB)/8, $0x000000003e51923b
+DATA constants<>+360(SB)/8, $0x000000003e6fe62b
+DATA constants<>+368(SB)/8, $0x000000003e800052
+DATA constants<>+376(SB)/8, $0x000000003e7fffff
+DATA constants<>+384(SB)/8, $0x0000000040206c99
+DATA constants<>+392(SB)/8, $0x000000003d4ccccd
+DATA constants<>+400(SB)/8, $0x00000000401cc471
+DATA constants<>+408(SB)/8, $0x0000000042200000
+DATA constants<>+416(SB)/8, $0x000000003ba3d70a
+DATA constants<>+424(SB)/8, $0x8000000000000000
+DATA constants<>+432(SB)/8, $0x3ff0000000000000
+DATA constants<>+440(SB)/8, $0x41cdcd6500000000
+DATA constants<>+448(SB)/8, $0xc086200000000000
+DATA constants<>+456(SB)/8, $0x4338000000000000
+DATA constants<>+464(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+472(SB)/8, $0x3fe62e42fee00000
+DATA constants<>+480(SB)/8, $0x3dea39ef35793c76
+DATA constants<>+488(SB)/8, $0x3efa019b9149a41c
+DATA constants<>+496(SB)/8, $0x3e928917c89a43a7
+DATA constants<>+504(SB)/8, $0x3f56c16c17889ef1
+DATA constants<>+512(SB)/8, $0x3fa5555555553d68
+DATA constants<>+520(SB)/8, $0x3fe0000000000001
+DATA constants<>+528(SB)/8, $0x3ec71de0db2f6b19
+DATA constants<>+536(SB)/8, $0x3e5af389ecfc4b9c
+DATA constants<>+544(SB)/8, $0x3f2a01a01a7c2efe
+DATA constants<>+552(SB)/8, $0x3f811111111109b5
+DATA constants<>+560(SB)/8, $0x3fc5555555555556
+DATA constants<>+568(SB)/8, $0x3fe0000000000000
+DATA constants<>+576(SB)/8, $0x4000000000000000
+DATA constants<>+584(SB)/8, $0x3ee4f8b588e368f1
+DATA constants<>+592(SB)/8, $0x4086200000000000
+DATA constants<>+600(SB)/8, $0x4014000000000000
+DATA constants<>+608(SB)/8, $0x4010000000000000
+DATA constants<>+616(SB)/8, $0xab2bff2ee48e0530
+DATA constants<>+624(SB)/8, $0xbfe0000000000000
+DATA constants<>+632(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+640(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+648(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+656(SB)/8, $0x3f728337af0db24b
+DATA constants<>+664(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+672(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+680(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+688(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+696(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+704(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+712(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+720(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+728(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+736(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+744(SB)/8, $0x3fd1762d79731696
+DATA constants<>+752(SB)/8, $0x3fea6261fce44272
+DATA constants<>+760(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+768(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+776(SB)/8, $0x400303defbf71733
+DATA constants<>+784(SB)/8, $0x3fd9884533d43651
+DATA constants<>+792(SB)/8, $0x0000000040490fdb
+DATA constants<>+800(SB)/8, $0x000000003638ef1d
+DATA constants<>+808(SB)/8, $0x00000000b2d7322b
+DATA constants<>+816(SB)/8, $0x00000000b9500d01
+DATA constants<>+824(SB)/8, $0x00000000be2aaaab
+DATA constants<>+832(SB)/8, $0x0000000037d00d01
+DATA constants<>+840(SB)/8, $0x00000000b493f27e
+DATA constants<>+848(SB)/8, $0x00000000bab60b61
+DATA constants<>+856(SB)/8, $0x00000000c0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $864
 
 // func avx2Adadelta(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, stride []plain.Vec, gain float32, rate float32, memory float32, epsilon float32)
 // Requires: AVX, FMA3
@@ -76,9 +122,9 @@ TEXT ·avx2Adadelta(SB), NOSPLIT, $0-112
 	MOVQ         stride_base+72(FP), SI
 	VBROADCASTSS memory+104(FP), Y0
 	VBROADCASTSS constants<>+0(SB), Y1
-	VBROADCASTSS constants<>+4(SB), Y2
-	VBROADCASTSS constants<>+8(SB), Y3
-	VBROADCASTSS constants<>+12(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y2
+	VBROADCASTSS constants<>+16(SB), Y3
+	VBROADCASTSS constants<>+24(SB), Y4
 	VBROADCASTSS epsilon+108(FP), Y5
 	VBROADCASTSS gain+96(FP), Y6
 
@@ -136,9 +182,9 @@ TEXT ·avx2Adam(SB), NOSPLIT, $0-120
 	MOVQ         grad_base+24(FP), DX
 	MOVQ         mean_base+48(FP), BX
 	MOVQ         square_base+72(FP), SI
-	VBROADCASTSS constants<>+4(SB), Y0
-	VBROADCASTSS constants<>+8(SB), Y1
-	VBROADCASTSS constants<>+12(SB), Y2
+	VBROADCASTSS constants<>+8(SB), Y0
+	VBROADCASTSS constants<>+16(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y2
 	VBROADCASTSS gain+96(FP), Y3
 	VBROADCASTSS beta1+104(FP), Y4
 	VBROADCASTSS beta2+108(FP), Y5
@@ -274,8 +320,8 @@ TEXT ·avx2AddSign(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	VBROADCASTSS constants<>+12(SB), Y0
-	VBROADCASTSS constants<>+4(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y0
+	VBROADCASTSS constants<>+8(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
 	VBROADCASTSS step+48(FP), Y3
 
@@ -340,11 +386,11 @@ TEXT ·avx2CellPoint(SB), NOSPLIT, $0-108
 	MOVQ         low_base+48(FP), BX
 	MOVQ         high_base+72(FP), SI
 	MOVQ         noise+96(FP), DI
-	VBROADCASTSS constants<>+16(SB), Y0
-	VBROADCASTSS constants<>+20(SB), Y1
-	VBROADCASTSS constants<>+24(SB), Y2
-	VBROADCASTSS constants<>+28(SB), Y3
-	VBROADCASTSS constants<>+32(SB), Y4
+	VBROADCASTSS constants<>+32(SB), Y0
+	VBROADCASTSS constants<>+40(SB), Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VBROADCASTSS constants<>+56(SB), Y3
+	VBROADCASTSS constants<>+64(SB), Y4
 
 feature:
 	XORQ R8, R8
@@ -358,9 +404,9 @@ lanes:
 	VMOVUPS      (SI)(R8*1), Y6
 	VMINPS       Y1, Y6, Y6
 	VSUBPS       Y5, Y6, Y7
-	VBROADCASTSS constants<>+36(SB), Y8
+	VBROADCASTSS constants<>+72(SB), Y8
 	VCMPPS       $0x11, Y7, Y8, Y7
-	VBROADCASTSS constants<>+12(SB), Y8
+	VBROADCASTSS constants<>+24(SB), Y8
 	VBROADCASTSS constants<>+0(SB), Y9
 	VBLENDVPS    Y7, Y8, Y9, Y7
 	VCMPPS       $0x00, Y0, Y5, Y8
@@ -374,15 +420,15 @@ lanes:
 	VMOVUPS      (DI)(R8*1), Y9
 	VPSRLD       $0x10, Y9, Y10
 	VXORPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+80(SB), Y10
 	VPMULLD      Y10, Y9, Y9
 	VPSRLD       $0x0d, Y9, Y10
 	VXORPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+44(SB), Y10
+	VBROADCASTSS constants<>+88(SB), Y10
 	VPMULLD      Y10, Y9, Y9
 	VPSRLD       $0x08, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VBROADCASTSS constants<>+48(SB), Y10
+	VBROADCASTSS constants<>+96(SB), Y10
 	VMULPS       Y10, Y9, Y9
 	VSUBPS       Y3, Y9, Y9
 	VSUBPS       Y5, Y6, Y5
@@ -501,12 +547,12 @@ TEXT ·avx2Dropout(SB), NOSPLIT, $0-64
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         noise+48(FP), BX
-	VBROADCASTSS constants<>+32(SB), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
-	VBROADCASTSS constants<>+44(SB), Y2
-	VBROADCASTSS constants<>+48(SB), Y3
+	VBROADCASTSS constants<>+64(SB), Y0
+	VBROADCASTSS constants<>+80(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y2
+	VBROADCASTSS constants<>+96(SB), Y3
 	VBROADCASTSS rate+56(FP), Y4
-	VBROADCASTSS constants<>+12(SB), Y5
+	VBROADCASTSS constants<>+24(SB), Y5
 	VBROADCASTSS boost+60(FP), Y6
 
 feature:
@@ -551,14 +597,14 @@ TEXT ·avx2ELUScale(SB), NOSPLIT, $0-76
 	MOVQ         scale_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
-	VBROADCASTSS constants<>+12(SB), Y0
-	VBROADCASTSS constants<>+52(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y0
+	VBROADCASTSS constants<>+104(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
-	VBROADCASTSS constants<>+56(SB), Y3
-	VBROADCASTSS constants<>+60(SB), Y4
-	VBROADCASTSS constants<>+64(SB), Y5
-	VBROADCASTSS constants<>+68(SB), Y6
-	VBROADCASTSS constants<>+72(SB), Y7
+	VBROADCASTSS constants<>+112(SB), Y3
+	VBROADCASTSS constants<>+120(SB), Y4
+	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y7
 
 feature:
 	XORQ SI, SI
@@ -572,13 +618,13 @@ lanes:
 	VSUBPS       Y1, Y9, Y10
 	VFNMADD231PS Y5, Y10, Y8
 	VFNMADD213PS Y8, Y6, Y10
-	VBROADCASTSS constants<>+76(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VFMADD213PS  Y7, Y10, Y8
-	VBROADCASTSS constants<>+80(SB), Y11
+	VBROADCASTSS constants<>+160(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+84(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+28(SB), Y11
+	VBROADCASTSS constants<>+56(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
 	VFMADD213PS  Y2, Y10, Y8
 	VFMADD213PS  Y2, Y8, Y10
@@ -610,14 +656,14 @@ TEXT ·avx2ExpScale(SB), NOSPLIT, $0-76
 	MOVQ         scale_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
-	VBROADCASTSS constants<>+88(SB), Y0
-	VBROADCASTSS constants<>+52(SB), Y1
+	VBROADCASTSS constants<>+176(SB), Y0
+	VBROADCASTSS constants<>+104(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
 	VBROADCASTSS floor+72(FP), Y3
-	VBROADCASTSS constants<>+4(SB), Y4
-	VBROADCASTSS constants<>+60(SB), Y5
-	VBROADCASTSS constants<>+64(SB), Y6
-	VBROADCASTSS constants<>+68(SB), Y7
+	VBROADCASTSS constants<>+8(SB), Y4
+	VBROADCASTSS constants<>+120(SB), Y5
+	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y7
 
 feature:
 	XORQ SI, SI
@@ -632,14 +678,14 @@ lanes:
 	VSUBPS       Y1, Y9, Y10
 	VFNMADD231PS Y6, Y10, Y8
 	VFNMADD213PS Y8, Y7, Y10
-	VBROADCASTSS constants<>+72(SB), Y8
-	VBROADCASTSS constants<>+76(SB), Y11
+	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+80(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+84(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+28(SB), Y8
+	VBROADCASTSS constants<>+56(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y2, Y10, Y11
 	VFMADD213PS  Y2, Y11, Y10
@@ -669,13 +715,13 @@ TEXT ·avx2ExpSum(SB), NOSPLIT, $0-64
 	MOVQ         x_base+24(FP), DX
 	MOVQ         top+48(FP), BX
 	MOVQ         total+56(FP), SI
-	VBROADCASTSS constants<>+92(SB), Y0
-	VBROADCASTSS constants<>+52(SB), Y1
+	VBROADCASTSS constants<>+184(SB), Y0
+	VBROADCASTSS constants<>+104(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
-	VBROADCASTSS constants<>+60(SB), Y3
-	VBROADCASTSS constants<>+64(SB), Y4
-	VBROADCASTSS constants<>+68(SB), Y5
-	VBROADCASTSS constants<>+72(SB), Y6
+	VBROADCASTSS constants<>+120(SB), Y3
+	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+144(SB), Y6
 
 feature:
 	XORQ DI, DI
@@ -690,20 +736,20 @@ lanes:
 	VSUBPS       Y1, Y9, Y10
 	VFNMADD231PS Y4, Y10, Y8
 	VFNMADD213PS Y8, Y5, Y10
-	VBROADCASTSS constants<>+76(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VFMADD213PS  Y6, Y10, Y8
-	VBROADCASTSS constants<>+80(SB), Y11
+	VBROADCASTSS constants<>+160(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+84(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+28(SB), Y11
+	VBROADCASTSS constants<>+56(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
 	VFMADD213PS  Y2, Y10, Y8
 	VFMADD213PS  Y2, Y8, Y10
 	VPSLLD       $0x17, Y9, Y8
 	VPADDD       Y8, Y10, Y8
 	VCMPPS       $0x11, Y0, Y7, Y7
-	VBROADCASTSS constants<>+12(SB), Y9
+	VBROADCASTSS constants<>+24(SB), Y9
 	VBLENDVPS    Y7, Y9, Y8, Y7
 	VMOVUPS      Y7, (CX)(DI*1)
 	VMOVUPS      (SI)(DI*1), Y8
@@ -779,10 +825,10 @@ TEXT ·avx2Gaussian(SB), NOSPLIT, $0-128
 	MOVQ         scale_base+96(FP), DI
 	MOVQ         y+120(FP), R8
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+24(SB), Y1
-	VBROADCASTSS constants<>+96(SB), Y2
-	VBROADCASTSS constants<>+100(SB), Y3
-	VBROADCASTSS constants<>+104(SB), Y4
+	VBROADCASTSS constants<>+48(SB), Y1
+	VBROADCASTSS constants<>+192(SB), Y2
+	VBROADCASTSS constants<>+200(SB), Y3
+	VBROADCASTSS constants<>+208(SB), Y4
 
 feature:
 	XORQ R9, R9
@@ -799,29 +845,29 @@ lanes:
 	VPSUBD       Y3, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VANDPS       Y4, Y7, Y7
-	VBROADCASTSS constants<>+108(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VPADDD       Y9, Y7, Y7
 	VSUBPS       Y0, Y7, Y7
 	VADDPS       Y1, Y7, Y9
 	VDIVPS       Y9, Y7, Y7
 	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+112(SB), Y10
-	VBROADCASTSS constants<>+116(SB), Y11
+	VBROADCASTSS constants<>+224(SB), Y10
+	VBROADCASTSS constants<>+232(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+120(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+124(SB), Y10
+	VBROADCASTSS constants<>+248(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+256(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VFMADD213PS  Y1, Y11, Y9
 	VMULPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+132(SB), Y9
+	VBROADCASTSS constants<>+264(SB), Y9
 	VFMADD213PS  Y7, Y9, Y8
-	VBROADCASTSS constants<>+28(SB), Y7
+	VBROADCASTSS constants<>+56(SB), Y7
 	VMULPS       Y6, Y7, Y7
 	VFNMADD213PS Y8, Y6, Y7
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+272(SB), Y8
 	VSUBPS       Y8, Y7, Y7
 	VMOVUPS      (CX)(R9*1), Y8
 	VADDPS       Y8, Y7, Y7
@@ -868,64 +914,64 @@ lanes:
 	VMOVUPS      (SI)(R10*1), Y3
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+20(SB), Y4
-	VBROADCASTSS constants<>+4(SB), Y5
+	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y5
 	VXORPS       Y5, Y4, Y4
 	VMAXPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+20(SB), Y4
+	VBROADCASTSS constants<>+40(SB), Y4
 	VMINPS       Y4, Y1, Y1
 	VSUBPS       Y3, Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+20(SB), Y3
-	VBROADCASTSS constants<>+4(SB), Y4
+	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+8(SB), Y4
 	VXORPS       Y4, Y3, Y3
 	VMAXPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+20(SB), Y3
+	VBROADCASTSS constants<>+40(SB), Y3
 	VMINPS       Y3, Y2, Y2
 	VADDPS       Y1, Y2, Y3
-	VBROADCASTSS constants<>+12(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+4(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y4
 	VXORPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+4(SB), Y5
+	VBROADCASTSS constants<>+8(SB), Y5
 	VXORPS       Y5, Y1, Y5
 	VBLENDVPS    Y3, Y4, Y1, Y1
 	VBLENDVPS    Y3, Y5, Y2, Y2
-	VBROADCASTSS constants<>+140(SB), Y4
+	VBROADCASTSS constants<>+280(SB), Y4
 	VBROADCASTSS constants<>+0(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VMOVUPS      (R9)(R10*1), Y4
 	VMOVUPS      (R8)(R10*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+20(SB), Y5
+	VBROADCASTSS constants<>+40(SB), Y5
 	VMINPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+12(SB), Y5
+	VBROADCASTSS constants<>+24(SB), Y5
 	VMAXPS       Y5, Y1, Y5
-	VBROADCASTSS constants<>+12(SB), Y6
+	VBROADCASTSS constants<>+24(SB), Y6
 	VMINPS       Y6, Y1, Y6
-	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+288(SB), Y7
 	VMULPS       Y6, Y7, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+92(SB), Y7
+	VBROADCASTSS constants<>+184(SB), Y7
 	VMAXPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+52(SB), Y8
-	VBROADCASTSS constants<>+60(SB), Y9
+	VBROADCASTSS constants<>+104(SB), Y8
+	VBROADCASTSS constants<>+120(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+52(SB), Y8
+	VBROADCASTSS constants<>+104(SB), Y8
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+64(SB), Y10
+	VBROADCASTSS constants<>+128(SB), Y10
 	VFNMADD213PS Y7, Y8, Y10
-	VBROADCASTSS constants<>+68(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VFNMADD213PS Y10, Y7, Y8
-	VBROADCASTSS constants<>+72(SB), Y7
-	VBROADCASTSS constants<>+76(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y10
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+80(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+84(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+28(SB), Y7
+	VBROADCASTSS constants<>+56(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
 	VBROADCASTSS constants<>+0(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
@@ -933,34 +979,34 @@ lanes:
 	VFMADD213PS  Y7, Y10, Y8
 	VPSLLD       $0x17, Y9, Y7
 	VPADDD       Y7, Y8, Y7
-	VBROADCASTSS constants<>+92(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VCMPPS       $0x11, Y8, Y6, Y6
-	VBROADCASTSS constants<>+12(SB), Y8
+	VBROADCASTSS constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y7, Y6
 	VMINPS       Y2, Y4, Y7
-	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VMULPS       Y7, Y8, Y7
 	VADDPS       Y2, Y5, Y8
 	VMULPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+92(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VMAXPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+52(SB), Y9
-	VBROADCASTSS constants<>+60(SB), Y10
+	VBROADCASTSS constants<>+104(SB), Y9
+	VBROADCASTSS constants<>+120(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+52(SB), Y9
+	VBROADCASTSS constants<>+104(SB), Y9
 	VSUBPS       Y9, Y10, Y9
-	VBROADCASTSS constants<>+64(SB), Y11
+	VBROADCASTSS constants<>+128(SB), Y11
 	VFNMADD213PS Y8, Y9, Y11
-	VBROADCASTSS constants<>+68(SB), Y8
+	VBROADCASTSS constants<>+136(SB), Y8
 	VFNMADD213PS Y11, Y8, Y9
-	VBROADCASTSS constants<>+72(SB), Y8
-	VBROADCASTSS constants<>+76(SB), Y11
+	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y11
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+80(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+84(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+28(SB), Y8
+	VBROADCASTSS constants<>+56(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
 	VBROADCASTSS constants<>+0(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
@@ -968,66 +1014,66 @@ lanes:
 	VFMADD213PS  Y8, Y11, Y9
 	VPSLLD       $0x17, Y10, Y8
 	VPADDD       Y8, Y9, Y8
-	VBROADCASTSS constants<>+92(SB), Y9
+	VBROADCASTSS constants<>+184(SB), Y9
 	VCMPPS       $0x11, Y9, Y7, Y7
-	VBROADCASTSS constants<>+12(SB), Y9
+	VBROADCASTSS constants<>+24(SB), Y9
 	VBLENDVPS    Y7, Y9, Y8, Y7
-	VBROADCASTSS constants<>+4(SB), Y8
+	VBROADCASTSS constants<>+8(SB), Y8
 	VANDNPS      Y1, Y8, Y8
 	VBROADCASTSS constants<>+0(SB), Y9
-	VBROADCASTSS constants<>+148(SB), Y10
+	VBROADCASTSS constants<>+296(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VBROADCASTSS constants<>+0(SB), Y8
 	VDIVPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
-	VBROADCASTSS constants<>+156(SB), Y10
+	VBROADCASTSS constants<>+304(SB), Y9
+	VBROADCASTSS constants<>+312(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+160(SB), Y9
+	VBROADCASTSS constants<>+320(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+164(SB), Y9
+	VBROADCASTSS constants<>+328(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+168(SB), Y9
+	VBROADCASTSS constants<>+336(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+172(SB), Y9
+	VBROADCASTSS constants<>+344(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+176(SB), Y9
+	VBROADCASTSS constants<>+352(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+180(SB), Y9
+	VBROADCASTSS constants<>+360(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+368(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+188(SB), Y9
+	VBROADCASTSS constants<>+376(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
 	VMULPS       Y10, Y8, Y8
 	VMULPS       Y8, Y6, Y8
-	VBROADCASTSS constants<>+12(SB), Y9
+	VBROADCASTSS constants<>+24(SB), Y9
 	VCMPPS       $0x11, Y9, Y1, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+384(SB), Y10
 	VSUBPS       Y8, Y10, Y10
 	VBLENDVPS    Y9, Y10, Y8, Y8
 	VBROADCASTSS constants<>+0(SB), Y9
-	VBROADCASTSS constants<>+148(SB), Y10
+	VBROADCASTSS constants<>+296(SB), Y10
 	VFMADD213PS  Y9, Y2, Y10
 	VBROADCASTSS constants<>+0(SB), Y9
 	VDIVPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VBROADCASTSS constants<>+156(SB), Y11
+	VBROADCASTSS constants<>+304(SB), Y10
+	VBROADCASTSS constants<>+312(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+160(SB), Y10
+	VBROADCASTSS constants<>+320(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+164(SB), Y10
+	VBROADCASTSS constants<>+328(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+168(SB), Y10
+	VBROADCASTSS constants<>+336(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+172(SB), Y10
+	VBROADCASTSS constants<>+344(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+176(SB), Y10
+	VBROADCASTSS constants<>+352(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+180(SB), Y10
+	VBROADCASTSS constants<>+360(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+368(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+188(SB), Y10
+	VBROADCASTSS constants<>+376(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VMULPS       Y11, Y9, Y9
 	VFNMADD213PS Y8, Y7, Y9
@@ -1039,18 +1085,18 @@ lanes:
 	VMOVUPS      (R9)(R10*1), Y7
 	VMOVUPS      (R8)(R10*1), Y10
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS constants<>+20(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VCMPPS       $0x11, Y7, Y10, Y10
 	VBROADCASTSS constants<>+0(SB), Y11
 	VBLENDVPS    Y10, Y11, Y7, Y7
 	VDIVPS       Y7, Y9, Y7
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+28(SB), Y2
+	VBROADCASTSS constants<>+56(SB), Y2
 	VMULPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+0(SB), Y2
 	VADDPS       Y2, Y1, Y2
 	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+196(SB), Y4
+	VBROADCASTSS constants<>+392(SB), Y4
 	VCMPPS       $0x11, Y4, Y2, Y2
 	VMULPS       Y1, Y1, Y4
 	VBROADCASTSS constants<>+0(SB), Y9
@@ -1059,40 +1105,40 @@ lanes:
 	VBLENDVPS    Y2, Y1, Y8, Y1
 	VBLENDVPS    Y2, Y4, Y6, Y4
 	VBLENDVPS    Y2, Y0, Y7, Y2
-	VBROADCASTSS constants<>+96(SB), Y6
+	VBROADCASTSS constants<>+192(SB), Y6
 	VPADDD       Y6, Y2, Y2
 	VPSRLD       $0x17, Y2, Y6
-	VBROADCASTSS constants<>+100(SB), Y7
+	VBROADCASTSS constants<>+200(SB), Y7
 	VPSUBD       Y7, Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+208(SB), Y7
 	VANDPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+108(SB), Y7
+	VBROADCASTSS constants<>+216(SB), Y7
 	VPADDD       Y7, Y2, Y2
 	VBROADCASTSS constants<>+0(SB), Y7
 	VSUBPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y7
+	VBROADCASTSS constants<>+48(SB), Y7
 	VADDPS       Y7, Y2, Y7
 	VDIVPS       Y7, Y2, Y2
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
-	VBROADCASTSS constants<>+116(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+232(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+240(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+124(SB), Y8
+	VBROADCASTSS constants<>+248(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+256(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+48(SB), Y8
 	VFMADD213PS  Y8, Y9, Y7
 	VMULPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+132(SB), Y7
+	VBROADCASTSS constants<>+264(SB), Y7
 	VFMADD213PS  Y2, Y7, Y6
-	VBROADCASTSS constants<>+28(SB), Y2
+	VBROADCASTSS constants<>+56(SB), Y2
 	VMULPS       Y5, Y2, Y2
 	VFNMADD213PS Y6, Y5, Y2
-	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y5
 	VSUBPS       Y5, Y2, Y2
 	VMOVUPS      (CX)(R10*1), Y5
 	VADDPS       Y5, Y2, Y2
@@ -1157,12 +1203,12 @@ TEXT ·avx2Jitter(SB), NOSPLIT, $0-36
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         noise+24(FP), DX
-	VBROADCASTSS constants<>+32(SB), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
-	VBROADCASTSS constants<>+44(SB), Y2
-	VBROADCASTSS constants<>+48(SB), Y3
+	VBROADCASTSS constants<>+64(SB), Y0
+	VBROADCASTSS constants<>+80(SB), Y1
+	VBROADCASTSS constants<>+88(SB), Y2
+	VBROADCASTSS constants<>+96(SB), Y3
 	VBROADCASTSS sd+32(FP), Y4
-	VBROADCASTSS constants<>+200(SB), Y5
+	VBROADCASTSS constants<>+400(SB), Y5
 
 feature:
 	XORQ BX, BX
@@ -1217,10 +1263,10 @@ TEXT ·avx2LSTM(SB), NOSPLIT, $0-168
 	MOVQ         candidate_base+120(FP), R8
 	MOVQ         output_base+144(FP), R9
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+4(SB), Y1
-	VBROADCASTSS constants<>+204(SB), Y2
-	VBROADCASTSS constants<>+52(SB), Y3
-	VBROADCASTSS constants<>+60(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y1
+	VBROADCASTSS constants<>+408(SB), Y2
+	VBROADCASTSS constants<>+104(SB), Y3
+	VBROADCASTSS constants<>+120(SB), Y4
 
 feature:
 	XORQ R10, R10
@@ -1234,18 +1280,18 @@ lanes:
 	VMOVAPS      Y3, Y6
 	VFMADD231PS  Y4, Y5, Y6
 	VSUBPS       Y3, Y6, Y7
-	VBROADCASTSS constants<>+64(SB), Y8
+	VBROADCASTSS constants<>+128(SB), Y8
 	VFNMADD213PS Y5, Y7, Y8
-	VBROADCASTSS constants<>+68(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VFNMADD213PS Y8, Y5, Y7
-	VBROADCASTSS constants<>+72(SB), Y5
-	VBROADCASTSS constants<>+76(SB), Y8
+	VBROADCASTSS constants<>+144(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y8
 	VFMADD213PS  Y5, Y7, Y8
-	VBROADCASTSS constants<>+80(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFMADD213PS  Y5, Y7, Y8
-	VBROADCASTSS constants<>+84(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y5
 	VFMADD213PS  Y5, Y7, Y8
-	VBROADCASTSS constants<>+28(SB), Y5
+	VBROADCASTSS constants<>+56(SB), Y5
 	VFMADD213PS  Y5, Y7, Y8
 	VFMADD213PS  Y0, Y7, Y8
 	VFMADD213PS  Y0, Y8, Y7
@@ -1261,18 +1307,18 @@ lanes:
 	VMOVAPS      Y3, Y7
 	VFMADD231PS  Y4, Y6, Y7
 	VSUBPS       Y3, Y7, Y8
-	VBROADCASTSS constants<>+64(SB), Y9
+	VBROADCASTSS constants<>+128(SB), Y9
 	VFNMADD213PS Y6, Y8, Y9
-	VBROADCASTSS constants<>+68(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VFNMADD213PS Y9, Y6, Y8
-	VBROADCASTSS constants<>+72(SB), Y6
-	VBROADCASTSS constants<>+76(SB), Y9
+	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y9
 	VFMADD213PS  Y6, Y8, Y9
-	VBROADCASTSS constants<>+80(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFMADD213PS  Y6, Y8, Y9
-	VBROADCASTSS constants<>+84(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFMADD213PS  Y6, Y8, Y9
-	VBROADCASTSS constants<>+28(SB), Y6
+	VBROADCASTSS constants<>+56(SB), Y6
 	VFMADD213PS  Y6, Y8, Y9
 	VFMADD213PS  Y0, Y8, Y9
 	VFMADD213PS  Y0, Y9, Y8
@@ -1281,7 +1327,7 @@ lanes:
 	VADDPS       Y0, Y6, Y6
 	VDIVPS       Y6, Y0, Y6
 	VMOVUPS      (R8)(R10*1), Y7
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+48(SB), Y8
 	VMULPS       Y7, Y8, Y7
 	VXORPS       Y1, Y7, Y7
 	VXORPS       Y1, Y2, Y8
@@ -1290,18 +1336,18 @@ lanes:
 	VMOVAPS      Y3, Y8
 	VFMADD231PS  Y4, Y7, Y8
 	VSUBPS       Y3, Y8, Y9
-	VBROADCASTSS constants<>+64(SB), Y10
+	VBROADCASTSS constants<>+128(SB), Y10
 	VFNMADD213PS Y7, Y9, Y10
-	VBROADCASTSS constants<>+68(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VFNMADD213PS Y10, Y7, Y9
-	VBROADCASTSS constants<>+72(SB), Y7
-	VBROADCASTSS constants<>+76(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y10
 	VFMADD213PS  Y7, Y9, Y10
-	VBROADCASTSS constants<>+80(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y7
 	VFMADD213PS  Y7, Y9, Y10
-	VBROADCASTSS constants<>+84(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD213PS  Y7, Y9, Y10
-	VBROADCASTSS constants<>+28(SB), Y7
+	VBROADCASTSS constants<>+56(SB), Y7
 	VFMADD213PS  Y7, Y9, Y10
 	VFMADD213PS  Y0, Y9, Y10
 	VFMADD213PS  Y0, Y10, Y9
@@ -1309,7 +1355,7 @@ lanes:
 	VPADDD       Y7, Y9, Y7
 	VADDPS       Y0, Y7, Y7
 	VDIVPS       Y7, Y0, Y7
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+48(SB), Y8
 	VMULPS       Y7, Y8, Y7
 	VSUBPS       Y0, Y7, Y7
 	VMOVUPS      (R9)(R10*1), Y8
@@ -1320,18 +1366,18 @@ lanes:
 	VMOVAPS      Y3, Y9
 	VFMADD231PS  Y4, Y8, Y9
 	VSUBPS       Y3, Y9, Y10
-	VBROADCASTSS constants<>+64(SB), Y11
+	VBROADCASTSS constants<>+128(SB), Y11
 	VFNMADD213PS Y8, Y10, Y11
-	VBROADCASTSS constants<>+68(SB), Y8
+	VBROADCASTSS constants<>+136(SB), Y8
 	VFNMADD213PS Y11, Y8, Y10
-	VBROADCASTSS constants<>+72(SB), Y8
-	VBROADCASTSS constants<>+76(SB), Y11
+	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+80(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+84(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+28(SB), Y8
+	VBROADCASTSS constants<>+56(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y0, Y10, Y11
 	VFMADD213PS  Y0, Y11, Y10
@@ -1343,15 +1389,15 @@ lanes:
 	VMULPS       Y9, Y6, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VANDNPS      Y9, Y1, Y10
-	VBROADCASTSS constants<>+8(SB), Y11
+	VBROADCASTSS constants<>+16(SB), Y11
 	VCMPPS       $0x11, Y11, Y10, Y10
-	VBROADCASTSS constants<>+12(SB), Y11
+	VBROADCASTSS constants<>+24(SB), Y11
 	VBLENDVPS    Y10, Y11, Y9, Y9
 	VMOVUPS      Y5, (SI)(R10*1)
 	VMOVUPS      Y6, (DI)(R10*1)
 	VMOVUPS      Y7, (R8)(R10*1)
 	VMOVUPS      Y8, (R9)(R10*1)
-	VBROADCASTSS constants<>+24(SB), Y5
+	VBROADCASTSS constants<>+48(SB), Y5
 	VMULPS       Y9, Y5, Y5
 	VXORPS       Y1, Y5, Y5
 	VXORPS       Y1, Y2, Y6
@@ -1360,18 +1406,18 @@ lanes:
 	VMOVAPS      Y3, Y6
 	VFMADD231PS  Y4, Y5, Y6
 	VSUBPS       Y3, Y6, Y7
-	VBROADCASTSS constants<>+64(SB), Y10
+	VBROADCASTSS constants<>+128(SB), Y10
 	VFNMADD213PS Y5, Y7, Y10
-	VBROADCASTSS constants<>+68(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VFNMADD213PS Y10, Y5, Y7
-	VBROADCASTSS constants<>+72(SB), Y5
-	VBROADCASTSS constants<>+76(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y10
 	VFMADD213PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+80(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y5
 	VFMADD213PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+84(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y5
 	VFMADD213PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+28(SB), Y5
+	VBROADCASTSS constants<>+56(SB), Y5
 	VFMADD213PS  Y5, Y7, Y10
 	VFMADD213PS  Y0, Y7, Y10
 	VFMADD213PS  Y0, Y10, Y7
@@ -1379,7 +1425,7 @@ lanes:
 	VPADDD       Y5, Y7, Y5
 	VADDPS       Y0, Y5, Y5
 	VDIVPS       Y5, Y0, Y5
-	VBROADCASTSS constants<>+24(SB), Y6
+	VBROADCASTSS constants<>+48(SB), Y6
 	VMULPS       Y5, Y6, Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       Y5, Y8, Y5
@@ -1413,7 +1459,7 @@ TEXT ·avx2LSTMBackward(SB), NOSPLIT, $0-192
 	MOVQ         candidate_base+144(FP), R9
 	MOVQ         output_base+168(FP), R10
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+4(SB), Y1
+	VBROADCASTSS constants<>+8(SB), Y1
 
 feature:
 	XORQ R11, R11
@@ -1424,31 +1470,31 @@ lanes:
 	VMOVUPS      (R9)(R11*1), Y4
 	VMOVUPS      (R10)(R11*1), Y5
 	VMOVUPS      (BX)(R11*1), Y6
-	VBROADCASTSS constants<>+24(SB), Y7
+	VBROADCASTSS constants<>+48(SB), Y7
 	VMULPS       Y6, Y7, Y6
 	VXORPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+204(SB), Y7
+	VBROADCASTSS constants<>+408(SB), Y7
 	VXORPS       Y1, Y7, Y7
 	VMAXPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+204(SB), Y7
+	VBROADCASTSS constants<>+408(SB), Y7
 	VMINPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+52(SB), Y7
-	VBROADCASTSS constants<>+60(SB), Y8
+	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+120(SB), Y8
 	VFMADD213PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+52(SB), Y7
+	VBROADCASTSS constants<>+104(SB), Y7
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+64(SB), Y9
+	VBROADCASTSS constants<>+128(SB), Y9
 	VFNMADD213PS Y6, Y7, Y9
-	VBROADCASTSS constants<>+68(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VFNMADD213PS Y9, Y6, Y7
-	VBROADCASTSS constants<>+72(SB), Y6
-	VBROADCASTSS constants<>+76(SB), Y9
+	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y9
 	VFMADD213PS  Y6, Y7, Y9
-	VBROADCASTSS constants<>+80(SB), Y6
+	VBROADCASTSS constants<>+160(SB), Y6
 	VFMADD213PS  Y6, Y7, Y9
-	VBROADCASTSS constants<>+84(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VFMADD213PS  Y6, Y7, Y9
-	VBROADCASTSS constants<>+28(SB), Y6
+	VBROADCASTSS constants<>+56(SB), Y6
 	VFMADD213PS  Y6, Y7, Y9
 	VFMADD213PS  Y0, Y7, Y9
 	VFMADD213PS  Y0, Y9, Y7
@@ -1456,7 +1502,7 @@ lanes:
 	VPADDD       Y6, Y7, Y6
 	VADDPS       Y0, Y6, Y6
 	VDIVPS       Y6, Y0, Y6
-	VBROADCASTSS constants<>+24(SB), Y7
+	VBROADCASTSS constants<>+48(SB), Y7
 	VMULPS       Y6, Y7, Y6
 	VSUBPS       Y0, Y6, Y6
 	VMOVUPS      (CX)(R11*1), Y7
@@ -1470,9 +1516,9 @@ lanes:
 	VSUBPS       Y2, Y0, Y10
 	VMULPS       Y10, Y8, Y8
 	VANDNPS      Y8, Y1, Y10
-	VBROADCASTSS constants<>+8(SB), Y11
+	VBROADCASTSS constants<>+16(SB), Y11
 	VCMPPS       $0x11, Y11, Y10, Y10
-	VBROADCASTSS constants<>+12(SB), Y11
+	VBROADCASTSS constants<>+24(SB), Y11
 	VBLENDVPS    Y10, Y11, Y8, Y8
 	VMOVUPS      Y8, (DI)(R11*1)
 	VMOVUPS      (SI)(R11*1), Y8
@@ -1481,18 +1527,18 @@ lanes:
 	VSUBPS       Y3, Y0, Y10
 	VMULPS       Y10, Y8, Y8
 	VANDNPS      Y8, Y1, Y10
-	VBROADCASTSS constants<>+8(SB), Y11
+	VBROADCASTSS constants<>+16(SB), Y11
 	VCMPPS       $0x11, Y11, Y10, Y10
-	VBROADCASTSS constants<>+12(SB), Y11
+	VBROADCASTSS constants<>+24(SB), Y11
 	VBLENDVPS    Y10, Y11, Y8, Y8
 	VMOVUPS      Y8, (R8)(R11*1)
 	VMULPS       Y2, Y9, Y2
 	VFNMADD213PS Y0, Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VANDNPS      Y2, Y1, Y4
-	VBROADCASTSS constants<>+8(SB), Y8
+	VBROADCASTSS constants<>+16(SB), Y8
 	VCMPPS       $0x11, Y8, Y4, Y4
-	VBROADCASTSS constants<>+12(SB), Y8
+	VBROADCASTSS constants<>+24(SB), Y8
 	VBLENDVPS    Y4, Y8, Y2, Y2
 	VMOVUPS      Y2, (R9)(R11*1)
 	VMULPS       Y6, Y7, Y2
@@ -1500,16 +1546,16 @@ lanes:
 	VSUBPS       Y5, Y0, Y4
 	VMULPS       Y4, Y2, Y2
 	VANDNPS      Y2, Y1, Y4
-	VBROADCASTSS constants<>+8(SB), Y5
+	VBROADCASTSS constants<>+16(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
-	VBROADCASTSS constants<>+12(SB), Y5
+	VBROADCASTSS constants<>+24(SB), Y5
 	VBLENDVPS    Y4, Y5, Y2, Y2
 	VMOVUPS      Y2, (R10)(R11*1)
 	VMULPS       Y3, Y9, Y2
 	VANDNPS      Y2, Y1, Y3
-	VBROADCASTSS constants<>+8(SB), Y4
+	VBROADCASTSS constants<>+16(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+12(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
 	VMOVUPS      Y2, (DX)(R11*1)
 	ADDQ         $0x20, R11
@@ -1539,10 +1585,10 @@ TEXT ·avx2Laplace(SB), NOSPLIT, $0-128
 	MOVQ         scale_base+96(FP), DI
 	MOVQ         y+120(FP), R8
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+4(SB), Y1
-	VBROADCASTSS constants<>+24(SB), Y2
-	VBROADCASTSS constants<>+132(SB), Y3
-	VBROADCASTSS constants<>+12(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VBROADCASTSS constants<>+264(SB), Y3
+	VBROADCASTSS constants<>+24(SB), Y4
 
 feature:
 	XORQ R9, R9
@@ -1554,28 +1600,28 @@ lanes:
 	VMOVUPS      (SI)(R9*1), Y7
 	VSUBPS       Y7, Y6, Y6
 	VMULPS       Y5, Y6, Y6
-	VBROADCASTSS constants<>+96(SB), Y7
+	VBROADCASTSS constants<>+192(SB), Y7
 	VPADDD       Y7, Y5, Y7
 	VPSRLD       $0x17, Y7, Y8
-	VBROADCASTSS constants<>+100(SB), Y9
+	VBROADCASTSS constants<>+200(SB), Y9
 	VPSUBD       Y9, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VBROADCASTSS constants<>+104(SB), Y9
+	VBROADCASTSS constants<>+208(SB), Y9
 	VANDPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+108(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VPADDD       Y9, Y7, Y7
 	VSUBPS       Y0, Y7, Y7
 	VADDPS       Y2, Y7, Y9
 	VDIVPS       Y9, Y7, Y7
 	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+112(SB), Y10
-	VBROADCASTSS constants<>+116(SB), Y11
+	VBROADCASTSS constants<>+224(SB), Y10
+	VBROADCASTSS constants<>+232(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+120(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+124(SB), Y10
+	VBROADCASTSS constants<>+248(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+256(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VFMADD213PS  Y2, Y11, Y9
 	VMULPS       Y9, Y7, Y7
@@ -1632,61 +1678,61 @@ lanes:
 	VMOVUPS      (SI)(R10*1), Y3
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+20(SB), Y4
-	VBROADCASTSS constants<>+4(SB), Y5
+	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y5
 	VXORPS       Y5, Y4, Y4
 	VMAXPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+20(SB), Y4
+	VBROADCASTSS constants<>+40(SB), Y4
 	VMINPS       Y4, Y1, Y1
 	VSUBPS       Y3, Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+20(SB), Y3
-	VBROADCASTSS constants<>+4(SB), Y4
+	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+8(SB), Y4
 	VXORPS       Y4, Y3, Y3
 	VMAXPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+20(SB), Y3
+	VBROADCASTSS constants<>+40(SB), Y3
 	VMINPS       Y3, Y2, Y2
 	VADDPS       Y1, Y2, Y3
-	VBROADCASTSS constants<>+12(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+4(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y4
 	VXORPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+4(SB), Y5
+	VBROADCASTSS constants<>+8(SB), Y5
 	VXORPS       Y5, Y1, Y5
 	VBLENDVPS    Y3, Y4, Y1, Y1
 	VBLENDVPS    Y3, Y5, Y2, Y2
-	VBROADCASTSS constants<>+140(SB), Y4
+	VBROADCASTSS constants<>+280(SB), Y4
 	VBROADCASTSS constants<>+0(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VMOVUPS      (R9)(R10*1), Y4
 	VMOVUPS      (R8)(R10*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+20(SB), Y5
+	VBROADCASTSS constants<>+40(SB), Y5
 	VMINPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+12(SB), Y5
+	VBROADCASTSS constants<>+24(SB), Y5
 	VMAXPS       Y5, Y1, Y5
-	VBROADCASTSS constants<>+12(SB), Y6
+	VBROADCASTSS constants<>+24(SB), Y6
 	VMINPS       Y6, Y1, Y6
-	VBROADCASTSS constants<>+92(SB), Y7
+	VBROADCASTSS constants<>+184(SB), Y7
 	VMAXPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+52(SB), Y8
-	VBROADCASTSS constants<>+60(SB), Y9
+	VBROADCASTSS constants<>+104(SB), Y8
+	VBROADCASTSS constants<>+120(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+52(SB), Y8
+	VBROADCASTSS constants<>+104(SB), Y8
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+64(SB), Y10
+	VBROADCASTSS constants<>+128(SB), Y10
 	VFNMADD213PS Y7, Y8, Y10
-	VBROADCASTSS constants<>+68(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VFNMADD213PS Y10, Y7, Y8
-	VBROADCASTSS constants<>+72(SB), Y7
-	VBROADCASTSS constants<>+76(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y10
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+80(SB), Y7
+	VBROADCASTSS constants<>+160(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+84(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+28(SB), Y7
+	VBROADCASTSS constants<>+56(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
 	VBROADCASTSS constants<>+0(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
@@ -1694,32 +1740,32 @@ lanes:
 	VFMADD213PS  Y7, Y10, Y8
 	VPSLLD       $0x17, Y9, Y7
 	VPADDD       Y7, Y8, Y7
-	VBROADCASTSS constants<>+92(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VCMPPS       $0x11, Y8, Y6, Y6
-	VBROADCASTSS constants<>+12(SB), Y8
+	VBROADCASTSS constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y7, Y6
 	VMINPS       Y2, Y4, Y7
-	VBROADCASTSS constants<>+4(SB), Y8
+	VBROADCASTSS constants<>+8(SB), Y8
 	VXORPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+92(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VMAXPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+52(SB), Y9
-	VBROADCASTSS constants<>+60(SB), Y10
+	VBROADCASTSS constants<>+104(SB), Y9
+	VBROADCASTSS constants<>+120(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+52(SB), Y9
+	VBROADCASTSS constants<>+104(SB), Y9
 	VSUBPS       Y9, Y10, Y9
-	VBROADCASTSS constants<>+64(SB), Y11
+	VBROADCASTSS constants<>+128(SB), Y11
 	VFNMADD213PS Y8, Y9, Y11
-	VBROADCASTSS constants<>+68(SB), Y8
+	VBROADCASTSS constants<>+136(SB), Y8
 	VFNMADD213PS Y11, Y8, Y9
-	VBROADCASTSS constants<>+72(SB), Y8
-	VBROADCASTSS constants<>+76(SB), Y11
+	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y11
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+80(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+84(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+28(SB), Y8
+	VBROADCASTSS constants<>+56(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
 	VBROADCASTSS constants<>+0(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
@@ -1727,11 +1773,11 @@ lanes:
 	VFMADD213PS  Y8, Y11, Y9
 	VPSLLD       $0x17, Y10, Y8
 	VPADDD       Y8, Y9, Y8
-	VBROADCASTSS constants<>+92(SB), Y9
+	VBROADCASTSS constants<>+184(SB), Y9
 	VCMPPS       $0x11, Y9, Y7, Y7
-	VBROADCASTSS constants<>+12(SB), Y9
+	VBROADCASTSS constants<>+24(SB), Y9
 	VBLENDVPS    Y7, Y9, Y8, Y7
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+48(SB), Y8
 	VSUBPS       Y6, Y8, Y8
 	VSUBPS       Y7, Y8, Y8
 	VSUBPS       Y7, Y6, Y9
@@ -1742,23 +1788,23 @@ lanes:
 	VMOVUPS      (R9)(R10*1), Y7
 	VMOVUPS      (R8)(R10*1), Y10
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS constants<>+20(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VCMPPS       $0x11, Y7, Y10, Y10
 	VBROADCASTSS constants<>+0(SB), Y11
 	VBLENDVPS    Y10, Y11, Y7, Y7
 	VDIVPS       Y7, Y8, Y7
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+28(SB), Y2
+	VBROADCASTSS constants<>+56(SB), Y2
 	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+208(SB), Y2
+	VBROADCASTSS constants<>+416(SB), Y2
 	VCMPPS       $0x11, Y2, Y4, Y2
-	VBROADCASTSS constants<>+4(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y4
 	VANDPS       Y4, Y1, Y4
 	VBROADCASTSS constants<>+0(SB), Y8
 	VORPS        Y8, Y4, Y4
-	VBROADCASTSS constants<>+12(SB), Y8
+	VBROADCASTSS constants<>+24(SB), Y8
 	VCMPPS       $0x00, Y8, Y1, Y8
-	VBROADCASTSS constants<>+12(SB), Y10
+	VBROADCASTSS constants<>+24(SB), Y10
 	VBLENDVPS    Y8, Y10, Y4, Y4
 	VBROADCASTSS constants<>+0(SB), Y8
 	VSUBPS       Y8, Y1, Y8
@@ -1766,38 +1812,38 @@ lanes:
 	VBLENDVPS    Y2, Y4, Y9, Y4
 	VBLENDVPS    Y2, Y8, Y6, Y5
 	VBLENDVPS    Y2, Y0, Y7, Y2
-	VBROADCASTSS constants<>+96(SB), Y6
+	VBROADCASTSS constants<>+192(SB), Y6
 	VPADDD       Y6, Y2, Y2
 	VPSRLD       $0x17, Y2, Y6
-	VBROADCASTSS constants<>+100(SB), Y7
+	VBROADCASTSS constants<>+200(SB), Y7
 	VPSUBD       Y7, Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
+	VBROADCASTSS constants<>+208(SB), Y7
 	VANDPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+108(SB), Y7
+	VBROADCASTSS constants<>+216(SB), Y7
 	VPADDD       Y7, Y2, Y2
 	VBROADCASTSS constants<>+0(SB), Y7
 	VSUBPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+24(SB), Y7
+	VBROADCASTSS constants<>+48(SB), Y7
 	VADDPS       Y7, Y2, Y7
 	VDIVPS       Y7, Y2, Y2
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
-	VBROADCASTSS constants<>+116(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+232(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+120(SB), Y8
+	VBROADCASTSS constants<>+240(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+124(SB), Y8
+	VBROADCASTSS constants<>+248(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+128(SB), Y8
+	VBROADCASTSS constants<>+256(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+24(SB), Y8
+	VBROADCASTSS constants<>+48(SB), Y8
 	VFMADD213PS  Y8, Y9, Y7
 	VMULPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+132(SB), Y7
+	VBROADCASTSS constants<>+264(SB), Y7
 	VFMADD213PS  Y2, Y7, Y6
 	VSUBPS       Y1, Y6, Y1
-	VBROADCASTSS constants<>+132(SB), Y2
+	VBROADCASTSS constants<>+264(SB), Y2
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      (CX)(R10*1), Y2
 	VADDPS       Y2, Y1, Y1
@@ -1819,19 +1865,811 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2LaplaceCurve(weight []float64, center []float64, scale []float64, z *plain.Vec64, whole *plain.Vec64, part *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplaceCurve(SB), NOSPLIT, $0-96
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         whole+80(FP), DI
+	MOVQ         part+88(FP), R8
+	VBROADCASTSD constants<>+424(SB), Y0
+	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+
+feature:
+	XORQ R9, R9
+
+lanes:
+	VMOVUPS      (SI)(R9*1), Y4
+	VBROADCASTSD (DX), Y5
+	VBROADCASTSD (BX), Y6
+	VDIVPD       Y6, Y1, Y6
+	VSUBPD       Y5, Y4, Y4
+	VMULPD       Y6, Y4, Y4
+	VXORPS       Y0, Y3, Y5
+	VMAXPD       Y4, Y5, Y4
+	VMINPD       Y4, Y3, Y4
+	VANDNPS      Y4, Y0, Y5
+	VXORPS       Y0, Y5, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y1, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VCMPPD       $0x11, Y2, Y4, Y4
+	VXORPS       Y0, Y5, Y6
+	VBLENDVPS    Y4, Y1, Y2, Y7
+	VBLENDVPS    Y4, Y6, Y5, Y4
+	VMOVUPS      (DI)(R9*1), Y5
+	VBROADCASTSD (CX), Y6
+	VFMADD213PD  Y5, Y7, Y6
+	VMOVUPS      Y6, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Y5
+	VBROADCASTSD (CX), Y6
+	VFMADD213PD  Y5, Y4, Y6
+	VMOVUPS      Y6, (R8)(R9*1)
+	ADDQ         $0x20, R9
+	CMPQ         R9, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2LaplaceMoments(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, mass *plain.Vec64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplaceMoments(SB), NOSPLIT, $0-120
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ mass+96(FP), SI
+	MOVQ first+104(FP), DI
+	MOVQ second+112(FP), R8
+
+feature:
+	XORQ R9, R9
+
+lanes:
+	VMOVUPS      (BX)(R9*1), Y0
+	VBROADCASTSD constants<>+432(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPS      (DX)(R9*1), Y1
+	VBROADCASTSD low+72(FP), Y2
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+440(SB), Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VXORPS       Y3, Y2, Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+440(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+424(SB), Y2
+	VANDNPS      Y1, Y2, Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VXORPS       Y3, Y2, Y2
+	VBROADCASTSD constants<>+448(SB), Y3
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+456(SB), Y4
+	VBROADCASTSD constants<>+464(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+456(SB), Y4
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+472(SB), Y6
+	VFNMADD213PD Y3, Y4, Y6
+	VBROADCASTSD constants<>+480(SB), Y3
+	VFNMADD213PD Y6, Y3, Y4
+	VMULPD       Y4, Y4, Y3
+	VBROADCASTSD constants<>+488(SB), Y6
+	VBROADCASTSD constants<>+496(SB), Y7
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+504(SB), Y6
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+512(SB), Y6
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+520(SB), Y6
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+528(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y8
+	VFMADD213PD  Y6, Y3, Y8
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y3, Y8
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y3, Y8
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y3, Y8
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+432(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VFMADD213PD  Y7, Y4, Y8
+	VFMADD213PD  Y4, Y8, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y2
+	VBROADCASTSD constants<>+24(SB), Y4
+	VBLENDVPS    Y2, Y4, Y5, Y2
+	VFMADD213PD  Y2, Y3, Y2
+	VBROADCASTSD constants<>+568(SB), Y3
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VANDNPS      Y1, Y3, Y3
+	VBROADCASTSD constants<>+432(SB), Y4
+	VADDPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y1, Y2, Y4
+	VBROADCASTSD constants<>+424(SB), Y5
+	VANDNPS      Y1, Y5, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPS      (DX)(R9*1), Y5
+	VBROADCASTSD high+80(FP), Y6
+	VSUBPD       Y5, Y6, Y5
+	VMULPD       Y0, Y5, Y5
+	VBROADCASTSD constants<>+440(SB), Y6
+	VBROADCASTSD constants<>+424(SB), Y7
+	VXORPS       Y7, Y6, Y6
+	VMAXPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+440(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VANDNPS      Y5, Y6, Y6
+	VBROADCASTSD constants<>+424(SB), Y7
+	VXORPS       Y7, Y6, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VMAXPD       Y6, Y7, Y7
+	VBROADCASTSD constants<>+456(SB), Y8
+	VBROADCASTSD constants<>+464(SB), Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VBROADCASTSD constants<>+456(SB), Y8
+	VSUBPD       Y8, Y9, Y8
+	VBROADCASTSD constants<>+472(SB), Y10
+	VFNMADD213PD Y7, Y8, Y10
+	VBROADCASTSD constants<>+480(SB), Y7
+	VFNMADD213PD Y10, Y7, Y8
+	VMULPD       Y8, Y8, Y7
+	VBROADCASTSD constants<>+488(SB), Y10
+	VBROADCASTSD constants<>+496(SB), Y11
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+504(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+512(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+520(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+528(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y12
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+544(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+552(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+560(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VPSLLQ       $0x34, Y9, Y9
+	VBROADCASTSD constants<>+432(SB), Y10
+	VPADDQ       Y10, Y9, Y9
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VBROADCASTSD constants<>+448(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBROADCASTSD constants<>+24(SB), Y8
+	VBLENDVPS    Y6, Y8, Y9, Y6
+	VFMADD213PD  Y6, Y7, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VMULPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+424(SB), Y7
+	VANDNPS      Y5, Y7, Y7
+	VBROADCASTSD constants<>+432(SB), Y8
+	VADDPD       Y7, Y8, Y7
+	VMULPD       Y7, Y6, Y7
+	VMULPD       Y5, Y6, Y8
+	VBROADCASTSD constants<>+424(SB), Y9
+	VANDNPS      Y5, Y9, Y9
+	VBROADCASTSD constants<>+576(SB), Y10
+	VADDPD       Y9, Y10, Y9
+	VMULPD       Y9, Y8, Y8
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y8, Y4, Y4
+	VBROADCASTSD high+80(FP), Y7
+	VBROADCASTSD low+72(FP), Y8
+	VSUBPD       Y8, Y7, Y7
+	VMULPD       Y0, Y7, Y0
+	VBROADCASTSD constants<>+24(SB), Y7
+	VCMPPD       $0x11, Y7, Y1, Y7
+	VBROADCASTSD constants<>+424(SB), Y8
+	VXORPS       Y8, Y2, Y8
+	VBROADCASTSD constants<>+432(SB), Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VBLENDVPS    Y7, Y9, Y10, Y9
+	VBLENDVPS    Y7, Y8, Y2, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VCMPPD       $0x11, Y8, Y5, Y5
+	VBROADCASTSD constants<>+424(SB), Y8
+	VXORPS       Y8, Y6, Y8
+	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+24(SB), Y11
+	VBLENDVPS    Y5, Y10, Y11, Y10
+	VBLENDVPS    Y5, Y8, Y6, Y5
+	VSUBPD       Y5, Y7, Y5
+	VSUBPD       Y10, Y9, Y7
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+424(SB), Y7
+	VANDNPS      Y1, Y7, Y1
+	VBROADCASTSD constants<>+432(SB), Y7
+	VADDPD       Y7, Y1, Y1
+	VMULPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+584(SB), Y7
+	VCMPPD       $0x11, Y7, Y1, Y1
+	VBROADCASTSD constants<>+568(SB), Y7
+	VMULPD       Y0, Y7, Y0
+	VADDPD       Y2, Y6, Y2
+	VMULPD       Y2, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y5, Y0
+	VBROADCASTSD constants<>+576(SB), Y1
+	VFMADD213PD  Y4, Y0, Y1
+	VMOVUPS      (DX)(R9*1), Y2
+	VBROADCASTSD origin+88(FP), Y4
+	VSUBPD       Y4, Y2, Y2
+	VMOVUPS      (BX)(R9*1), Y4
+	VMULPD       Y4, Y3, Y3
+	VMOVAPS      Y3, Y5
+	VFMADD231PD  Y0, Y2, Y5
+	VADDPD       Y5, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VMULPD       Y1, Y4, Y1
+	VFMADD213PD  Y2, Y1, Y4
+	VMOVUPS      (SI)(R9*1), Y1
+	VMOVUPS      (CX)(R9*1), Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VMOVUPS      Y2, (SI)(R9*1)
+	VMOVUPS      (DI)(R9*1), Y0
+	VMOVUPS      (CX)(R9*1), Y1
+	VFMADD213PD  Y0, Y5, Y1
+	VMOVUPS      Y1, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Y0
+	VMOVUPS      (CX)(R9*1), Y1
+	VFMADD213PD  Y0, Y4, Y1
+	VMOVUPS      Y1, (R8)(R9*1)
+	ADDQ         $0x20, R9
+	CMPQ         R9, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2LaplaceSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplaceSinh(SB), NOSPLIT, $0-104
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         first+88(FP), SI
+	MOVQ         second+96(FP), DI
+	VBROADCASTSD constants<>+432(SB), Y0
+	VBROADCASTSD constants<>+424(SB), Y1
+	VBROADCASTSD gain+72(FP), Y2
+	VBROADCASTSD constants<>+592(SB), Y3
+
+feature:
+	XORQ R8, R8
+
+lanes:
+	VMOVUPS      (DX)(R8*1), Y4
+	VMULPD       Y4, Y2, Y4
+	VANDNPS      Y4, Y1, Y5
+	VXORPS       Y1, Y3, Y6
+	VMAXPD       Y5, Y6, Y5
+	VMINPD       Y5, Y3, Y5
+	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+456(SB), Y6
+	VSUBPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y5, Y6, Y8
+	VBROADCASTSD constants<>+480(SB), Y5
+	VFNMADD213PD Y8, Y5, Y6
+	VMULPD       Y6, Y6, Y5
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       Y0, Y7, Y7
+	VFMADD213PD  Y9, Y6, Y10
+	VFMADD213PD  Y6, Y10, Y5
+	VSUBPD       Y0, Y7, Y6
+	VFMADD213PD  Y6, Y5, Y7
+	VADDPD       Y7, Y0, Y5
+	VDIVPD       Y5, Y7, Y5
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VANDPS       Y1, Y4, Y4
+	VXORPS       Y4, Y5, Y4
+	VMOVUPS      (BX)(R8*1), Y5
+	VMULPD       Y5, Y2, Y5
+	VMULPD       Y5, Y5, Y5
+	VSUBPD       Y5, Y0, Y6
+	VDIVPD       Y6, Y0, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VMULPD       Y5, Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VBROADCASTSD constants<>+600(SB), Y9
+	VBROADCASTSD constants<>+576(SB), Y10
+	VFNMADD213PD Y9, Y5, Y10
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y6, Y8, Y8
+	VMULPD       Y6, Y8, Y8
+	VMULPD       Y6, Y4, Y6
+	VBROADCASTSD origin+80(FP), Y9
+	VSUBPD       Y9, Y6, Y6
+	VMOVUPS      (SI)(R8*1), Y9
+	VMOVUPS      (CX)(R8*1), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VMOVUPS      Y10, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Y9
+	VMOVUPS      (CX)(R8*1), Y10
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y7, Y8, Y8
+	VFMADD213PD  Y7, Y8, Y4
+	VBROADCASTSD constants<>+608(SB), Y7
+	VFNMADD213PD Y0, Y5, Y7
+	VDIVPD       Y7, Y4, Y4
+	VFMADD213PD  Y4, Y6, Y6
+	VFMADD213PD  Y9, Y6, Y10
+	VMOVUPS      Y10, (DI)(R8*1)
+	ADDQ         $0x20, R8
+	CMPQ         R8, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2LaplaceSweep(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, z float64, side float64, mass *plain.Vec64, d1 *plain.Vec64, d2 *plain.Vec64, d3 *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplaceSweep(SB), NOSPLIT, $0-120
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         mass+88(FP), SI
+	MOVQ         d1+96(FP), DI
+	MOVQ         d2+104(FP), R8
+	MOVQ         d3+112(FP), R9
+	VBROADCASTSD constants<>+424(SB), Y0
+	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+
+feature:
+	XORQ R10, R10
+
+lanes:
+	VMOVUPS      (BX)(R10*1), Y3
+	VDIVPD       Y3, Y1, Y3
+	VMOVUPS      (DX)(R10*1), Y4
+	VBROADCASTSD side+80(FP), Y5
+	VMULPD       Y3, Y5, Y5
+	VBROADCASTSD z+72(FP), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VXORPS       Y0, Y5, Y5
+	VMAXPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VANDNPS      Y4, Y0, Y5
+	VXORPS       Y0, Y5, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y1, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VCMPPD       $0x11, Y2, Y4, Y4
+	VXORPS       Y0, Y5, Y6
+	VBLENDVPS    Y4, Y1, Y2, Y7
+	VBLENDVPS    Y4, Y6, Y5, Y4
+	VMOVUPS      (SI)(R10*1), Y6
+	VMOVUPS      (CX)(R10*1), Y8
+	VADDPD       Y7, Y4, Y7
+	VFMADD213PD  Y6, Y7, Y8
+	VMOVUPS      Y8, (SI)(R10*1)
+	VMOVUPS      (CX)(R10*1), Y6
+	VMULPD       Y3, Y6, Y6
+	VMOVUPS      (DI)(R10*1), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VMOVUPS      Y7, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Y7
+	VMULPD       Y6, Y4, Y4
+	VFMADD213PD  Y7, Y3, Y4
+	VMOVUPS      Y4, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Y4
+	VMULPD       Y6, Y5, Y5
+	VMULPD       Y3, Y5, Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VMOVUPS      Y5, (R9)(R10*1)
+	ADDQ         $0x20, R10
+	CMPQ         R10, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2LaplaceTilted(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, rate float64, sum *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplaceTilted(SB), NOSPLIT, $0-112
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ sum+104(FP), SI
+
+feature:
+	XORQ DI, DI
+
+lanes:
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      (BX)(DI*1), Y1
+	VBROADCASTSD constants<>+432(SB), Y2
+	VDIVPD       Y1, Y2, Y1
+	VBROADCASTSD low+72(FP), Y2
+	VMAXPD       Y0, Y2, Y2
+	VBROADCASTSD high+80(FP), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD origin+88(FP), Y3
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD rate+96(FP), Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y0, Y2, Y4
+	VBROADCASTSD constants<>+424(SB), Y5
+	VANDNPS      Y4, Y5, Y4
+	VFNMADD213PD Y3, Y1, Y4
+	VBROADCASTSD low+72(FP), Y3
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD low+72(FP), Y5
+	VBROADCASTSD origin+88(FP), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD rate+96(FP), Y6
+	VMULPD       Y5, Y6, Y5
+	VBROADCASTSD low+72(FP), Y6
+	VSUBPD       Y0, Y6, Y6
+	VBROADCASTSD constants<>+424(SB), Y7
+	VANDNPS      Y6, Y7, Y6
+	VFNMADD213PD Y5, Y1, Y6
+	VSUBPD       Y4, Y6, Y5
+	VBROADCASTSD constants<>+424(SB), Y7
+	VANDNPS      Y5, Y7, Y5
+	VBROADCASTSD constants<>+424(SB), Y7
+	VXORPS       Y7, Y5, Y5
+	VBROADCASTSD constants<>+616(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VMAXPD       Y4, Y6, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VMAXPD       Y6, Y7, Y7
+	VBROADCASTSD constants<>+456(SB), Y8
+	VBROADCASTSD constants<>+464(SB), Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VBROADCASTSD constants<>+456(SB), Y8
+	VSUBPD       Y8, Y9, Y8
+	VBROADCASTSD constants<>+472(SB), Y10
+	VFNMADD213PD Y7, Y8, Y10
+	VBROADCASTSD constants<>+480(SB), Y7
+	VFNMADD213PD Y10, Y7, Y8
+	VMULPD       Y8, Y8, Y7
+	VBROADCASTSD constants<>+488(SB), Y10
+	VBROADCASTSD constants<>+496(SB), Y11
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+504(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+512(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+520(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+528(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y12
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+544(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+552(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+560(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VPSLLQ       $0x34, Y9, Y9
+	VBROADCASTSD constants<>+432(SB), Y10
+	VPADDQ       Y10, Y9, Y9
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VBROADCASTSD constants<>+448(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBROADCASTSD constants<>+24(SB), Y8
+	VBLENDVPS    Y6, Y8, Y9, Y6
+	VFMADD213PD  Y6, Y7, Y6
+	VBROADCASTSD constants<>+592(SB), Y7
+	VBROADCASTSD constants<>+424(SB), Y8
+	VXORPS       Y8, Y7, Y7
+	VMAXPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+592(SB), Y8
+	VMINPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+456(SB), Y8
+	VBROADCASTSD constants<>+464(SB), Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VBROADCASTSD constants<>+456(SB), Y8
+	VSUBPD       Y8, Y9, Y8
+	VBROADCASTSD constants<>+472(SB), Y10
+	VFNMADD213PD Y7, Y8, Y10
+	VBROADCASTSD constants<>+480(SB), Y7
+	VFNMADD213PD Y10, Y7, Y8
+	VMULPD       Y8, Y8, Y7
+	VBROADCASTSD constants<>+488(SB), Y10
+	VBROADCASTSD constants<>+496(SB), Y11
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+504(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+512(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+520(SB), Y10
+	VFMADD213PD  Y10, Y7, Y11
+	VBROADCASTSD constants<>+528(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y12
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+544(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+552(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+560(SB), Y10
+	VFMADD213PD  Y10, Y7, Y12
+	VPSLLQ       $0x34, Y9, Y9
+	VBROADCASTSD constants<>+432(SB), Y10
+	VPADDQ       Y10, Y9, Y9
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VBROADCASTSD constants<>+432(SB), Y8
+	VSUBPD       Y8, Y9, Y8
+	VFMADD213PD  Y8, Y7, Y9
+	VDIVPD       Y5, Y9, Y5
+	VMULPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y3
+	VBROADCASTSD high+80(FP), Y5
+	VSUBPD       Y2, Y5, Y2
+	VBROADCASTSD high+80(FP), Y5
+	VBROADCASTSD origin+88(FP), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD rate+96(FP), Y6
+	VMULPD       Y5, Y6, Y5
+	VBROADCASTSD high+80(FP), Y6
+	VSUBPD       Y0, Y6, Y0
+	VBROADCASTSD constants<>+424(SB), Y6
+	VANDNPS      Y0, Y6, Y0
+	VFNMADD213PD Y5, Y1, Y0
+	VSUBPD       Y4, Y0, Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VANDNPS      Y5, Y6, Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VBROADCASTSD constants<>+616(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VMAXPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+448(SB), Y4
+	VMAXPD       Y0, Y4, Y4
+	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+456(SB), Y6
+	VSUBPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y4, Y6, Y8
+	VBROADCASTSD constants<>+480(SB), Y4
+	VFNMADD213PD Y8, Y4, Y6
+	VMULPD       Y6, Y6, Y4
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y4, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y4, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y4, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y4, Y10
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constants<>+432(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VFMADD213PD  Y9, Y6, Y10
+	VFMADD213PD  Y6, Y10, Y4
+	VBROADCASTSD constants<>+448(SB), Y6
+	VCMPPD       $0x11, Y6, Y0, Y0
+	VBROADCASTSD constants<>+24(SB), Y6
+	VBLENDVPS    Y0, Y6, Y7, Y0
+	VFMADD213PD  Y0, Y4, Y0
+	VBROADCASTSD constants<>+592(SB), Y4
+	VBROADCASTSD constants<>+424(SB), Y6
+	VXORPS       Y6, Y4, Y4
+	VMAXPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+592(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+456(SB), Y6
+	VSUBPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y4, Y6, Y8
+	VBROADCASTSD constants<>+480(SB), Y4
+	VFNMADD213PD Y8, Y4, Y6
+	VMULPD       Y6, Y6, Y4
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y4, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y4, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y4, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y4, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y4, Y10
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constants<>+432(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VFMADD213PD  Y9, Y6, Y10
+	VFMADD213PD  Y6, Y10, Y4
+	VBROADCASTSD constants<>+432(SB), Y6
+	VSUBPD       Y6, Y7, Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VDIVPD       Y5, Y7, Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPS      (SI)(DI*1), Y2
+	VMOVUPS      (CX)(DI*1), Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VMULPD       Y1, Y4, Y1
+	VADDPD       Y3, Y0, Y0
+	VFMADD213PD  Y2, Y0, Y1
+	VMOVUPS      Y1, (SI)(DI*1)
+	ADDQ         $0x20, DI
+	CMPQ         DI, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2Log(dst []plain.Vec, x []plain.Vec)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ         dst_len+8(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	VBROADCASTSS constants<>+24(SB), Y0
-	VBROADCASTSS constants<>+96(SB), Y1
-	VBROADCASTSS constants<>+100(SB), Y2
-	VBROADCASTSS constants<>+104(SB), Y3
-	VBROADCASTSS constants<>+108(SB), Y4
+	VBROADCASTSS constants<>+48(SB), Y0
+	VBROADCASTSS constants<>+192(SB), Y1
+	VBROADCASTSS constants<>+200(SB), Y2
+	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+216(SB), Y4
 	VBROADCASTSS constants<>+0(SB), Y5
-	VBROADCASTSS constants<>+112(SB), Y6
+	VBROADCASTSS constants<>+224(SB), Y6
 
 feature:
 	XORQ BX, BX
@@ -1848,17 +2686,17 @@ lanes:
 	VADDPS       Y0, Y7, Y9
 	VDIVPS       Y9, Y7, Y7
 	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+116(SB), Y10
+	VBROADCASTSS constants<>+232(SB), Y10
 	VFMADD213PS  Y6, Y9, Y10
-	VBROADCASTSS constants<>+120(SB), Y11
+	VBROADCASTSS constants<>+240(SB), Y11
 	VFMADD213PS  Y11, Y9, Y10
-	VBROADCASTSS constants<>+124(SB), Y11
+	VBROADCASTSS constants<>+248(SB), Y11
 	VFMADD213PS  Y11, Y9, Y10
-	VBROADCASTSS constants<>+128(SB), Y11
+	VBROADCASTSS constants<>+256(SB), Y11
 	VFMADD213PS  Y11, Y9, Y10
 	VFMADD213PS  Y0, Y10, Y9
 	VMULPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+132(SB), Y9
+	VBROADCASTSS constants<>+264(SB), Y9
 	VFMADD213PS  Y7, Y9, Y8
 	VMOVUPS      Y8, (CX)(BX*1)
 	ADDQ         $0x20, BX
@@ -1880,9 +2718,9 @@ TEXT ·avx2Momentum(SB), NOSPLIT, $0-88
 	MOVQ         velocity_base+48(FP), BX
 	VBROADCASTSS momentum+80(FP), Y0
 	VBROADCASTSS gain+72(FP), Y1
-	VBROADCASTSS constants<>+4(SB), Y2
-	VBROADCASTSS constants<>+8(SB), Y3
-	VBROADCASTSS constants<>+12(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y2
+	VBROADCASTSS constants<>+16(SB), Y3
+	VBROADCASTSS constants<>+24(SB), Y4
 	VBROADCASTSS lookahead+84(FP), Y5
 	VBROADCASTSS rate+76(FP), Y6
 
@@ -1978,6 +2816,1165 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2NormalCurve(weight []float64, center []float64, scale []float64, z *plain.Vec64, whole *plain.Vec64, part *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalCurve(SB), NOSPLIT, $0-96
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         whole+80(FP), DI
+	MOVQ         part+88(FP), R8
+	VBROADCASTSD constants<>+432(SB), Y0
+	VBROADCASTSD constants<>+424(SB), Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+
+feature:
+	XORQ R9, R9
+
+lanes:
+	VMOVUPS      (SI)(R9*1), Y4
+	VBROADCASTSD (DX), Y5
+	VBROADCASTSD (BX), Y6
+	VDIVPD       Y6, Y0, Y6
+	VSUBPD       Y5, Y4, Y4
+	VMULPD       Y6, Y4, Y4
+	VXORPS       Y1, Y3, Y5
+	VMAXPD       Y4, Y5, Y4
+	VMINPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+624(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y0, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VANDNPS      Y4, Y1, Y6
+	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+648(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+664(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+680(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+688(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+696(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+704(SB), Y7
+	VBROADCASTSD constants<>+712(SB), Y9
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+720(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+728(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+736(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+744(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+752(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+760(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+768(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+776(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VFMADD213PD  Y0, Y9, Y6
+	VDIVPD       Y6, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VCMPPD       $0x11, Y2, Y4, Y4
+	VXORPS       Y1, Y5, Y6
+	VBLENDVPS    Y4, Y0, Y2, Y7
+	VBLENDVPS    Y4, Y6, Y5, Y4
+	VMOVUPS      (DI)(R9*1), Y5
+	VBROADCASTSD (CX), Y6
+	VFMADD213PD  Y5, Y7, Y6
+	VMOVUPS      Y6, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Y5
+	VBROADCASTSD (CX), Y6
+	VFMADD213PD  Y5, Y4, Y6
+	VMOVUPS      Y6, (R8)(R9*1)
+	ADDQ         $0x20, R9
+	CMPQ         R9, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2NormalDistance(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, mean float64, variance float64, factor float64, sum *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalDistance(SB), NOSPLIT, $0-104
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         sum+96(FP), SI
+	VBROADCASTSD constants<>+424(SB), Y0
+	VBROADCASTSD constants<>+448(SB), Y1
+
+feature:
+	XORQ DI, DI
+
+lanes:
+	VMOVUPS      (DX)(DI*1), Y2
+	VBROADCASTSD mean+72(FP), Y3
+	VSUBPD       Y3, Y2, Y2
+	VANDNPS      Y2, Y0, Y2
+	VMOVUPS      (BX)(DI*1), Y3
+	VMOVUPS      (BX)(DI*1), Y4
+	VBROADCASTSD variance+80(FP), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VSQRTPD      Y3, Y3
+	VDIVPD       Y3, Y2, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+624(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VMAXPD       Y5, Y1, Y6
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VBROADCASTSD constants<>+432(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y6
+	VCMPPD       $0x11, Y1, Y5, Y5
+	VBROADCASTSD constants<>+24(SB), Y7
+	VBLENDVPS    Y5, Y7, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VANDNPS      Y4, Y0, Y4
+	VBROADCASTSD constants<>+632(SB), Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+648(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+664(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+680(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+688(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+696(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y7
+	VBROADCASTSD constants<>+704(SB), Y6
+	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+720(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+728(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+736(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+744(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+752(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+760(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+768(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+776(SB), Y6
+	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+432(SB), Y6
+	VFMADD213PD  Y6, Y8, Y4
+	VDIVPD       Y4, Y7, Y4
+	VMULPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+784(SB), Y6
+	VMULPD       Y6, Y5, Y5
+	VMOVUPS      (SI)(DI*1), Y6
+	VMOVUPS      (CX)(DI*1), Y7
+	VBROADCASTSD factor+88(FP), Y8
+	VMULPD       Y7, Y8, Y7
+	VMULPD       Y5, Y3, Y3
+	VFNMADD213PD Y3, Y2, Y4
+	VBROADCASTSD constants<>+576(SB), Y3
+	VFMADD213PD  Y2, Y4, Y3
+	VFMADD213PD  Y6, Y3, Y7
+	VMOVUPS      Y7, (SI)(DI*1)
+	ADDQ         $0x20, DI
+	CMPQ         DI, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2NormalMoments(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, mass *plain.Vec64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalMoments(SB), NOSPLIT, $0-120
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ mass+96(FP), SI
+	MOVQ first+104(FP), DI
+	MOVQ second+112(FP), R8
+
+feature:
+	XORQ R9, R9
+
+lanes:
+	VMOVUPS      (BX)(R9*1), Y0
+	VBROADCASTSD constants<>+432(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPS      (DX)(R9*1), Y1
+	VBROADCASTSD low+72(FP), Y2
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+440(SB), Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VXORPS       Y3, Y2, Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+440(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+624(SB), Y2
+	VMULPD       Y1, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+448(SB), Y3
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+456(SB), Y4
+	VBROADCASTSD constants<>+464(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+456(SB), Y4
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+472(SB), Y6
+	VFNMADD213PD Y3, Y4, Y6
+	VBROADCASTSD constants<>+480(SB), Y3
+	VFNMADD213PD Y6, Y3, Y4
+	VMULPD       Y4, Y4, Y3
+	VBROADCASTSD constants<>+488(SB), Y6
+	VBROADCASTSD constants<>+496(SB), Y7
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+504(SB), Y6
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+512(SB), Y6
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+520(SB), Y6
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+528(SB), Y6
+	VBROADCASTSD constants<>+536(SB), Y8
+	VFMADD213PD  Y6, Y3, Y8
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y3, Y8
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y3, Y8
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y3, Y8
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+432(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VFMADD213PD  Y7, Y4, Y8
+	VFMADD213PD  Y4, Y8, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y2
+	VBROADCASTSD constants<>+24(SB), Y4
+	VBLENDVPS    Y2, Y4, Y5, Y2
+	VFMADD213PD  Y2, Y3, Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VANDNPS      Y1, Y3, Y3
+	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+640(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+648(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+656(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+664(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+672(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+680(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+688(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+696(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+704(SB), Y4
+	VBROADCASTSD constants<>+712(SB), Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+720(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+728(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+736(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+744(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+752(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+760(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+768(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+776(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+432(SB), Y4
+	VFMADD213PD  Y4, Y6, Y3
+	VDIVPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+784(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VMOVUPS      (DX)(R9*1), Y4
+	VBROADCASTSD high+80(FP), Y5
+	VSUBPD       Y4, Y5, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VMAXPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+624(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VBROADCASTSD constants<>+432(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBROADCASTSD constants<>+24(SB), Y7
+	VBLENDVPS    Y5, Y7, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VANDNPS      Y4, Y6, Y6
+	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+648(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+664(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+680(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+688(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+696(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+704(SB), Y7
+	VBROADCASTSD constants<>+712(SB), Y9
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+720(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+728(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+736(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+744(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+752(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+760(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+768(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+776(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+432(SB), Y7
+	VFMADD213PD  Y7, Y9, Y6
+	VDIVPD       Y6, Y8, Y6
+	VMULPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+784(SB), Y7
+	VMULPD       Y7, Y5, Y5
+	VBROADCASTSD high+80(FP), Y7
+	VBROADCASTSD low+72(FP), Y8
+	VSUBPD       Y8, Y7, Y7
+	VMULPD       Y0, Y7, Y0
+	VBROADCASTSD constants<>+24(SB), Y7
+	VCMPPD       $0x11, Y7, Y1, Y7
+	VBROADCASTSD constants<>+424(SB), Y8
+	VXORPS       Y8, Y3, Y8
+	VBROADCASTSD constants<>+432(SB), Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VBLENDVPS    Y7, Y9, Y10, Y9
+	VBLENDVPS    Y7, Y8, Y3, Y3
+	VBROADCASTSD constants<>+24(SB), Y7
+	VCMPPD       $0x11, Y7, Y4, Y7
+	VBROADCASTSD constants<>+424(SB), Y8
+	VXORPS       Y8, Y6, Y8
+	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+24(SB), Y11
+	VBLENDVPS    Y7, Y10, Y11, Y10
+	VBLENDVPS    Y7, Y8, Y6, Y6
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y10, Y9, Y6
+	VADDPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+424(SB), Y6
+	VANDNPS      Y1, Y6, Y6
+	VBROADCASTSD constants<>+432(SB), Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y0, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VCMPPD       $0x11, Y7, Y6, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VMULPD       Y0, Y7, Y0
+	VADDPD       Y2, Y5, Y7
+	VMULPD       Y7, Y0, Y0
+	VBLENDVPS    Y6, Y0, Y3, Y0
+	VSUBPD       Y5, Y2, Y3
+	VFMADD213PD  Y0, Y2, Y1
+	VFNMADD213PD Y1, Y5, Y4
+	VMOVUPS      (DX)(R9*1), Y1
+	VBROADCASTSD origin+88(FP), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPS      (BX)(R9*1), Y2
+	VMULPD       Y2, Y3, Y3
+	VMOVAPS      Y3, Y5
+	VFMADD231PD  Y0, Y1, Y5
+	VADDPD       Y5, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y4, Y2, Y3
+	VFMADD213PD  Y1, Y3, Y2
+	VMOVUPS      (SI)(R9*1), Y1
+	VMOVUPS      (CX)(R9*1), Y3
+	VFMADD213PD  Y1, Y0, Y3
+	VMOVUPS      Y3, (SI)(R9*1)
+	VMOVUPS      (DI)(R9*1), Y0
+	VMOVUPS      (CX)(R9*1), Y1
+	VFMADD213PD  Y0, Y5, Y1
+	VMOVUPS      Y1, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Y0
+	VMOVUPS      (CX)(R9*1), Y1
+	VFMADD213PD  Y0, Y2, Y1
+	VMOVUPS      Y1, (R8)(R9*1)
+	ADDQ         $0x20, R9
+	CMPQ         R9, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2NormalSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalSinh(SB), NOSPLIT, $0-104
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         first+88(FP), SI
+	MOVQ         second+96(FP), DI
+	VBROADCASTSD constants<>+432(SB), Y0
+	VBROADCASTSD constants<>+424(SB), Y1
+	VBROADCASTSD constants<>+592(SB), Y2
+	VBROADCASTSD constants<>+456(SB), Y3
+
+feature:
+	XORQ R8, R8
+
+lanes:
+	VMOVUPS      (DX)(R8*1), Y4
+	VBROADCASTSD gain+72(FP), Y5
+	VMULPD       Y4, Y5, Y4
+	VANDNPS      Y4, Y1, Y5
+	VXORPS       Y1, Y2, Y6
+	VMAXPD       Y5, Y6, Y5
+	VMINPD       Y5, Y2, Y5
+	VBROADCASTSD constants<>+464(SB), Y6
+	VFMADD213PD  Y3, Y5, Y6
+	VSUBPD       Y3, Y6, Y7
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y5, Y7, Y8
+	VBROADCASTSD constants<>+480(SB), Y5
+	VFNMADD213PD Y8, Y5, Y7
+	VMULPD       Y7, Y7, Y5
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VPSLLQ       $0x34, Y6, Y6
+	VPADDQ       Y0, Y6, Y6
+	VFMADD213PD  Y9, Y7, Y10
+	VFMADD213PD  Y7, Y10, Y5
+	VSUBPD       Y0, Y6, Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VADDPD       Y6, Y0, Y5
+	VDIVPD       Y5, Y6, Y5
+	VADDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VANDPS       Y1, Y4, Y4
+	VXORPS       Y4, Y5, Y4
+	VMOVUPS      (BX)(R8*1), Y5
+	VBROADCASTSD gain+72(FP), Y6
+	VMULPD       Y5, Y6, Y5
+	VMULPD       Y5, Y5, Y5
+	VXORPS       Y1, Y2, Y6
+	VMAXPD       Y5, Y6, Y5
+	VMINPD       Y5, Y2, Y5
+	VBROADCASTSD constants<>+464(SB), Y6
+	VFMADD213PD  Y3, Y5, Y6
+	VSUBPD       Y3, Y6, Y7
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y5, Y7, Y8
+	VBROADCASTSD constants<>+480(SB), Y5
+	VFNMADD213PD Y8, Y5, Y7
+	VMULPD       Y7, Y7, Y5
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y5, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VPSLLQ       $0x34, Y6, Y6
+	VPADDQ       Y0, Y6, Y6
+	VFMADD213PD  Y9, Y7, Y10
+	VFMADD213PD  Y7, Y10, Y5
+	VSUBPD       Y0, Y6, Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VADDPD       Y0, Y6, Y5
+	VSQRTPD      Y5, Y5
+	VMULPD       Y5, Y4, Y5
+	VBROADCASTSD origin+80(FP), Y7
+	VSUBPD       Y7, Y5, Y5
+	VMOVUPS      (SI)(R8*1), Y7
+	VMOVUPS      (CX)(R8*1), Y8
+	VFMADD213PD  Y7, Y5, Y8
+	VMOVUPS      Y8, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Y7
+	VMOVUPS      (CX)(R8*1), Y8
+	VBROADCASTSD constants<>+568(SB), Y9
+	VFMADD213PD  Y0, Y6, Y9
+	VADDPD       Y0, Y6, Y10
+	VMULPD       Y4, Y10, Y10
+	VFMADD213PD  Y9, Y4, Y10
+	VMULPD       Y10, Y6, Y4
+	VFMADD213PD  Y4, Y5, Y5
+	VFMADD213PD  Y7, Y5, Y8
+	VMOVUPS      Y8, (DI)(R8*1)
+	ADDQ         $0x20, R8
+	CMPQ         R8, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2NormalSweep(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, z float64, side float64, mass *plain.Vec64, d1 *plain.Vec64, d2 *plain.Vec64, d3 *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalSweep(SB), NOSPLIT, $0-120
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         mass+88(FP), SI
+	MOVQ         d1+96(FP), DI
+	MOVQ         d2+104(FP), R8
+	MOVQ         d3+112(FP), R9
+	VBROADCASTSD constants<>+432(SB), Y0
+	VBROADCASTSD constants<>+424(SB), Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+
+feature:
+	XORQ R10, R10
+
+lanes:
+	VMOVUPS      (BX)(R10*1), Y3
+	VDIVPD       Y3, Y0, Y3
+	VMOVUPS      (DX)(R10*1), Y4
+	VBROADCASTSD side+80(FP), Y5
+	VMULPD       Y3, Y5, Y5
+	VBROADCASTSD z+72(FP), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VXORPS       Y1, Y5, Y5
+	VMAXPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+624(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VMAXPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y0, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y6
+	VBROADCASTSD constants<>+448(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VANDNPS      Y4, Y1, Y6
+	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+648(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+664(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+680(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+688(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+696(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+704(SB), Y7
+	VBROADCASTSD constants<>+712(SB), Y9
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+720(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+728(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+736(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+744(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+752(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+760(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+768(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+776(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VFMADD213PD  Y0, Y9, Y6
+	VDIVPD       Y6, Y8, Y6
+	VMULPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+784(SB), Y7
+	VMULPD       Y7, Y5, Y5
+	VCMPPD       $0x11, Y2, Y4, Y7
+	VXORPS       Y1, Y6, Y8
+	VBLENDVPS    Y7, Y0, Y2, Y9
+	VBLENDVPS    Y7, Y8, Y6, Y6
+	VMOVUPS      (SI)(R10*1), Y7
+	VMOVUPS      (CX)(R10*1), Y8
+	VADDPD       Y9, Y6, Y6
+	VFMADD213PD  Y7, Y6, Y8
+	VMOVUPS      Y8, (SI)(R10*1)
+	VMOVUPS      (CX)(R10*1), Y6
+	VMULPD       Y3, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VMOVUPS      (DI)(R10*1), Y6
+	VADDPD       Y6, Y5, Y6
+	VMOVUPS      Y6, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Y6
+	VMULPD       Y3, Y5, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVUPS      Y7, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Y6
+	VMULPD       Y3, Y5, Y5
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y4, Y4, Y4
+	VSUBPD       Y0, Y4, Y4
+	VFMADD213PD  Y6, Y4, Y3
+	VMOVUPS      Y3, (R9)(R10*1)
+	ADDQ         $0x20, R10
+	CMPQ         R10, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2NormalTilted(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, rate float64, sum *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalTilted(SB), NOSPLIT, $0-112
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ sum+104(FP), SI
+
+feature:
+	XORQ DI, DI
+
+lanes:
+	VMOVUPS      (BX)(DI*1), Y0
+	VBROADCASTSD constants<>+432(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPS      (BX)(DI*1), Y1
+	VBROADCASTSD rate+96(FP), Y2
+	VMULPD       Y1, Y2, Y1
+	VMOVUPS      (DX)(DI*1), Y2
+	VBROADCASTSD low+72(FP), Y3
+	VSUBPD       Y2, Y3, Y2
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD low+72(FP), Y3
+	VBROADCASTSD origin+88(FP), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD rate+96(FP), Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y1, Y2, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VMULPD       Y2, Y5, Y5
+	VFNMADD213PD Y3, Y2, Y5
+	VBROADCASTSD constants<>+448(SB), Y3
+	VMAXPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VFMADD213PD  Y6, Y3, Y7
+	VBROADCASTSD constants<>+456(SB), Y6
+	VSUBPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y3, Y6, Y8
+	VBROADCASTSD constants<>+480(SB), Y3
+	VFNMADD213PD Y8, Y3, Y6
+	VMULPD       Y6, Y6, Y3
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y3, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y3, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y3, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y3, Y10
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constants<>+432(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VFMADD213PD  Y9, Y6, Y10
+	VFMADD213PD  Y6, Y10, Y3
+	VBROADCASTSD constants<>+448(SB), Y6
+	VCMPPD       $0x11, Y6, Y5, Y5
+	VBROADCASTSD constants<>+24(SB), Y6
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VFMADD213PD  Y5, Y3, Y5
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VANDNPS      Y2, Y3, Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+632(SB), Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+648(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+656(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+664(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+672(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+680(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+688(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+696(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+568(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+704(SB), Y3
+	VBROADCASTSD constants<>+712(SB), Y7
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+720(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+728(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+736(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+744(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+752(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+760(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+768(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+776(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+432(SB), Y3
+	VFMADD213PD  Y3, Y7, Y2
+	VDIVPD       Y2, Y6, Y2
+	VMULPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VCMPPD       $0x11, Y3, Y4, Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VXORPS       Y4, Y2, Y4
+	VBROADCASTSD constants<>+432(SB), Y5
+	VBROADCASTSD constants<>+24(SB), Y6
+	VBLENDVPS    Y3, Y5, Y6, Y5
+	VBLENDVPS    Y3, Y4, Y2, Y2
+	VMOVUPS      (DX)(DI*1), Y3
+	VBROADCASTSD high+80(FP), Y4
+	VSUBPD       Y3, Y4, Y3
+	VMULPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VMAXPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+440(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VBROADCASTSD high+80(FP), Y3
+	VBROADCASTSD origin+88(FP), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD rate+96(FP), Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y1, Y0, Y4
+	VBROADCASTSD constants<>+568(SB), Y6
+	VMULPD       Y0, Y6, Y6
+	VFNMADD213PD Y3, Y0, Y6
+	VBROADCASTSD constants<>+448(SB), Y3
+	VMAXPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD  Y7, Y3, Y8
+	VBROADCASTSD constants<>+456(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y3, Y7, Y9
+	VBROADCASTSD constants<>+480(SB), Y3
+	VFNMADD213PD Y9, Y3, Y7
+	VMULPD       Y7, Y7, Y3
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y3, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y3, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VBROADCASTSD constants<>+432(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VFMADD213PD  Y10, Y7, Y11
+	VFMADD213PD  Y7, Y11, Y3
+	VBROADCASTSD constants<>+448(SB), Y7
+	VCMPPD       $0x11, Y7, Y6, Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VFMADD213PD  Y6, Y3, Y6
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+424(SB), Y3
+	VANDNPS      Y0, Y3, Y0
+	VBROADCASTSD constants<>+440(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+632(SB), Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+648(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+656(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+664(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+672(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+680(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+688(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+696(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+568(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+704(SB), Y3
+	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+720(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+728(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+736(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+744(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+752(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+760(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+768(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+776(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+432(SB), Y3
+	VFMADD213PD  Y3, Y8, Y0
+	VDIVPD       Y0, Y7, Y0
+	VMULPD       Y0, Y6, Y0
+	VBROADCASTSD constants<>+24(SB), Y3
+	VCMPPD       $0x11, Y3, Y4, Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VXORPS       Y4, Y0, Y4
+	VBROADCASTSD constants<>+432(SB), Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y6
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVUPS      (DX)(DI*1), Y3
+	VBROADCASTSD origin+88(FP), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD rate+96(FP), Y4
+	VMULPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+568(SB), Y4
+	VMULPD       Y1, Y4, Y4
+	VFMADD213PD  Y3, Y1, Y4
+	VBROADCASTSD constants<>+592(SB), Y1
+	VMINPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+448(SB), Y3
+	VMAXPD       Y1, Y3, Y3
+	VBROADCASTSD constants<>+456(SB), Y4
+	VBROADCASTSD constants<>+464(SB), Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VBROADCASTSD constants<>+456(SB), Y4
+	VSUBPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+472(SB), Y8
+	VFNMADD213PD Y3, Y4, Y8
+	VBROADCASTSD constants<>+480(SB), Y3
+	VFNMADD213PD Y8, Y3, Y4
+	VMULPD       Y4, Y4, Y3
+	VBROADCASTSD constants<>+488(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+528(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y10
+	VFMADD213PD  Y8, Y3, Y10
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y3, Y10
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y3, Y10
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y3, Y10
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constants<>+432(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VFMADD213PD  Y9, Y4, Y10
+	VFMADD213PD  Y4, Y10, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y1
+	VBROADCASTSD constants<>+24(SB), Y4
+	VBLENDVPS    Y1, Y4, Y7, Y1
+	VFMADD213PD  Y1, Y3, Y1
+	VMOVUPS      (SI)(DI*1), Y3
+	VMOVUPS      (CX)(DI*1), Y4
+	VSUBPD       Y0, Y2, Y0
+	VSUBPD       Y6, Y5, Y2
+	VFMADD213PD  Y0, Y1, Y2
+	VFMADD213PD  Y3, Y2, Y4
+	VMOVUPS      Y4, (SI)(DI*1)
+	ADDQ         $0x20, DI
+	CMPQ         DI, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2OneHot(dst []plain.Vec, code *plain.Vec, level []float32)
 // Requires: AVX
 TEXT ·avx2OneHot(SB), NOSPLIT, $0-56
@@ -1986,7 +3983,7 @@ TEXT ·avx2OneHot(SB), NOSPLIT, $0-56
 	MOVQ         code+24(FP), DX
 	MOVQ         level_base+32(FP), BX
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+12(SB), Y1
+	VBROADCASTSS constants<>+24(SB), Y1
 
 feature:
 	XORQ SI, SI
@@ -2017,9 +4014,9 @@ TEXT ·avx2RMSProp(SB), NOSPLIT, $0-92
 	VBROADCASTSS gain+72(FP), Y0
 	VBROADCASTSS memory+80(FP), Y1
 	VBROADCASTSS uptake+84(FP), Y2
-	VBROADCASTSS constants<>+4(SB), Y3
-	VBROADCASTSS constants<>+8(SB), Y4
-	VBROADCASTSS constants<>+12(SB), Y5
+	VBROADCASTSS constants<>+8(SB), Y3
+	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+24(SB), Y5
 	VBROADCASTSS rate+76(FP), Y6
 	VBROADCASTSS epsilon+88(FP), Y7
 
@@ -2061,7 +4058,7 @@ TEXT ·avx2ReLU(SB), NOSPLIT, $0-48
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
-	VBROADCASTSS constants<>+12(SB), Y0
+	VBROADCASTSS constants<>+24(SB), Y0
 	VBROADCASTSS constants<>+0(SB), Y1
 
 feature:
@@ -2269,13 +4266,13 @@ TEXT ·avx2SiLU(SB), NOSPLIT, $0-48
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+4(SB), Y1
-	VBROADCASTSS constants<>+204(SB), Y2
-	VBROADCASTSS constants<>+52(SB), Y3
-	VBROADCASTSS constants<>+60(SB), Y4
-	VBROADCASTSS constants<>+64(SB), Y5
-	VBROADCASTSS constants<>+68(SB), Y6
-	VBROADCASTSS constants<>+72(SB), Y7
+	VBROADCASTSS constants<>+8(SB), Y1
+	VBROADCASTSS constants<>+408(SB), Y2
+	VBROADCASTSS constants<>+104(SB), Y3
+	VBROADCASTSS constants<>+120(SB), Y4
+	VBROADCASTSS constants<>+128(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y7
 
 feature:
 	XORQ BX, BX
@@ -2291,13 +4288,13 @@ lanes:
 	VSUBPS       Y3, Y9, Y10
 	VFNMADD231PS Y5, Y10, Y8
 	VFNMADD213PS Y8, Y6, Y10
-	VBROADCASTSS constants<>+76(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VFMADD213PS  Y7, Y10, Y8
-	VBROADCASTSS constants<>+80(SB), Y11
+	VBROADCASTSS constants<>+160(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+84(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+28(SB), Y11
+	VBROADCASTSS constants<>+56(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
 	VFMADD213PS  Y0, Y10, Y8
 	VFMADD213PS  Y0, Y8, Y10
@@ -2321,6 +4318,77 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2Sinh(dst []plain.Vec64, x []plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Sinh(SB), NOSPLIT, $0-48
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD constants<>+424(SB), Y0
+	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+592(SB), Y2
+	VBROADCASTSD constants<>+456(SB), Y3
+	VBROADCASTSD constants<>+464(SB), Y4
+
+feature:
+	XORQ BX, BX
+
+lanes:
+	VMOVUPS      (DX)(BX*1), Y5
+	VANDNPS      Y5, Y0, Y6
+	VXORPS       Y0, Y2, Y7
+	VMAXPD       Y6, Y7, Y6
+	VMINPD       Y6, Y2, Y6
+	VMOVAPS      Y3, Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VSUBPD       Y3, Y7, Y8
+	VBROADCASTSD constants<>+472(SB), Y9
+	VFNMADD213PD Y6, Y8, Y9
+	VBROADCASTSD constants<>+480(SB), Y6
+	VFNMADD213PD Y9, Y6, Y8
+	VMULPD       Y8, Y8, Y6
+	VBROADCASTSD constants<>+488(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+504(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+520(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+528(SB), Y9
+	VBROADCASTSD constants<>+536(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       Y1, Y7, Y7
+	VFMADD213PD  Y10, Y8, Y11
+	VFMADD213PD  Y8, Y11, Y6
+	VSUBPD       Y1, Y7, Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VADDPD       Y7, Y1, Y6
+	VDIVPD       Y6, Y7, Y6
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VMULPD       Y6, Y7, Y6
+	VANDPS       Y0, Y5, Y5
+	VXORPS       Y5, Y6, Y5
+	VMOVUPS      Y5, (CX)(BX*1)
+	ADDQ         $0x20, BX
+	CMPQ         BX, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2SoftplusScale(scale []plain.Vec, slope []plain.Vec, z []plain.Vec, floor float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2SoftplusScale(SB), NOSPLIT, $0-76
@@ -2329,37 +4397,37 @@ TEXT ·avx2SoftplusScale(SB), NOSPLIT, $0-76
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+12(SB), Y1
-	VBROADCASTSS constants<>+4(SB), Y2
-	VBROADCASTSS constants<>+92(SB), Y3
-	VBROADCASTSS constants<>+52(SB), Y4
-	VBROADCASTSS constants<>+24(SB), Y5
+	VBROADCASTSS constants<>+24(SB), Y1
+	VBROADCASTSS constants<>+8(SB), Y2
+	VBROADCASTSS constants<>+184(SB), Y3
+	VBROADCASTSS constants<>+104(SB), Y4
+	VBROADCASTSS constants<>+48(SB), Y5
 
 feature:
 	XORQ SI, SI
 
 lanes:
 	VMOVUPS      (BX)(SI*1), Y6
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+112(SB), Y7
 	VMAXPS       Y7, Y6, Y6
 	VANDNPS      Y6, Y2, Y7
 	VXORPS       Y2, Y7, Y7
 	VMAXPS       Y3, Y7, Y8
-	VBROADCASTSS constants<>+60(SB), Y9
+	VBROADCASTSS constants<>+120(SB), Y9
 	VFMADD213PS  Y4, Y8, Y9
 	VSUBPS       Y4, Y9, Y10
-	VBROADCASTSS constants<>+64(SB), Y11
+	VBROADCASTSS constants<>+128(SB), Y11
 	VFNMADD213PS Y8, Y10, Y11
-	VBROADCASTSS constants<>+68(SB), Y8
+	VBROADCASTSS constants<>+136(SB), Y8
 	VFNMADD213PS Y11, Y8, Y10
-	VBROADCASTSS constants<>+72(SB), Y8
-	VBROADCASTSS constants<>+76(SB), Y11
+	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+80(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+84(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+28(SB), Y8
+	VBROADCASTSS constants<>+56(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y0, Y10, Y11
 	VFMADD213PS  Y0, Y11, Y10
@@ -2370,14 +4438,14 @@ lanes:
 	VADDPS       Y5, Y7, Y8
 	VDIVPS       Y8, Y7, Y8
 	VMULPS       Y8, Y8, Y9
-	VBROADCASTSS constants<>+112(SB), Y10
-	VBROADCASTSS constants<>+116(SB), Y11
+	VBROADCASTSS constants<>+224(SB), Y10
+	VBROADCASTSS constants<>+232(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+120(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+124(SB), Y10
+	VBROADCASTSS constants<>+248(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+256(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VFMADD213PS  Y5, Y11, Y9
 	VMULPS       Y9, Y8, Y8
@@ -2470,13 +4538,13 @@ TEXT ·avx2Tanh(SB), NOSPLIT, $0-48
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+24(SB), Y1
-	VBROADCASTSS constants<>+4(SB), Y2
-	VBROADCASTSS constants<>+204(SB), Y3
-	VBROADCASTSS constants<>+52(SB), Y4
-	VBROADCASTSS constants<>+60(SB), Y5
-	VBROADCASTSS constants<>+64(SB), Y6
-	VBROADCASTSS constants<>+68(SB), Y7
+	VBROADCASTSS constants<>+48(SB), Y1
+	VBROADCASTSS constants<>+8(SB), Y2
+	VBROADCASTSS constants<>+408(SB), Y3
+	VBROADCASTSS constants<>+104(SB), Y4
+	VBROADCASTSS constants<>+120(SB), Y5
+	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y7
 
 feature:
 	XORQ BX, BX
@@ -2493,14 +4561,14 @@ lanes:
 	VSUBPS       Y4, Y9, Y10
 	VFNMADD231PS Y6, Y10, Y8
 	VFNMADD213PS Y8, Y7, Y10
-	VBROADCASTSS constants<>+72(SB), Y8
-	VBROADCASTSS constants<>+76(SB), Y11
+	VBROADCASTSS constants<>+144(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+80(SB), Y8
+	VBROADCASTSS constants<>+160(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+84(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+28(SB), Y8
+	VBROADCASTSS constants<>+56(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y0, Y10, Y11
 	VFMADD213PS  Y0, Y11, Y10
@@ -2534,13 +4602,13 @@ TEXT ·avx2Waves(SB), NOSPLIT, $0-104
 	MOVQ         frequency_base+56(FP), SI
 	MOVQ         phase_base+80(FP), DI
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+52(SB), Y1
-	VBROADCASTSS constants<>+212(SB), Y2
-	VBROADCASTSS constants<>+216(SB), Y3
-	VBROADCASTSS constants<>+220(SB), Y4
-	VBROADCASTSS constants<>+224(SB), Y5
-	VBROADCASTSS constants<>+72(SB), Y6
-	VBROADCASTSS constants<>+228(SB), Y7
+	VBROADCASTSS constants<>+104(SB), Y1
+	VBROADCASTSS constants<>+792(SB), Y2
+	VBROADCASTSS constants<>+800(SB), Y3
+	VBROADCASTSS constants<>+808(SB), Y4
+	VBROADCASTSS constants<>+816(SB), Y5
+	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+824(SB), Y7
 
 feature:
 	XORQ R8, R8
@@ -2562,21 +4630,21 @@ lanes:
 	VFMADD213PS  Y7, Y9, Y10
 	VFMADD213PS  Y0, Y9, Y10
 	VMULPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+232(SB), Y10
-	VBROADCASTSS constants<>+236(SB), Y11
+	VBROADCASTSS constants<>+832(SB), Y10
+	VBROADCASTSS constants<>+840(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+240(SB), Y10
+	VBROADCASTSS constants<>+848(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+80(SB), Y10
+	VBROADCASTSS constants<>+160(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+144(SB), Y10
+	VBROADCASTSS constants<>+288(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VFMADD213PS  Y0, Y11, Y9
 	VADDPS       Y8, Y8, Y10
 	VMULPS       Y9, Y10, Y9
 	VADDPS       Y8, Y8, Y10
 	VFNMADD213PS Y0, Y8, Y10
-	VBROADCASTSS constants<>+244(SB), Y8
+	VBROADCASTSS constants<>+856(SB), Y8
 	VMULPS       Y8, Y9, Y8
 	VMOVUPS      Y10, (CX)(R8*1)
 	VMOVUPS      Y8, (DX)(R8*1)
@@ -2637,8 +4705,8 @@ TEXT ·avx2Whiten(SB), NOSPLIT, $0-104
 	MOVQ         variance_base+72(FP), SI
 	MOVQ         known+96(FP), DI
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+24(SB), Y1
-	VBROADCASTSS constants<>+96(SB), Y2
+	VBROADCASTSS constants<>+48(SB), Y1
+	VBROADCASTSS constants<>+192(SB), Y2
 
 feature:
 	XORQ R8, R8
@@ -2655,34 +4723,34 @@ lanes:
 	VMOVUPS      (DI)(R8*1), Y6
 	VPADDD       Y2, Y3, Y7
 	VPSRLD       $0x17, Y7, Y8
-	VBROADCASTSS constants<>+100(SB), Y9
+	VBROADCASTSS constants<>+200(SB), Y9
 	VPSUBD       Y9, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VBROADCASTSS constants<>+104(SB), Y9
+	VBROADCASTSS constants<>+208(SB), Y9
 	VANDPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+108(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y9
 	VPADDD       Y9, Y7, Y7
 	VSUBPS       Y0, Y7, Y7
 	VADDPS       Y1, Y7, Y9
 	VDIVPS       Y9, Y7, Y7
 	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+112(SB), Y10
-	VBROADCASTSS constants<>+116(SB), Y11
+	VBROADCASTSS constants<>+224(SB), Y10
+	VBROADCASTSS constants<>+232(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+120(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+124(SB), Y10
+	VBROADCASTSS constants<>+248(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+256(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VFMADD213PS  Y1, Y11, Y9
 	VMULPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+132(SB), Y9
+	VBROADCASTSS constants<>+264(SB), Y9
 	VFMADD213PS  Y7, Y9, Y8
-	VBROADCASTSS constants<>+28(SB), Y7
+	VBROADCASTSS constants<>+56(SB), Y7
 	VMULPS       Y4, Y7, Y7
 	VFNMADD213PS Y8, Y4, Y7
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+272(SB), Y8
 	VSUBPS       Y8, Y7, Y7
 	VFMADD213PS  Y5, Y7, Y6
 	VMOVUPS      Y6, (CX)(R8*1)

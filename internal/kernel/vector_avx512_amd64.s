@@ -2,69 +2,115 @@
 
 #include "textflag.h"
 
-DATA constants<>+0(SB)/4, $0x3f800000
-DATA constants<>+4(SB)/4, $0x80000000
-DATA constants<>+8(SB)/4, $0x0da24260
-DATA constants<>+12(SB)/4, $0x00000000
-DATA constants<>+16(SB)/4, $0xce6e6b28
-DATA constants<>+20(SB)/4, $0x4e6e6b28
-DATA constants<>+24(SB)/4, $0x40000000
-DATA constants<>+28(SB)/4, $0x3f000000
-DATA constants<>+32(SB)/4, $0x9e3779b9
-DATA constants<>+36(SB)/4, $0x4eb2d05e
-DATA constants<>+40(SB)/4, $0x85ebca6b
-DATA constants<>+44(SB)/4, $0xc2b2ae35
-DATA constants<>+48(SB)/4, $0x33800000
-DATA constants<>+52(SB)/4, $0x4b400000
-DATA constants<>+56(SB)/4, $0xc1a00000
-DATA constants<>+60(SB)/4, $0x3fb8aa3b
-DATA constants<>+64(SB)/4, $0x3f318000
-DATA constants<>+68(SB)/4, $0xb95e8083
-DATA constants<>+72(SB)/4, $0x3c088889
-DATA constants<>+76(SB)/4, $0x3ab60b61
-DATA constants<>+80(SB)/4, $0x3d2aaaab
-DATA constants<>+84(SB)/4, $0x3e2aaaab
-DATA constants<>+88(SB)/4, $0x41a00000
-DATA constants<>+92(SB)/4, $0xc2200000
-DATA constants<>+96(SB)/4, $0x004afb0d
-DATA constants<>+100(SB)/4, $0x0000007f
-DATA constants<>+104(SB)/4, $0x007fffff
-DATA constants<>+108(SB)/4, $0x3f3504f3
-DATA constants<>+112(SB)/4, $0x3e638e39
-DATA constants<>+116(SB)/4, $0x3e3a2e8c
-DATA constants<>+120(SB)/4, $0x3e924925
-DATA constants<>+124(SB)/4, $0x3ecccccd
-DATA constants<>+128(SB)/4, $0x3f2aaaab
-DATA constants<>+132(SB)/4, $0x3f317218
-DATA constants<>+136(SB)/4, $0x3f6b3f8e
-DATA constants<>+140(SB)/4, $0xbf000000
-DATA constants<>+144(SB)/4, $0x3e800000
-DATA constants<>+148(SB)/4, $0xbf800000
-DATA constants<>+152(SB)/4, $0xbe5289a1
-DATA constants<>+156(SB)/4, $0x3d4dfcb2
-DATA constants<>+160(SB)/4, $0x3e7a55f9
-DATA constants<>+164(SB)/4, $0xbdabbbb3
-DATA constants<>+168(SB)/4, $0x3e25cdbf
-DATA constants<>+172(SB)/4, $0x3e16b056
-DATA constants<>+176(SB)/4, $0x3e51923b
-DATA constants<>+180(SB)/4, $0x3e6fe62b
-DATA constants<>+184(SB)/4, $0x3e800052
-DATA constants<>+188(SB)/4, $0x3e7fffff
-DATA constants<>+192(SB)/4, $0x40206c99
-DATA constants<>+196(SB)/4, $0x3d4ccccd
-DATA constants<>+200(SB)/4, $0x401cc471
-DATA constants<>+204(SB)/4, $0x42200000
-DATA constants<>+208(SB)/4, $0x3ba3d70a
-DATA constants<>+212(SB)/4, $0x40490fdb
-DATA constants<>+216(SB)/4, $0x3638ef1d
-DATA constants<>+220(SB)/4, $0xb2d7322b
-DATA constants<>+224(SB)/4, $0xb9500d01
-DATA constants<>+228(SB)/4, $0xbe2aaaab
-DATA constants<>+232(SB)/4, $0x37d00d01
-DATA constants<>+236(SB)/4, $0xb493f27e
-DATA constants<>+240(SB)/4, $0xbab60b61
-DATA constants<>+244(SB)/4, $0xc0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $248
+DATA constants<>+0(SB)/8, $0x000000003f800000
+DATA constants<>+8(SB)/8, $0x0000000080000000
+DATA constants<>+16(SB)/8, $0x000000000da24260
+DATA constants<>+24(SB)/8, $0x0000000000000000
+DATA constants<>+32(SB)/8, $0x00000000ce6e6b28
+DATA constants<>+40(SB)/8, $0x000000004e6e6b28
+DATA constants<>+48(SB)/8, $0x0000000040000000
+DATA constants<>+56(SB)/8, $0x000000003f000000
+DATA constants<>+64(SB)/8, $0x000000009e3779b9
+DATA constants<>+72(SB)/8, $0x000000004eb2d05e
+DATA constants<>+80(SB)/8, $0x0000000085ebca6b
+DATA constants<>+88(SB)/8, $0x00000000c2b2ae35
+DATA constants<>+96(SB)/8, $0x0000000033800000
+DATA constants<>+104(SB)/8, $0x000000004b400000
+DATA constants<>+112(SB)/8, $0x00000000c1a00000
+DATA constants<>+120(SB)/8, $0x000000003fb8aa3b
+DATA constants<>+128(SB)/8, $0x000000003f318000
+DATA constants<>+136(SB)/8, $0x00000000b95e8083
+DATA constants<>+144(SB)/8, $0x000000003c088889
+DATA constants<>+152(SB)/8, $0x000000003ab60b61
+DATA constants<>+160(SB)/8, $0x000000003d2aaaab
+DATA constants<>+168(SB)/8, $0x000000003e2aaaab
+DATA constants<>+176(SB)/8, $0x0000000041a00000
+DATA constants<>+184(SB)/8, $0x00000000c2200000
+DATA constants<>+192(SB)/8, $0x00000000004afb0d
+DATA constants<>+200(SB)/8, $0x000000000000007f
+DATA constants<>+208(SB)/8, $0x00000000007fffff
+DATA constants<>+216(SB)/8, $0x000000003f3504f3
+DATA constants<>+224(SB)/8, $0x000000003e638e39
+DATA constants<>+232(SB)/8, $0x000000003e3a2e8c
+DATA constants<>+240(SB)/8, $0x000000003e924925
+DATA constants<>+248(SB)/8, $0x000000003ecccccd
+DATA constants<>+256(SB)/8, $0x000000003f2aaaab
+DATA constants<>+264(SB)/8, $0x000000003f317218
+DATA constants<>+272(SB)/8, $0x000000003f6b3f8e
+DATA constants<>+280(SB)/8, $0x00000000bf000000
+DATA constants<>+288(SB)/8, $0x000000003e800000
+DATA constants<>+296(SB)/8, $0x00000000bf800000
+DATA constants<>+304(SB)/8, $0x00000000be5289a1
+DATA constants<>+312(SB)/8, $0x000000003d4dfcb2
+DATA constants<>+320(SB)/8, $0x000000003e7a55f9
+DATA constants<>+328(SB)/8, $0x00000000bdabbbb3
+DATA constants<>+336(SB)/8, $0x000000003e25cdbf
+DATA constants<>+344(SB)/8, $0x000000003e16b056
+DATA constants<>+352(SB)/8, $0x000000003e51923b
+DATA constants<>+360(SB)/8, $0x000000003e6fe62b
+DATA constants<>+368(SB)/8, $0x000000003e800052
+DATA constants<>+376(SB)/8, $0x000000003e7fffff
+DATA constants<>+384(SB)/8, $0x0000000040206c99
+DATA constants<>+392(SB)/8, $0x000000003d4ccccd
+DATA constants<>+400(SB)/8, $0x00000000401cc471
+DATA constants<>+408(SB)/8, $0x0000000042200000
+DATA constants<>+416(SB)/8, $0x000000003ba3d70a
+DATA constants<>+424(SB)/8, $0x8000000000000000
+DATA constants<>+432(SB)/8, $0x3ff0000000000000
+DATA constants<>+440(SB)/8, $0x41cdcd6500000000
+DATA constants<>+448(SB)/8, $0xc086200000000000
+DATA constants<>+456(SB)/8, $0x4338000000000000
+DATA constants<>+464(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+472(SB)/8, $0x3fe62e42fee00000
+DATA constants<>+480(SB)/8, $0x3dea39ef35793c76
+DATA constants<>+488(SB)/8, $0x3efa019b9149a41c
+DATA constants<>+496(SB)/8, $0x3e928917c89a43a7
+DATA constants<>+504(SB)/8, $0x3f56c16c17889ef1
+DATA constants<>+512(SB)/8, $0x3fa5555555553d68
+DATA constants<>+520(SB)/8, $0x3fe0000000000001
+DATA constants<>+528(SB)/8, $0x3ec71de0db2f6b19
+DATA constants<>+536(SB)/8, $0x3e5af389ecfc4b9c
+DATA constants<>+544(SB)/8, $0x3f2a01a01a7c2efe
+DATA constants<>+552(SB)/8, $0x3f811111111109b5
+DATA constants<>+560(SB)/8, $0x3fc5555555555556
+DATA constants<>+568(SB)/8, $0x3fe0000000000000
+DATA constants<>+576(SB)/8, $0x4000000000000000
+DATA constants<>+584(SB)/8, $0x3ee4f8b588e368f1
+DATA constants<>+592(SB)/8, $0x4086200000000000
+DATA constants<>+600(SB)/8, $0x4014000000000000
+DATA constants<>+608(SB)/8, $0x4010000000000000
+DATA constants<>+616(SB)/8, $0xab2bff2ee48e0530
+DATA constants<>+624(SB)/8, $0xbfe0000000000000
+DATA constants<>+632(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+640(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+648(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+656(SB)/8, $0x3f728337af0db24b
+DATA constants<>+664(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+672(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+680(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+688(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+696(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+704(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+712(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+720(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+728(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+736(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+744(SB)/8, $0x3fd1762d79731696
+DATA constants<>+752(SB)/8, $0x3fea6261fce44272
+DATA constants<>+760(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+768(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+776(SB)/8, $0x400303defbf71733
+DATA constants<>+784(SB)/8, $0x3fd9884533d43651
+DATA constants<>+792(SB)/8, $0x0000000040490fdb
+DATA constants<>+800(SB)/8, $0x000000003638ef1d
+DATA constants<>+808(SB)/8, $0x00000000b2d7322b
+DATA constants<>+816(SB)/8, $0x00000000b9500d01
+DATA constants<>+824(SB)/8, $0x00000000be2aaaab
+DATA constants<>+832(SB)/8, $0x0000000037d00d01
+DATA constants<>+840(SB)/8, $0x00000000b493f27e
+DATA constants<>+848(SB)/8, $0x00000000bab60b61
+DATA constants<>+856(SB)/8, $0x00000000c0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $864
 
 // func avx512Adadelta(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, stride []plain.Vec, gain float32, rate float32, memory float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -76,9 +122,9 @@ TEXT ·avx512Adadelta(SB), NOSPLIT, $0-112
 	MOVQ         stride_base+72(FP), SI
 	VBROADCASTSS memory+104(FP), Z0
 	VBROADCASTSS constants<>+0(SB), Z1
-	VBROADCASTSS constants<>+4(SB), Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VBROADCASTSS constants<>+12(SB), Z4
+	VBROADCASTSS constants<>+8(SB), Z2
+	VBROADCASTSS constants<>+16(SB), Z3
+	VBROADCASTSS constants<>+24(SB), Z4
 	VBROADCASTSS epsilon+108(FP), Z5
 	VBROADCASTSS gain+96(FP), Z6
 	VBROADCASTSS rate+100(FP), Z7
@@ -138,9 +184,9 @@ TEXT ·avx512Adam(SB), NOSPLIT, $0-120
 	MOVQ         grad_base+24(FP), DX
 	MOVQ         mean_base+48(FP), BX
 	MOVQ         square_base+72(FP), SI
-	VBROADCASTSS constants<>+4(SB), Z0
-	VBROADCASTSS constants<>+8(SB), Z1
-	VBROADCASTSS constants<>+12(SB), Z2
+	VBROADCASTSS constants<>+8(SB), Z0
+	VBROADCASTSS constants<>+16(SB), Z1
+	VBROADCASTSS constants<>+24(SB), Z2
 	VBROADCASTSS gain+96(FP), Z3
 	VBROADCASTSS beta1+104(FP), Z4
 	VBROADCASTSS beta2+108(FP), Z5
@@ -278,8 +324,8 @@ TEXT ·avx512AddSign(SB), NOSPLIT, $0-52
 	MOVQ         dst_len+8(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	VBROADCASTSS constants<>+12(SB), Z0
-	VBROADCASTSS constants<>+4(SB), Z1
+	VBROADCASTSS constants<>+24(SB), Z0
+	VBROADCASTSS constants<>+8(SB), Z1
 	VBROADCASTSS constants<>+0(SB), Z2
 	VBROADCASTSS step+48(FP), Z3
 
@@ -345,17 +391,17 @@ TEXT ·avx512CellPoint(SB), NOSPLIT, $0-108
 	MOVQ         low_base+48(FP), BX
 	MOVQ         high_base+72(FP), SI
 	MOVQ         noise+96(FP), DI
-	VBROADCASTSS constants<>+16(SB), Z0
-	VBROADCASTSS constants<>+20(SB), Z1
-	VBROADCASTSS constants<>+24(SB), Z2
-	VBROADCASTSS constants<>+28(SB), Z3
-	VBROADCASTSS constants<>+32(SB), Z4
-	VBROADCASTSS constants<>+36(SB), Z5
-	VBROADCASTSS constants<>+12(SB), Z6
+	VBROADCASTSS constants<>+32(SB), Z0
+	VBROADCASTSS constants<>+40(SB), Z1
+	VBROADCASTSS constants<>+48(SB), Z2
+	VBROADCASTSS constants<>+56(SB), Z3
+	VBROADCASTSS constants<>+64(SB), Z4
+	VBROADCASTSS constants<>+72(SB), Z5
+	VBROADCASTSS constants<>+24(SB), Z6
 	VBROADCASTSS constants<>+0(SB), Z7
-	VBROADCASTSS constants<>+40(SB), Z8
-	VBROADCASTSS constants<>+44(SB), Z9
-	VBROADCASTSS constants<>+48(SB), Z10
+	VBROADCASTSS constants<>+80(SB), Z8
+	VBROADCASTSS constants<>+88(SB), Z9
+	VBROADCASTSS constants<>+96(SB), Z10
 	VBROADCASTSS spread+104(FP), Z11
 
 feature:
@@ -511,12 +557,12 @@ TEXT ·avx512Dropout(SB), NOSPLIT, $0-64
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         noise+48(FP), BX
-	VBROADCASTSS constants<>+32(SB), Z0
-	VBROADCASTSS constants<>+40(SB), Z1
-	VBROADCASTSS constants<>+44(SB), Z2
-	VBROADCASTSS constants<>+48(SB), Z3
+	VBROADCASTSS constants<>+64(SB), Z0
+	VBROADCASTSS constants<>+80(SB), Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	VBROADCASTSS constants<>+96(SB), Z3
 	VBROADCASTSS rate+56(FP), Z4
-	VBROADCASTSS constants<>+12(SB), Z5
+	VBROADCASTSS constants<>+24(SB), Z5
 	VBROADCASTSS boost+60(FP), Z6
 
 feature:
@@ -562,18 +608,18 @@ TEXT ·avx512ELUScale(SB), NOSPLIT, $0-76
 	MOVQ         scale_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
-	VBROADCASTSS constants<>+12(SB), Z0
-	VBROADCASTSS constants<>+52(SB), Z1
+	VBROADCASTSS constants<>+24(SB), Z0
+	VBROADCASTSS constants<>+104(SB), Z1
 	VBROADCASTSS constants<>+0(SB), Z2
-	VBROADCASTSS constants<>+56(SB), Z3
-	VBROADCASTSS constants<>+60(SB), Z4
-	VBROADCASTSS constants<>+64(SB), Z5
-	VBROADCASTSS constants<>+68(SB), Z6
-	VBROADCASTSS constants<>+72(SB), Z7
-	VBROADCASTSS constants<>+76(SB), Z8
-	VBROADCASTSS constants<>+80(SB), Z9
-	VBROADCASTSS constants<>+84(SB), Z10
-	VBROADCASTSS constants<>+28(SB), Z11
+	VBROADCASTSS constants<>+112(SB), Z3
+	VBROADCASTSS constants<>+120(SB), Z4
+	VBROADCASTSS constants<>+128(SB), Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VBROADCASTSS constants<>+144(SB), Z7
+	VBROADCASTSS constants<>+152(SB), Z8
+	VBROADCASTSS constants<>+160(SB), Z9
+	VBROADCASTSS constants<>+168(SB), Z10
+	VBROADCASTSS constants<>+56(SB), Z11
 	VBROADCASTSS floor+72(FP), Z12
 
 feature:
@@ -622,19 +668,19 @@ TEXT ·avx512ExpScale(SB), NOSPLIT, $0-76
 	MOVQ         scale_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
-	VBROADCASTSS constants<>+88(SB), Z0
-	VBROADCASTSS constants<>+52(SB), Z1
+	VBROADCASTSS constants<>+176(SB), Z0
+	VBROADCASTSS constants<>+104(SB), Z1
 	VBROADCASTSS constants<>+0(SB), Z2
 	VBROADCASTSS floor+72(FP), Z3
-	VBROADCASTSS constants<>+4(SB), Z4
-	VBROADCASTSS constants<>+60(SB), Z5
-	VBROADCASTSS constants<>+64(SB), Z6
-	VBROADCASTSS constants<>+68(SB), Z7
-	VBROADCASTSS constants<>+72(SB), Z8
-	VBROADCASTSS constants<>+76(SB), Z9
-	VBROADCASTSS constants<>+80(SB), Z10
-	VBROADCASTSS constants<>+84(SB), Z11
-	VBROADCASTSS constants<>+28(SB), Z12
+	VBROADCASTSS constants<>+8(SB), Z4
+	VBROADCASTSS constants<>+120(SB), Z5
+	VBROADCASTSS constants<>+128(SB), Z6
+	VBROADCASTSS constants<>+136(SB), Z7
+	VBROADCASTSS constants<>+144(SB), Z8
+	VBROADCASTSS constants<>+152(SB), Z9
+	VBROADCASTSS constants<>+160(SB), Z10
+	VBROADCASTSS constants<>+168(SB), Z11
+	VBROADCASTSS constants<>+56(SB), Z12
 
 feature:
 	XORQ SI, SI
@@ -682,18 +728,18 @@ TEXT ·avx512ExpSum(SB), NOSPLIT, $0-64
 	MOVQ         x_base+24(FP), DX
 	MOVQ         top+48(FP), BX
 	MOVQ         total+56(FP), SI
-	VBROADCASTSS constants<>+92(SB), Z0
-	VBROADCASTSS constants<>+52(SB), Z1
+	VBROADCASTSS constants<>+184(SB), Z0
+	VBROADCASTSS constants<>+104(SB), Z1
 	VBROADCASTSS constants<>+0(SB), Z2
-	VBROADCASTSS constants<>+60(SB), Z3
-	VBROADCASTSS constants<>+64(SB), Z4
-	VBROADCASTSS constants<>+68(SB), Z5
-	VBROADCASTSS constants<>+72(SB), Z6
-	VBROADCASTSS constants<>+76(SB), Z7
-	VBROADCASTSS constants<>+80(SB), Z8
-	VBROADCASTSS constants<>+84(SB), Z9
-	VBROADCASTSS constants<>+28(SB), Z10
-	VBROADCASTSS constants<>+12(SB), Z11
+	VBROADCASTSS constants<>+120(SB), Z3
+	VBROADCASTSS constants<>+128(SB), Z4
+	VBROADCASTSS constants<>+136(SB), Z5
+	VBROADCASTSS constants<>+144(SB), Z6
+	VBROADCASTSS constants<>+152(SB), Z7
+	VBROADCASTSS constants<>+160(SB), Z8
+	VBROADCASTSS constants<>+168(SB), Z9
+	VBROADCASTSS constants<>+56(SB), Z10
+	VBROADCASTSS constants<>+24(SB), Z11
 
 feature:
 	XORQ DI, DI
@@ -794,19 +840,19 @@ TEXT ·avx512Gaussian(SB), NOSPLIT, $0-128
 	MOVQ         scale_base+96(FP), DI
 	MOVQ         y+120(FP), R8
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+24(SB), Z1
-	VBROADCASTSS constants<>+96(SB), Z2
-	VBROADCASTSS constants<>+100(SB), Z3
-	VBROADCASTSS constants<>+104(SB), Z4
-	VBROADCASTSS constants<>+108(SB), Z5
-	VBROADCASTSS constants<>+112(SB), Z6
-	VBROADCASTSS constants<>+116(SB), Z7
-	VBROADCASTSS constants<>+120(SB), Z8
-	VBROADCASTSS constants<>+124(SB), Z9
-	VBROADCASTSS constants<>+128(SB), Z10
-	VBROADCASTSS constants<>+132(SB), Z11
-	VBROADCASTSS constants<>+28(SB), Z12
-	VBROADCASTSS constants<>+136(SB), Z13
+	VBROADCASTSS constants<>+48(SB), Z1
+	VBROADCASTSS constants<>+192(SB), Z2
+	VBROADCASTSS constants<>+200(SB), Z3
+	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+216(SB), Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VBROADCASTSS constants<>+232(SB), Z7
+	VBROADCASTSS constants<>+240(SB), Z8
+	VBROADCASTSS constants<>+248(SB), Z9
+	VBROADCASTSS constants<>+256(SB), Z10
+	VBROADCASTSS constants<>+264(SB), Z11
+	VBROADCASTSS constants<>+56(SB), Z12
+	VBROADCASTSS constants<>+272(SB), Z13
 
 feature:
 	XORQ R9, R9
@@ -872,21 +918,21 @@ TEXT ·avx512GaussianCell(SB), NOSPLIT, $0-136
 	MOVQ         low+120(FP), R8
 	MOVQ         high+128(FP), R9
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+20(SB), Z1
-	VBROADCASTSS constants<>+12(SB), Z2
-	VBROADCASTSS constants<>+4(SB), Z3
-	VBROADCASTSS constants<>+92(SB), Z4
-	VBROADCASTSS constants<>+52(SB), Z5
-	VBROADCASTSS constants<>+28(SB), Z6
-	VBROADCASTSS constants<>+140(SB), Z7
-	VBROADCASTSS constants<>+60(SB), Z8
-	VBROADCASTSS constants<>+64(SB), Z9
-	VBROADCASTSS constants<>+68(SB), Z10
-	VBROADCASTSS constants<>+72(SB), Z11
-	VBROADCASTSS constants<>+76(SB), Z12
-	VBROADCASTSS constants<>+80(SB), Z13
-	VBROADCASTSS constants<>+84(SB), Z14
-	VBROADCASTSS constants<>+144(SB), Z15
+	VBROADCASTSS constants<>+40(SB), Z1
+	VBROADCASTSS constants<>+24(SB), Z2
+	VBROADCASTSS constants<>+8(SB), Z3
+	VBROADCASTSS constants<>+184(SB), Z4
+	VBROADCASTSS constants<>+104(SB), Z5
+	VBROADCASTSS constants<>+56(SB), Z6
+	VBROADCASTSS constants<>+280(SB), Z7
+	VBROADCASTSS constants<>+120(SB), Z8
+	VBROADCASTSS constants<>+128(SB), Z9
+	VBROADCASTSS constants<>+136(SB), Z10
+	VBROADCASTSS constants<>+144(SB), Z11
+	VBROADCASTSS constants<>+152(SB), Z12
+	VBROADCASTSS constants<>+160(SB), Z13
+	VBROADCASTSS constants<>+168(SB), Z14
+	VBROADCASTSS constants<>+288(SB), Z15
 
 feature:
 	XORQ R10, R10
@@ -915,7 +961,7 @@ lanes:
 	VMOVAPS      Z19, K1, Z17
 	VMOVAPS      Z18, Z18
 	VMOVAPS      Z20, K1, Z18
-	VBROADCASTSS constants<>+148(SB), Z19
+	VBROADCASTSS constants<>+296(SB), Z19
 	VMOVAPS      Z0, Z20
 	VMOVAPS      Z19, K1, Z20
 	VMOVUPS      (R9)(R10*1), Z19
@@ -970,53 +1016,53 @@ lanes:
 	VANDNPS      Z17, Z3, Z24
 	VFMADD213PS  Z0, Z15, Z24
 	VDIVPS       Z24, Z0, Z24
-	VBROADCASTSS constants<>+152(SB), Z25
-	VBROADCASTSS constants<>+156(SB), Z26
+	VBROADCASTSS constants<>+304(SB), Z25
+	VBROADCASTSS constants<>+312(SB), Z26
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+160(SB), Z25
+	VBROADCASTSS constants<>+320(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+164(SB), Z25
+	VBROADCASTSS constants<>+328(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+168(SB), Z25
+	VBROADCASTSS constants<>+336(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+172(SB), Z25
+	VBROADCASTSS constants<>+344(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+176(SB), Z25
+	VBROADCASTSS constants<>+352(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+180(SB), Z25
+	VBROADCASTSS constants<>+360(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+184(SB), Z25
+	VBROADCASTSS constants<>+368(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
-	VBROADCASTSS constants<>+188(SB), Z25
+	VBROADCASTSS constants<>+376(SB), Z25
 	VFMADD213PS  Z25, Z24, Z26
 	VMULPS       Z26, Z24, Z24
 	VMULPS       Z24, Z22, Z24
 	VCMPPS       $0x11, Z2, Z17, K1
-	VBROADCASTSS constants<>+192(SB), Z25
+	VBROADCASTSS constants<>+384(SB), Z25
 	VSUBPS       Z24, Z25, Z25
 	VMOVAPS      Z24, Z24
 	VMOVAPS      Z25, K1, Z24
 	VMOVAPS      Z0, Z25
 	VFMADD231PS  Z18, Z15, Z25
 	VDIVPS       Z25, Z0, Z25
-	VBROADCASTSS constants<>+152(SB), Z26
-	VBROADCASTSS constants<>+156(SB), Z27
+	VBROADCASTSS constants<>+304(SB), Z26
+	VBROADCASTSS constants<>+312(SB), Z27
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+160(SB), Z26
+	VBROADCASTSS constants<>+320(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+164(SB), Z26
+	VBROADCASTSS constants<>+328(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+168(SB), Z26
+	VBROADCASTSS constants<>+336(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+172(SB), Z26
+	VBROADCASTSS constants<>+344(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+176(SB), Z26
+	VBROADCASTSS constants<>+352(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+180(SB), Z26
+	VBROADCASTSS constants<>+360(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+184(SB), Z26
+	VBROADCASTSS constants<>+368(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
-	VBROADCASTSS constants<>+188(SB), Z26
+	VBROADCASTSS constants<>+376(SB), Z26
 	VFMADD213PS  Z26, Z25, Z27
 	VMULPS       Z27, Z25, Z25
 	VFNMADD213PS Z24, Z23, Z25
@@ -1036,7 +1082,7 @@ lanes:
 	VMULPS       Z17, Z6, Z17
 	VADDPS       Z0, Z17, Z18
 	VMULPS       Z18, Z19, Z18
-	VBROADCASTSS constants<>+196(SB), Z19
+	VBROADCASTSS constants<>+392(SB), Z19
 	VCMPPS       $0x11, Z19, Z18, K1
 	VMULPS       Z17, Z17, Z18
 	VSUBPS       Z0, Z18, Z18
@@ -1048,38 +1094,38 @@ lanes:
 	VMOVAPS      Z18, K1, Z17
 	VMOVAPS      Z23, Z18
 	VMOVAPS      Z16, K1, Z18
-	VBROADCASTSS constants<>+96(SB), Z22
+	VBROADCASTSS constants<>+192(SB), Z22
 	VPADDD       Z22, Z18, Z18
 	VPSRLD       $0x17, Z18, Z22
-	VBROADCASTSS constants<>+100(SB), Z23
+	VBROADCASTSS constants<>+200(SB), Z23
 	VPSUBD       Z23, Z22, Z22
 	VCVTDQ2PS    Z22, Z22
-	VBROADCASTSS constants<>+104(SB), Z23
+	VBROADCASTSS constants<>+208(SB), Z23
 	VANDPS       Z23, Z18, Z18
-	VBROADCASTSS constants<>+108(SB), Z23
+	VBROADCASTSS constants<>+216(SB), Z23
 	VPADDD       Z23, Z18, Z18
 	VSUBPS       Z0, Z18, Z18
-	VBROADCASTSS constants<>+24(SB), Z23
+	VBROADCASTSS constants<>+48(SB), Z23
 	VADDPS       Z23, Z18, Z23
 	VDIVPS       Z23, Z18, Z18
 	VMULPS       Z18, Z18, Z23
-	VBROADCASTSS constants<>+112(SB), Z24
-	VBROADCASTSS constants<>+116(SB), Z25
+	VBROADCASTSS constants<>+224(SB), Z24
+	VBROADCASTSS constants<>+232(SB), Z25
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+120(SB), Z24
+	VBROADCASTSS constants<>+240(SB), Z24
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+124(SB), Z24
+	VBROADCASTSS constants<>+248(SB), Z24
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+128(SB), Z24
+	VBROADCASTSS constants<>+256(SB), Z24
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+24(SB), Z24
+	VBROADCASTSS constants<>+48(SB), Z24
 	VFMADD213PS  Z24, Z25, Z23
 	VMULPS       Z23, Z18, Z18
-	VBROADCASTSS constants<>+132(SB), Z23
+	VBROADCASTSS constants<>+264(SB), Z23
 	VFMADD213PS  Z18, Z23, Z22
 	VMULPS       Z19, Z6, Z18
 	VFNMADD213PS Z22, Z19, Z18
-	VBROADCASTSS constants<>+136(SB), Z19
+	VBROADCASTSS constants<>+272(SB), Z19
 	VSUBPS       Z19, Z18, Z18
 	VMOVUPS      (CX)(R10*1), Z19
 	VADDPS       Z19, Z18, Z18
@@ -1144,12 +1190,12 @@ TEXT ·avx512Jitter(SB), NOSPLIT, $0-36
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         noise+24(FP), DX
-	VBROADCASTSS constants<>+32(SB), Z0
-	VBROADCASTSS constants<>+40(SB), Z1
-	VBROADCASTSS constants<>+44(SB), Z2
-	VBROADCASTSS constants<>+48(SB), Z3
+	VBROADCASTSS constants<>+64(SB), Z0
+	VBROADCASTSS constants<>+80(SB), Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	VBROADCASTSS constants<>+96(SB), Z3
 	VBROADCASTSS sd+32(FP), Z4
-	VBROADCASTSS constants<>+200(SB), Z5
+	VBROADCASTSS constants<>+400(SB), Z5
 
 feature:
 	XORQ BX, BX
@@ -1204,20 +1250,20 @@ TEXT ·avx512LSTM(SB), NOSPLIT, $0-168
 	MOVQ         candidate_base+120(FP), R8
 	MOVQ         output_base+144(FP), R9
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+4(SB), Z1
-	VBROADCASTSS constants<>+204(SB), Z2
-	VBROADCASTSS constants<>+52(SB), Z3
-	VBROADCASTSS constants<>+60(SB), Z4
-	VBROADCASTSS constants<>+64(SB), Z5
-	VBROADCASTSS constants<>+68(SB), Z6
-	VBROADCASTSS constants<>+72(SB), Z7
-	VBROADCASTSS constants<>+76(SB), Z8
-	VBROADCASTSS constants<>+80(SB), Z9
-	VBROADCASTSS constants<>+84(SB), Z10
-	VBROADCASTSS constants<>+28(SB), Z11
-	VBROADCASTSS constants<>+24(SB), Z12
-	VBROADCASTSS constants<>+8(SB), Z13
-	VBROADCASTSS constants<>+12(SB), Z14
+	VBROADCASTSS constants<>+8(SB), Z1
+	VBROADCASTSS constants<>+408(SB), Z2
+	VBROADCASTSS constants<>+104(SB), Z3
+	VBROADCASTSS constants<>+120(SB), Z4
+	VBROADCASTSS constants<>+128(SB), Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VBROADCASTSS constants<>+144(SB), Z7
+	VBROADCASTSS constants<>+152(SB), Z8
+	VBROADCASTSS constants<>+160(SB), Z9
+	VBROADCASTSS constants<>+168(SB), Z10
+	VBROADCASTSS constants<>+56(SB), Z11
+	VBROADCASTSS constants<>+48(SB), Z12
+	VBROADCASTSS constants<>+16(SB), Z13
+	VBROADCASTSS constants<>+24(SB), Z14
 
 feature:
 	XORQ R10, R10
@@ -1375,20 +1421,20 @@ TEXT ·avx512LSTMBackward(SB), NOSPLIT, $0-192
 	MOVQ         candidate_base+144(FP), R9
 	MOVQ         output_base+168(FP), R10
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+4(SB), Z1
-	VBROADCASTSS constants<>+8(SB), Z2
-	VBROADCASTSS constants<>+12(SB), Z3
-	VBROADCASTSS constants<>+24(SB), Z4
-	VBROADCASTSS constants<>+204(SB), Z5
-	VBROADCASTSS constants<>+52(SB), Z6
-	VBROADCASTSS constants<>+60(SB), Z7
-	VBROADCASTSS constants<>+64(SB), Z8
-	VBROADCASTSS constants<>+68(SB), Z9
-	VBROADCASTSS constants<>+72(SB), Z10
-	VBROADCASTSS constants<>+76(SB), Z11
-	VBROADCASTSS constants<>+80(SB), Z12
-	VBROADCASTSS constants<>+84(SB), Z13
-	VBROADCASTSS constants<>+28(SB), Z14
+	VBROADCASTSS constants<>+8(SB), Z1
+	VBROADCASTSS constants<>+16(SB), Z2
+	VBROADCASTSS constants<>+24(SB), Z3
+	VBROADCASTSS constants<>+48(SB), Z4
+	VBROADCASTSS constants<>+408(SB), Z5
+	VBROADCASTSS constants<>+104(SB), Z6
+	VBROADCASTSS constants<>+120(SB), Z7
+	VBROADCASTSS constants<>+128(SB), Z8
+	VBROADCASTSS constants<>+136(SB), Z9
+	VBROADCASTSS constants<>+144(SB), Z10
+	VBROADCASTSS constants<>+152(SB), Z11
+	VBROADCASTSS constants<>+160(SB), Z12
+	VBROADCASTSS constants<>+168(SB), Z13
+	VBROADCASTSS constants<>+56(SB), Z14
 
 feature:
 	XORQ R11, R11
@@ -1497,19 +1543,19 @@ TEXT ·avx512Laplace(SB), NOSPLIT, $0-128
 	MOVQ         scale_base+96(FP), DI
 	MOVQ         y+120(FP), R8
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+4(SB), Z1
-	VBROADCASTSS constants<>+24(SB), Z2
-	VBROADCASTSS constants<>+132(SB), Z3
-	VBROADCASTSS constants<>+12(SB), Z4
-	VBROADCASTSS constants<>+96(SB), Z5
-	VBROADCASTSS constants<>+100(SB), Z6
-	VBROADCASTSS constants<>+104(SB), Z7
-	VBROADCASTSS constants<>+108(SB), Z8
-	VBROADCASTSS constants<>+112(SB), Z9
-	VBROADCASTSS constants<>+116(SB), Z10
-	VBROADCASTSS constants<>+120(SB), Z11
-	VBROADCASTSS constants<>+124(SB), Z12
-	VBROADCASTSS constants<>+128(SB), Z13
+	VBROADCASTSS constants<>+8(SB), Z1
+	VBROADCASTSS constants<>+48(SB), Z2
+	VBROADCASTSS constants<>+264(SB), Z3
+	VBROADCASTSS constants<>+24(SB), Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VBROADCASTSS constants<>+200(SB), Z6
+	VBROADCASTSS constants<>+208(SB), Z7
+	VBROADCASTSS constants<>+216(SB), Z8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS constants<>+232(SB), Z10
+	VBROADCASTSS constants<>+240(SB), Z11
+	VBROADCASTSS constants<>+248(SB), Z12
+	VBROADCASTSS constants<>+256(SB), Z13
 
 feature:
 	XORQ R9, R9
@@ -1580,21 +1626,21 @@ TEXT ·avx512LaplaceCell(SB), NOSPLIT, $0-136
 	MOVQ         low+120(FP), R8
 	MOVQ         high+128(FP), R9
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+12(SB), Z1
-	VBROADCASTSS constants<>+20(SB), Z2
-	VBROADCASTSS constants<>+4(SB), Z3
-	VBROADCASTSS constants<>+92(SB), Z4
-	VBROADCASTSS constants<>+52(SB), Z5
-	VBROADCASTSS constants<>+28(SB), Z6
-	VBROADCASTSS constants<>+24(SB), Z7
-	VBROADCASTSS constants<>+60(SB), Z8
-	VBROADCASTSS constants<>+64(SB), Z9
-	VBROADCASTSS constants<>+68(SB), Z10
-	VBROADCASTSS constants<>+72(SB), Z11
-	VBROADCASTSS constants<>+76(SB), Z12
-	VBROADCASTSS constants<>+80(SB), Z13
-	VBROADCASTSS constants<>+84(SB), Z14
-	VBROADCASTSS constants<>+132(SB), Z15
+	VBROADCASTSS constants<>+24(SB), Z1
+	VBROADCASTSS constants<>+40(SB), Z2
+	VBROADCASTSS constants<>+8(SB), Z3
+	VBROADCASTSS constants<>+184(SB), Z4
+	VBROADCASTSS constants<>+104(SB), Z5
+	VBROADCASTSS constants<>+56(SB), Z6
+	VBROADCASTSS constants<>+48(SB), Z7
+	VBROADCASTSS constants<>+120(SB), Z8
+	VBROADCASTSS constants<>+128(SB), Z9
+	VBROADCASTSS constants<>+136(SB), Z10
+	VBROADCASTSS constants<>+144(SB), Z11
+	VBROADCASTSS constants<>+152(SB), Z12
+	VBROADCASTSS constants<>+160(SB), Z13
+	VBROADCASTSS constants<>+168(SB), Z14
+	VBROADCASTSS constants<>+264(SB), Z15
 
 feature:
 	XORQ R10, R10
@@ -1623,7 +1669,7 @@ lanes:
 	VMOVAPS      Z19, K1, Z17
 	VMOVAPS      Z18, Z18
 	VMOVAPS      Z20, K1, Z18
-	VBROADCASTSS constants<>+148(SB), Z19
+	VBROADCASTSS constants<>+296(SB), Z19
 	VMOVAPS      Z0, Z20
 	VMOVAPS      Z19, K1, Z20
 	VMOVUPS      (R9)(R10*1), Z19
@@ -1687,7 +1733,7 @@ lanes:
 	VDIVPS       Z23, Z24, Z23
 	VADDPS       Z17, Z18, Z17
 	VMULPS       Z17, Z6, Z17
-	VBROADCASTSS constants<>+208(SB), Z18
+	VBROADCASTSS constants<>+416(SB), Z18
 	VCMPPS       $0x11, Z18, Z19, K1
 	VANDPS       Z3, Z17, Z18
 	VORPS        Z0, Z18, Z18
@@ -1703,28 +1749,28 @@ lanes:
 	VMOVAPS      Z19, K1, Z18
 	VMOVAPS      Z23, Z19
 	VMOVAPS      Z16, K1, Z19
-	VBROADCASTSS constants<>+96(SB), Z22
+	VBROADCASTSS constants<>+192(SB), Z22
 	VPADDD       Z22, Z19, Z19
 	VPSRLD       $0x17, Z19, Z22
-	VBROADCASTSS constants<>+100(SB), Z23
+	VBROADCASTSS constants<>+200(SB), Z23
 	VPSUBD       Z23, Z22, Z22
 	VCVTDQ2PS    Z22, Z22
-	VBROADCASTSS constants<>+104(SB), Z23
+	VBROADCASTSS constants<>+208(SB), Z23
 	VANDPS       Z23, Z19, Z19
-	VBROADCASTSS constants<>+108(SB), Z23
+	VBROADCASTSS constants<>+216(SB), Z23
 	VPADDD       Z23, Z19, Z19
 	VSUBPS       Z0, Z19, Z19
 	VADDPS       Z7, Z19, Z23
 	VDIVPS       Z23, Z19, Z19
 	VMULPS       Z19, Z19, Z23
-	VBROADCASTSS constants<>+112(SB), Z24
-	VBROADCASTSS constants<>+116(SB), Z25
+	VBROADCASTSS constants<>+224(SB), Z24
+	VBROADCASTSS constants<>+232(SB), Z25
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+120(SB), Z24
+	VBROADCASTSS constants<>+240(SB), Z24
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+124(SB), Z24
+	VBROADCASTSS constants<>+248(SB), Z24
 	VFMADD213PS  Z24, Z23, Z25
-	VBROADCASTSS constants<>+128(SB), Z24
+	VBROADCASTSS constants<>+256(SB), Z24
 	VFMADD213PS  Z24, Z23, Z25
 	VFMADD213PS  Z7, Z25, Z23
 	VMULPS       Z23, Z19, Z19
@@ -1751,24 +1797,719 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512LaplaceCurve(weight []float64, center []float64, scale []float64, z *plain.Vec64, whole *plain.Vec64, part *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LaplaceCurve(SB), NOSPLIT, $0-96
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         whole+80(FP), DI
+	MOVQ         part+88(FP), R8
+	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+432(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z7
+	VBROADCASTSD constants<>+480(SB), Z8
+	VBROADCASTSD constants<>+488(SB), Z9
+	VBROADCASTSD constants<>+496(SB), Z10
+	VBROADCASTSD constants<>+504(SB), Z11
+	VBROADCASTSD constants<>+512(SB), Z12
+	VBROADCASTSD constants<>+520(SB), Z13
+	VBROADCASTSD constants<>+528(SB), Z14
+	VBROADCASTSD constants<>+536(SB), Z15
+	VBROADCASTSD constants<>+544(SB), Z16
+	VBROADCASTSD constants<>+552(SB), Z17
+	VBROADCASTSD constants<>+560(SB), Z18
+	VBROADCASTSD constants<>+568(SB), Z19
+
+feature:
+	XORQ         R9, R9
+	VMOVUPS      (SI)(R9*1), Z20
+	VBROADCASTSD (DX), Z21
+	VBROADCASTSD (BX), Z22
+	VDIVPD       Z22, Z1, Z22
+	VSUBPD       Z21, Z20, Z20
+	VMULPD       Z22, Z20, Z20
+	VXORPS       Z0, Z3, Z21
+	VMAXPD       Z20, Z21, Z20
+	VMINPD       Z20, Z3, Z20
+	VANDNPS      Z20, Z0, Z21
+	VXORPS       Z0, Z21, Z21
+	VMAXPD       Z21, Z4, Z22
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z6, Z22, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z7, Z24, Z22
+	VFNMADD213PD Z22, Z8, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z9, Z25
+	VFMADD231PD  Z10, Z22, Z25
+	VFMADD213PD  Z11, Z22, Z25
+	VFMADD213PD  Z12, Z22, Z25
+	VFMADD213PD  Z13, Z22, Z25
+	VMOVAPS      Z14, Z26
+	VFMADD231PD  Z15, Z22, Z26
+	VFMADD213PD  Z16, Z22, Z26
+	VFMADD213PD  Z17, Z22, Z26
+	VFMADD213PD  Z18, Z22, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z1, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z2, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VMULPD       Z21, Z19, Z21
+	VCMPPD       $0x11, Z2, Z20, K1
+	VXORPS       Z0, Z21, Z20
+	VMOVAPS      Z2, Z22
+	VMOVAPD      Z1, K1, Z22
+	VMOVAPS      Z21, Z21
+	VMOVAPD      Z20, K1, Z21
+	VMOVUPS      (DI)(R9*1), Z20
+	VBROADCASTSD (CX), Z23
+	VFMADD213PD  Z20, Z22, Z23
+	VMOVUPS      Z23, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Z20
+	VBROADCASTSD (CX), Z22
+	VFMADD213PD  Z20, Z21, Z22
+	VMOVUPS      Z22, (R8)(R9*1)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512LaplaceMoments(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, mass *plain.Vec64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LaplaceMoments(SB), NOSPLIT, $0-120
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         mass+96(FP), SI
+	MOVQ         first+104(FP), DI
+	MOVQ         second+112(FP), R8
+	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+432(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD constants<>+568(SB), Z6
+	VBROADCASTSD constants<>+576(SB), Z7
+	VBROADCASTSD low+72(FP), Z8
+	VBROADCASTSD constants<>+464(SB), Z9
+	VBROADCASTSD constants<>+472(SB), Z10
+	VBROADCASTSD constants<>+480(SB), Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VBROADCASTSD constants<>+496(SB), Z13
+	VBROADCASTSD constants<>+504(SB), Z14
+
+feature:
+	XORQ         R9, R9
+	VMOVUPS      (BX)(R9*1), Z15
+	VDIVPD       Z15, Z1, Z15
+	VMOVUPS      (DX)(R9*1), Z16
+	VSUBPD       Z16, Z8, Z16
+	VMULPD       Z15, Z16, Z16
+	VXORPS       Z0, Z3, Z17
+	VMAXPD       Z16, Z17, Z16
+	VMINPD       Z16, Z3, Z16
+	VANDNPS      Z16, Z0, Z17
+	VXORPS       Z0, Z17, Z17
+	VMAXPD       Z17, Z4, Z18
+	VMOVAPS      Z5, Z19
+	VFMADD231PD  Z9, Z18, Z19
+	VSUBPD       Z5, Z19, Z20
+	VFNMADD231PD Z10, Z20, Z18
+	VFNMADD213PD Z18, Z11, Z20
+	VMULPD       Z20, Z20, Z18
+	VMOVAPS      Z12, Z21
+	VFMADD231PD  Z13, Z18, Z21
+	VFMADD213PD  Z14, Z18, Z21
+	VBROADCASTSD constants<>+512(SB), Z22
+	VFMADD213PD  Z22, Z18, Z21
+	VBROADCASTSD constants<>+520(SB), Z22
+	VFMADD213PD  Z22, Z18, Z21
+	VBROADCASTSD constants<>+528(SB), Z22
+	VBROADCASTSD constants<>+536(SB), Z23
+	VFMADD213PD  Z22, Z18, Z23
+	VBROADCASTSD constants<>+544(SB), Z22
+	VFMADD213PD  Z22, Z18, Z23
+	VBROADCASTSD constants<>+552(SB), Z22
+	VFMADD213PD  Z22, Z18, Z23
+	VBROADCASTSD constants<>+560(SB), Z22
+	VFMADD213PD  Z22, Z18, Z23
+	VPSLLQ       $0x34, Z19, Z19
+	VPADDQ       Z1, Z19, Z19
+	VFMADD213PD  Z21, Z20, Z23
+	VFMADD213PD  Z20, Z23, Z18
+	VCMPPD       $0x11, Z4, Z17, K1
+	VMOVAPS      Z19, Z17
+	VMOVAPD      Z2, K1, Z17
+	VFMADD213PD  Z17, Z18, Z17
+	VMULPD       Z17, Z6, Z17
+	VANDNPS      Z16, Z0, Z18
+	VADDPD       Z18, Z1, Z18
+	VMULPD       Z18, Z17, Z18
+	VMULPD       Z16, Z17, Z19
+	VANDNPS      Z16, Z0, Z20
+	VADDPD       Z20, Z7, Z20
+	VMULPD       Z20, Z19, Z19
+	VMOVUPS      (DX)(R9*1), Z20
+	VBROADCASTSD high+80(FP), Z21
+	VSUBPD       Z20, Z21, Z20
+	VMULPD       Z15, Z20, Z20
+	VXORPS       Z0, Z3, Z21
+	VMAXPD       Z20, Z21, Z20
+	VMINPD       Z20, Z3, Z20
+	VANDNPS      Z20, Z0, Z21
+	VXORPS       Z0, Z21, Z21
+	VMAXPD       Z21, Z4, Z22
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z9, Z22, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z10, Z24, Z22
+	VFNMADD213PD Z22, Z11, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z12, Z25
+	VFMADD231PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z25
+	VBROADCASTSD constants<>+512(SB), Z26
+	VFMADD213PD  Z26, Z22, Z25
+	VBROADCASTSD constants<>+520(SB), Z26
+	VFMADD213PD  Z26, Z22, Z25
+	VBROADCASTSD constants<>+528(SB), Z26
+	VBROADCASTSD constants<>+536(SB), Z27
+	VFMADD213PD  Z26, Z22, Z27
+	VBROADCASTSD constants<>+544(SB), Z26
+	VFMADD213PD  Z26, Z22, Z27
+	VBROADCASTSD constants<>+552(SB), Z26
+	VFMADD213PD  Z26, Z22, Z27
+	VBROADCASTSD constants<>+560(SB), Z26
+	VFMADD213PD  Z26, Z22, Z27
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z1, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z27
+	VFMADD213PD  Z24, Z27, Z22
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z2, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VMULPD       Z21, Z6, Z21
+	VANDNPS      Z20, Z0, Z22
+	VADDPD       Z22, Z1, Z22
+	VMULPD       Z22, Z21, Z22
+	VMULPD       Z20, Z21, Z23
+	VANDNPS      Z20, Z0, Z24
+	VADDPD       Z24, Z7, Z24
+	VMULPD       Z24, Z23, Z23
+	VSUBPD       Z22, Z18, Z18
+	VSUBPD       Z23, Z19, Z19
+	VBROADCASTSD high+80(FP), Z22
+	VSUBPD       Z8, Z22, Z22
+	VMULPD       Z15, Z22, Z15
+	VCMPPD       $0x11, Z2, Z16, K1
+	VXORPS       Z0, Z17, Z22
+	VMOVAPS      Z2, Z23
+	VMOVAPD      Z1, K1, Z23
+	VMOVAPS      Z17, Z24
+	VMOVAPD      Z22, K1, Z24
+	VCMPPD       $0x11, Z2, Z20, K1
+	VXORPS       Z0, Z21, Z20
+	VMOVAPS      Z2, Z22
+	VMOVAPD      Z1, K1, Z22
+	VMOVAPS      Z21, Z25
+	VMOVAPD      Z20, K1, Z25
+	VSUBPD       Z25, Z24, Z20
+	VSUBPD       Z22, Z23, Z22
+	VADDPD       Z22, Z20, Z20
+	VANDNPS      Z16, Z0, Z16
+	VADDPD       Z1, Z16, Z16
+	VMULPD       Z16, Z15, Z16
+	VBROADCASTSD constants<>+584(SB), Z22
+	VCMPPD       $0x11, Z22, Z16, K1
+	VMULPD       Z15, Z6, Z15
+	VADDPD       Z17, Z21, Z16
+	VMULPD       Z16, Z15, Z15
+	VMOVAPS      Z20, Z16
+	VMOVAPD      Z15, K1, Z16
+	VFMADD231PD  Z16, Z7, Z19
+	VMOVUPS      (DX)(R9*1), Z15
+	VBROADCASTSD origin+88(FP), Z17
+	VSUBPD       Z17, Z15, Z15
+	VMOVUPS      (BX)(R9*1), Z17
+	VMULPD       Z17, Z18, Z18
+	VMOVAPS      Z18, Z20
+	VFMADD231PD  Z16, Z15, Z20
+	VADDPD       Z20, Z18, Z18
+	VMULPD       Z18, Z15, Z15
+	VMULPD       Z19, Z17, Z18
+	VFMADD213PD  Z15, Z18, Z17
+	VMOVUPS      (SI)(R9*1), Z15
+	VMOVUPS      (CX)(R9*1), Z18
+	VFMADD213PD  Z15, Z16, Z18
+	VMOVUPS      Z18, (SI)(R9*1)
+	VMOVUPS      (DI)(R9*1), Z15
+	VMOVUPS      (CX)(R9*1), Z16
+	VFMADD213PD  Z15, Z20, Z16
+	VMOVUPS      Z16, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Z15
+	VMOVUPS      (CX)(R9*1), Z16
+	VFMADD213PD  Z15, Z17, Z16
+	VMOVUPS      Z16, (R8)(R9*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512LaplaceSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LaplaceSinh(SB), NOSPLIT, $0-104
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         first+88(FP), SI
+	MOVQ         second+96(FP), DI
+	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z1
+	VBROADCASTSD gain+72(FP), Z2
+	VBROADCASTSD constants<>+592(SB), Z3
+	VBROADCASTSD constants<>+456(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z7
+	VBROADCASTSD constants<>+480(SB), Z8
+	VBROADCASTSD constants<>+488(SB), Z9
+	VBROADCASTSD constants<>+496(SB), Z10
+	VBROADCASTSD constants<>+504(SB), Z11
+	VBROADCASTSD constants<>+512(SB), Z12
+	VBROADCASTSD constants<>+520(SB), Z13
+	VBROADCASTSD constants<>+528(SB), Z14
+	VBROADCASTSD constants<>+536(SB), Z15
+	VBROADCASTSD constants<>+544(SB), Z16
+	VBROADCASTSD constants<>+552(SB), Z17
+	VBROADCASTSD constants<>+560(SB), Z18
+	VBROADCASTSD constants<>+568(SB), Z19
+
+feature:
+	XORQ         R8, R8
+	VMOVUPS      (DX)(R8*1), Z20
+	VMULPD       Z20, Z2, Z20
+	VANDNPS      Z20, Z1, Z21
+	VXORPS       Z1, Z3, Z22
+	VMAXPD       Z21, Z22, Z21
+	VMINPD       Z21, Z3, Z21
+	VMOVAPS      Z4, Z22
+	VFMADD231PD  Z6, Z21, Z22
+	VSUBPD       Z4, Z22, Z23
+	VFNMADD231PD Z7, Z23, Z21
+	VFNMADD213PD Z21, Z8, Z23
+	VMULPD       Z23, Z23, Z21
+	VMOVAPS      Z9, Z24
+	VFMADD231PD  Z10, Z21, Z24
+	VFMADD213PD  Z11, Z21, Z24
+	VFMADD213PD  Z12, Z21, Z24
+	VFMADD213PD  Z13, Z21, Z24
+	VMOVAPS      Z14, Z25
+	VFMADD231PD  Z15, Z21, Z25
+	VFMADD213PD  Z16, Z21, Z25
+	VFMADD213PD  Z17, Z21, Z25
+	VFMADD213PD  Z18, Z21, Z25
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z0, Z22, Z22
+	VFMADD213PD  Z24, Z23, Z25
+	VFMADD213PD  Z23, Z25, Z21
+	VSUBPD       Z0, Z22, Z23
+	VFMADD213PD  Z23, Z21, Z22
+	VADDPD       Z22, Z0, Z21
+	VDIVPD       Z21, Z22, Z21
+	VADDPD       Z22, Z21, Z21
+	VMULPD       Z21, Z19, Z21
+	VANDPS       Z1, Z20, Z20
+	VXORPS       Z20, Z21, Z20
+	VMOVUPS      (BX)(R8*1), Z21
+	VMULPD       Z21, Z2, Z21
+	VMULPD       Z21, Z21, Z21
+	VSUBPD       Z21, Z0, Z22
+	VDIVPD       Z22, Z0, Z22
+	VMULPD       Z21, Z5, Z23
+	VMULPD       Z21, Z21, Z24
+	VBROADCASTSD constants<>+600(SB), Z25
+	VFNMADD231PD Z21, Z5, Z25
+	VMULPD       Z25, Z24, Z24
+	VMULPD       Z22, Z24, Z24
+	VMULPD       Z22, Z24, Z24
+	VMULPD       Z22, Z20, Z22
+	VBROADCASTSD origin+80(FP), Z25
+	VSUBPD       Z25, Z22, Z22
+	VMOVUPS      (SI)(R8*1), Z25
+	VMOVUPS      (CX)(R8*1), Z26
+	VFMADD213PD  Z25, Z22, Z26
+	VMOVUPS      Z26, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Z25
+	VMOVUPS      (CX)(R8*1), Z26
+	VMULPD       Z20, Z20, Z20
+	VADDPD       Z23, Z24, Z24
+	VFMADD213PD  Z23, Z24, Z20
+	VBROADCASTSD constants<>+608(SB), Z23
+	VFNMADD213PD Z0, Z21, Z23
+	VDIVPD       Z23, Z20, Z20
+	VFMADD213PD  Z20, Z22, Z22
+	VFMADD213PD  Z25, Z22, Z26
+	VMOVUPS      Z26, (DI)(R8*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512LaplaceSweep(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, z float64, side float64, mass *plain.Vec64, d1 *plain.Vec64, d2 *plain.Vec64, d3 *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LaplaceSweep(SB), NOSPLIT, $0-120
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         mass+88(FP), SI
+	MOVQ         d1+96(FP), DI
+	MOVQ         d2+104(FP), R8
+	MOVQ         d3+112(FP), R9
+	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+432(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD side+80(FP), Z6
+	VBROADCASTSD z+72(FP), Z7
+	VBROADCASTSD constants<>+464(SB), Z8
+	VBROADCASTSD constants<>+472(SB), Z9
+	VBROADCASTSD constants<>+480(SB), Z10
+	VBROADCASTSD constants<>+488(SB), Z11
+	VBROADCASTSD constants<>+496(SB), Z12
+	VBROADCASTSD constants<>+504(SB), Z13
+	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+520(SB), Z15
+	VBROADCASTSD constants<>+528(SB), Z16
+	VBROADCASTSD constants<>+536(SB), Z17
+	VBROADCASTSD constants<>+544(SB), Z18
+
+feature:
+	XORQ         R10, R10
+	VMOVUPS      (BX)(R10*1), Z19
+	VDIVPD       Z19, Z1, Z19
+	VMOVUPS      (DX)(R10*1), Z20
+	VMULPD       Z19, Z6, Z21
+	VSUBPD       Z20, Z7, Z20
+	VMULPD       Z21, Z20, Z20
+	VXORPS       Z0, Z3, Z21
+	VMAXPD       Z20, Z21, Z20
+	VMINPD       Z20, Z3, Z20
+	VANDNPS      Z20, Z0, Z21
+	VXORPS       Z0, Z21, Z21
+	VMAXPD       Z21, Z4, Z22
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z8, Z22, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z9, Z24, Z22
+	VFNMADD213PD Z22, Z10, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z11, Z25
+	VFMADD231PD  Z12, Z22, Z25
+	VFMADD213PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z25
+	VFMADD213PD  Z15, Z22, Z25
+	VMOVAPS      Z16, Z26
+	VFMADD231PD  Z17, Z22, Z26
+	VFMADD213PD  Z18, Z22, Z26
+	VBROADCASTSD constants<>+552(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+560(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z1, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z2, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VBROADCASTSD constants<>+568(SB), Z22
+	VMULPD       Z21, Z22, Z21
+	VCMPPD       $0x11, Z2, Z20, K1
+	VXORPS       Z0, Z21, Z20
+	VMOVAPS      Z2, Z22
+	VMOVAPD      Z1, K1, Z22
+	VMOVAPS      Z21, Z23
+	VMOVAPD      Z20, K1, Z23
+	VMOVUPS      (SI)(R10*1), Z20
+	VMOVUPS      (CX)(R10*1), Z24
+	VADDPD       Z22, Z23, Z22
+	VFMADD213PD  Z20, Z22, Z24
+	VMOVUPS      Z24, (SI)(R10*1)
+	VMOVUPS      (CX)(R10*1), Z20
+	VMULPD       Z19, Z20, Z20
+	VMOVUPS      (DI)(R10*1), Z22
+	VFMADD231PD  Z20, Z21, Z22
+	VMOVUPS      Z22, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Z22
+	VMULPD       Z20, Z23, Z23
+	VFMADD213PD  Z22, Z19, Z23
+	VMOVUPS      Z23, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Z22
+	VMULPD       Z20, Z21, Z20
+	VMULPD       Z19, Z20, Z20
+	VFMADD213PD  Z22, Z19, Z20
+	VMOVUPS      Z20, (R9)(R10*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512LaplaceTilted(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, rate float64, sum *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LaplaceTilted(SB), NOSPLIT, $0-112
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         sum+104(FP), SI
+	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+456(SB), Z1
+	VBROADCASTSD constants<>+432(SB), Z2
+	VBROADCASTSD low+72(FP), Z3
+	VBROADCASTSD high+80(FP), Z4
+	VBROADCASTSD constants<>+448(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z7
+	VBROADCASTSD constants<>+480(SB), Z8
+	VBROADCASTSD constants<>+488(SB), Z9
+	VBROADCASTSD constants<>+496(SB), Z10
+	VBROADCASTSD constants<>+504(SB), Z11
+	VBROADCASTSD constants<>+512(SB), Z12
+	VBROADCASTSD constants<>+520(SB), Z13
+	VBROADCASTSD constants<>+528(SB), Z14
+
+feature:
+	XORQ         DI, DI
+	VMOVUPS      (DX)(DI*1), Z15
+	VMOVUPS      (BX)(DI*1), Z16
+	VDIVPD       Z16, Z2, Z16
+	VMAXPD       Z15, Z3, Z17
+	VMINPD       Z17, Z4, Z17
+	VBROADCASTSD origin+88(FP), Z18
+	VSUBPD       Z18, Z17, Z18
+	VBROADCASTSD rate+96(FP), Z19
+	VMULPD       Z18, Z19, Z18
+	VSUBPD       Z15, Z17, Z19
+	VANDNPS      Z19, Z0, Z19
+	VFNMADD213PD Z18, Z16, Z19
+	VSUBPD       Z3, Z17, Z18
+	VBROADCASTSD origin+88(FP), Z20
+	VSUBPD       Z20, Z3, Z20
+	VBROADCASTSD rate+96(FP), Z21
+	VMULPD       Z20, Z21, Z20
+	VSUBPD       Z15, Z3, Z21
+	VANDNPS      Z21, Z0, Z21
+	VFNMADD213PD Z20, Z16, Z21
+	VSUBPD       Z19, Z21, Z20
+	VANDNPS      Z20, Z0, Z20
+	VXORPS       Z0, Z20, Z20
+	VBROADCASTSD constants<>+616(SB), Z22
+	VMINPD       Z20, Z22, Z20
+	VMAXPD       Z19, Z21, Z21
+	VMAXPD       Z21, Z5, Z22
+	VMOVAPS      Z1, Z23
+	VFMADD231PD  Z6, Z22, Z23
+	VSUBPD       Z1, Z23, Z24
+	VFNMADD231PD Z7, Z24, Z22
+	VFNMADD213PD Z22, Z8, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z9, Z25
+	VFMADD231PD  Z10, Z22, Z25
+	VFMADD213PD  Z11, Z22, Z25
+	VFMADD213PD  Z12, Z22, Z25
+	VFMADD213PD  Z13, Z22, Z25
+	VBROADCASTSD constants<>+536(SB), Z26
+	VFMADD213PD  Z14, Z22, Z26
+	VBROADCASTSD constants<>+544(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+552(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+560(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z2, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z5, Z21, K1
+	VBROADCASTSD constants<>+24(SB), Z21
+	VMOVAPS      Z23, Z23
+	VMOVAPD      Z21, K1, Z23
+	VFMADD213PD  Z23, Z22, Z23
+	VBROADCASTSD constants<>+592(SB), Z21
+	VXORPS       Z0, Z21, Z21
+	VMAXPD       Z20, Z21, Z21
+	VBROADCASTSD constants<>+592(SB), Z22
+	VMINPD       Z21, Z22, Z21
+	VMOVAPS      Z1, Z22
+	VFMADD231PD  Z6, Z21, Z22
+	VSUBPD       Z1, Z22, Z24
+	VFNMADD231PD Z7, Z24, Z21
+	VFNMADD213PD Z21, Z8, Z24
+	VMULPD       Z24, Z24, Z21
+	VMOVAPS      Z9, Z25
+	VFMADD231PD  Z10, Z21, Z25
+	VFMADD213PD  Z11, Z21, Z25
+	VFMADD213PD  Z12, Z21, Z25
+	VFMADD213PD  Z13, Z21, Z25
+	VBROADCASTSD constants<>+536(SB), Z26
+	VFMADD213PD  Z14, Z21, Z26
+	VBROADCASTSD constants<>+544(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+552(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+560(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z2, Z22, Z22
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z21
+	VSUBPD       Z2, Z22, Z24
+	VFMADD213PD  Z24, Z21, Z22
+	VDIVPD       Z20, Z22, Z20
+	VMULPD       Z20, Z23, Z20
+	VMULPD       Z20, Z18, Z18
+	VSUBPD       Z17, Z4, Z17
+	VBROADCASTSD origin+88(FP), Z20
+	VSUBPD       Z20, Z4, Z20
+	VBROADCASTSD rate+96(FP), Z21
+	VMULPD       Z20, Z21, Z20
+	VSUBPD       Z15, Z4, Z15
+	VANDNPS      Z15, Z0, Z15
+	VFNMADD213PD Z20, Z16, Z15
+	VSUBPD       Z19, Z15, Z20
+	VANDNPS      Z20, Z0, Z20
+	VXORPS       Z0, Z20, Z20
+	VBROADCASTSD constants<>+616(SB), Z21
+	VMINPD       Z20, Z21, Z20
+	VMAXPD       Z19, Z15, Z15
+	VMAXPD       Z15, Z5, Z19
+	VMOVAPS      Z1, Z21
+	VFMADD231PD  Z6, Z19, Z21
+	VSUBPD       Z1, Z21, Z22
+	VFNMADD231PD Z7, Z22, Z19
+	VFNMADD213PD Z19, Z8, Z22
+	VMULPD       Z22, Z22, Z19
+	VMOVAPS      Z9, Z23
+	VFMADD231PD  Z10, Z19, Z23
+	VFMADD213PD  Z11, Z19, Z23
+	VFMADD213PD  Z12, Z19, Z23
+	VFMADD213PD  Z13, Z19, Z23
+	VBROADCASTSD constants<>+536(SB), Z24
+	VFMADD213PD  Z14, Z19, Z24
+	VBROADCASTSD constants<>+544(SB), Z25
+	VFMADD213PD  Z25, Z19, Z24
+	VBROADCASTSD constants<>+552(SB), Z25
+	VFMADD213PD  Z25, Z19, Z24
+	VBROADCASTSD constants<>+560(SB), Z25
+	VFMADD213PD  Z25, Z19, Z24
+	VPSLLQ       $0x34, Z21, Z21
+	VPADDQ       Z2, Z21, Z21
+	VFMADD213PD  Z23, Z22, Z24
+	VFMADD213PD  Z22, Z24, Z19
+	VCMPPD       $0x11, Z5, Z15, K1
+	VBROADCASTSD constants<>+24(SB), Z15
+	VMOVAPS      Z21, Z21
+	VMOVAPD      Z15, K1, Z21
+	VFMADD213PD  Z21, Z19, Z21
+	VBROADCASTSD constants<>+592(SB), Z15
+	VXORPS       Z0, Z15, Z15
+	VMAXPD       Z20, Z15, Z15
+	VBROADCASTSD constants<>+592(SB), Z19
+	VMINPD       Z15, Z19, Z15
+	VMOVAPS      Z1, Z19
+	VFMADD231PD  Z6, Z15, Z19
+	VSUBPD       Z1, Z19, Z22
+	VFNMADD231PD Z7, Z22, Z15
+	VFNMADD213PD Z15, Z8, Z22
+	VMULPD       Z22, Z22, Z15
+	VMOVAPS      Z9, Z23
+	VFMADD231PD  Z10, Z15, Z23
+	VFMADD213PD  Z11, Z15, Z23
+	VFMADD213PD  Z12, Z15, Z23
+	VFMADD213PD  Z13, Z15, Z23
+	VBROADCASTSD constants<>+536(SB), Z24
+	VFMADD213PD  Z14, Z15, Z24
+	VBROADCASTSD constants<>+544(SB), Z25
+	VFMADD213PD  Z25, Z15, Z24
+	VBROADCASTSD constants<>+552(SB), Z25
+	VFMADD213PD  Z25, Z15, Z24
+	VBROADCASTSD constants<>+560(SB), Z25
+	VFMADD213PD  Z25, Z15, Z24
+	VPSLLQ       $0x34, Z19, Z19
+	VPADDQ       Z2, Z19, Z19
+	VFMADD213PD  Z23, Z22, Z24
+	VFMADD213PD  Z22, Z24, Z15
+	VSUBPD       Z2, Z19, Z22
+	VFMADD213PD  Z22, Z15, Z19
+	VDIVPD       Z20, Z19, Z15
+	VMULPD       Z15, Z21, Z15
+	VMULPD       Z15, Z17, Z15
+	VMOVUPS      (SI)(DI*1), Z17
+	VMOVUPS      (CX)(DI*1), Z19
+	VBROADCASTSD constants<>+568(SB), Z20
+	VMULPD       Z19, Z20, Z19
+	VMULPD       Z16, Z19, Z16
+	VADDPD       Z18, Z15, Z15
+	VFMADD213PD  Z17, Z15, Z16
+	VMOVUPS      Z16, (SI)(DI*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx512Log(dst []plain.Vec, x []plain.Vec)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512Log(SB), NOSPLIT, $0-48
 	MOVQ         dst_len+8(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	VBROADCASTSS constants<>+24(SB), Z0
-	VBROADCASTSS constants<>+96(SB), Z1
-	VBROADCASTSS constants<>+100(SB), Z2
-	VBROADCASTSS constants<>+104(SB), Z3
-	VBROADCASTSS constants<>+108(SB), Z4
+	VBROADCASTSS constants<>+48(SB), Z0
+	VBROADCASTSS constants<>+192(SB), Z1
+	VBROADCASTSS constants<>+200(SB), Z2
+	VBROADCASTSS constants<>+208(SB), Z3
+	VBROADCASTSS constants<>+216(SB), Z4
 	VBROADCASTSS constants<>+0(SB), Z5
-	VBROADCASTSS constants<>+112(SB), Z6
-	VBROADCASTSS constants<>+116(SB), Z7
-	VBROADCASTSS constants<>+120(SB), Z8
-	VBROADCASTSS constants<>+124(SB), Z9
-	VBROADCASTSS constants<>+128(SB), Z10
-	VBROADCASTSS constants<>+132(SB), Z11
+	VBROADCASTSS constants<>+224(SB), Z6
+	VBROADCASTSS constants<>+232(SB), Z7
+	VBROADCASTSS constants<>+240(SB), Z8
+	VBROADCASTSS constants<>+248(SB), Z9
+	VBROADCASTSS constants<>+256(SB), Z10
+	VBROADCASTSS constants<>+264(SB), Z11
 
 feature:
 	XORQ BX, BX
@@ -1813,9 +2554,9 @@ TEXT ·avx512Momentum(SB), NOSPLIT, $0-88
 	MOVQ         velocity_base+48(FP), BX
 	VBROADCASTSS momentum+80(FP), Z0
 	VBROADCASTSS gain+72(FP), Z1
-	VBROADCASTSS constants<>+4(SB), Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VBROADCASTSS constants<>+12(SB), Z4
+	VBROADCASTSS constants<>+8(SB), Z2
+	VBROADCASTSS constants<>+16(SB), Z3
+	VBROADCASTSS constants<>+24(SB), Z4
 	VBROADCASTSS lookahead+84(FP), Z5
 	VBROADCASTSS rate+76(FP), Z6
 
@@ -1912,6 +2653,1066 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512NormalCurve(weight []float64, center []float64, scale []float64, z *plain.Vec64, whole *plain.Vec64, part *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalCurve(SB), NOSPLIT, $0-96
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         whole+80(FP), DI
+	MOVQ         part+88(FP), R8
+	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD constants<>+624(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z8
+	VBROADCASTSD constants<>+480(SB), Z9
+	VBROADCASTSD constants<>+488(SB), Z10
+	VBROADCASTSD constants<>+496(SB), Z11
+	VBROADCASTSD constants<>+504(SB), Z12
+	VBROADCASTSD constants<>+512(SB), Z13
+	VBROADCASTSD constants<>+520(SB), Z14
+	VBROADCASTSD constants<>+528(SB), Z15
+	VBROADCASTSD constants<>+536(SB), Z16
+	VBROADCASTSD constants<>+544(SB), Z17
+	VBROADCASTSD constants<>+552(SB), Z18
+	VBROADCASTSD constants<>+560(SB), Z19
+
+feature:
+	XORQ         R9, R9
+	VMOVUPS      (SI)(R9*1), Z20
+	VBROADCASTSD (DX), Z21
+	VBROADCASTSD (BX), Z22
+	VDIVPD       Z22, Z0, Z22
+	VSUBPD       Z21, Z20, Z20
+	VMULPD       Z22, Z20, Z20
+	VXORPS       Z1, Z3, Z21
+	VMAXPD       Z20, Z21, Z20
+	VMINPD       Z20, Z3, Z20
+	VMULPD       Z20, Z6, Z21
+	VMULPD       Z20, Z21, Z21
+	VMAXPD       Z21, Z4, Z22
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z7, Z22, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z8, Z24, Z22
+	VFNMADD213PD Z22, Z9, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z10, Z25
+	VFMADD231PD  Z11, Z22, Z25
+	VFMADD213PD  Z12, Z22, Z25
+	VFMADD213PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z25
+	VMOVAPS      Z15, Z26
+	VFMADD231PD  Z16, Z22, Z26
+	VFMADD213PD  Z17, Z22, Z26
+	VFMADD213PD  Z18, Z22, Z26
+	VFMADD213PD  Z19, Z22, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z0, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z2, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VANDNPS      Z20, Z1, Z22
+	VBROADCASTSD constants<>+632(SB), Z23
+	VBROADCASTSD constants<>+640(SB), Z24
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+648(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+656(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+664(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+672(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+680(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+688(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+696(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+568(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+704(SB), Z23
+	VBROADCASTSD constants<>+712(SB), Z25
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+720(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+728(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+736(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+744(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+752(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+760(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+768(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+776(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VFMADD213PD  Z0, Z25, Z22
+	VDIVPD       Z22, Z24, Z22
+	VMULPD       Z22, Z21, Z21
+	VCMPPD       $0x11, Z2, Z20, K1
+	VXORPS       Z1, Z21, Z20
+	VMOVAPS      Z2, Z22
+	VMOVAPD      Z0, K1, Z22
+	VMOVAPS      Z21, Z21
+	VMOVAPD      Z20, K1, Z21
+	VMOVUPS      (DI)(R9*1), Z20
+	VBROADCASTSD (CX), Z23
+	VFMADD213PD  Z20, Z22, Z23
+	VMOVUPS      Z23, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Z20
+	VBROADCASTSD (CX), Z22
+	VFMADD213PD  Z20, Z21, Z22
+	VMOVUPS      Z22, (R8)(R9*1)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512NormalDistance(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, mean float64, variance float64, factor float64, sum *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalDistance(SB), NOSPLIT, $0-104
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         sum+96(FP), SI
+	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+448(SB), Z1
+	VBROADCASTSD constants<>+456(SB), Z2
+	VBROADCASTSD constants<>+432(SB), Z3
+	VBROADCASTSD mean+72(FP), Z4
+	VBROADCASTSD variance+80(FP), Z5
+	VBROADCASTSD constants<>+440(SB), Z6
+	VBROADCASTSD constants<>+624(SB), Z7
+	VBROADCASTSD constants<>+464(SB), Z8
+	VBROADCASTSD constants<>+472(SB), Z9
+	VBROADCASTSD constants<>+480(SB), Z10
+	VBROADCASTSD constants<>+488(SB), Z11
+	VBROADCASTSD constants<>+496(SB), Z12
+	VBROADCASTSD constants<>+504(SB), Z13
+	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+520(SB), Z15
+	VBROADCASTSD constants<>+528(SB), Z16
+	VBROADCASTSD constants<>+536(SB), Z17
+
+feature:
+	XORQ         DI, DI
+	VMOVUPS      (DX)(DI*1), Z18
+	VSUBPD       Z4, Z18, Z18
+	VANDNPS      Z18, Z0, Z18
+	VMOVUPS      (BX)(DI*1), Z19
+	VMOVUPS      (BX)(DI*1), Z20
+	VFMADD213PD  Z5, Z20, Z19
+	VSQRTPD      Z19, Z19
+	VDIVPD       Z19, Z18, Z20
+	VMINPD       Z20, Z6, Z20
+	VMULPD       Z20, Z7, Z21
+	VMULPD       Z20, Z21, Z21
+	VMAXPD       Z21, Z1, Z22
+	VMOVAPS      Z2, Z23
+	VFMADD231PD  Z8, Z22, Z23
+	VSUBPD       Z2, Z23, Z24
+	VFNMADD231PD Z9, Z24, Z22
+	VFNMADD213PD Z22, Z10, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z11, Z25
+	VFMADD231PD  Z12, Z22, Z25
+	VFMADD213PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z25
+	VFMADD213PD  Z15, Z22, Z25
+	VMOVAPS      Z16, Z26
+	VFMADD231PD  Z17, Z22, Z26
+	VBROADCASTSD constants<>+544(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+552(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+560(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z3, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z1, Z21, K1
+	VBROADCASTSD constants<>+24(SB), Z21
+	VMOVAPS      Z23, Z23
+	VMOVAPD      Z21, K1, Z23
+	VFMADD213PD  Z23, Z22, Z23
+	VANDNPS      Z20, Z0, Z20
+	VBROADCASTSD constants<>+632(SB), Z21
+	VBROADCASTSD constants<>+640(SB), Z22
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+648(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+656(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+664(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+672(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+680(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+688(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+696(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+568(SB), Z21
+	VFMADD213PD  Z21, Z20, Z22
+	VBROADCASTSD constants<>+704(SB), Z21
+	VBROADCASTSD constants<>+712(SB), Z24
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+720(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+728(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+736(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+744(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+752(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+760(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+768(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VBROADCASTSD constants<>+776(SB), Z21
+	VFMADD213PD  Z21, Z20, Z24
+	VFMADD213PD  Z3, Z24, Z20
+	VDIVPD       Z20, Z22, Z20
+	VMULPD       Z20, Z23, Z20
+	VBROADCASTSD constants<>+784(SB), Z21
+	VMULPD       Z21, Z23, Z21
+	VMOVUPS      (SI)(DI*1), Z22
+	VMOVUPS      (CX)(DI*1), Z23
+	VBROADCASTSD factor+88(FP), Z24
+	VMULPD       Z23, Z24, Z23
+	VMULPD       Z21, Z19, Z19
+	VFNMADD213PD Z19, Z18, Z20
+	VBROADCASTSD constants<>+576(SB), Z19
+	VFMADD213PD  Z18, Z20, Z19
+	VFMADD213PD  Z22, Z19, Z23
+	VMOVUPS      Z23, (SI)(DI*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512NormalMoments(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, mass *plain.Vec64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalMoments(SB), NOSPLIT, $0-120
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         mass+96(FP), SI
+	MOVQ         first+104(FP), DI
+	MOVQ         second+112(FP), R8
+	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD constants<>+568(SB), Z6
+	VBROADCASTSD low+72(FP), Z7
+	VBROADCASTSD constants<>+624(SB), Z8
+	VBROADCASTSD constants<>+464(SB), Z9
+	VBROADCASTSD constants<>+472(SB), Z10
+	VBROADCASTSD constants<>+480(SB), Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VBROADCASTSD constants<>+496(SB), Z13
+	VBROADCASTSD constants<>+504(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z15
+
+feature:
+	XORQ         R9, R9
+	VMOVUPS      (BX)(R9*1), Z16
+	VDIVPD       Z16, Z0, Z16
+	VMOVUPS      (DX)(R9*1), Z17
+	VSUBPD       Z17, Z7, Z17
+	VMULPD       Z16, Z17, Z17
+	VXORPS       Z1, Z3, Z18
+	VMAXPD       Z17, Z18, Z17
+	VMINPD       Z17, Z3, Z17
+	VMULPD       Z17, Z8, Z18
+	VMULPD       Z17, Z18, Z18
+	VMAXPD       Z18, Z4, Z19
+	VMOVAPS      Z5, Z20
+	VFMADD231PD  Z9, Z19, Z20
+	VSUBPD       Z5, Z20, Z21
+	VFNMADD231PD Z10, Z21, Z19
+	VFNMADD213PD Z19, Z11, Z21
+	VMULPD       Z21, Z21, Z19
+	VMOVAPS      Z12, Z22
+	VFMADD231PD  Z13, Z19, Z22
+	VFMADD213PD  Z14, Z19, Z22
+	VFMADD213PD  Z15, Z19, Z22
+	VBROADCASTSD constants<>+520(SB), Z23
+	VFMADD213PD  Z23, Z19, Z22
+	VBROADCASTSD constants<>+528(SB), Z23
+	VBROADCASTSD constants<>+536(SB), Z24
+	VFMADD213PD  Z23, Z19, Z24
+	VBROADCASTSD constants<>+544(SB), Z23
+	VFMADD213PD  Z23, Z19, Z24
+	VBROADCASTSD constants<>+552(SB), Z23
+	VFMADD213PD  Z23, Z19, Z24
+	VBROADCASTSD constants<>+560(SB), Z23
+	VFMADD213PD  Z23, Z19, Z24
+	VPSLLQ       $0x34, Z20, Z20
+	VPADDQ       Z0, Z20, Z20
+	VFMADD213PD  Z22, Z21, Z24
+	VFMADD213PD  Z21, Z24, Z19
+	VCMPPD       $0x11, Z4, Z18, K1
+	VMOVAPS      Z20, Z18
+	VMOVAPD      Z2, K1, Z18
+	VFMADD213PD  Z18, Z19, Z18
+	VANDNPS      Z17, Z1, Z19
+	VBROADCASTSD constants<>+632(SB), Z20
+	VBROADCASTSD constants<>+640(SB), Z21
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+648(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+656(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+664(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+672(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+680(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+688(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VBROADCASTSD constants<>+696(SB), Z20
+	VFMADD213PD  Z20, Z19, Z21
+	VFMADD213PD  Z6, Z19, Z21
+	VBROADCASTSD constants<>+704(SB), Z20
+	VBROADCASTSD constants<>+712(SB), Z22
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+720(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+728(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+736(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+744(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+752(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+760(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+768(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VBROADCASTSD constants<>+776(SB), Z20
+	VFMADD213PD  Z20, Z19, Z22
+	VFMADD213PD  Z0, Z22, Z19
+	VDIVPD       Z19, Z21, Z19
+	VMULPD       Z19, Z18, Z19
+	VBROADCASTSD constants<>+784(SB), Z20
+	VMULPD       Z20, Z18, Z18
+	VMOVUPS      (DX)(R9*1), Z20
+	VBROADCASTSD high+80(FP), Z21
+	VSUBPD       Z20, Z21, Z20
+	VMULPD       Z16, Z20, Z20
+	VXORPS       Z1, Z3, Z21
+	VMAXPD       Z20, Z21, Z20
+	VMINPD       Z20, Z3, Z20
+	VMULPD       Z20, Z8, Z21
+	VMULPD       Z20, Z21, Z21
+	VMAXPD       Z21, Z4, Z22
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z9, Z22, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z10, Z24, Z22
+	VFNMADD213PD Z22, Z11, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z12, Z25
+	VFMADD231PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z25
+	VFMADD213PD  Z15, Z22, Z25
+	VBROADCASTSD constants<>+520(SB), Z26
+	VFMADD213PD  Z26, Z22, Z25
+	VBROADCASTSD constants<>+528(SB), Z26
+	VBROADCASTSD constants<>+536(SB), Z27
+	VFMADD213PD  Z26, Z22, Z27
+	VBROADCASTSD constants<>+544(SB), Z26
+	VFMADD213PD  Z26, Z22, Z27
+	VBROADCASTSD constants<>+552(SB), Z26
+	VFMADD213PD  Z26, Z22, Z27
+	VBROADCASTSD constants<>+560(SB), Z26
+	VFMADD213PD  Z26, Z22, Z27
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z0, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z27
+	VFMADD213PD  Z24, Z27, Z22
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z2, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VANDNPS      Z20, Z1, Z22
+	VBROADCASTSD constants<>+632(SB), Z23
+	VBROADCASTSD constants<>+640(SB), Z24
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+648(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+656(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+664(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+672(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+680(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+688(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+696(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VFMADD213PD  Z6, Z22, Z24
+	VBROADCASTSD constants<>+704(SB), Z23
+	VBROADCASTSD constants<>+712(SB), Z25
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+720(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+728(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+736(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+744(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+752(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+760(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+768(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+776(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VFMADD213PD  Z0, Z25, Z22
+	VDIVPD       Z22, Z24, Z22
+	VMULPD       Z22, Z21, Z22
+	VBROADCASTSD constants<>+784(SB), Z23
+	VMULPD       Z23, Z21, Z21
+	VBROADCASTSD high+80(FP), Z23
+	VSUBPD       Z7, Z23, Z23
+	VMULPD       Z16, Z23, Z16
+	VCMPPD       $0x11, Z2, Z17, K1
+	VXORPS       Z1, Z19, Z23
+	VMOVAPS      Z2, Z24
+	VMOVAPD      Z0, K1, Z24
+	VMOVAPS      Z19, Z19
+	VMOVAPD      Z23, K1, Z19
+	VCMPPD       $0x11, Z2, Z20, K1
+	VXORPS       Z1, Z22, Z23
+	VMOVAPS      Z2, Z25
+	VMOVAPD      Z0, K1, Z25
+	VMOVAPS      Z22, Z22
+	VMOVAPD      Z23, K1, Z22
+	VSUBPD       Z22, Z19, Z19
+	VSUBPD       Z25, Z24, Z22
+	VADDPD       Z22, Z19, Z19
+	VANDNPS      Z17, Z1, Z22
+	VADDPD       Z0, Z22, Z22
+	VMULPD       Z22, Z16, Z22
+	VBROADCASTSD constants<>+584(SB), Z23
+	VCMPPD       $0x11, Z23, Z22, K1
+	VMULPD       Z16, Z6, Z16
+	VADDPD       Z18, Z21, Z22
+	VMULPD       Z22, Z16, Z16
+	VMOVAPS      Z19, Z19
+	VMOVAPD      Z16, K1, Z19
+	VSUBPD       Z21, Z18, Z16
+	VFMADD213PD  Z19, Z18, Z17
+	VFNMADD213PD Z17, Z21, Z20
+	VMOVUPS      (DX)(R9*1), Z17
+	VBROADCASTSD origin+88(FP), Z18
+	VSUBPD       Z18, Z17, Z17
+	VMOVUPS      (BX)(R9*1), Z18
+	VMULPD       Z18, Z16, Z16
+	VMOVAPS      Z16, Z21
+	VFMADD231PD  Z19, Z17, Z21
+	VADDPD       Z21, Z16, Z16
+	VMULPD       Z16, Z17, Z16
+	VMULPD       Z20, Z18, Z17
+	VFMADD213PD  Z16, Z17, Z18
+	VMOVUPS      (SI)(R9*1), Z16
+	VMOVUPS      (CX)(R9*1), Z17
+	VFMADD213PD  Z16, Z19, Z17
+	VMOVUPS      Z17, (SI)(R9*1)
+	VMOVUPS      (DI)(R9*1), Z16
+	VMOVUPS      (CX)(R9*1), Z17
+	VFMADD213PD  Z16, Z21, Z17
+	VMOVUPS      Z17, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Z16
+	VMOVUPS      (CX)(R9*1), Z17
+	VFMADD213PD  Z16, Z18, Z17
+	VMOVUPS      Z17, (R8)(R9*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512NormalSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalSinh(SB), NOSPLIT, $0-104
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         first+88(FP), SI
+	MOVQ         second+96(FP), DI
+	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z1
+	VBROADCASTSD constants<>+592(SB), Z2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD gain+72(FP), Z4
+	VBROADCASTSD constants<>+464(SB), Z5
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
+	VBROADCASTSD constants<>+488(SB), Z8
+	VBROADCASTSD constants<>+496(SB), Z9
+	VBROADCASTSD constants<>+504(SB), Z10
+	VBROADCASTSD constants<>+512(SB), Z11
+	VBROADCASTSD constants<>+520(SB), Z12
+	VBROADCASTSD constants<>+528(SB), Z13
+	VBROADCASTSD constants<>+536(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z15
+	VBROADCASTSD constants<>+552(SB), Z16
+	VBROADCASTSD constants<>+560(SB), Z17
+	VBROADCASTSD constants<>+568(SB), Z18
+	VBROADCASTSD origin+80(FP), Z19
+
+feature:
+	XORQ         R8, R8
+	VMOVUPS      (DX)(R8*1), Z20
+	VMULPD       Z20, Z4, Z20
+	VANDNPS      Z20, Z1, Z21
+	VXORPS       Z1, Z2, Z22
+	VMAXPD       Z21, Z22, Z21
+	VMINPD       Z21, Z2, Z21
+	VMOVAPS      Z3, Z22
+	VFMADD231PD  Z5, Z21, Z22
+	VSUBPD       Z3, Z22, Z23
+	VFNMADD231PD Z6, Z23, Z21
+	VFNMADD213PD Z21, Z7, Z23
+	VMULPD       Z23, Z23, Z21
+	VMOVAPS      Z8, Z24
+	VFMADD231PD  Z9, Z21, Z24
+	VFMADD213PD  Z10, Z21, Z24
+	VFMADD213PD  Z11, Z21, Z24
+	VFMADD213PD  Z12, Z21, Z24
+	VMOVAPS      Z13, Z25
+	VFMADD231PD  Z14, Z21, Z25
+	VFMADD213PD  Z15, Z21, Z25
+	VFMADD213PD  Z16, Z21, Z25
+	VFMADD213PD  Z17, Z21, Z25
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z0, Z22, Z22
+	VFMADD213PD  Z24, Z23, Z25
+	VFMADD213PD  Z23, Z25, Z21
+	VSUBPD       Z0, Z22, Z23
+	VFMADD213PD  Z23, Z21, Z22
+	VADDPD       Z22, Z0, Z21
+	VDIVPD       Z21, Z22, Z21
+	VADDPD       Z22, Z21, Z21
+	VMULPD       Z21, Z18, Z21
+	VANDPS       Z1, Z20, Z20
+	VXORPS       Z20, Z21, Z20
+	VMOVUPS      (BX)(R8*1), Z21
+	VMULPD       Z21, Z4, Z21
+	VMULPD       Z21, Z21, Z21
+	VXORPS       Z1, Z2, Z22
+	VMAXPD       Z21, Z22, Z21
+	VMINPD       Z21, Z2, Z21
+	VMOVAPS      Z3, Z22
+	VFMADD231PD  Z5, Z21, Z22
+	VSUBPD       Z3, Z22, Z23
+	VFNMADD231PD Z6, Z23, Z21
+	VFNMADD213PD Z21, Z7, Z23
+	VMULPD       Z23, Z23, Z21
+	VMOVAPS      Z8, Z24
+	VFMADD231PD  Z9, Z21, Z24
+	VFMADD213PD  Z10, Z21, Z24
+	VFMADD213PD  Z11, Z21, Z24
+	VFMADD213PD  Z12, Z21, Z24
+	VMOVAPS      Z13, Z25
+	VFMADD231PD  Z14, Z21, Z25
+	VFMADD213PD  Z15, Z21, Z25
+	VFMADD213PD  Z16, Z21, Z25
+	VFMADD213PD  Z17, Z21, Z25
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z0, Z22, Z22
+	VFMADD213PD  Z24, Z23, Z25
+	VFMADD213PD  Z23, Z25, Z21
+	VSUBPD       Z0, Z22, Z23
+	VFMADD213PD  Z23, Z21, Z22
+	VADDPD       Z0, Z22, Z21
+	VSQRTPD      Z21, Z21
+	VMULPD       Z21, Z20, Z21
+	VSUBPD       Z19, Z21, Z21
+	VMOVUPS      (SI)(R8*1), Z23
+	VMOVUPS      (CX)(R8*1), Z24
+	VFMADD213PD  Z23, Z21, Z24
+	VMOVUPS      Z24, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Z23
+	VMOVUPS      (CX)(R8*1), Z24
+	VMOVAPS      Z0, Z25
+	VFMADD231PD  Z22, Z18, Z25
+	VADDPD       Z0, Z22, Z26
+	VMULPD       Z20, Z26, Z26
+	VFMADD213PD  Z25, Z20, Z26
+	VMULPD       Z26, Z22, Z20
+	VFMADD213PD  Z20, Z21, Z21
+	VFMADD213PD  Z23, Z21, Z24
+	VMOVUPS      Z24, (DI)(R8*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512NormalSweep(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, z float64, side float64, mass *plain.Vec64, d1 *plain.Vec64, d2 *plain.Vec64, d3 *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalSweep(SB), NOSPLIT, $0-120
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         mass+88(FP), SI
+	MOVQ         d1+96(FP), DI
+	MOVQ         d2+104(FP), R8
+	MOVQ         d3+112(FP), R9
+	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD side+80(FP), Z6
+	VBROADCASTSD z+72(FP), Z7
+	VBROADCASTSD constants<>+624(SB), Z8
+	VBROADCASTSD constants<>+464(SB), Z9
+	VBROADCASTSD constants<>+472(SB), Z10
+	VBROADCASTSD constants<>+480(SB), Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VBROADCASTSD constants<>+496(SB), Z13
+	VBROADCASTSD constants<>+504(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z15
+	VBROADCASTSD constants<>+520(SB), Z16
+	VBROADCASTSD constants<>+528(SB), Z17
+	VBROADCASTSD constants<>+536(SB), Z18
+
+feature:
+	XORQ         R10, R10
+	VMOVUPS      (BX)(R10*1), Z19
+	VDIVPD       Z19, Z0, Z19
+	VMOVUPS      (DX)(R10*1), Z20
+	VMULPD       Z19, Z6, Z21
+	VSUBPD       Z20, Z7, Z20
+	VMULPD       Z21, Z20, Z20
+	VXORPS       Z1, Z3, Z21
+	VMAXPD       Z20, Z21, Z20
+	VMINPD       Z20, Z3, Z20
+	VMULPD       Z20, Z8, Z21
+	VMULPD       Z20, Z21, Z21
+	VMAXPD       Z21, Z4, Z22
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z9, Z22, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z10, Z24, Z22
+	VFNMADD213PD Z22, Z11, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z12, Z25
+	VFMADD231PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z25
+	VFMADD213PD  Z15, Z22, Z25
+	VFMADD213PD  Z16, Z22, Z25
+	VMOVAPS      Z17, Z26
+	VFMADD231PD  Z18, Z22, Z26
+	VBROADCASTSD constants<>+544(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+552(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VBROADCASTSD constants<>+560(SB), Z27
+	VFMADD213PD  Z27, Z22, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z0, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z26
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z2, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VANDNPS      Z20, Z1, Z22
+	VBROADCASTSD constants<>+632(SB), Z23
+	VBROADCASTSD constants<>+640(SB), Z24
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+648(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+656(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+664(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+672(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+680(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+688(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+696(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+568(SB), Z23
+	VFMADD213PD  Z23, Z22, Z24
+	VBROADCASTSD constants<>+704(SB), Z23
+	VBROADCASTSD constants<>+712(SB), Z25
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+720(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+728(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+736(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+744(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+752(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+760(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+768(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VBROADCASTSD constants<>+776(SB), Z23
+	VFMADD213PD  Z23, Z22, Z25
+	VFMADD213PD  Z0, Z25, Z22
+	VDIVPD       Z22, Z24, Z22
+	VMULPD       Z22, Z21, Z22
+	VBROADCASTSD constants<>+784(SB), Z23
+	VMULPD       Z23, Z21, Z21
+	VCMPPD       $0x11, Z2, Z20, K1
+	VXORPS       Z1, Z22, Z23
+	VMOVAPS      Z2, Z24
+	VMOVAPD      Z0, K1, Z24
+	VMOVAPS      Z22, Z22
+	VMOVAPD      Z23, K1, Z22
+	VMOVUPS      (SI)(R10*1), Z23
+	VMOVUPS      (CX)(R10*1), Z25
+	VADDPD       Z24, Z22, Z22
+	VFMADD213PD  Z23, Z22, Z25
+	VMOVUPS      Z25, (SI)(R10*1)
+	VMOVUPS      (CX)(R10*1), Z22
+	VMULPD       Z19, Z22, Z22
+	VMULPD       Z22, Z21, Z21
+	VMOVUPS      (DI)(R10*1), Z22
+	VADDPD       Z22, Z21, Z22
+	VMOVUPS      Z22, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Z22
+	VMULPD       Z19, Z21, Z23
+	VFMADD213PD  Z22, Z20, Z23
+	VMOVUPS      Z23, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Z22
+	VMULPD       Z19, Z21, Z21
+	VMULPD       Z19, Z21, Z19
+	VMULPD       Z20, Z20, Z20
+	VSUBPD       Z0, Z20, Z20
+	VFMADD213PD  Z22, Z20, Z19
+	VMOVUPS      Z19, (R9)(R10*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512NormalTilted(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, rate float64, sum *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalTilted(SB), NOSPLIT, $0-112
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         sum+104(FP), SI
+	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+440(SB), Z2
+	VBROADCASTSD constants<>+424(SB), Z3
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD constants<>+568(SB), Z6
+	VBROADCASTSD rate+96(FP), Z7
+	VBROADCASTSD origin+88(FP), Z8
+	VBROADCASTSD constants<>+464(SB), Z9
+	VBROADCASTSD constants<>+472(SB), Z10
+	VBROADCASTSD constants<>+480(SB), Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VBROADCASTSD constants<>+496(SB), Z13
+	VBROADCASTSD constants<>+504(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z15
+
+feature:
+	XORQ         DI, DI
+	VMOVUPS      (BX)(DI*1), Z16
+	VDIVPD       Z16, Z0, Z16
+	VMOVUPS      (BX)(DI*1), Z17
+	VMULPD       Z17, Z7, Z17
+	VMOVUPS      (DX)(DI*1), Z18
+	VBROADCASTSD low+72(FP), Z19
+	VSUBPD       Z18, Z19, Z18
+	VMULPD       Z16, Z18, Z18
+	VXORPS       Z3, Z2, Z19
+	VMAXPD       Z18, Z19, Z18
+	VMINPD       Z18, Z2, Z18
+	VBROADCASTSD low+72(FP), Z19
+	VSUBPD       Z8, Z19, Z19
+	VMULPD       Z19, Z7, Z19
+	VSUBPD       Z17, Z18, Z20
+	VMULPD       Z18, Z6, Z21
+	VFNMADD213PD Z19, Z18, Z21
+	VMAXPD       Z21, Z4, Z19
+	VMOVAPS      Z5, Z22
+	VFMADD231PD  Z9, Z19, Z22
+	VSUBPD       Z5, Z22, Z23
+	VFNMADD231PD Z10, Z23, Z19
+	VFNMADD213PD Z19, Z11, Z23
+	VMULPD       Z23, Z23, Z19
+	VMOVAPS      Z12, Z24
+	VFMADD231PD  Z13, Z19, Z24
+	VFMADD213PD  Z14, Z19, Z24
+	VFMADD213PD  Z15, Z19, Z24
+	VBROADCASTSD constants<>+520(SB), Z25
+	VFMADD213PD  Z25, Z19, Z24
+	VBROADCASTSD constants<>+528(SB), Z25
+	VBROADCASTSD constants<>+536(SB), Z26
+	VFMADD213PD  Z25, Z19, Z26
+	VBROADCASTSD constants<>+544(SB), Z25
+	VFMADD213PD  Z25, Z19, Z26
+	VBROADCASTSD constants<>+552(SB), Z25
+	VFMADD213PD  Z25, Z19, Z26
+	VBROADCASTSD constants<>+560(SB), Z25
+	VFMADD213PD  Z25, Z19, Z26
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z0, Z22, Z22
+	VFMADD213PD  Z24, Z23, Z26
+	VFMADD213PD  Z23, Z26, Z19
+	VCMPPD       $0x11, Z4, Z21, K1
+	VMOVAPS      Z22, Z21
+	VMOVAPD      Z1, K1, Z21
+	VFMADD213PD  Z21, Z19, Z21
+	VSUBPD       Z17, Z18, Z18
+	VANDNPS      Z18, Z3, Z18
+	VMINPD       Z18, Z2, Z18
+	VBROADCASTSD constants<>+632(SB), Z19
+	VBROADCASTSD constants<>+640(SB), Z22
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+648(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+656(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+664(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+672(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+680(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+688(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VBROADCASTSD constants<>+696(SB), Z19
+	VFMADD213PD  Z19, Z18, Z22
+	VFMADD213PD  Z6, Z18, Z22
+	VBROADCASTSD constants<>+704(SB), Z19
+	VBROADCASTSD constants<>+712(SB), Z23
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+720(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+728(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+736(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+744(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+752(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+760(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+768(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VBROADCASTSD constants<>+776(SB), Z19
+	VFMADD213PD  Z19, Z18, Z23
+	VFMADD213PD  Z0, Z23, Z18
+	VDIVPD       Z18, Z22, Z18
+	VMULPD       Z18, Z21, Z18
+	VCMPPD       $0x11, Z1, Z20, K1
+	VXORPS       Z3, Z18, Z19
+	VMOVAPS      Z1, Z20
+	VMOVAPD      Z0, K1, Z20
+	VMOVAPS      Z18, Z18
+	VMOVAPD      Z19, K1, Z18
+	VMOVUPS      (DX)(DI*1), Z19
+	VBROADCASTSD high+80(FP), Z21
+	VSUBPD       Z19, Z21, Z19
+	VMULPD       Z16, Z19, Z16
+	VXORPS       Z3, Z2, Z19
+	VMAXPD       Z16, Z19, Z16
+	VMINPD       Z16, Z2, Z16
+	VBROADCASTSD high+80(FP), Z19
+	VSUBPD       Z8, Z19, Z19
+	VMULPD       Z19, Z7, Z19
+	VSUBPD       Z17, Z16, Z21
+	VMULPD       Z16, Z6, Z22
+	VFNMADD213PD Z19, Z16, Z22
+	VMAXPD       Z22, Z4, Z19
+	VMOVAPS      Z5, Z23
+	VFMADD231PD  Z9, Z19, Z23
+	VSUBPD       Z5, Z23, Z24
+	VFNMADD231PD Z10, Z24, Z19
+	VFNMADD213PD Z19, Z11, Z24
+	VMULPD       Z24, Z24, Z19
+	VMOVAPS      Z12, Z25
+	VFMADD231PD  Z13, Z19, Z25
+	VFMADD213PD  Z14, Z19, Z25
+	VFMADD213PD  Z15, Z19, Z25
+	VBROADCASTSD constants<>+520(SB), Z26
+	VFMADD213PD  Z26, Z19, Z25
+	VBROADCASTSD constants<>+528(SB), Z26
+	VBROADCASTSD constants<>+536(SB), Z27
+	VFMADD213PD  Z26, Z19, Z27
+	VBROADCASTSD constants<>+544(SB), Z26
+	VFMADD213PD  Z26, Z19, Z27
+	VBROADCASTSD constants<>+552(SB), Z26
+	VFMADD213PD  Z26, Z19, Z27
+	VBROADCASTSD constants<>+560(SB), Z26
+	VFMADD213PD  Z26, Z19, Z27
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z0, Z23, Z23
+	VFMADD213PD  Z25, Z24, Z27
+	VFMADD213PD  Z24, Z27, Z19
+	VCMPPD       $0x11, Z4, Z22, K1
+	VMOVAPS      Z23, Z22
+	VMOVAPD      Z1, K1, Z22
+	VFMADD213PD  Z22, Z19, Z22
+	VSUBPD       Z17, Z16, Z16
+	VANDNPS      Z16, Z3, Z16
+	VMINPD       Z16, Z2, Z16
+	VBROADCASTSD constants<>+632(SB), Z19
+	VBROADCASTSD constants<>+640(SB), Z23
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+648(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+656(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+664(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+672(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+680(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+688(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VBROADCASTSD constants<>+696(SB), Z19
+	VFMADD213PD  Z19, Z16, Z23
+	VFMADD213PD  Z6, Z16, Z23
+	VBROADCASTSD constants<>+704(SB), Z19
+	VBROADCASTSD constants<>+712(SB), Z24
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+720(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+728(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+736(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+744(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+752(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+760(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+768(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VBROADCASTSD constants<>+776(SB), Z19
+	VFMADD213PD  Z19, Z16, Z24
+	VFMADD213PD  Z0, Z24, Z16
+	VDIVPD       Z16, Z23, Z16
+	VMULPD       Z16, Z22, Z16
+	VCMPPD       $0x11, Z1, Z21, K1
+	VXORPS       Z3, Z16, Z19
+	VMOVAPS      Z1, Z21
+	VMOVAPD      Z0, K1, Z21
+	VMOVAPS      Z16, Z16
+	VMOVAPD      Z19, K1, Z16
+	VMOVUPS      (DX)(DI*1), Z19
+	VSUBPD       Z8, Z19, Z19
+	VMULPD       Z19, Z7, Z19
+	VMULPD       Z17, Z6, Z22
+	VFMADD213PD  Z19, Z17, Z22
+	VBROADCASTSD constants<>+592(SB), Z17
+	VMINPD       Z22, Z17, Z17
+	VMAXPD       Z17, Z4, Z19
+	VMOVAPS      Z5, Z22
+	VFMADD231PD  Z9, Z19, Z22
+	VSUBPD       Z5, Z22, Z23
+	VFNMADD231PD Z10, Z23, Z19
+	VFNMADD213PD Z19, Z11, Z23
+	VMULPD       Z23, Z23, Z19
+	VMOVAPS      Z12, Z24
+	VFMADD231PD  Z13, Z19, Z24
+	VFMADD213PD  Z14, Z19, Z24
+	VFMADD213PD  Z15, Z19, Z24
+	VBROADCASTSD constants<>+520(SB), Z25
+	VFMADD213PD  Z25, Z19, Z24
+	VBROADCASTSD constants<>+528(SB), Z25
+	VBROADCASTSD constants<>+536(SB), Z26
+	VFMADD213PD  Z25, Z19, Z26
+	VBROADCASTSD constants<>+544(SB), Z25
+	VFMADD213PD  Z25, Z19, Z26
+	VBROADCASTSD constants<>+552(SB), Z25
+	VFMADD213PD  Z25, Z19, Z26
+	VBROADCASTSD constants<>+560(SB), Z25
+	VFMADD213PD  Z25, Z19, Z26
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z0, Z22, Z22
+	VFMADD213PD  Z24, Z23, Z26
+	VFMADD213PD  Z23, Z26, Z19
+	VCMPPD       $0x11, Z4, Z17, K1
+	VMOVAPS      Z22, Z17
+	VMOVAPD      Z1, K1, Z17
+	VFMADD213PD  Z17, Z19, Z17
+	VMOVUPS      (SI)(DI*1), Z19
+	VMOVUPS      (CX)(DI*1), Z22
+	VSUBPD       Z16, Z18, Z16
+	VSUBPD       Z21, Z20, Z18
+	VFMADD213PD  Z16, Z17, Z18
+	VFMADD213PD  Z19, Z18, Z22
+	VMOVUPS      Z22, (SI)(DI*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx512OneHot(dst []plain.Vec, code *plain.Vec, level []float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512OneHot(SB), NOSPLIT, $0-56
@@ -1920,7 +3721,7 @@ TEXT ·avx512OneHot(SB), NOSPLIT, $0-56
 	MOVQ         code+24(FP), DX
 	MOVQ         level_base+32(FP), BX
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+12(SB), Z1
+	VBROADCASTSS constants<>+24(SB), Z1
 
 feature:
 	XORQ SI, SI
@@ -1952,9 +3753,9 @@ TEXT ·avx512RMSProp(SB), NOSPLIT, $0-92
 	VBROADCASTSS gain+72(FP), Z0
 	VBROADCASTSS memory+80(FP), Z1
 	VBROADCASTSS uptake+84(FP), Z2
-	VBROADCASTSS constants<>+4(SB), Z3
-	VBROADCASTSS constants<>+8(SB), Z4
-	VBROADCASTSS constants<>+12(SB), Z5
+	VBROADCASTSS constants<>+8(SB), Z3
+	VBROADCASTSS constants<>+16(SB), Z4
+	VBROADCASTSS constants<>+24(SB), Z5
 	VBROADCASTSS rate+76(FP), Z6
 	VBROADCASTSS epsilon+88(FP), Z7
 
@@ -1997,7 +3798,7 @@ TEXT ·avx512ReLU(SB), NOSPLIT, $0-48
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
-	VBROADCASTSS constants<>+12(SB), Z0
+	VBROADCASTSS constants<>+24(SB), Z0
 	VBROADCASTSS constants<>+0(SB), Z1
 
 feature:
@@ -2206,17 +4007,17 @@ TEXT ·avx512SiLU(SB), NOSPLIT, $0-48
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+4(SB), Z1
-	VBROADCASTSS constants<>+204(SB), Z2
-	VBROADCASTSS constants<>+52(SB), Z3
-	VBROADCASTSS constants<>+60(SB), Z4
-	VBROADCASTSS constants<>+64(SB), Z5
-	VBROADCASTSS constants<>+68(SB), Z6
-	VBROADCASTSS constants<>+72(SB), Z7
-	VBROADCASTSS constants<>+76(SB), Z8
-	VBROADCASTSS constants<>+80(SB), Z9
-	VBROADCASTSS constants<>+84(SB), Z10
-	VBROADCASTSS constants<>+28(SB), Z11
+	VBROADCASTSS constants<>+8(SB), Z1
+	VBROADCASTSS constants<>+408(SB), Z2
+	VBROADCASTSS constants<>+104(SB), Z3
+	VBROADCASTSS constants<>+120(SB), Z4
+	VBROADCASTSS constants<>+128(SB), Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VBROADCASTSS constants<>+144(SB), Z7
+	VBROADCASTSS constants<>+152(SB), Z8
+	VBROADCASTSS constants<>+160(SB), Z9
+	VBROADCASTSS constants<>+168(SB), Z10
+	VBROADCASTSS constants<>+56(SB), Z11
 
 feature:
 	XORQ BX, BX
@@ -2259,6 +4060,74 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512Sinh(dst []plain.Vec64, x []plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Sinh(SB), NOSPLIT, $0-48
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+432(SB), Z1
+	VBROADCASTSD constants<>+592(SB), Z2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+496(SB), Z8
+	VBROADCASTSD constants<>+504(SB), Z9
+	VBROADCASTSD constants<>+512(SB), Z10
+	VBROADCASTSD constants<>+520(SB), Z11
+	VBROADCASTSD constants<>+528(SB), Z12
+	VBROADCASTSD constants<>+536(SB), Z13
+	VBROADCASTSD constants<>+544(SB), Z14
+	VBROADCASTSD constants<>+552(SB), Z15
+	VBROADCASTSD constants<>+560(SB), Z16
+	VBROADCASTSD constants<>+568(SB), Z17
+
+feature:
+	XORQ         BX, BX
+	VMOVUPS      (DX)(BX*1), Z18
+	VANDNPS      Z18, Z0, Z19
+	VXORPS       Z0, Z2, Z20
+	VMAXPD       Z19, Z20, Z19
+	VMINPD       Z19, Z2, Z19
+	VMOVAPS      Z3, Z20
+	VFMADD231PD  Z4, Z19, Z20
+	VSUBPD       Z3, Z20, Z21
+	VFNMADD231PD Z5, Z21, Z19
+	VFNMADD213PD Z19, Z6, Z21
+	VMULPD       Z21, Z21, Z19
+	VMOVAPS      Z7, Z22
+	VFMADD231PD  Z8, Z19, Z22
+	VFMADD213PD  Z9, Z19, Z22
+	VFMADD213PD  Z10, Z19, Z22
+	VFMADD213PD  Z11, Z19, Z22
+	VMOVAPS      Z12, Z23
+	VFMADD231PD  Z13, Z19, Z23
+	VFMADD213PD  Z14, Z19, Z23
+	VFMADD213PD  Z15, Z19, Z23
+	VFMADD213PD  Z16, Z19, Z23
+	VPSLLQ       $0x34, Z20, Z20
+	VPADDQ       Z1, Z20, Z20
+	VFMADD213PD  Z22, Z21, Z23
+	VFMADD213PD  Z21, Z23, Z19
+	VSUBPD       Z1, Z20, Z21
+	VFMADD213PD  Z21, Z19, Z20
+	VADDPD       Z20, Z1, Z19
+	VDIVPD       Z19, Z20, Z19
+	VADDPD       Z20, Z19, Z19
+	VMULPD       Z19, Z17, Z19
+	VANDPS       Z0, Z18, Z18
+	VXORPS       Z18, Z19, Z18
+	VMOVUPS      Z18, (CX)(BX*1)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx512SoftplusScale(scale []plain.Vec, slope []plain.Vec, z []plain.Vec, floor float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512SoftplusScale(SB), NOSPLIT, $0-76
@@ -2267,25 +4136,25 @@ TEXT ·avx512SoftplusScale(SB), NOSPLIT, $0-76
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+12(SB), Z1
-	VBROADCASTSS constants<>+4(SB), Z2
-	VBROADCASTSS constants<>+92(SB), Z3
-	VBROADCASTSS constants<>+52(SB), Z4
-	VBROADCASTSS constants<>+24(SB), Z5
-	VBROADCASTSS constants<>+56(SB), Z6
-	VBROADCASTSS constants<>+60(SB), Z7
-	VBROADCASTSS constants<>+64(SB), Z8
-	VBROADCASTSS constants<>+68(SB), Z9
-	VBROADCASTSS constants<>+72(SB), Z10
-	VBROADCASTSS constants<>+76(SB), Z11
-	VBROADCASTSS constants<>+80(SB), Z12
-	VBROADCASTSS constants<>+84(SB), Z13
-	VBROADCASTSS constants<>+28(SB), Z14
-	VBROADCASTSS constants<>+112(SB), Z15
-	VBROADCASTSS constants<>+116(SB), Z16
-	VBROADCASTSS constants<>+120(SB), Z17
-	VBROADCASTSS constants<>+124(SB), Z18
-	VBROADCASTSS constants<>+128(SB), Z19
+	VBROADCASTSS constants<>+24(SB), Z1
+	VBROADCASTSS constants<>+8(SB), Z2
+	VBROADCASTSS constants<>+184(SB), Z3
+	VBROADCASTSS constants<>+104(SB), Z4
+	VBROADCASTSS constants<>+48(SB), Z5
+	VBROADCASTSS constants<>+112(SB), Z6
+	VBROADCASTSS constants<>+120(SB), Z7
+	VBROADCASTSS constants<>+128(SB), Z8
+	VBROADCASTSS constants<>+136(SB), Z9
+	VBROADCASTSS constants<>+144(SB), Z10
+	VBROADCASTSS constants<>+152(SB), Z11
+	VBROADCASTSS constants<>+160(SB), Z12
+	VBROADCASTSS constants<>+168(SB), Z13
+	VBROADCASTSS constants<>+56(SB), Z14
+	VBROADCASTSS constants<>+224(SB), Z15
+	VBROADCASTSS constants<>+232(SB), Z16
+	VBROADCASTSS constants<>+240(SB), Z17
+	VBROADCASTSS constants<>+248(SB), Z18
+	VBROADCASTSS constants<>+256(SB), Z19
 	VBROADCASTSS floor+72(FP), Z20
 
 feature:
@@ -2415,18 +4284,18 @@ TEXT ·avx512Tanh(SB), NOSPLIT, $0-48
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+24(SB), Z1
-	VBROADCASTSS constants<>+4(SB), Z2
-	VBROADCASTSS constants<>+204(SB), Z3
-	VBROADCASTSS constants<>+52(SB), Z4
-	VBROADCASTSS constants<>+60(SB), Z5
-	VBROADCASTSS constants<>+64(SB), Z6
-	VBROADCASTSS constants<>+68(SB), Z7
-	VBROADCASTSS constants<>+72(SB), Z8
-	VBROADCASTSS constants<>+76(SB), Z9
-	VBROADCASTSS constants<>+80(SB), Z10
-	VBROADCASTSS constants<>+84(SB), Z11
-	VBROADCASTSS constants<>+28(SB), Z12
+	VBROADCASTSS constants<>+48(SB), Z1
+	VBROADCASTSS constants<>+8(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z3
+	VBROADCASTSS constants<>+104(SB), Z4
+	VBROADCASTSS constants<>+120(SB), Z5
+	VBROADCASTSS constants<>+128(SB), Z6
+	VBROADCASTSS constants<>+136(SB), Z7
+	VBROADCASTSS constants<>+144(SB), Z8
+	VBROADCASTSS constants<>+152(SB), Z9
+	VBROADCASTSS constants<>+160(SB), Z10
+	VBROADCASTSS constants<>+168(SB), Z11
+	VBROADCASTSS constants<>+56(SB), Z12
 
 feature:
 	XORQ BX, BX
@@ -2480,19 +4349,19 @@ TEXT ·avx512Waves(SB), NOSPLIT, $0-104
 	MOVQ         frequency_base+56(FP), SI
 	MOVQ         phase_base+80(FP), DI
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+52(SB), Z1
-	VBROADCASTSS constants<>+212(SB), Z2
-	VBROADCASTSS constants<>+216(SB), Z3
-	VBROADCASTSS constants<>+220(SB), Z4
-	VBROADCASTSS constants<>+224(SB), Z5
-	VBROADCASTSS constants<>+72(SB), Z6
-	VBROADCASTSS constants<>+228(SB), Z7
-	VBROADCASTSS constants<>+232(SB), Z8
-	VBROADCASTSS constants<>+236(SB), Z9
-	VBROADCASTSS constants<>+240(SB), Z10
-	VBROADCASTSS constants<>+80(SB), Z11
-	VBROADCASTSS constants<>+140(SB), Z12
-	VBROADCASTSS constants<>+244(SB), Z13
+	VBROADCASTSS constants<>+104(SB), Z1
+	VBROADCASTSS constants<>+792(SB), Z2
+	VBROADCASTSS constants<>+800(SB), Z3
+	VBROADCASTSS constants<>+808(SB), Z4
+	VBROADCASTSS constants<>+816(SB), Z5
+	VBROADCASTSS constants<>+144(SB), Z6
+	VBROADCASTSS constants<>+824(SB), Z7
+	VBROADCASTSS constants<>+832(SB), Z8
+	VBROADCASTSS constants<>+840(SB), Z9
+	VBROADCASTSS constants<>+848(SB), Z10
+	VBROADCASTSS constants<>+160(SB), Z11
+	VBROADCASTSS constants<>+280(SB), Z12
+	VBROADCASTSS constants<>+856(SB), Z13
 
 feature:
 	XORQ R8, R8
@@ -2586,19 +4455,19 @@ TEXT ·avx512Whiten(SB), NOSPLIT, $0-104
 	MOVQ         variance_base+72(FP), SI
 	MOVQ         known+96(FP), DI
 	VBROADCASTSS constants<>+0(SB), Z0
-	VBROADCASTSS constants<>+24(SB), Z1
-	VBROADCASTSS constants<>+96(SB), Z2
-	VBROADCASTSS constants<>+100(SB), Z3
-	VBROADCASTSS constants<>+104(SB), Z4
-	VBROADCASTSS constants<>+108(SB), Z5
-	VBROADCASTSS constants<>+112(SB), Z6
-	VBROADCASTSS constants<>+116(SB), Z7
-	VBROADCASTSS constants<>+120(SB), Z8
-	VBROADCASTSS constants<>+124(SB), Z9
-	VBROADCASTSS constants<>+128(SB), Z10
-	VBROADCASTSS constants<>+132(SB), Z11
-	VBROADCASTSS constants<>+28(SB), Z12
-	VBROADCASTSS constants<>+136(SB), Z13
+	VBROADCASTSS constants<>+48(SB), Z1
+	VBROADCASTSS constants<>+192(SB), Z2
+	VBROADCASTSS constants<>+200(SB), Z3
+	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+216(SB), Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VBROADCASTSS constants<>+232(SB), Z7
+	VBROADCASTSS constants<>+240(SB), Z8
+	VBROADCASTSS constants<>+248(SB), Z9
+	VBROADCASTSS constants<>+256(SB), Z10
+	VBROADCASTSS constants<>+264(SB), Z11
+	VBROADCASTSS constants<>+56(SB), Z12
+	VBROADCASTSS constants<>+272(SB), Z13
 
 feature:
 	XORQ R8, R8

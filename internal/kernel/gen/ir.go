@@ -1,6 +1,10 @@
 package main
 
-import "go/types"
+import (
+	"cmp"
+	"go/types"
+	"slices"
+)
 
 // An op is one operation on every lane of a vector.
 type op int
@@ -42,7 +46,7 @@ type value struct {
 	op    op
 	args  []*value
 	param *param
-	bits  uint32
+	bits  uint64
 }
 
 // invariant reports whether v is the same throughout a call. Such values are
@@ -71,9 +75,74 @@ func (p *param) Sliced() bool { return p.Shape == perFeature || p.Shape == perEl
 
 // A kernel is an exported function of package plain.
 type kernel struct {
+	precision
 	Name, Doc   string
 	Declaration string // the parameter list as written
 	Params      []*param
 	signature   *types.Signature
 	body        []*value // the inner loop, in order
+}
+
+// stride returns the bytes from one feature of a sliced parameter to the next.
+func (k *kernel) stride(p *param) int {
+	if p.Shape == perFeature {
+		return k.bytes()
+	}
+	return k.vecBytes()
+}
+
+// prune drops the values that nothing stored depends on, such as unused results of an inlined function.
+func prune(body []*value) []*value {
+	needed := map[*value]bool{}
+	for _, v := range slices.Backward(body) {
+		if needed[v] = needed[v] || v.op == opStore || v.op == opSum; needed[v] {
+			for _, arg := range v.args {
+				needed[arg] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(body, func(v *value) bool { return !needed[v] })
+}
+
+// plan counts the uses of each value, and picks the busiest invariants to keep in whatever
+// registers the loop leaves free. The next turn of the loop counts as one more use of those.
+func (k *kernel) plan(registers int) (uses map[*value]int, hoisted []*value) {
+	var invariants []*value
+	uses, lastUse := map[*value]int{}, map[*value]*value{}
+	for _, v := range k.body {
+		for _, arg := range v.args {
+			if arg.invariant() && uses[arg] == 0 {
+				invariants = append(invariants, arg)
+			}
+			uses[arg]++
+			lastUse[arg] = v
+		}
+	}
+	live, busiest := map[*value]bool{}, 0
+	for _, v := range k.body {
+		if uses[v] > 0 {
+			live[v] = true
+		}
+		busiest = max(busiest, len(live))
+		for _, arg := range v.args {
+			if lastUse[arg] == v {
+				delete(live, arg)
+			}
+		}
+	}
+	const spare = 4 // for sums, and for invariants loaded where they are used
+	slices.SortStableFunc(invariants, func(a, b *value) int { return cmp.Compare(uses[b], uses[a]) })
+	hoisted = invariants[:min(len(invariants), max(registers-busiest-spare, 0))]
+	for _, v := range hoisted {
+		uses[v]++
+	}
+	return uses, hoisted
+}
+
+// intern returns the place of bits in a table of constants, and adds it if need be.
+func intern(table *[]uint64, bits uint64) int {
+	if !slices.Contains(*table, bits) {
+		*table = append(*table, bits)
+	}
+	return slices.Index(*table, bits)
 }

@@ -21,21 +21,25 @@ var (
 	intOps = map[token.Token]op{token.ADD: opIntAdd, token.SUB: opIntSub, token.MUL: opIntMul, token.AND: opAnd,
 		token.OR: opOr, token.XOR: opXor, token.AND_NOT: opAndNot, token.SHL: opShiftLeft, token.SHR: opShiftRight}
 	fusedOps   = map[op]op{opAdd: opAddMul, opSub: opSubMul}
-	intrinsics = map[string]op{"min": opMin, "max": opMax, "sqrt": opSqrt}
+	intrinsics = map[string]op{"min": opMin, "max": opMax, "sqrt": opSqrt, "math.Sqrt": opSqrt}
 
 	// These change a value's type and leave its bits alone.
-	casts = []string{"math.Float32bits", "math.Float32frombits", "int32"}
+	casts = []string{"math.Float32bits", "math.Float32frombits", "int32", "math.Float64bits", "math.Float64frombits"}
 
-	shapes = map[string]shape{"float32": scalar, "[]float32": perFeature, "*Vec": perRow, "*Noise": perRow, "[]Vec": perElement}
+	shapes = map[precision]map[string]shape{
+		single: {"float32": scalar, "[]float32": perFeature, "*Vec": perRow, "*Noise": perRow, "[]Vec": perElement},
+		double: {"float64": scalar, "[]float64": perFeature, "*Vec64": perRow, "[]Vec64": perElement},
+	}
 )
 
 // A lowering turns one kernel's inner loop into values.
 type lowering struct {
+	precision
 	pkg       *packages.Package
 	functions map[string]*ast.FuncDecl
 	params    map[types.Object]*param
 	locals    map[types.Object]*value
-	constants map[uint32]*value
+	constants map[uint64]*value
 	body      []*value
 }
 
@@ -57,7 +61,7 @@ func lowerPackage(dir string) []*kernel {
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
 		if token.IsExported(name) {
 			l := lowering{pkg: pkgs[0], functions: functions, params: map[types.Object]*param{},
-				locals: map[types.Object]*value{}, constants: map[uint32]*value{}}
+				locals: map[types.Object]*value{}, constants: map[uint64]*value{}}
 			kernels = append(kernels, l.kernel(functions[name]))
 		}
 	}
@@ -78,10 +82,14 @@ func (l *lowering) kernel(f *ast.FuncDecl) *kernel {
 	if err := format.Node(&declaration, l.pkg.Fset, f.Type); err != nil {
 		log.Fatal(err)
 	}
-	k := &kernel{Name: f.Name.Name, Doc: strings.TrimSpace(f.Doc.Text()),
+	l.precision = single
+	if strings.HasSuffix(types.ExprString(f.Type.Params.List[0].Type), "64") {
+		l.precision = double
+	}
+	k := &kernel{precision: l.precision, Name: f.Name.Name, Doc: strings.TrimSpace(f.Doc.Text()),
 		Declaration: strings.TrimPrefix(declaration.String(), "func"), signature: l.object(f.Name).Type().(*types.Signature)}
 	for _, field := range f.Type.Params.List {
-		shape, ok := shapes[types.ExprString(field.Type)]
+		shape, ok := shapes[l.precision][types.ExprString(field.Type)]
 		if !ok {
 			l.refuse(field)
 		}
@@ -94,8 +102,8 @@ func (l *lowering) kernel(f *ast.FuncDecl) *kernel {
 			}
 		}
 	}
-	l.block(l.loop(l.loop(f.Body, "k", k.Params[0].Name), "i", "Lanes"))
-	k.body = l.body
+	l.block(l.loop(l.loop(f.Body, "k", k.Params[0].Name), "i", choose(l.precision, "Lanes", "Lanes64")))
+	k.body = prune(l.body)
 	return k
 }
 
@@ -158,7 +166,7 @@ func (l *lowering) assign(s *ast.AssignStmt) {
 	var values []*value
 	switch p := l.indexed(s.Lhs[0]); {
 	case p != nil && p.Shape == perFeature:
-		if s.Tok != token.ADD_ASSIGN {
+		if s.Tok != token.ADD_ASSIGN || l.precision == double {
 			l.refuse(s)
 		}
 		l.emit(value{op: opSum, param: p, args: l.expressions(s.Rhs)})
@@ -218,7 +226,7 @@ func (l *lowering) expression(e ast.Expr) *value {
 		return l.expression(e.X)
 	case *ast.UnaryExpr:
 		if e.Op == token.SUB && l.isFloat(e) {
-			signBit := l.constant(constant.MakeUint64(1<<31), false)
+			signBit := l.constant(constant.MakeUint64(1<<(l.Bits-1)), false)
 			return l.emit(value{op: opXor, args: []*value{l.expression(e.X), signBit}})
 		}
 	case *ast.BinaryExpr:
@@ -237,13 +245,13 @@ func (l *lowering) expression(e ast.Expr) *value {
 }
 
 func (l *lowering) constant(c constant.Value, float bool) *value {
-	var bits uint32
+	var bits uint64
 	if float {
-		f, _ := constant.Float32Val(c)
-		bits = math.Float32bits(f)
+		f, _ := constant.Float64Val(c)
+		bits = choose(l.precision, uint64(math.Float32bits(float32(f))), math.Float64bits(f))
 	} else {
-		u, _ := constant.Uint64Val(c)
-		bits = uint32(u)
+		bits, _ = constant.Uint64Val(c)
+		bits &= 1<<l.Bits - 1
 	}
 	if l.constants[bits] == nil {
 		l.constants[bits] = &value{op: opConst, bits: bits}
@@ -268,7 +276,7 @@ func (l *lowering) binary(x ast.Expr, operator token.Token, y ast.Expr) *value {
 		ops = floatOps
 	}
 	op, ok := ops[operator]
-	if !ok {
+	if !ok || op == opIntMul && l.precision == double {
 		l.refuse(x)
 	}
 	if op == opAdd && l.product(y) == nil {
@@ -292,10 +300,10 @@ func (l *lowering) call(e *ast.CallExpr) []*value {
 	if op, ok := intrinsics[name]; ok && len(args) <= 2 {
 		return []*value{l.emit(value{op: op, args: args})}
 	}
-	if name == "float32" && !l.isFloat(e.Args[0]) {
+	if name == "float32" && l.precision == single && !l.isFloat(e.Args[0]) {
 		return []*value{l.emit(value{op: opIntToFloat, args: args})}
 	}
-	if slices.Contains(casts, name) && l.isFloat(e.Args[0]) == (name == "math.Float32bits") {
+	if slices.Contains(casts, name) && l.isFloat(e.Args[0]) == (name == "math.Float32bits" || name == "math.Float64bits") {
 		return args
 	}
 	f := l.functions[name]

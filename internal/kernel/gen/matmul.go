@@ -1,59 +1,24 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A precision is what the micro-kernel needs to know about a type of float.
-type precision struct {
-	Bits                        int
-	shift                       operand.U8 // turns a count of floats into bytes
-	broadcast, multiplyAdd, add func(*build.Context, ...operand.Op)
-}
-
-var precisions = []precision{
-	{32, 2, (*build.Context).VBROADCASTSS, (*build.Context).VFMADD231PS, (*build.Context).VADDPS},
-	{64, 3, (*build.Context).VBROADCASTSD, (*build.Context).VFMADD231PD, (*build.Context).VADDPD},
-}
-
-// Floats returns the number of floats in a register.
-func (p precision) Floats(set instructionSet) int { return set.bytes >> p.shift }
-
-// Signature is that of kernel.panel, where its contract is written down.
-func (p precision) Signature() string {
-	return fmt.Sprintf("(c, a, b *float%d, cRow, aRow, aCol, bRow, blocks, depth int, add bool)", p.Bits)
-}
-
-func panelName(set instructionSet, p precision, rows, vectors int) string {
-	return fmt.Sprintf("panel%dx%dF%d%s", rows, vectors*p.Floats(set), p.Bits, set.Name)
-}
-
-func emitPanels(c *build.Context, set instructionSet) {
-	for _, p := range precisions {
-		for rows := 1; rows <= set.PanelRows; rows++ {
-			for vectors := 1; vectors <= set.PanelVectors; vectors++ {
-				emitPanel(c, set, p, rows, vectors)
-			}
-		}
-	}
-}
-
 // emitPanel writes the micro-kernel for blocks of rows × vectors registers.
 // Each turn of its inner loop loads one row of B, and multiplies it by one
 // broadcast element from each row of A.
-func emitPanel(c *build.Context, set instructionSet, p precision, rows, vectors int) {
-	c.Function(panelName(set, p, rows, vectors))
+func emitPanel(c *build.Context, p panel) {
+	set, rows, vectors := p.set, p.rows, p.vectors
+	c.Function(p.Name())
 	c.Attributes(attr.NOSPLIT)
 	c.SignatureExpr("func" + p.Signature())
 	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
 	stride := func(name string) reg.Register {
 		r := load(name)
-		c.SHLQ(p.shift, r)
+		c.SHLQ(operand.U8(p.shift()), r)
 		return r
 	}
 	aBlock, cBlock, blocks := load("a"), load("c"), load("blocks")
@@ -85,10 +50,13 @@ func emitPanel(c *build.Context, set instructionSet, p precision, rows, vectors 
 	b, depth := load("b"), load("depth")
 
 	c.Label("step")
-	row := make([]reg.VecVirtual, vectors)
+	row := make([]operand.Op, vectors)
 	for v := range row {
-		row[v] = set.vector(c)
-		c.VMOVUPS(operand.Mem{Base: b, Disp: v * set.bytes}, row[v])
+		if row[v] = (operand.Mem{Base: b, Disp: v * set.bytes}); rows > 1 {
+			shared := set.vector(c)
+			c.VMOVUPS(row[v], shared)
+			row[v] = shared
+		}
 	}
 	// Where A's rows are adjacent, each turn reads another cache line of it, and
 	// the blocks to come read the next ones.
@@ -98,9 +66,9 @@ func emitPanel(c *build.Context, set instructionSet, p precision, rows, vectors 
 		if r%3 > 0 {
 			at = at.Idx(aRow, uint8(r%3))
 		}
-		p.broadcast(c, at, element)
+		choose(p.precision, c.VBROADCASTSS, c.VBROADCASTSD)(at, element)
 		for v := range row {
-			p.multiplyAdd(c, row[v], element, sums[r*vectors+v])
+			choose(p.precision, c.VFMADD231PS, c.VFMADD231PD)(row[v], element, sums[r*vectors+v])
 		}
 	}
 	for _, pointer := range a {
@@ -114,7 +82,7 @@ func emitPanel(c *build.Context, set instructionSet, p precision, rows, vectors 
 		for i, sum := range sums {
 			at := operand.Mem{Base: cBlock, Disp: i % vectors * set.bytes}
 			if add {
-				p.add(c, at, sum, sum)
+				choose(p.precision, c.VADDPS, c.VADDPD)(at, sum, sum)
 			}
 			c.VMOVUPS(sum, at)
 			if (i+1)%vectors == 0 {

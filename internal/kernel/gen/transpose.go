@@ -7,8 +7,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const transposeSignature = "(dst, src *float32, dstRow, srcRow, blocks int)"
-
 // emitTranspose writes a routine that turns 8 rows of src into 8 columns of
 // dst, one 8×8 block at a time. It serves both instruction sets: next to the
 // products that it feeds, its width doesn't show.

@@ -7,8 +7,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const widenSignature = "(dst *float64, src *float32, dstRow, srcRow, rows, cols int)"
-
 // emitWiden writes kernel.plainWiden, 16 columns at a time, for both instruction sets.
 func emitWiden(c *build.Context) {
 	c.Function("widenAVX2")

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"log"
-	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
@@ -12,42 +10,20 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const (
-	floatBytes = 4
-	vecBytes   = 64 * floatBytes
-)
-
-// An instructionSet is what the emitters need to know about one x86 level.
-type instructionSet struct {
-	Name, file string
-	bytes      int  // in a register
-	registers  int  // vector registers
-	masks      bool // comparisons go to mask registers
-	vector     func(*build.Context) reg.VecVirtual
-
-	// The matrix product keeps PanelRows × PanelVectors registers of sums.
-	PanelRows, PanelVectors int
+// vector returns a new register.
+func (s instructionSet) vector(c *build.Context) reg.VecVirtual {
+	if s == avx512 {
+		return c.ZMM()
+	}
+	return c.YMM()
 }
 
-var instructionSets = []instructionSet{
-	{"AVX2", "avx2", 32, 16, false, (*build.Context).YMM, 6, 2},
-	{"AVX512", "avx512", 64, 32, true, (*build.Context).ZMM, 6, 4},
-}
-
-// binaryInstructions compute dst = x op y. Go's assembler writes them y, x, dst.
-var binaryInstructions = map[op]func(*build.Context, ...operand.Op){
-	opAdd: (*build.Context).VADDPS, opSub: (*build.Context).VSUBPS,
-	opMul: (*build.Context).VMULPS, opDiv: (*build.Context).VDIVPS,
-	opMin: (*build.Context).VMINPS, opMax: (*build.Context).VMAXPS,
-	opAnd: (*build.Context).VANDPS, opOr: (*build.Context).VORPS, opXor: (*build.Context).VXORPS,
-	opIntAdd: (*build.Context).VPADDD, opIntSub: (*build.Context).VPSUBD, opIntMul: (*build.Context).VPMULLD,
-}
-
-// An emitter writes one kernel for one instruction set.
+// An emitter writes one kernel for one x86 instruction set.
 type emitter struct {
 	*build.Context
+	precision
 	set       instructionSet
-	constant  func(bits uint32) operand.Mem
+	constant  func(bits uint64) operand.Mem
 	pointers  map[*param]reg.Register
 	sums      map[*param]reg.VecVirtual
 	lane      reg.Register // byte offset within a Vec
@@ -58,19 +34,36 @@ type emitter struct {
 func emitKernels(c *build.Context, set instructionSet, kernels []*kernel) {
 	table := c.StaticGlobal("constants")
 	c.DataAttributes(attr.RODATA | attr.NOPTR)
-	var constants []uint32
-	constant := func(bits uint32) operand.Mem {
-		if !slices.Contains(constants, bits) {
-			constants = append(constants, bits)
-			c.AppendDatum(operand.U32(bits))
-		}
-		return table.Offset(floatBytes * slices.Index(constants, bits))
-	}
+	var constants []uint64
+	constant := func(bits uint64) operand.Mem { return table.Offset(8 * intern(&constants, bits)) }
 	for _, k := range kernels {
-		e := emitter{Context: c, set: set, constant: constant, pointers: map[*param]reg.Register{},
-			sums: map[*param]reg.VecVirtual{}, registers: map[*value]reg.Register{}, uses: map[*value]int{}}
+		e := emitter{Context: c, precision: k.precision, set: set, constant: constant,
+			pointers: map[*param]reg.Register{}, sums: map[*param]reg.VecVirtual{}, registers: map[*value]reg.Register{}}
 		e.kernel(k)
 	}
+	for _, bits := range constants {
+		c.AppendDatum(operand.U64(bits))
+	}
+}
+
+// either returns the one of an instruction's two forms that has the kernel's precision.
+func (e *emitter) either(ifSingle, ifDouble func(...operand.Op)) func(...operand.Op) {
+	return choose(e.precision, ifSingle, ifDouble)
+}
+
+// binary returns the instruction for dst = x op y. Go's assembler writes its operands y, x, dst.
+func (e *emitter) binary(o op) func(...operand.Op) {
+	return map[op]func(...operand.Op){
+		opAdd: e.either(e.VADDPS, e.VADDPD), opSub: e.either(e.VSUBPS, e.VSUBPD),
+		opMul: e.either(e.VMULPS, e.VMULPD), opDiv: e.either(e.VDIVPS, e.VDIVPD),
+		opMin: e.either(e.VMINPS, e.VMINPD), opMax: e.either(e.VMAXPS, e.VMAXPD),
+		opIntAdd: e.either(e.VPADDD, e.VPADDQ), opIntSub: e.either(e.VPSUBD, e.VPSUBQ), opIntMul: e.VPMULLD,
+		opAnd: e.VANDPS, opOr: e.VORPS, opXor: e.VXORPS,
+	}[o]
+}
+
+func (e *emitter) broadcast(from operand.Mem, dst reg.Register) {
+	e.either(e.VBROADCASTSS, e.VBROADCASTSD)(from, dst)
 }
 
 func (e *emitter) kernel(k *kernel) {
@@ -85,7 +78,11 @@ func (e *emitter) kernel(k *kernel) {
 			e.pointers[p] = e.Load(e.Param(p.Name), e.GP64())
 		}
 	}
-	e.hoist(k.body)
+	var hoisted []*value
+	e.uses, hoisted = k.plan(e.set.registers)
+	for _, v := range hoisted {
+		e.registers[v] = e.register(v)
+	}
 
 	e.Label("feature")
 	for _, v := range k.body {
@@ -99,57 +96,24 @@ func (e *emitter) kernel(k *kernel) {
 	for _, v := range k.body {
 		e.registers[v] = e.instruction(v)
 	}
-	e.ADDQ(operand.U8(e.set.bytes), e.lane)
-	e.CMPQ(e.lane, operand.U32(vecBytes))
-	e.JB(operand.LabelRef("lanes"))
+	if e.set.bytes < e.vecBytes() {
+		e.ADDQ(operand.U8(e.set.bytes), e.lane)
+		e.CMPQ(e.lane, operand.U32(e.vecBytes()))
+		e.JB(operand.LabelRef("lanes"))
+	}
 
 	for _, p := range k.Params {
 		if sum, ok := e.sums[p]; ok {
 			e.addAcross(sum, e.address(p))
 		}
 		if p.Sliced() {
-			e.ADDQ(map[shape]operand.U32{perFeature: floatBytes, perElement: vecBytes}[p.Shape], e.pointers[p])
+			e.ADDQ(operand.U32(k.stride(p)), e.pointers[p])
 		}
 	}
 	e.DECQ(features)
 	e.JNZ(operand.LabelRef("feature"))
 	e.VZEROUPPER()
 	e.RET()
-}
-
-// hoist counts the uses of each value, and loads the busiest invariants into
-// whatever registers the loop leaves free.
-func (e *emitter) hoist(body []*value) {
-	var invariants []*value
-	lastUse := map[*value]*value{}
-	for _, v := range body {
-		for _, arg := range v.args {
-			if arg.invariant() && e.uses[arg] == 0 {
-				invariants = append(invariants, arg)
-			}
-			e.uses[arg]++
-			lastUse[arg] = v
-		}
-	}
-	live, busiest := map[*value]bool{}, 0
-	for _, v := range body {
-		live[v] = e.uses[v] > 0
-		if !live[v] {
-			delete(live, v)
-		}
-		busiest = max(busiest, len(live))
-		for _, arg := range v.args {
-			if lastUse[arg] == v {
-				delete(live, arg)
-			}
-		}
-	}
-	const spare = 4 // for sums, and for invariants loaded where they are used
-	slices.SortStableFunc(invariants, func(a, b *value) int { return cmp.Compare(e.uses[b], e.uses[a]) })
-	for _, v := range invariants[:min(len(invariants), max(e.set.registers-busiest-spare, 0))] {
-		e.registers[v] = e.register(v)
-		e.uses[v]++ // by the next turn of the loop
-	}
 }
 
 func (e *emitter) address(p *param) operand.Mem {
@@ -174,9 +138,9 @@ func (e *emitter) register(v *value) reg.Register {
 	}
 	r := e.set.vector(e.Context)
 	if v.op == opConst {
-		e.VBROADCASTSS(e.constant(v.bits), r)
+		e.broadcast(e.constant(v.bits), r)
 	} else {
-		e.VBROADCASTSS(e.address(v.param), r)
+		e.broadcast(e.address(v.param), r)
 	}
 	return r
 }
@@ -194,7 +158,7 @@ func (e *emitter) instruction(v *value) reg.Register {
 	switch v.op {
 	case opLoad:
 		if v.param.Shape == perFeature {
-			e.VBROADCASTSS(e.address(v.param), dst)
+			e.broadcast(e.address(v.param), dst)
 		} else {
 			e.VMOVUPS(e.address(v.param), dst)
 		}
@@ -203,31 +167,31 @@ func (e *emitter) instruction(v *value) reg.Register {
 	case opSum:
 		e.VADDPS(args[0], e.sums[v.param], e.sums[v.param])
 	case opSqrt:
-		e.VSQRTPS(args[0], dst)
+		e.either(e.VSQRTPS, e.VSQRTPD)(args[0], dst)
 	case opIntToFloat:
 		e.VCVTDQ2PS(args[0], dst)
 	case opShiftLeft:
-		e.VPSLLD(operand.U8(v.bits), args[0], dst)
+		e.either(e.VPSLLD, e.VPSLLQ)(operand.U8(v.bits), args[0], dst)
 	case opShiftRight:
-		e.VPSRLD(operand.U8(v.bits), args[0], dst)
+		e.either(e.VPSRLD, e.VPSRLQ)(operand.U8(v.bits), args[0], dst)
 	case opAndNot:
 		e.VANDNPS(args[0], args[1], dst)
 	case opLess, opEqual:
-		if e.set.masks {
+		if e.set == avx512 {
 			dst = e.K()
 		}
-		e.VCMPPS(map[op]operand.U8{opEqual: 0x00, opLess: 0x11}[v.op], args[1], args[0], dst)
+		e.either(e.VCMPPS, e.VCMPPD)(map[op]operand.U8{opEqual: 0x00, opLess: 0x11}[v.op], args[1], args[0], dst)
 	case opSelect:
-		if e.set.masks {
+		if e.set == avx512 {
 			e.VMOVAPS(args[2], dst)
-			e.VMOVAPS(args[1], args[0], dst)
+			e.either(e.VMOVAPS, e.VMOVAPD)(args[1], args[0], dst)
 		} else {
 			e.VBLENDVPS(args[0], args[1], args[2], dst)
 		}
 	case opAddMul, opSubMul:
 		return e.fused(v, args, dst)
 	default:
-		binaryInstructions[v.op](e.Context, args[1], args[0], dst)
+		e.binary(v.op)(args[1], args[0], dst)
 	}
 	return dst
 }
@@ -235,9 +199,9 @@ func (e *emitter) instruction(v *value) reg.Register {
 // fused emits a multiply-add. The instruction overwrites one of its operands,
 // so it takes a spent one if it can, and else a copy in dst.
 func (e *emitter) fused(v *value, args []reg.Register, dst reg.Register) reg.Register {
-	intoAddend, intoFactor := e.VFMADD231PS, e.VFMADD213PS
+	intoAddend, intoFactor := e.either(e.VFMADD231PS, e.VFMADD231PD), e.either(e.VFMADD213PS, e.VFMADD213PD)
 	if v.op == opSubMul {
-		intoAddend, intoFactor = e.VFNMADD231PS, e.VFNMADD213PS
+		intoAddend, intoFactor = e.either(e.VFNMADD231PS, e.VFNMADD231PD), e.either(e.VFNMADD213PS, e.VFNMADD213PD)
 	}
 	for factor := 1; factor <= 2; factor++ {
 		if e.spent(v.args[factor]) {
@@ -257,7 +221,7 @@ func (e *emitter) fused(v *value, args []reg.Register, dst reg.Register) reg.Reg
 // addAcross adds the lanes of sum to the float32 at total, halving it until one is left.
 func (e *emitter) addAcross(sum reg.VecVirtual, total operand.Mem) {
 	half := e.YMM()
-	if e.set.bytes == 64 {
+	if e.set == avx512 {
 		e.VEXTRACTF64X4(operand.U8(1), sum, half)
 		e.VADDPS(half, sum.AsY(), sum.AsY())
 		e.VEXTRACTF32X4(operand.U8(1), sum.AsY(), half.AsX())

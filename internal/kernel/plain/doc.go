@@ -20,6 +20,10 @@
 // arithmetic, min, max, an if on one <, > or == that sets locals, and the
 // unexported functions of this package, which are inlined.
 //
+// A kernel in float64 ranges over Lanes64, and has Vec64, float64 and uint64 in
+// place of Vec, float32 and uint32. It can't sum into x[k] or multiply integers.
+//
+// A NaN is sure to pass through min and max only as their second argument.
 // Arguments may be the same slice, but may not overlap in any other way.
 // Assembly fuses a*b+c, so its last bit may differ from Go's.
 package plain
@@ -32,3 +36,9 @@ type Vec = [Lanes]float32
 
 // Noise is a stream of random numbers for each row of a tile.
 type Noise = [Lanes]uint32
+
+// Lanes64 is the number of float64s in the widest register.
+const Lanes64 = 8
+
+// A Vec64 holds components of one mixture, or points on its axis.
+type Vec64 = [Lanes64]float64
