@@ -11,19 +11,10 @@ func (m Mixture) TailIntegral(y float64, g func(p float64) float64) float64 {
 		return math.NaN()
 	}
 	sum := g(1) * math.Abs(y-clamp(y, w.first, w.last))
-	if !w.walk(y, func(n node) { sum += n.weight * g(w.tail(n, y)) }) {
+	if !w.tails(y, func(n node, tail float64) { sum += n.weight * g(tail) }) {
 		return math.NaN()
 	}
 	return sum
-}
-
-// tail returns the mass beyond a node as seen from split.
-func (w *walker) tail(n node, split float64) float64 {
-	side := upper
-	if n.y < split {
-		side = lower
-	}
-	return w.shape.sweep(w.components, n.high, side, massOnly).mass
 }
 
 // Skewness returns E[(Y - mean)³] / StdDev³. It is NaN for a constant.
@@ -37,9 +28,9 @@ func (m Mixture) Skewness() float64 {
 	// By parts, E[dⁿ] integrates n dⁿ⁻¹ times the tail, with the sign of d. The lower moments are taken again so that
 	// an error in the mean does not count.
 	var m1, m2, m3 float64
-	ok = w.walk(mean, func(n node) {
+	ok = w.tails(mean, func(n node, tail float64) {
 		d, gap := (n.y-mean+n.gap/2)/sd, n.gap/sd
-		tail := math.Copysign(w.tail(n, mean), n.y-mean) * n.weight / sd
+		tail = math.Copysign(tail, n.y-mean) * n.weight / sd
 		m1 += tail
 		m2 += tail * 2 * d
 		m3 += tail * (3*d*d + gap*gap/4)
@@ -58,6 +49,8 @@ func (m Mixture) Entropy() float64 {
 		return math.NaN()
 	}
 	t := w.transform
+	var l latent
+	l.init(m)
 	var sum float64
 	add := func(count, logMass, logUnit float64) {
 		if mass := math.Exp(logMass); mass > 0 {
@@ -65,7 +58,7 @@ func (m Mixture) Entropy() float64 {
 		}
 	}
 	ok = w.walk(w.last, func(n node) {
-		if logMass := m.logLikelihood(n.low, n.high); t.Step > 0 {
+		if logMass := l.logLikelihood(n.low, n.high); t.Step > 0 {
 			add(n.weight/n.gap, logMass, -math.Log(t.Step))
 		} else {
 			add(n.weight, logMass-math.Log(t.slope(n.y)), 0)
@@ -79,7 +72,7 @@ func (m Mixture) Entropy() float64 {
 		unvisited = t.atoms(nil)
 	}
 	for _, y := range unvisited {
-		add(1, m.logLikelihood(t.Cell(y)), t.LogUnit(y))
+		add(1, l.logLikelihood(t.Cell(y)), t.LogUnit(y))
 	}
 	return sum
 }

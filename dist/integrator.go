@@ -1,6 +1,9 @@
 package dist
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // moments holds E[1], E[d] and E[d²] over part of a distribution, where d is the distance from a reference value.
 type moments struct{ mass, first, second float64 }
@@ -13,26 +16,22 @@ func (m *moments) add(o moments) {
 
 func (m *moments) addPoint(mass, d float64) { m.add(moments{mass, mass * d, mass * d * d}) }
 
-// integrator finds the moments of single components under one Transform, by closed forms on each of its pieces.
+// integrator finds the moments of components under one Transform, by closed forms on each of its pieces.
 // All values are measured from the Transform's Center.
 type integrator struct {
+	kernel    Kernel
 	shape     shape
 	transform *Transform
 	grid      grid
 	// Cells wider than fine, in a component's scales, are summed one by one. The errors of not doing so arise at the
 	// ends of a piece and at corners, so the limit is fineInside for a component that meets none.
 	fine, fineInside float64
-	// edges remembers the smooth latent position of the upper edges of cells, which components mostly share.
-	edges [64]struct {
-		k, z  float64
-		known bool
-	}
 }
 
 // init prepares in for m, and appends the pieces of its Transform to dst. They are kept apart from in so that both
 // can live on the caller's stack.
 func (in *integrator) init(m Mixture, dst []piece) []piece {
-	in.shape, in.transform = shapes[m.Kernel], m.Transform.orIdentity()
+	in.kernel, in.shape, in.transform = m.Kernel, shapes[m.Kernel], m.Transform.orIdentity()
 	in.grid = in.transform.grid()
 	in.fine, in.fineInside = 0.5, 1.1
 	if in.shape.kinked() {
@@ -47,33 +46,81 @@ func (in *integrator) reach(c *Component) float64 {
 	return twoMoments * c.Scale * in.shape.reach(in.transform.bend()*c.Scale)
 }
 
-// meanVariance returns the mean and variance of one component.
-func (in *integrator) meanVariance(pieces []piece, c *Component) (mean, variance float64) {
-	t := in.transform
-	reach := in.reach(c)
-	if !(reach > 0 && reach+math.Abs(c.Center) <= math.MaxFloat64) || len(pieces) == 0 {
-		return math.NaN(), math.NaN()
+// span is the latent interval that an integral covers.
+type span struct {
+	low, high float64
+	// Moments are taken around ref, the value at the latent point heart.
+	heart, ref float64
+}
+
+// newSpan puts the heart as near as it can to the components' latent mean. Its value then lies within a few standard
+// deviations of the target's mean, so that moments around it do not cancel.
+func (in *integrator) newSpan(pieces []piece, components []Component, low, high float64) span {
+	var weight, shift float64
+	for i := range components {
+		c := &components[i]
+		weight += c.Weight
+		shift += c.Weight * (c.Center - components[0].Center)
 	}
-	p := pieceAt(pieces, c.Center)
-	if p.low <= c.Center-reach && c.Center+reach <= p.high && !in.feelsCells(p, c) {
-		sheppard := t.Step * t.Step / 12
-		switch p.form {
-		case flat:
-			return p.level, 0
-		case linear:
-			mean, slope := p.at(c.Center)
-			return mean, slope*slope*c.Scale*c.Scale*in.shape.variance() + sheppard
-		case curved:
-			if b := p.gain * c.Scale; b < 0.3 || !in.shape.kinked() {
-				mean, variance = in.shape.sinhMoments(p.gain*(c.Center-p.anchor), b)
-				return p.slope * mean, p.slope*p.slope*variance + sheppard
-			}
+	heart := clamp(components[0].Center+shift/weight, low, high)
+	return span{low, high, heart, in.valueAt(pieceAt(pieces, heart), heart)}
+}
+
+// integrate returns the mass of the components between low and high, and their mean and variance there. It takes a
+// multiple of its Doubt out of each first.
+func (in *integrator) integrate(pieces []piece, components []Component, low, high, doubts float64) (mass, mean, variance float64) {
+	if len(pieces) == 0 {
+		return math.NaN(), math.NaN(), math.NaN()
+	}
+	s := in.newSpan(pieces, components, low, high)
+	var sum moments
+	for some := range slices.Chunk(components, batchSize) {
+		sum.add(in.sort(pieces, some, s, doubts))
+	}
+	shift := sum.first / sum.mass
+	return sum.mass, s.ref + shift, max(sum.second/sum.mass-shift*shift, 0)
+}
+
+// sort returns the moments of one batch of components, after sorting them by how much work they need.
+func (in *integrator) sort(pieces []piece, components []Component, s span, doubts float64) (sum moments) {
+	var (
+		inside       batch // wholly inside a curved piece, and measured from its anchor
+		fine, coarse group // by the cells that they meet
+	)
+	inside.kernel, fine.kernel, coarse.kernel = in.kernel, in.kernel, in.kernel
+	t, kinked := in.transform, in.shape.kinked()
+	leastSlope := t.slope(t.Center)
+	for _, c := range components {
+		if doubts != 0 && c.Doubt != 0 {
+			const leastShare = 1e-18 // keeps the scale positive
+			c.Scale *= math.Sqrt(max(1-doubts*c.Doubt/(in.shape.variance()*c.Scale*c.Scale), leastShare))
+		}
+		reach := in.reach(&c)
+		if !(reach > 0 && reach+math.Abs(c.Center) <= math.MaxFloat64 && c.Weight >= 0) {
+			return moments{math.NaN(), math.NaN(), math.NaN()}
+		}
+		heart := clamp(c.Center, s.low, s.high)
+		from, to, p := heart-reach, heart+reach, pieceAt(pieces, heart)
+		plain := p.low <= from && s.low <= from && to <= p.high && to <= s.high && !in.feelsCells(p, &c)
+		switch {
+		case c.Weight == 0:
+		case plain && p.form == curved && (!kinked || p.gain*c.Scale < 0.3):
+			inside.add(c.Weight, c.Center-p.anchor, c.Scale)
+			sum.mass += c.Weight
+		case plain || t.Step == 0 || in.coarseSlope(c.Scale, in.fine) <= leastSlope:
+			fine.add(&c, from, to)
+		default:
+			coarse.add(&c, from, to)
 		}
 	}
-	// The median is within one standard deviation of the mean, so moments around it do not cancel.
-	median := in.valueAt(p, c.Center)
-	sum := in.between(pieces, c, math.Inf(-1), math.Inf(1), median)
-	return median + sum.first, max(sum.second-sum.first*sum.first, 0)
+	if inside.n > 0 {
+		inside.pad()
+		first, second := inside.sinhMoments(t.Warp.Gain, s.ref/t.Spread)
+		sum.first, sum.second = t.Spread*first, t.Spread*t.Spread*second+sum.mass*sheppard(t.Step)
+	}
+	sum.add(in.between(pieces, &fine, s, false))
+	sum.add(in.between(pieces, &coarse, s, true))
+	return sum
 }
 
 func pieceAt(pieces []piece, z float64) *piece {
@@ -93,61 +140,53 @@ func (in *integrator) valueAt(p *piece, z float64) float64 {
 	return value
 }
 
-// between returns a component's moments around ref, over the latent interval from low to high.
-func (in *integrator) between(pieces []piece, c *Component, low, high, ref float64) moments {
-	heart, reach := clamp(c.Center, low, high), in.reach(c)
-	low, high = clamp(heart-reach, low, high), clamp(heart+reach, low, high)
-	var sum moments
+// between returns a group's moments, piece by piece.
+func (in *integrator) between(pieces []piece, g *group, s span, coarse bool) (sum moments) {
+	if g.n == 0 {
+		return sum
+	}
+	g.pad()
 	for i := range pieces {
 		p := &pieces[i]
-		from, to := clamp(p.low, low, high), clamp(p.high, low, high)
+		from, to := clamp(p.low, s.low, s.high), clamp(p.high, s.low, s.high)
 		switch {
-		case !(from < to):
+		case !(from < to && from <= g.high && to >= g.low):
 		case p.form == flat:
-			sum.addPoint(massBetween(in.shape, c.standard(from), c.standard(to)), p.level-ref)
+			sum.addPoint(g.moments(from, to, s.heart).mass, p.level-s.ref)
+		case coarse:
+			sum.add(in.rounded(p, g, from, to, s))
 		case in.transform.Step > 0:
-			sum.add(in.rounded(p, c, from, to, ref))
+			sum.add(in.fineCells(p, g, from, to, s))
 		default:
-			sum.add(in.smooth(p, c, from, to, ref))
+			sum.add(in.smooth(p, g, from, to, s))
 		}
 	}
 	return sum
 }
 
-// smooth returns a component's moments over part of a piece, without rounding.
-func (in *integrator) smooth(p *piece, c *Component, from, to, ref float64) moments {
-	s, low, high := in.shape, c.standard(from), c.standard(to)
+// smooth returns a group's moments over part of a piece, without rounding.
+func (in *integrator) smooth(p *piece, g *group, from, to float64, s span) (sum moments) {
 	if p.form == linear {
-		x := standardMoments(s, low, high)
-		value, slope := p.at(c.Center)
-		a, b := value-ref, slope*c.Scale
-		return moments{x.mass, a*x.mass + b*x.first, a*a*x.mass + 2*a*b*x.first + b*b*x.second}
+		origin := clamp(s.heart, from, to)
+		z := g.moments(from, to, origin)
+		value, b := p.at(origin)
+		a := value - s.ref
+		return moments{z.mass, a*z.mass + b*z.first, a*a*z.mass + 2*a*b*z.first + b*b*z.second}
 	}
-	a, b := p.gain*(c.Center-p.anchor), p.gain*c.Scale
-	if b < 1e-3 || b > 5 || math.Abs(a) > 100 { // The closed form would cancel or overflow.
-		var sum moments
-		latentRule(s, c, from, to, p.gain, func(z, mass float64) {
-			value, _ := p.at(z)
-			sum.addPoint(mass, value-ref)
-		})
+	if p.gain*g.meanScale() < 1e-3 || to-from < 1e-3*g.minScale { // The closed form would cancel.
+		for i := range g.n {
+			c := g.component(i)
+			latentRule(in.shape, &c, max(from, g.from[i]), min(to, g.to[i]), p.gain, func(z, mass float64) {
+				value, _ := p.at(z)
+				sum.addPoint(c.Weight*mass, value-s.ref)
+			})
+		}
 		return sum
 	}
-	// Write sinh(a + bX) and its square as sums of exponentials.
-	down2, down, mass, up, up2 := s.expMoments(b, low, high)
-	e := math.Exp(a)
-	sinh := p.slope * (e*up - down/e) / 2
-	square := p.slope * p.slope * (e*e*up2 + down2/(e*e) - 2*mass) / 4
-	return moments{mass, sinh - ref*mass, square - 2*ref*sinh + ref*ref*mass}
-}
-
-// standardMoments returns E[Xⁿ; low < X < high], from the nearer tail.
-func standardMoments(s shape, low, high float64) moments {
-	l, h := s.tailMoments(math.Abs(low)), s.tailMoments(math.Abs(high))
-	switch {
-	case low >= 0:
-		return moments{l.mass - h.mass, l.first - h.first, l.second - h.second}
-	case high <= 0:
-		return moments{h.mass - l.mass, l.first - h.first, h.second - l.second}
-	}
-	return moments{1 - l.mass - h.mass, l.first - h.first, s.variance() - l.second - h.second}
+	// Write the sinh and its square as sums of exponentials.
+	tilted := func(n float64) float64 { return g.tilted(from, to, p.anchor, n*p.gain) }
+	mass := tilted(0)
+	sinh := p.slope * (tilted(1) - tilted(-1)) / 2
+	square := p.slope * p.slope * (tilted(2) + tilted(-2) - 2*mass) / 4
+	return moments{mass, sinh - s.ref*mass, square - 2*s.ref*sinh + s.ref*s.ref*mass}
 }

@@ -150,10 +150,15 @@ func (j Joint) Sample(dst []float64, rng *rand.Rand) {
 		}
 	}
 	for target, t := range j.Transforms {
-		t = t.orIdentity()
-		g := t.grid()
-		for i := target; i < len(dst); i += dim {
-			dst[i] = t.value(g, dst[i])
+		for draws := range slices.Chunk(dst, dim*len(buffer)) {
+			z := buffer[:len(draws)/dim]
+			for i := range z {
+				z[i] = draws[i*dim+target]
+			}
+			t.orIdentity().values(z)
+			for i, y := range z {
+				draws[i*dim+target] = y
+			}
 		}
 	}
 }

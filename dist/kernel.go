@@ -18,6 +18,7 @@ const (
 )
 
 // shape is a symmetric distribution with centre 0 and scale 1. Its methods take x in those standard units.
+// Sums over many components are the business of [batch].
 type shape interface {
 	name() string
 	variance() float64
@@ -29,12 +30,6 @@ type shape interface {
 	logTail(x float64) float64
 	// tailPoint inverts tail.
 	tailPoint(p float64) float64
-	// tailMoments returns E[Xⁿ; X > x] for n = 0, 1, 2 and x ≥ 0.
-	tailMoments(x float64) moments
-	// expMoments returns E[exp(n b X); low < X < high] for n = -2 to 2 and finite limits.
-	expMoments(b, low, high float64) (down2, down, mass, up, up2 float64)
-	// sinhMoments returns the mean and variance of sinh(a + bX), for a b that makes them finite.
-	sinhMoments(a, b float64) (mean, variance float64)
 	// reach returns the x beyond which the first three moments of exp(bX) have nothing left to gain,
 	// given that a Warp ends the exponential growth sooner or later.
 	reach(b float64) float64
@@ -43,8 +38,6 @@ type shape interface {
 	curvature(x float64) float64
 	// kinked reports whether the density has a corner at 0.
 	kinked() bool
-	// sweep adds up the components' mass on one side of z. See [tailSum].
-	sweep(components []Component, z, side float64, want detail) tailSum
 }
 
 var shapes = [...]shape{Gaussian: gaussian{}, Laplace: laplace{}}

@@ -65,7 +65,13 @@ func (m Mixture) LogProb(y float64) float64 {
 	if !m.usable() {
 		return math.NaN()
 	}
-	return m.logLikelihood(m.Transform.Cell(y)) + m.Transform.LogUnit(y)
+	var l latent
+	l.init(m)
+	return l.logProb(m.Transform, y)
+}
+
+func (l *latent) logProb(t *Transform, y float64) float64 {
+	return l.logLikelihood(t.Cell(y)) + t.LogUnit(y)
 }
 
 // Probs returns Prob at each of the values, in dst if that has room.
@@ -97,28 +103,13 @@ func (m Mixture) latentInterval(low, high float64) (from, to float64) {
 	return t.bottom(g, low), t.top(g, high)
 }
 
-// logLikelihood returns the logarithm of the latent mass between low and high, or of the density if they are equal.
 func (m Mixture) logLikelihood(low, high float64) float64 {
-	s := shapes[m.Kernel]
-	var sum float64
-	for i := range m.Components {
-		if c := &m.Components[i]; low == high {
-			sum += c.Weight * s.density(c.standard(low)) / c.Scale
-		} else {
-			sum += c.Weight * massBetween(s, c.standard(low), c.standard(high))
-		}
-	}
-	if !(sum < underflow) {
-		return math.Log(sum)
-	}
-	total := math.Inf(-1)
-	for i := range m.Components {
-		c := &m.Components[i]
-		total = logAdd(total, math.Log(c.Weight)+c.logLikelihood(s, low, high))
-	}
-	return total
+	var l latent
+	l.init(m)
+	return l.logLikelihood(low, high)
 }
 
+// logLikelihood is that of one component. It works with logarithms, and so is finite where a batch's sum underflows.
 func (c *Component) logLikelihood(s shape, low, high float64) float64 {
 	if low == high {
 		return s.logDensity(c.standard(low)) - math.Log(c.Scale)
@@ -163,39 +154,10 @@ const (
 	upper = 1.0
 )
 
-// tailSum is the result of one sweep over the components: their mass on one side of a latent point, and its first
-// three derivatives as the point moves in the direction that makes it grow. So d1 is the density.
-type tailSum struct{ mass, d1, d2, d3 float64 }
-
-// detail is how much of a tailSum is wanted. Each level includes those before it.
-type detail int
-
-const (
-	massOnly detail = iota
-	derivatives
-	// farTails adds the tails thinner than 1.2e-19, which matter only to a mass below thinTail.
-	farTails
-)
-
-const thinTail = 1e-7
-
-// below returns P(X < x) from P(X > |x|), without a branch that would be mispredicted half of the time.
-func below(x, tail float64) float64 {
-	half := math.Copysign(0.5, x)
-	return (0.5 + half) - 2*half*tail
-}
-
-// tail returns the latent mass on one side of z.
 func (m Mixture) tail(z, side float64) float64 {
-	if math.IsInf(z, 0) {
-		return below(-side*z, 0)
-	}
-	s := shapes[m.Kernel]
-	mass := s.sweep(m.Components, z, side, massOnly).mass
-	if mass < thinTail {
-		mass = s.sweep(m.Components, z, side, farTails).mass
-	}
-	return clamp(mass, 0, 1)
+	var l latent
+	l.init(m)
+	return l.tail(z, side)
 }
 
 // logAdd returns ln(exp(a) + exp(b)).

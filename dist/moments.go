@@ -12,14 +12,14 @@ func (m Mixture) Mean() float64 {
 }
 
 // Variance returns the variance of Y.
-func (m Mixture) Variance() float64 { return m.pool(0).variance() }
+func (m Mixture) Variance() float64 { return m.pool().variance() }
 
 // StdDev returns the standard deviation of Y.
 func (m Mixture) StdDev() float64 { return math.Sqrt(m.Variance()) }
 
 // MeanStdDev returns Mean and StdDev for the price of one.
 func (m Mixture) MeanStdDev() (mean, stdDev float64) {
-	p := m.pool(0)
+	p := m.pool()
 	t := m.Transform.orIdentity()
 	lowest, highest := t.limits()
 	return clamp(t.Center+p.mean(), lowest, highest), math.Sqrt(p.variance())
@@ -27,7 +27,9 @@ func (m Mixture) MeanStdDev() (mean, stdDev float64) {
 
 // NoiseSD returns the spread that more data would not remove: the root of the weighted mean of the members'
 // variances, with each component's Doubt taken out.
-func (m Mixture) NoiseSD() float64 { return math.Sqrt(m.byMember(1).withinVariance()) }
+func (m Mixture) NoiseSD() float64 {
+	return math.Sqrt(m.byMember(1).withinVariance() * m.agreement())
+}
 
 // ModelSD returns the spread that is uncertainty about the model: the root of Variance - NoiseSD². That is the
 // variance of the members' means, plus what the components' Doubt adds to the members' variances.
@@ -46,7 +48,18 @@ func (m Mixture) ModelSD() float64 {
 		times := max(1, 1e-6/share)
 		doubt = (members.withinVariance() - m.byMember(times).withinVariance()) / times
 	}
-	return math.Sqrt(max(members.betweenVariance()+doubt, 0))
+	return math.Sqrt(max(members.betweenVariance()+doubt, 0) * m.agreement())
+}
+
+// agreement returns the factor that makes the parts of the variance add up to it. On a grid, the slight error of a
+// variance depends on which components are summed together.
+func (m Mixture) agreement() float64 {
+	if m.Transform.orIdentity().Step > 0 {
+		if parts := m.byMember(0).variance(); parts > 0 {
+			return m.Variance() / parts
+		}
+	}
+	return 1
 }
 
 // pool merges the weighted means and variances of parts of a distribution, by West's update, which does not cancel.
@@ -76,34 +89,36 @@ func (p pool) variance() float64        { return (p.within + p.between) / p.weig
 func (p pool) withinVariance() float64  { return p.within / p.weight }
 func (p pool) betweenVariance() float64 { return p.between / p.weight }
 
-// pool merges the components, after taking a multiple of its Doubt out of each. Its mean is measured from the
-// Transform's Center.
-func (m Mixture) pool(doubts float64) (all pool) {
+// pool merges the components. Its mean is measured from the Transform's Center.
+func (m Mixture) pool() (all pool) {
+	if !m.usable() {
+		return all
+	}
+	var in integrator
+	var buffer [usualPieces]piece
+	all.add(in.summary(in.init(m, buffer[:0]), m.Components, 0))
+	return all
+}
+
+// byMember is like pool, but its parts are the members, with a multiple of its Doubt taken out of each component.
+func (m Mixture) byMember(doubts float64) (all pool) {
 	if !m.usable() {
 		return all
 	}
 	var in integrator
 	var buffer [usualPieces]piece
 	pieces := in.init(m, buffer[:0])
-	for _, c := range m.Components {
-		if doubts != 0 && c.Doubt != 0 {
-			const leastShare = 1e-18 // keeps the scale positive
-			c.Scale *= math.Sqrt(max(1-doubts*c.Doubt/(in.shape.variance()*c.Scale*c.Scale), leastShare))
-		}
-		mean, variance := in.meanVariance(pieces, &c)
-		all.add(c.Weight, mean, variance)
+	for rest := m.Components; len(rest) > 0; {
+		member := firstMember(rest)
+		all.add(in.summary(pieces, member, doubts))
+		rest = rest[len(member):]
 	}
 	return all
 }
 
-// byMember is like pool, but its parts are the members.
-func (m Mixture) byMember(doubts float64) (all pool) {
-	for rest := m.Components; len(rest) > 0; rest = rest[len(m.Components):] {
-		m.Components = firstMember(rest)
-		member := m.pool(doubts)
-		all.add(member.weight, member.mean(), member.variance())
-	}
-	return all
+// summary is integrate over the whole line.
+func (in *integrator) summary(pieces []piece, components []Component, doubts float64) (weight, mean, variance float64) {
+	return in.integrate(pieces, components, math.Inf(-1), math.Inf(1), doubts)
 }
 
 // firstMember returns the leading components that have the same Member.
@@ -150,19 +165,10 @@ func (m Mixture) latentMean(low, high float64) float64 {
 	}
 	var in integrator
 	var buffer [usualPieces]piece
-	pieces := in.init(m, buffer[:0])
-	var all pool
-	for i := range m.Components {
-		c := &m.Components[i]
-		if !c.valid() || len(pieces) == 0 {
-			return math.NaN()
-		}
-		heart := clamp(c.Center, low, high)
-		ref := in.valueAt(pieceAt(pieces, heart), heart)
-		if sum := in.between(pieces, c, low, high, ref); !(sum.mass < underflow) {
-			all.add(c.Weight*sum.mass, ref+sum.first/sum.mass, 0)
-		}
+	mass, mean, _ := in.integrate(in.init(m, buffer[:0]), m.Components, low, high, 0)
+	if mass < underflow {
+		return math.NaN()
 	}
 	lowest, highest := in.transform.limits()
-	return clamp(in.transform.Center+all.mean(), lowest, highest)
+	return clamp(in.transform.Center+mean, lowest, highest)
 }

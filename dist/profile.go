@@ -14,9 +14,10 @@ const atomHeight = 2000
 
 // profile traces a mixture's density in the target's units. Between neighbouring vertices it only rises or only falls.
 type profile struct {
-	mixture  Mixture
-	grid     grid
-	vertices []vertex
+	mixture   latent
+	transform *Transform
+	grid      grid
+	vertices  []vertex
 }
 
 // newProfile returns the profile of m. A point mass lighter than leastAtom does not stand out from its surroundings.
@@ -29,7 +30,8 @@ func newProfile(m Mixture, leastAtom float64) (profile, bool) {
 	if !ok {
 		return profile{}, false
 	}
-	p := profile{mixture: m, grid: w.grid, vertices: make([]vertex, len(values))}
+	p := profile{transform: w.transform, grid: w.grid, vertices: make([]vertex, len(values))}
+	p.mixture.init(m)
 	for i, y := range values {
 		p.vertices[i] = p.at(y)
 	}
@@ -72,7 +74,7 @@ func (w *walker) survey() ([]float64, bool) {
 	return slices.Compact(values), ok
 }
 
-func (p *profile) at(y float64) vertex { return vertex{y, p.mixture.LogProb(y)} }
+func (p *profile) at(y float64) vertex { return vertex{y, p.mixture.logProb(p.transform, y)} }
 
 // height returns the height of vertex i, or -Inf past the ends.
 func (p *profile) height(i int) float64 {

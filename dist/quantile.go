@@ -32,10 +32,10 @@ func (m Mixture) Median() float64 { return m.Quantile(0.5) }
 
 // quantileFinder holds what the searches for a mixture's quantiles have in common.
 type quantileFinder struct {
-	shape      shape
-	components []Component
-	transform  *Transform
-	grid       grid
+	shape     shape
+	mixture   latent
+	transform *Transform
+	grid      grid
 
 	// The centre and scale of the one kernel that has the mixture's mean and variance.
 	center, scale float64
@@ -54,7 +54,8 @@ func (q *quantileFinder) init(m Mixture) bool {
 	if !m.usable() {
 		return false
 	}
-	q.shape, q.components, q.transform = shapes[m.Kernel], m.Components, m.Transform.orIdentity()
+	q.shape, q.transform = shapes[m.Kernel], m.Transform.orIdentity()
+	q.mixture.init(m)
 	q.grid = q.transform.grid()
 	first := m.Components[0]
 	minCenter, maxCenter, minScale, maxScale := first.Center, first.Center, first.Scale, first.Scale
@@ -124,11 +125,7 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 	if q.shape.kinked() {
 		lastStep = 1e-6
 	}
-	want := derivatives
-	if mass < thinTail {
-		want = farTails
-	}
-	z, sum := q.begin(x, side, want)
+	z, sum := q.begin(x, side)
 	previous := math.Inf(1)
 	const maxSweeps = 2200 // enough to bisect all of float64
 	for range maxSweeps {
@@ -153,21 +150,18 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 			return next
 		}
 		previous, z = math.Abs(next-z), next
-		sum = q.shape.sweep(q.components, z, side, want)
+		sum = q.mixture.sweep(z, side)
 	}
 	return math.NaN()
 }
 
 // begin makes the first sweep of a search whose answer would be x scales from the centre for a single kernel.
 // Rounding x lets neighbouring levels share the sweep, while no answer depends on which other levels were asked for.
-func (q *quantileFinder) begin(x, side float64, want detail) (float64, tailSum) {
+func (q *quantileFinder) begin(x, side float64) (float64, tailSum) {
 	const startsPerScale = 3
 	z := q.center + side*q.scale*math.RoundToEven(x*startsPerScale)/startsPerScale
-	if want == farTails {
-		return z, q.shape.sweep(q.components, z, side, want)
-	}
 	if s := &q.start; s.z != z || s.side != side {
-		s.z, s.side, s.sum = z, side, q.shape.sweep(q.components, z, side, want)
+		s.z, s.side, s.sum = z, side, q.mixture.sweep(z, side)
 	}
 	return z, q.start.sum
 }

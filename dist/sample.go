@@ -19,7 +19,9 @@ func (m Mixture) Rand(rng *rand.Rand) float64 {
 			break
 		}
 		if u < sum || i == len(m.Components)-1 {
-			return m.Transform.Value(c.Center + c.Scale*shapes[m.Kernel].rand(rng))
+			draw := [1]float64{c.Center + c.Scale*shapes[m.Kernel].rand(rng)}
+			m.Transform.orIdentity().values(draw[:])
+			return draw[0]
 		}
 	}
 	return math.NaN()
@@ -38,12 +40,12 @@ func (m Mixture) Sample(dst []float64, rng *rand.Rand) {
 		return
 	}
 	rng = orGlobal(rng)
-	s, t, choice := shapes[m.Kernel], m.Transform.orIdentity(), newChooser(sums)
-	g := t.grid()
+	s, choice := shapes[m.Kernel], newChooser(sums)
 	for i := range dst {
 		c := &m.Components[choice.pick(rng.Float64())]
-		dst[i] = t.value(g, c.Center+c.Scale*s.rand(rng))
+		dst[i] = c.Center + c.Scale*s.rand(rng)
 	}
+	m.Transform.orIdentity().values(dst)
 }
 
 // usualComponents is how many components a sampler has room for on the stack.

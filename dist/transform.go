@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/mixden/mixden/internal/kernel"
 )
 
 // StrayMass is the probability kept for values that a Transform cannot produce: those off its grid or past a limit.
@@ -95,18 +97,56 @@ func (t *Transform) Value(z float64) float64 {
 }
 
 func (t *Transform) value(g grid, z float64) float64 {
-	for _, mass := range t.Masses {
+	z, mass := t.withoutMasses(g, z)
+	if mass >= 0 {
+		return t.Masses[mass]
+	}
+	return t.settle(g, t.smoothValue(z))
+}
+
+// values replaces each latent value by its value, which under a Warp may differ in the last bit from Value's.
+func (t *Transform) values(z []float64) {
+	const most = 8 * kernel.Lanes64
+	g := t.grid()
+	var angles, sinhs [most]float64
+	var masses [most]int
+	for z := range slices.Chunk(z, most) {
+		for i := range z {
+			z[i], masses[i] = t.withoutMasses(g, z[i])
+			angles[i] = t.angle(z[i])
+		}
+		if n := kernel.RoundUp(len(z), kernel.Lanes64); t.Warp != nil {
+			kernel.Sinh(kernel.Vecs64(sinhs[:n]), kernel.Vecs64(angles[:n]))
+		}
+		for i := range z {
+			if masses[i] >= 0 {
+				z[i] = t.Masses[masses[i]]
+			} else {
+				z[i] = t.settle(g, t.unwarp(angles[i], sinhs[i]))
+			}
+		}
+	}
+}
+
+// withoutMasses returns z less the room of the point masses below it, and the index of the one that it is on, or -1.
+func (t *Transform) withoutMasses(g grid, z float64) (float64, int) {
+	for i, mass := range t.Masses {
 		start := t.smoothLatent(g.seat(mass))
 		if !(z >= start) {
 			break
 		}
 		if z <= start+massWidth {
-			return mass
+			return z, i
 		}
 		z -= massWidth
 	}
+	return z, -1
+}
+
+// settle puts y on the grid and within the limits.
+func (t *Transform) settle(g grid, y float64) float64 {
 	lowest, highest := t.limits()
-	return clamp(g.round(t.smoothValue(z)), lowest, highest)
+	return clamp(g.round(y), lowest, highest)
 }
 
 // Cell returns the latent interval that maps to y. Its ends are equal for a continuous value, and one is infinite at
@@ -232,12 +272,27 @@ func (t *Transform) smoothLatent(y float64) float64 {
 }
 
 func (t *Transform) smoothValue(z float64) float64 {
-	u := z
+	a := t.angle(z)
+	if t.Warp == nil {
+		return t.unwarp(a, 0)
+	}
+	return t.unwarp(a, math.Sinh(a))
+}
+
+// angle returns what the Warp takes the sinh of, or z if there is none.
+func (t *Transform) angle(z float64) float64 {
 	if w := t.Warp; w != nil {
-		a := w.Gain*z + w.Shift
-		u = math.Sinh(a)
-		if end := clamp(u, w.Low, w.High); end != u {
-			u = end + (a-math.Asinh(end))*coshAsinh(end)
+		return w.Gain*z + w.Shift
+	}
+	return z
+}
+
+// unwarp finishes smoothValue, given the angle and, under a Warp, its sinh.
+func (t *Transform) unwarp(a, sinh float64) float64 {
+	u := a
+	if w := t.Warp; w != nil {
+		if u = clamp(sinh, w.Low, w.High); u != sinh {
+			u += (a - math.Asinh(u)) * coshAsinh(u)
 		}
 	}
 	return t.Center + t.Spread*u

@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"slices"
+
+	"github.com/mixden/mixden/internal/kernel"
 )
 
 // node is a point of a quadrature rule along the target's axis.
@@ -21,10 +23,10 @@ type node struct {
 
 // walker lays panels along the target's axis, each as wide as the components under it allow.
 type walker struct {
-	components []Component
-	shape      shape
-	transform  *Transform
-	grid       grid
+	groups    []group
+	shape     shape
+	transform *Transform
+	grid      grid
 	// first and last are the values between which the mixture has all but a negligible part of its mass and moments.
 	first, last float64
 }
@@ -34,12 +36,15 @@ func newWalker(m Mixture) (walker, bool) {
 		return walker{}, false
 	}
 	t := m.Transform.orIdentity()
-	w := walker{components: m.Components, shape: shapes[m.Kernel], transform: t, grid: t.grid()}
+	w := walker{shape: shapes[m.Kernel], transform: t, grid: t.grid()}
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, c := range m.Components {
-		if c.Weight > 0 {
+	w.groups = make([]group, (len(m.Components)+batchSize-1)/batchSize)
+	for i := range m.Components {
+		if c, g := &m.Components[i], &w.groups[i/batchSize]; c.Weight > 0 {
 			reach := c.Scale * w.shape.reach(t.bend()*c.Scale)
-			low, high = min(low, c.Center-reach), max(high, c.Center+reach)
+			g.kernel = m.Kernel
+			g.add(c, c.Center-reach, c.Center+reach)
+			low, high = min(low, g.low), max(high, g.high)
 		}
 	}
 	w.first, w.last = t.value(w.grid, low), t.value(w.grid, high)
@@ -56,7 +61,7 @@ func (w *walker) walk(split float64, visit func(node)) bool {
 		stops = append(stops, w.grid.round(t.Center+t.Spread*t.Warp.Low), w.grid.round(t.Center+t.Spread*t.Warp.High))
 	}
 	slices.Sort(stops)
-	y, panels := w.first, 1000+200*len(w.components)
+	y, panels := w.first, 1000+200*batchSize*len(w.groups)
 	for _, stop := range stops {
 		for y < stop && stop <= w.last {
 			if panels--; panels < 0 {
@@ -70,6 +75,45 @@ func (w *walker) walk(split float64, visit func(node)) bool {
 		}
 	}
 	return true
+}
+
+// tails is like walk, and also gives the mass beyond each node as seen from split.
+func (w *walker) tails(split float64, visit func(n node, tail float64)) bool {
+	var nodes [kernel.Lanes64]node
+	var near batch
+	waiting := 0
+	flush := func() {
+		var z, tails kernel.Vec64
+		for i := range z {
+			z[i] = nodes[min(i, waiting-1)].high
+		}
+		for k := range w.groups {
+			var whole, part kernel.Vec64
+			below, among, above := w.groups[k].near(&near, &z)
+			near.curve(&z, &whole, &part)
+			for i := range waiting {
+				if nodes[i].y < split {
+					tails[i] += below + (among - whole[i]) - part[i]
+				} else {
+					tails[i] += above + whole[i] + part[i]
+				}
+			}
+		}
+		for i := range waiting {
+			visit(nodes[i], tails[i])
+		}
+		waiting = 0
+	}
+	ok := w.walk(split, func(n node) {
+		nodes[waiting] = n
+		if waiting++; waiting == len(nodes) {
+			flush()
+		}
+	})
+	if waiting > 0 {
+		flush()
+	}
+	return ok
 }
 
 // panel visits one panel of a continuous target, from y to stop at most, and returns its end.
@@ -125,20 +169,26 @@ func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
 	t, kinked := w.transform, w.shape.kinked()
 	z := t.smoothLatent(y) + shift
 	width, corner := math.Inf(1), math.Inf(1)
-	for i := range w.components {
-		c := &w.components[i]
-		x, reach := c.standard(z), w.shape.reach(t.bend()*c.Scale)
-		if x >= reach || c.Weight == 0 {
-			continue
-		}
-		scales := panelScales + max(-x-reach, 0)
-		if kinked {
-			scales += min(math.Abs(x), reach) / 4 // An exponential tail needs ever less care.
-			if x < -1e-6 {
-				corner = min(corner, c.Center)
+	for k := range w.groups {
+		g := &w.groups[k]
+		for i := range g.n {
+			room := panelScales * g.scale[i]
+			if z >= g.to[i] || room >= width && !kinked {
+				continue
+			}
+			if z < g.from[i] {
+				room += g.from[i] - z
+			}
+			if center := g.center[i]; kinked {
+				room += min(math.Abs(z-center), g.to[i]-center) / 4 // An exponential tail needs ever less care.
+				if center < corner && z < center-1e-6*g.scale[i] {
+					corner = center
+				}
+			}
+			if room < width {
+				width = room
 			}
 		}
-		width = min(width, scales*c.Scale)
 	}
 	if u := (y - t.Center) / t.Spread; t.Warp != nil && u < t.Warp.High {
 		tangent := max(t.smoothLatent(t.Center+t.Spread*t.Warp.Low)+shift-z, 0)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/kernel"
 )
 
 // NLL returns the negative log-likelihood of y in nats, as [dist.Mixture.LogProb] defines it. It depends on the
@@ -15,13 +16,14 @@ func NLL(m dist.Mixture, y float64) float64 { return -m.LogProb(y) }
 //
 // It is right for grids, limits and point masses, whether or not y obeys them, to a relative 1e-6.
 func CRPS(m dist.Mixture, y float64) float64 {
-	// The closed form has a term for each pair of components, and so loses to quadrature for large mixtures.
-	const mostForPairs = 48
 	if m.Kernel == dist.Gaussian && m.Transform.IsLinear() && len(m.Components) <= mostForPairs {
 		return gaussianCRPS(m, y)
 	}
 	return m.TailIntegral(y, func(p float64) float64 { return p * p })
 }
+
+// The closed form has a term for each pair of components, and so loses to quadrature for larger mixtures than this.
+const mostForPairs = 128
 
 // gaussianCRPS returns E|Y - y| - E|Y - Y'|/2 for a Gaussian mixture under a linear Transform (Grimit et al. 2006).
 func gaussianCRPS(m dist.Mixture, y float64) float64 {
@@ -29,27 +31,28 @@ func gaussianCRPS(m dist.Mixture, y float64) float64 {
 		return math.NaN()
 	}
 	z, _ := m.Transform.Cell(y)
-	var sum float64
-	for i, a := range m.Components {
-		if a.Weight == 0 {
-			continue
-		}
-		term := meanAbs(z-a.Center, a.Scale) - a.Weight*a.Scale/math.SqrtPi
-		for _, b := range m.Components[:i] {
-			term -= b.Weight * meanAbs(a.Center-b.Center, math.Hypot(a.Scale, b.Scale))
-		}
-		sum += a.Weight * term
+	var weight, center, scale [mostForPairs]float64
+	var sum kernel.Vec64
+	n := len(m.Components)
+	for i := range kernel.RoundUp(n, kernel.Lanes64) {
+		center[i], scale[i] = m.Components[i%n].Center, m.Components[i%n].Scale
 	}
+	distance := func(count int, mean, variance, factor float64) {
+		kernel.NormalDistance(kernel.Vecs64(weight[:kernel.RoundUp(count, kernel.Lanes64)]), kernel.Vecs64(center[:]),
+			kernel.Vecs64(scale[:]), mean, variance, factor, &sum)
+	}
+	// Each component meets those before it, and itself at half its weight.
+	for i, c := range m.Components {
+		weight[i] = c.Weight / 2
+		distance(i+1, c.Center, c.Scale*c.Scale, -c.Weight)
+		weight[i] = c.Weight
+	}
+	distance(n, z, 0, 1)
+	crps := kernel.Total(&sum)
 	if m.Transform != nil {
-		sum *= m.Transform.Spread
+		crps *= m.Transform.Spread
 	}
-	return sum
-}
-
-// meanAbs returns E|X| for a normal X.
-func meanAbs(mean, sd float64) float64 {
-	x := mean / (sd * math.Sqrt2)
-	return mean*math.Erf(x) + sd*math.Sqrt2/math.SqrtPi*math.Exp(-x*x)
+	return crps
 }
 
 // Covers reports whether y lies in the central interval of m with the given level. A value on an end counts, as does

@@ -1,0 +1,63 @@
+package dist
+
+import (
+	"math"
+
+	"github.com/mixden/mixden/internal/kernel"
+)
+
+// group is a batch that knows where each component matters, so that work can skip those that are far away.
+type group struct {
+	batch
+	// Outside from to to, a component has next to no mass. So has the group outside low to high.
+	from, to            [batchSize]float64
+	low, high, minScale float64
+}
+
+func (g *group) add(c *Component, from, to float64) {
+	if g.n == 0 {
+		g.low, g.high, g.minScale = from, to, c.Scale
+	}
+	g.low, _ = widen(g.low, g.high, from)
+	_, g.high = widen(g.low, g.high, to)
+	if c.Scale < g.minScale {
+		g.minScale = c.Scale
+	}
+	g.from[g.n], g.to[g.n] = from, to
+	g.batch.add(c.Weight, c.Center, c.Scale)
+}
+
+// near sets dst to the components that matter between the first and the last of the points z. It returns the weight of
+// those that lie below, among and above the points.
+func (g *group) near(dst *batch, z *kernel.Vec64) (below, among, above float64) {
+	low, high, n := z[0], z[len(z)-1], 0
+	for i := range g.n {
+		// Copying each component, and counting only some, spares a branch that would often be mispredicted.
+		dst.weight[n], dst.center[n], dst.scale[n] = g.weight[i], g.center[i], g.scale[i]
+		under, over, weight := count(g.to[i] < low), count(g.from[i] > high), math.Float64bits(g.weight[i])
+		keep := 1 &^ (under | over)
+		below += math.Float64frombits(weight * under)
+		among += math.Float64frombits(weight * keep)
+		above += math.Float64frombits(weight * over)
+		n += int(keep)
+	}
+	dst.kernel, dst.n = g.kernel, n
+	return below, among, above
+}
+
+func count(holds bool) uint64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// meanScale returns the root of the weighted mean square of the scales.
+func (g *group) meanScale() float64 {
+	var weight, square float64
+	for i := range g.n {
+		weight += g.weight[i]
+		square += g.weight[i] * g.scale[i] * g.scale[i]
+	}
+	return math.Sqrt(square / weight)
+}
