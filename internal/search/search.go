@@ -159,6 +159,11 @@ func (s *searcher) race(ctx context.Context, candidates []Candidate) ([]verdict,
 // third of the places if they came close: members that differ in kind pool better.
 func (s *searcher) lineUp(ranked []verdict) []run {
 	const margin = 0.05
+	// Where networks gain no more over a line than chance would give them, all that they add is noise.
+	if i := slices.IndexFunc(ranked, func(v verdict) bool { return len(v.runs[0].Network.Hidden) == 0 }); i >= 0 &&
+		ranked[i].loss <= ranked[0].loss+2/float64(min(s.raceFolds, s.Split.Count())*len(s.fold(0).Held)) {
+		ranked = ranked[i : i+1]
+	}
 	runs := make([]run, cmp.Or(s.Members, replicas*s.recipe.folds))
 	for i := range runs {
 		runs[i] = run{Candidate: ranked[0].runs[0].Candidate, fold: i / replicas, rank: []float64{0, 1, -1}[i%replicas]}
