@@ -46,21 +46,31 @@ func (e *Ensemble) NewPredictor() *Predictor {
 func (p *Predictor) Forward(data *nn.Data, rows []int32) {
 	p.gather(data, rows)
 	p.tile.widen(p.calibration)
-	for field := range p.size() {
-		vecs := p.tile.field(field)
-		for k := range vecs {
-			p.records[k*p.size()+field] = vecs[k]
+	size := p.size()
+	for field := range size {
+		for k, vecs := 0, p.tile.field(field); k < len(vecs); k++ {
+			if len(rows) == 1 {
+				p.rows.Data[k*size+field] = vecs[k][0]
+			} else {
+				p.records[k*size+field] = vecs[k]
+			}
 		}
 	}
-	kernel.Transpose(p.rows, kernel.Tile(p.records), len(p.records), kernel.RoundUp(len(rows), 8))
+	if len(rows) > 1 {
+		kernel.Transpose(p.rows, kernel.Tile(p.records), len(p.records), kernel.RoundUp(len(rows), 8))
+	}
 }
 
 // gather fills the tile with the members' mixtures, as yet uncalibrated.
 func (p *Predictor) gather(data *nn.Data, rows []int32) {
 	for i := range p.members {
 		m := &p.members[i]
-		m.pass.Load(data, rows)
-		m.pass.Forward(m.weights, nn.Predicting)
+		if len(rows) == 1 && m.posterior == nil {
+			m.pass.PredictRow(m.weights, data, rows[0])
+		} else {
+			m.pass.Load(data, rows)
+			m.pass.Forward(m.weights, nn.Predicting)
+		}
 		var doubts []kernel.Vec
 		if m.posterior != nil {
 			doubts = m.posterior.Variances(m.pass)

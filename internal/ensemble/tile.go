@@ -52,7 +52,12 @@ func (t *tile) of(member, field int) []kernel.Vec {
 func (t *tile) set(member int, kept []int, mixture *nn.Mixture, doubts []kernel.Vec, share float32) {
 	pick := func(field int, from []kernel.Vec) {
 		to := t.of(member, field)
-		if clear(to); from != nil {
+		switch {
+		case from == nil:
+			clear(to)
+		case len(kept) == len(mixture.Weight()):
+			copy(to, from)
+		default:
 			for i, k := range kept {
 				to[i] = from[k]
 			}

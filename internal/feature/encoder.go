@@ -7,9 +7,11 @@
 package feature
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mixden/mixden/table"
 )
@@ -31,6 +33,9 @@ type Input struct {
 	// Donors holds raw values at evenly spaced quantiles of the training column.
 	Donors []float64 `json:"donors"`
 
+	// Order places the input within an encoded row. It follows the names, so that the columns' order in a file doesn't matter.
+	Order int `json:"order"`
+
 	// Where its encoded form starts within the numbers, the flags and the codes.
 	number, flag, code int
 }
@@ -46,7 +51,7 @@ type Encoder struct {
 // Prepare checks an Encoder that was decoded from JSON, and makes it ready for use.
 func (e *Encoder) Prepare() error {
 	e.numbers, e.flags, e.levels = 0, 0, nil
-	for i := range e.Inputs {
+	for _, i := range e.order() {
 		in := &e.Inputs[i]
 		in.number, in.flag, in.code = e.numbers, e.flags, len(e.levels)
 		if err := e.add(in); err != nil {
@@ -54,6 +59,16 @@ func (e *Encoder) Prepare() error {
 		}
 	}
 	return nil
+}
+
+// order returns the indices of the inputs by their Order.
+func (e *Encoder) order() []int {
+	indices := make([]int, len(e.Inputs))
+	for i := range indices {
+		indices[i] = i
+	}
+	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(e.Inputs[a].Order, e.Inputs[b].Order) })
+	return indices
 }
 
 func (e *Encoder) add(in *Input) error {
@@ -89,7 +104,7 @@ func (e *Encoder) Layout() (numbers, flags int, levels []int) { return e.numbers
 // Sources returns the index of the input behind each place in an encoded row.
 func (e *Encoder) Sources() []int {
 	sources := make([]int, e.numbers+e.flags+len(e.levels))
-	for i := range e.Inputs { // each input overwrites the tail that the last one claimed
+	for _, i := range e.order() { // each input overwrites the tail that the last one claimed
 		in := &e.Inputs[i]
 		for _, part := range [][]int{sources[in.number:e.numbers], sources[e.numbers:][in.flag:e.flags], sources[e.numbers+e.flags:][in.code:]} {
 			for j := range part {
@@ -117,7 +132,7 @@ func (e *Encoder) Encode(dst []float32, raw []float64, turn int) (unknown bool) 
 		in := &e.Inputs[i]
 		if in.Unknown(value) {
 			// An odd stride visits every donor, in another order for each input.
-			value, unknown = in.Donors[(Donors/2+turn*(6*i+1))%Donors], true
+			value, unknown = in.Donors[(Donors/2+turn*(6*int(uint8(in.Order))+1))%Donors], true
 		}
 		if in.Kind == table.Category {
 			codes[in.code] = float32(in.codeOf(value))

@@ -49,6 +49,14 @@ func Fit(columns []*table.Column, opts Options) (*Encoder, []Omission, error) {
 			e.Inputs = append(e.Inputs, in)
 		}
 	}
+	keys := make([]string, len(e.Inputs))
+	for i, in := range e.Inputs {
+		keys[i] = table.Fold(in.Name)
+	}
+	sorted := slices.Sorted(slices.Values(keys))
+	for i, key := range keys {
+		e.Inputs[i].Order, _ = slices.BinarySearch(sorted, key)
+	}
 	return e, omitted, e.Prepare()
 }
 
