@@ -3,11 +3,10 @@ package mixden
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"time"
+	"fmt"
+	"io"
 
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/feature"
@@ -135,19 +134,12 @@ func (f *fitting) report(p Progress) {
 
 // book returns what runs the training, with any checkpoint loaded.
 func (f *fitting) book() (*train.Book, error) {
-	book := &train.Book{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: cmp.Or(f.CheckpointEvery, 30*time.Second)}
-	if f.Checkpoint == "" {
-		return book, nil
-	}
-	hash := sha256.New()
-	hash.Write(f.model.saved.Settings)
-	if _, err := f.data.WriteTo(hash); err != nil {
-		return nil, err
-	}
-	if book.Fingerprint = hex.EncodeToString(hash.Sum(nil)); f.Resume {
-		return book, book.Resume()
-	}
-	return book, nil
+	book := &train.Book{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: f.CheckpointEvery}
+	return book, book.Open(f.Resume, func(w io.Writer) error {
+		fmt.Fprintln(w, string(f.model.saved.Settings), f.split.Fold(0).Held)
+		_, err := f.data.WriteTo(w)
+		return err
+	})
 }
 
 func (m *Model) fitBaseline(data *nn.Data, rows []int32) error {

@@ -3,13 +3,11 @@ package forecast
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"time"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/internal/calendar"
@@ -155,18 +153,13 @@ func (f *fitting) outline(s *saved, before float64) {
 // openBook readies what runs the training, with any checkpoint loaded.
 func (f *fitting) openBook() error {
 	o := &f.Options
-	f.book = &train.Book{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: cmp.Or(o.CheckpointEvery, 30*time.Second)}
-	if o.Checkpoint == "" {
-		return nil
-	}
-	hash := sha256.New()
-	hash.Write(f.common.Settings)
-	w, err := table.NewWriter(hash, "csv")
-	if err == nil {
-		err = cmp.Or(w.Write(f.panel.table), w.Close())
-	}
-	if f.book.Fingerprint = hex.EncodeToString(hash.Sum(nil)); err == nil && o.Resume {
-		return f.book.Resume()
-	}
-	return err
+	f.book = &train.Book{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: o.CheckpointEvery}
+	return f.book.Open(o.Resume, func(w io.Writer) error {
+		fmt.Fprintln(w, string(f.common.Settings))
+		rows, err := table.NewWriter(w, "csv")
+		if err != nil {
+			return err
+		}
+		return cmp.Or(rows.Write(f.panel.table), rows.Close())
+	})
 }

@@ -2,18 +2,12 @@ package forecast_test
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 
-	"github.com/nlpodyssey/safetensors"
-
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/store"
+	"github.com/mixden/mixden/internal/store/storetest"
 	"github.com/mixden/mixden/table"
 )
 
@@ -47,44 +41,11 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 	}
 }
 
-// unseal returns a model file's description, and a function that gives any other one the same tensors and a true checksum.
-func unseal(file []byte) (description string, seal func(string) []byte) {
-	size, header, err := safetensors.ReadMetadata(file)
-	if err != nil {
-		panic(err)
-	}
-	var slots []store.Slot
-	for name, info := range header.Tensors() {
-		slot, data := store.Slot{Name: name}, file[8+size:][info.DataOffsets[0]:info.DataOffsets[1]]
-		for _, n := range info.Shape {
-			slot.Shape = append(slot.Shape, int(n))
-		}
-		if info.DType == safetensors.F64 {
-			slot.Float64 = new(make([]float64, len(data)/8))
-			must(binary.Decode(data, binary.LittleEndian, *slot.Float64))
-		} else {
-			slot.Float32 = new(make([]float32, len(data)/4))
-			must(binary.Decode(data, binary.LittleEndian, *slot.Float32))
-		}
-		slots = append(slots, slot)
-	}
-	return header.Metadata()["description"], func(description string) []byte {
-		var sealed bytes.Buffer
-		_ = store.Write(&sealed, "forecaster", json.RawMessage(description), slots) // what isn't JSON gives an empty file
-		return sealed.Bytes()
-	}
-}
-
-// FuzzRead alters the description behind the checksum's back. Its seeds set each field in turn to a wrong value.
+// FuzzRead alters the description behind the checksum's back.
 func FuzzRead(f *testing.F) {
 	model := must(forecast.Load("testdata/v1.mixden"))
 	history := must(model.ReadOptions().ReadFile("testdata/shops.csv"))
-	description, seal := unseal(fileOf(model))
-	f.Add(description)
-	for i, at := range regexp.MustCompile(`":(-?[\d.e-]+|true|"[^"]*"|\[[^][{]*])`).FindAllStringSubmatchIndex(description, -1) {
-		wrong := []string{"null", strconv.Itoa(-1 - i%3), "1e300", "9000000000"}
-		f.Add(description[:at[2]] + wrong[i%len(wrong)] + description[at[3]:])
-	}
+	seal := storetest.Seed(f, fileOf(model))
 	f.Fuzz(func(t *testing.T, description string) {
 		model, err := forecast.Read(bytes.NewReader(seal(description)))
 		if err != nil {

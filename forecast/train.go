@@ -104,7 +104,11 @@ func (f *fitting) train(ctx context.Context, c course) (*result, error) {
 	for i := range jobs {
 		jobs[i] = train.Job{Options: k.Training, Net: net, Seed: f.Options.Seed*1_000_003 + uint64(f.networks+i), Data: data, Rows: rows[:len(training)], Held: rows[len(training):]}
 	}
-	f.book.OnRound = f.reporter(c, jobs[0].Seed)
+	f.book.Report = func(job int, done float64, point train.Point) {
+		if f.Options.Progress != nil {
+			f.Options.Progress(mixden.Progress{Done: min(f.done+c.share*done, 1), Network: f.networks + job, Name: c.name(), Loss: mixden.Loss(point)})
+		}
+	}
 	trainers, err := f.book.Run(ctx, jobs...)
 	f.networks, f.done = f.networks+len(jobs), f.done+c.share
 	for _, t := range trainers {
@@ -116,24 +120,6 @@ func (f *fitting) train(ctx context.Context, c course) (*result, error) {
 		return nil, err
 	}
 	return &result{c, &model}, err
-}
-
-// reporter returns what tells the user of each round of a course, whose jobs' seeds count up from the given one.
-func (f *fitting) reporter(c course, firstSeed uint64) func(*train.Trainer) {
-	if f.Options.Progress == nil {
-		return nil
-	}
-	done := make([]float64, c.members)
-	return func(t *train.Trainer) {
-		member, total := int(t.Seed-firstSeed), f.done
-		if done[member] = float64(t.Step) / float64(t.Steps); t.Done {
-			done[member] = 1
-		}
-		for _, share := range done {
-			total += c.share * share / float64(c.members)
-		}
-		f.Options.Progress(mixden.Progress{Done: min(total, 1), Network: f.networks + member, Name: c.name(), Loss: mixden.Loss(t.History[len(t.History)-1])})
-	}
 }
 
 func (r *result) member() *ensemble.Member { return r.model.saved.Ensemble.Members[0] }

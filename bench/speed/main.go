@@ -7,18 +7,21 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
-	"time"
 
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/bench/internal/measure"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/internal/train"
+	"github.com/mixden/mixden/table"
 )
 
 const predictRows = 4096
@@ -38,26 +41,55 @@ func main() {
 		log.Fatal("usage: speed WORKLOADS.json [WORKLOAD...]")
 	}
 	var workloads map[string]workload
-	text, err := os.ReadFile(os.Args[1])
-	check(err)
-	check(json.Unmarshal(text, &workloads))
+	measure.Check(json.Unmarshal(measure.Must(os.ReadFile(os.Args[1])), &workloads))
 	names := os.Args[2:]
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(workloads))
 	}
 	for _, name := range names {
-		w, err := nn.Choose("workload", name, workloads)
-		check(err)
-		training, predicting := measure(w.job())
-		check(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "workload": name,
-			"train_rows_s": math.Round(training), "predict_rows_s": math.Round(predicting)}))
+		w := measure.Must(nn.Choose("workload", name, workloads))
+		job := w.job()
+		training, predicting := throughput(job)
+		measure.Print(map[string]any{"peer": "mixden", "workload": name, "train_rows_s": math.Round(training),
+			"predict_rows_s": math.Round(predicting), "one_row_us": 1e6 * w.oneRow(job), "flop_row": w.flops(job.Net)})
 	}
 }
 
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
+// flops returns the operations in the products of one row's prediction.
+func (w workload) flops(net *nn.Network) int {
+	dense := 0
+	for _, layer := range net.Dense {
+		dense += layer.Rows * layer.Cols
 	}
+	return 2 * (dense + (net.Count()-dense)*w.Window)
+}
+
+// oneRow returns the seconds from setting one row's inputs on a Predictor to
+// having its distribution. An LSTM has no Predictor, so there it times the network alone.
+func (w workload) oneRow(job train.Job) float64 {
+	const calls = 100
+	if w.LSTM != nil {
+		pass, weights := job.Net.NewPass(), job.Net.NewWeights(rand.New(rand.NewPCG(0, 0)), job.Data, job.Rows)
+		return measure.BestSeconds(func() { pass.PredictRow(weights, job.Data, 0) })
+	}
+	var names []string
+	rows := make([][]float64, kernel.Lanes)
+	for column := range w.Inputs + w.Targets {
+		names = append(names, fmt.Sprint("c", column))
+		for i := range rows {
+			rows[i] = append(rows[i], rand.NormFloat64())
+		}
+	}
+	p := measure.Must(mixden.Fit(context.Background(), measure.Must(table.FromRows(names, rows)), mixden.Config{Targets: names[w.Inputs:],
+		Hidden: w.Hidden, Activation: w.Activation, Components: w.Components, Kernel: w.Kernel, Covariance: nn.Spherical, Epochs: 1})).NewPredictor()
+	return measure.BestSeconds(func() {
+		for range calls {
+			for i, name := range names[:w.Inputs] {
+				p.SetNumber(name, rows[0][i])
+			}
+			measure.Must(p.PredictJoint())
+		}
+	}) / calls
 }
 
 // job returns endless training with Adam on random rows. Unlike the peers', it
@@ -71,8 +103,7 @@ func (w workload) job() train.Job {
 	if w.Dropout > 0 {
 		spec.Dropout = slices.Repeat([]float64{w.Dropout}, len(w.Hidden))
 	}
-	net, err := nn.New(spec)
-	check(err)
+	net := measure.Must(nn.New(spec))
 	job := train.Job{Net: net, Data: nn.NewData(max(8*w.Batch, 4*predictRows), spec.Inputs.Width(), w.Targets, false),
 		Options: train.Options{Optimizer: "adam", Rate: 1e-3, Beta2: 0.999, Batch: w.Batch, Steps: math.MaxInt32, Round: 2 + 1e9/(w.Batch*net.Count()*max(w.Window, 1))}}
 	if w.FGSM {
@@ -91,11 +122,11 @@ func (w workload) job() train.Job {
 	return job
 }
 
-// measure returns the rows a second of training and of prediction.
-func measure(job train.Job) (training, predicting float64) {
+// throughput returns the rows a second of training and of prediction.
+func throughput(job train.Job) (training, predicting float64) {
 	workers, trainer := team.New(team.Threads(0)), train.New(job)
 	defer workers.Close()
-	training = float64(job.Round*job.Batch) / bestSeconds(func() { check(trainer.Advance(context.Background(), workers)) })
+	training = float64(job.Round*job.Batch) / measure.BestSeconds(func() { measure.Check(trainer.Advance(context.Background(), workers)) })
 
 	var passes []*nn.Pass
 	for range workers.Size() {
@@ -105,20 +136,5 @@ func measure(job train.Job) (training, predicting float64) {
 		passes[worker].Load(job.Data, job.Rows[tile*kernel.Lanes:][:kernel.Lanes])
 		passes[worker].Forward(trainer.Best, nn.Predicting)
 	}
-	return training, predictRows / bestSeconds(func() { workers.Run(predictRows/kernel.Lanes, predict) })
-}
-
-// bestSeconds is the stopwatch of peers/timing.py.
-func bestSeconds(call func()) float64 {
-	call()
-	call()
-	best := math.Inf(1)
-	for range 5 {
-		calls, start := 0, time.Now()
-		for ; time.Since(start) < 300*time.Millisecond; calls++ {
-			call()
-		}
-		best = min(best, time.Since(start).Seconds()/float64(calls))
-	}
-	return best
+	return training, predictRows / measure.BestSeconds(func() { workers.Run(predictRows/kernel.Lanes, predict) })
 }

@@ -162,16 +162,21 @@ func TestHugeOutputsStayFinite(t *testing.T) {
 }
 
 func TestARowsPredictionIgnoresItsTile(t *testing.T) {
-	f := newFixture(t, Spec{Inputs: Inputs{Numbers: 3, Flags: 1, Levels: []int{70}}, Waves: 4, Frequency: 1, Lookup: true, Hidden: []int{21}, Activation: "silu",
-		BatchNorm: true, Dropout: []float64{0.5}, Head: Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}}, "exact")
-	f.pass.Settle(f.weights, f.data, f.rows)
-	f.pass.Forward(f.weights, Predicting)
-	together := f.pass.Mixture().Center(0)[1]
-	for i := range f.rows {
-		f.pass.Load(f.data, f.rows[i:i+1])
+	for name, spec := range map[string]Spec{
+		"embeddings": {Inputs: Inputs{Numbers: 3, Flags: 1, Levels: []int{70, 3}}, Waves: 4, Frequency: 1, Lookup: true, Dropout: []float64{0.5, 0}},
+		"batch norm": {Inputs: Inputs{Numbers: 3}, BatchNorm: true},
+		"lstm":       {Inputs: Inputs{Steps: 4, Channels: 2, Numbers: 1}, LSTM: []int{70, 5}},
+	} {
+		spec.Hidden, spec.Activation, spec.Head = []int{64, 21}, "silu", Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}
+		f := newFixture(t, spec, "exact")
+		f.pass.Settle(f.weights, f.data, f.rows)
 		f.pass.Forward(f.weights, Predicting)
-		if alone := f.pass.Mixture().Center(0)[1][0]; alone != together[i] {
-			t.Fatalf("row %d: %g alone, %g in a tile", i, alone, together[i])
+		together := f.pass.Mixture().Center(0)[1]
+		for _, row := range f.rows {
+			f.pass.PredictRow(f.weights, f.data, row)
+			if alone := f.pass.Mixture().Center(0)[1][0]; alone != together[row] {
+				t.Fatalf("%s, row %d: %g alone, %g in a tile", name, row, alone, together[row])
+			}
 		}
 	}
 }

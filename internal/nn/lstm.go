@@ -69,6 +69,7 @@ func (n *Network) initLSTM(w []float32, rng *rand.Rand) {
 // last hidden state joins the other features at the first dense layer.
 type lstm struct {
 	layers     []lstmLayer
+	row        []rowLSTM    // made by the first PredictRow
 	out, delta []kernel.Vec // the last hidden state, and the gradient by it
 	byInputs   []kernel.Vec // the gradient by the window, then by the numbers
 }

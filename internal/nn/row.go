@@ -5,7 +5,7 @@ import "github.com/mixden/mixden/internal/kernel"
 // PredictRow is Load and Forward for one row, and leaves its mixture in the first
 // lane. The dense layers lay their units across the lanes, so none is idle, and
 // take each sum in the same order as a tile does, so the bits are the same.
-// Nothing but the Mixture may be used afterwards.
+// Nothing but the Mixture may be used afterwards, and the weights must be the same at each call.
 func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
 	if p.net.BatchNorm {
 		p.Load(data, []int32{row})
@@ -18,7 +18,7 @@ func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
 	}
 	p.mode, p.tile.lanes = Predicting, kernel.Width
 	p.embed(weights)
-	p.recur(weights)
+	p.recurRow(weights)
 
 	x := kernel.Tile(p.layers[0].in).T()
 	for i := range p.layers {
@@ -35,4 +35,52 @@ func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
 		p.head.out.all[j][0] = x.Data[j]
 	}
 	p.head.forward()
+}
+
+// A rowLSTM is one layer of an LSTM, laid out for a single row.
+type rowLSTM struct {
+	weights kernel.Matrix // transposed, with each gate padded to whole Vecs
+	in      []float32     // the inputs, the hidden state and a one
+	gates   blocks
+	cell    []kernel.Vec
+	hidden  blocks // after each step
+}
+
+func newRowLSTM(l *lstmLayer, steps int, weights []float32) rowLSTM {
+	vecs := kernel.RoundUp(l.units, kernel.Lanes) / kernel.Lanes
+	stride := oddLines(gates * vecs * kernel.Lanes)
+	r := rowLSTM{kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(l.Cols*stride/kernel.Lanes + 1)), Row: stride, Col: 1},
+		make([]float32, l.Cols), newBlocks(gates, vecs), kernel.NewVecs(vecs), newBlocks(steps, vecs)}
+	for i := range l.Rows {
+		for j, w := range l.Row(weights, i) {
+			r.weights.Data[j*stride+i/l.units*vecs*kernel.Lanes+i%l.units] = w
+		}
+	}
+	r.in[l.Cols-1] = 1
+	return r
+}
+
+// recurRow is recur for the row in staging.
+func (p *Pass) recurRow(weights []float32) {
+	s, steps := &p.lstm, p.net.Inputs.Steps
+	below := kernel.Matrix{Data: p.staging.Data, Row: p.net.Inputs.Channels} // [step][input]
+	for i := range s.layers {
+		if len(s.row) == i {
+			s.row = append(s.row, newRowLSTM(&s.layers[i], steps, weights))
+		}
+		l, r := &s.layers[i], &s.row[i]
+		state, products := r.in[l.inputs:][:l.units], kernel.Floats(r.gates.all)
+		clear(state)
+		clear(r.cell)
+		for step := range steps {
+			copy(r.in[:l.inputs], below.Data[step*below.Row:])
+			kernel.MatMul(kernel.Matrix{Data: products, Col: 1}, kernel.Matrix{Data: r.in, Col: 1}, r.weights, 1, l.Cols, len(products))
+			kernel.LSTM(r.hidden.at(step), r.cell, r.cell, r.gates.at(0), r.gates.at(1), r.gates.at(2), r.gates.at(3))
+			copy(state, kernel.Floats(r.hidden.at(step)))
+		}
+		below = kernel.Matrix{Data: kernel.Floats(r.hidden.all), Row: r.hidden.size * kernel.Lanes}
+	}
+	for unit := range s.out {
+		s.out[unit][0] = below.Data[(steps-1)*below.Row+unit]
+	}
 }

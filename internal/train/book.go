@@ -3,6 +3,8 @@ package train
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -24,23 +26,21 @@ import (
 // state that was saved under its number, and a finished one takes no time.
 type Book struct {
 	Threads int
-	// OnRound, if set, is told of each round of each job. Calls don't overlap.
-	OnRound func(*Trainer)
 	// Report, if set, is told of each round: which of Run's jobs took it, and what
 	// share of them all is done. Calls don't overlap.
 	Report func(job int, done float64, point Point)
 
-	// Checkpoint, if set, is the file to save to at most Every so often, and when a Run is interrupted.
+	// Checkpoint, if set, is the file to save to at most Every so often (30 s
+	// by default), and when a Run is interrupted.
 	Checkpoint string
 	Every      time.Duration
-	// Fingerprint identifies the data and the settings.
-	Fingerprint string
 
-	mu      sync.Mutex
-	states  []State // of each job so far, as of its last round
-	resumed *store.File
-	earlier []State
-	saved   time.Time
+	fingerprint string
+	mu          sync.Mutex
+	states      []State // of each job so far, as of its last round
+	resumed     *store.File
+	earlier     []State
+	saved       time.Time
 }
 
 type checkpoint struct {
@@ -48,8 +48,19 @@ type checkpoint struct {
 	States      []State `json:"states"`
 }
 
-// Resume loads the checkpoint.
-func (b *Book) Resume() error {
+// Open readies the checkpoint, if there is to be one, and loads it if resume is
+// set. identify writes the data and the settings, which a checkpoint must match.
+func (b *Book) Open(resume bool, identify func(io.Writer) error) error {
+	if b.Checkpoint == "" {
+		return nil
+	}
+	hash := sha256.New()
+	if err := identify(hash); err != nil {
+		return err
+	}
+	if b.fingerprint = hex.EncodeToString(hash.Sum(nil)); !resume {
+		return nil
+	}
 	file, err := os.Open(b.Checkpoint)
 	if err != nil {
 		return err
@@ -59,7 +70,7 @@ func (b *Book) Resume() error {
 	if b.resumed, err = store.Read(file); err == nil {
 		err = b.resumed.Describe("checkpoint", &saved)
 	}
-	if err == nil && saved.Fingerprint != b.Fingerprint {
+	if err == nil && saved.Fingerprint != b.fingerprint {
 		err = errors.New("it comes from other data or other settings; resume with the same ones, or start afresh")
 	}
 	if err != nil {
@@ -140,10 +151,7 @@ func (b *Book) enter(first, job int, done []float64, t *Trainer) error {
 	if b.Report != nil {
 		b.Report(job, floats.Sum(done)/float64(len(done)), t.History[len(t.History)-1])
 	}
-	if b.OnRound != nil {
-		b.OnRound(t)
-	}
-	if b.Checkpoint != "" && time.Since(b.saved) >= b.Every {
+	if b.Checkpoint != "" && time.Since(b.saved) >= cmp.Or(b.Every, 30*time.Second) {
 		return b.save()
 	}
 	return nil
@@ -156,6 +164,6 @@ func (b *Book) save() error {
 		tensors = append(tensors, slots(number, b.states[number].vectors())...)
 	}
 	return atomicfile.Write(b.Checkpoint, func(w io.Writer) error {
-		return store.Write(w, "checkpoint", checkpoint{b.Fingerprint, b.states}, tensors)
+		return store.Write(w, "checkpoint", checkpoint{b.fingerprint, b.states}, tensors)
 	})
 }

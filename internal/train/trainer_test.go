@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
@@ -25,7 +26,7 @@ func busyJob() Job {
 	net := must(nn.New(nn.Spec{Inputs: nn.Inputs{Numbers: 2}, Waves: 4, Frequency: 1, InputNoise: 0.01, Hidden: []int{90, 70}, Activation: "silu",
 		Dropout: []float64{0.1, 0.1}, BatchNorm: true, Head: nn.Head{Targets: 1, Components: 3, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp", ScaleFloor: 1e-3}}))
 	return Job{Net: net, Seed: 7, Data: data, Rows: data.Rows()[:1800], Held: data.Rows()[1800:],
-		Options: Options{Optimizer: "adamw", Rate: 0.01, Beta2: 0.99, Decay: 0.01, Cosine: true, Clip: 1, Average: 0.9, L2: 1e-4,
+		Options: Options{Optimizer: "soap", Rate: 0.01, Beta2: 0.99, Decay: 0.01, Cosine: true, Clip: 1, Average: 0.9, L2: 1e-4,
 			Batch: 1600, Steps: 6, Round: 2, Adversarial: Twice, Epsilon: 0.05}}
 }
 
@@ -48,16 +49,25 @@ func TestResumingGivesTheSameResult(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	broken := &Book{Threads: 2, Checkpoint: path, Fingerprint: "a", OnRound: func(*Trainer) { cancel() }}
+	broken := &Book{Threads: 2, Checkpoint: path, Report: func(int, float64, Point) { cancel() }}
+	named := func(name string) func(io.Writer) error {
+		return func(w io.Writer) error {
+			_, err := io.WriteString(w, name)
+			return err
+		}
+	}
+	if err := broken.Open(false, named("a")); err != nil {
+		t.Fatal(err)
+	}
 	if _, err := broken.Run(ctx, job); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v, want an interruption", err)
 	}
-	if err := (&Book{Checkpoint: path, Fingerprint: "b"}).Resume(); err == nil {
+	if err := (&Book{Checkpoint: path}).Open(true, named("b")); err == nil {
 		t.Error("resumed with other settings")
 	}
 	rounds := 0
-	book := &Book{Threads: 1, Checkpoint: path, Fingerprint: "a", OnRound: func(*Trainer) { rounds++ }}
-	if err := book.Resume(); err != nil {
+	book := &Book{Threads: 1, Checkpoint: path, Report: func(int, float64, Point) { rounds++ }}
+	if err := book.Open(true, named("a")); err != nil {
 		t.Fatal(err)
 	}
 	if resumed := must(book.Run(t.Context(), job))[0]; !reflect.DeepEqual(unbroken.State, resumed.State) || rounds != 2 {
