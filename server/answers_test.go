@@ -96,8 +96,8 @@ func TestForecastGivesTheLibrarysNumbers(t *testing.T) {
 			}
 		}
 	}
-	if got := answers(t, h, "/v1/forecast", `{"horizon": 2, "history": `+jsonRows(data)+`}`).Rows; len(got) != 4 {
-		t.Errorf("two steps of two series gave %d rows", len(got))
+	if got := answers(t, h, "/v1/forecast", `{"horizon": 2, "mixture": true, "history": `+jsonRows(data)+`}`).Rows; len(got) != 4 || got[0]["weights"] == nil {
+		t.Errorf("two steps of two series gave %v", got)
 	}
 	for body, want := range map[string]string{
 		`{"history": ` + jsonRows(data.Take(past)) + `}`:                    `\"promotion\" is known in advance`,

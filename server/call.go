@@ -1,10 +1,7 @@
 package server
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"iter"
 	"math"
 	"net/http"
@@ -57,8 +54,11 @@ func (c *call) run(ctx context.Context, op operation, body []byte) error {
 	return request.answer(ctx, c)
 }
 
-// summarise adds the plan's columns for each of the distributions to the reply.
-func (c *call) summarise(ctx context.Context, plan *answer.Plan, all distributions) error {
+// describe adds each distribution to the reply, whole or as the plan's columns.
+func (c *call) describe(ctx context.Context, plan *answer.Plan, all distributions, whole bool) error {
+	if whole {
+		return c.reply.addMixtures(ctx, plan, all)
+	}
 	if all.Len() > 1 { // a single row is bounded by maxQuestions
 		header, err := plan.Columns(window{all, 0, 0})
 		if err != nil {
@@ -101,7 +101,10 @@ type window struct {
 func windows(all distributions) iter.Seq[window] {
 	const size = 64
 	return func(yield func(window) bool) {
-		for from := 0; from < all.Len() && yield(window{all, from, min(from+size, all.Len())}); from += size {
+		for from := 0; from < all.Len(); from += size {
+			if !yield(window{all, from, min(from+size, all.Len())}) {
+				return
+			}
 		}
 	}
 }
@@ -115,55 +118,4 @@ func (w window) Novelty(row int) float64 {
 		return all.Novelty(w.from + row)
 	}
 	return math.NaN()
-}
-
-// maxReplyBytes holds whatever the number of values, since names and kept text take room too.
-const maxReplyBytes = 64 << 20
-
-// A reply gathers rows as JSON Lines. It is held whole, so that a late error still gets its status.
-type reply struct{ text []byte }
-
-const replyStart = `{"rows":[`
-
-func (r *reply) Write(lines []byte) (int, error) {
-	if r.text == nil {
-		r.text = append(make([]byte, 0, 512), replyStart...)
-	}
-	if len(r.text)+len(lines) > maxReplyBytes {
-		return 0, excessive("the answer is over the limit of %d bytes; ask for less at a time", maxReplyBytes)
-	}
-	r.text = append(r.text, lines...)
-	return len(lines), nil
-}
-
-func (r *reply) addTables(ctx context.Context, parts iter.Seq2[*table.Table, error]) error {
-	writer, err := table.NewWriter(r, "jsonl")
-	if err != nil {
-		return err
-	}
-	for part, err := range parts {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		if err := writer.Write(part); err != nil {
-			return err
-		}
-	}
-	return writer.Close()
-}
-
-// finish turns the lines into one JSON object.
-func (r *reply) finish(notes []string) []byte {
-	_, _ = r.Write(nil) // starts a reply that has no rows
-	text := bytes.TrimSuffix(r.text, []byte("\n"))
-	for i, c := range text {
-		if c == '\n' {
-			text[i] = ','
-		}
-	}
-	if text = append(text, ']'); len(notes) > 0 {
-		list, _ := json.Marshal(notes) // strings can't fail
-		text = append(append(text, `,"notes":`...), list...)
-	}
-	return append(text, "}\n"...)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -49,8 +50,8 @@ type forecastRequest struct {
 }
 
 func (r *forecastRequest) answer(ctx context.Context, c *call) error {
-	query := r.query()
-	if err := checkQuery(query); err != nil {
+	query, err := r.query()
+	if err := cmp.Or(err, checkQuery(query)); err != nil {
 		return err
 	}
 	next, err := r.forecast(ctx, c.series, c.opts.MaxRows)
@@ -66,7 +67,7 @@ func (r *forecastRequest) answer(ctx context.Context, c *call) error {
 		return err
 	}
 	c.rows, c.notes = next.Len(), next.Notes()
-	return c.summarise(ctx, plan, next)
+	return c.describe(ctx, plan, next, r.Mixture)
 }
 
 func (r *forecastRequest) forecast(ctx context.Context, m *seriesModel, maxRows int) (_ *forecast.Forecast, err error) {

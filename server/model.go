@@ -41,20 +41,20 @@ func Load(path string) (Model, error) {
 }
 
 // Read is Load for a stream.
-func Read(r io.Reader) (model Model, err error) {
+func Read(r io.Reader) (Model, error) {
 	var content bytes.Buffer
-	file, err := store.Read(io.TeeReader(r, &content))
-	switch {
-	case err != nil:
-	case file.Kind == "forecaster":
-		model, err = forecast.Read(&content)
-	default:
-		model, err = mixden.Read(&content)
+	model, err := mixden.Read(io.TeeReader(r, &content))
+	if err == nil {
+		return model, nil
 	}
+	if file, _ := store.Read(bytes.NewReader(content.Bytes())); file == nil || file.Kind != "forecaster" {
+		return nil, err
+	}
+	forecaster, err := forecast.Read(&content)
 	if err != nil {
 		return nil, err
 	}
-	return model, nil
+	return forecaster, nil
 }
 
 // served is a model with all that is worked out once for it.

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -15,27 +13,15 @@ import (
 type predictRequest struct {
 	subject
 	questions
-	Mixture bool `json:"mixture,omitzero" doc:"Give each row's whole distribution instead of summaries."`
 }
 
 func (r *predictRequest) answer(ctx context.Context, c *call) error {
-	if r.Mixture && !reflect.ValueOf(r.questions).IsZero() {
-		return invalid("mixture gives whole distributions, so it goes with no options but keep and given")
+	query, err := r.query()
+	if err != nil {
+		return err
 	}
-	return c.predict(ctx, r.Rows, r.complete(r.query()), func(plan *answer.Plan, all distributions) error {
-		if !r.Mixture {
-			return c.summarise(ctx, plan, all)
-		}
-		for w := range windows(all) {
-			lines, err := plan.Mixtures(w)
-			for i := 0; err == nil && i < len(lines); i++ {
-				_, err = c.reply.Write(append(lines[i], '\n'))
-			}
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-		}
-		return nil
+	return c.predict(ctx, r.Rows, r.complete(query), func(plan *answer.Plan, all distributions) error {
+		return c.describe(ctx, plan, all, r.Mixture)
 	})
 }
 

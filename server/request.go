@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -34,6 +35,7 @@ type questions struct {
 	UpperShortfall []float64 `json:"upper_shortfall,omitzero" doc:"The mean above the quantiles at these levels."`
 	LowerShortfall []float64 `json:"lower_shortfall,omitzero" doc:"The mean below the quantiles at these levels."`
 	MeanBetween    []span    `json:"mean_between,omitzero" doc:"The mean of the outcomes between two values. An absent end is open."`
+	Mixture        bool      `json:"mixture,omitzero" doc:"Give each whole distribution instead of summaries."`
 }
 
 type grid struct {
@@ -58,7 +60,10 @@ func (o *operand) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (q *questions) query() answer.Query {
+func (q questions) query() (answer.Query, error) {
+	if q.Mixture && !reflect.DeepEqual(q, questions{Mixture: true}) {
+		return answer.Query{}, invalid("mixture gives whole distributions, so it has no room for other questions")
+	}
 	texts := func(operands []operand) (list []string) {
 		for _, o := range operands {
 			list = append(list, string(o))
@@ -73,7 +78,7 @@ func (q *questions) query() answer.Query {
 	for _, s := range q.MeanBetween {
 		query.MeanBetween = append(query.MeanBetween, answer.Limits{Low: string(s.Low), High: string(s.High)})
 	}
-	return query
+	return query, nil
 }
 
 // subject is what predict and sample are asked about.

@@ -103,8 +103,7 @@ func (in *input) cut(outcomes []outcome) (group []slice) {
 				} else {
 					add("= "+in.spell(span.Low), span.Contains)
 				}
-				for from = to; from < n && in.sorted[from] == span.High; from++ { // ties stay together
-				}
+				from = in.atMost(span.High) // ties stay together
 			}
 		}
 	}

@@ -25,7 +25,8 @@ func (s *study) showDensities(ctx context.Context, r *Report) error {
 				size = chart.Full
 			}
 			if w.narrowed {
-				caption = fmt.Sprintf("Dots are the %s most like the held one in the other inputs.", counted(len(w.near), "row"))
+				caption = fmt.Sprintf("Dots are the %s most like the held one in the other inputs. Where those still differ, the dots scatter more than the prediction.",
+					counted(len(w.near), "row"))
 			}
 			part.add("density", t.Name+" along "+in.name, caption, w.heatMap(t, size))
 		}

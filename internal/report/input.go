@@ -58,8 +58,12 @@ func zoneOf(name string) *time.Location {
 
 // ranks returns the shares of the values that are below x, and at most x.
 func (in *input) ranks(x float64) (from, to float64) {
-	n := len(in.sorted)
-	return float64(sort.SearchFloat64s(in.sorted, x)) / float64(n), float64(sort.Search(n, func(i int) bool { return in.sorted[i] > x })) / float64(n)
+	n := float64(len(in.sorted))
+	return float64(sort.SearchFloat64s(in.sorted, x)) / n, float64(in.atMost(x)) / n
+}
+
+func (in *input) atMost(x float64) int {
+	return sort.Search(len(in.sorted), func(i int) bool { return in.sorted[i] > x })
 }
 
 // apart says how unlike two values are, from 0 to 1. Ranks make that free of units and tails.
@@ -102,6 +106,26 @@ func (in *input) spell(x float64) string {
 }
 
 func instant(seconds float64) time.Time { return time.UnixMilli(int64(1000 * seconds)) }
+
+func (in *input) whole() bool {
+	return in.zone == nil && !slices.ContainsFunc(in.sorted, func(x float64) bool { return x != math.Round(x) })
+}
+
+// snap returns a function that moves a value to one that could occur: a model has no reason to be
+// sensible between whole numbers. Over a long span, a time keeps the held row's weekday and hour,
+// whose cycles would be too fine to see.
+func (in *input) snap(held, span float64) func(float64) float64 {
+	const day, week, fewestSteps = 24 * 3600, 7 * 24 * 3600, 20
+	if in.whole() {
+		return math.Round
+	}
+	for _, step := range []float64{week, day} {
+		if in.zone != nil && span > fewestSteps*step && !math.IsNaN(held) {
+			return func(x float64) float64 { return held + step*math.Round((x-held)/step) }
+		}
+	}
+	return func(x float64) float64 { return x }
+}
 
 // with returns a column like the input's that holds other values.
 func (in *input) with(values []float64) *table.Column {

@@ -26,9 +26,11 @@ type Report struct {
 	Warnings []string
 	Verdict  []finding
 	// Scores is a table, whose first row is its header and whose last column explains.
-	Scores   [][]string
-	Notes    []string
-	Sections []*section
+	Scores [][]string
+	Notes  []string
+	// Strangers tells, column by column, of values that the model had never met.
+	Strangers []string
+	Sections  []*section
 }
 
 // A finding answers one question in a few words, then gives the evidence.

@@ -83,9 +83,8 @@ func rowDensity(m dist.Mixture, t *target, value float64) *chart.Chart {
 	c.Line(chart.Points(xs, ys), chart.Style{Color: chart.Blue, Size: 1.1})
 	peak := cmp.Or(slices.Max(densities), 1)
 	for _, one := range masses {
-		top, style := chart.Point{X: one.value, Y: min(0.1+3*one.share, 0.85) * peak}, chart.Style{Label: "chance of one value", Color: chart.Green, Size: 2}
-		c.Line([]chart.Point{{X: one.value}, top}, style)
-		c.Text(chart.Point{X: one.value, Y: top.Y + 0.08*peak}, percent(one.share))
+		c.Line([]chart.Point{{X: one.value}, {X: one.value, Y: min(0.1+3*one.share, 1) * peak}},
+			chart.Style{Label: percent(one.share) + " at " + number(one.value), Color: chart.Green, Size: 3})
 	}
 	c.Vertical(m.Mean(), chart.Style{Label: "mean", Color: chart.Ink, Size: 0.8, Dashed: true})
 	c.Vertical(value, chart.Style{Label: "observed", Color: chart.Vermilion, Size: 1.5})

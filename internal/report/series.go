@@ -59,7 +59,7 @@ func scoredTargets(e *forecast.Evaluation) []forecast.TargetScores {
 	return first(where(e.Targets, func(t forecast.TargetScores) bool { return t.Rows > 0 }), mostTargets)
 }
 
-// forecasts counts the independent outcomes cautiously, since the steps of one forecast miss together.
+// forecasts counts each forecast as one outcome, since the steps of one forecast miss together.
 func forecasts(t forecast.TargetScores) float64 { return max(float64(t.Rows)/float64(len(t.Steps)), 1) }
 
 func judgeForecasts(e *forecast.Evaluation) finding {
@@ -94,7 +94,7 @@ func judgeForecastIntervals(e *forecast.Evaluation) finding {
 		evidence = append(evidence, fmt.Sprintf("Its 90%% intervals%s hold %s of the true values, and its 80%% intervals %s.",
 			of(t.Name, len(e.Targets)), percent(t.Coverage90), percent(inner.share)))
 	}
-	return gradeCoverages(coverages, append(evidence, fmt.Sprintf("Chance alone could move the 90%% by %.1f points.", 200*coverages[0].chance())))
+	return gradeCoverages(coverages, append(evidence, fmt.Sprintf("Chance alone could move the 90%% by %.1f points, or more if the forecasts overlap.", 200*coverages[0].chance())))
 }
 
 func findFailingSteps(e *forecast.Evaluation) finding {

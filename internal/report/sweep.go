@@ -37,13 +37,16 @@ func (s *study) newSweep(ctx context.Context, in *input, columns int, beyond flo
 		w.reach = bulk(in.values, 0)
 	}
 	span := padded(w.reach, beyond)
+	if w.axis.Whole = in.whole(); w.axis.Whole {
+		span = union(span, dist.Interval{Low: w.reach.Low - 0.49, High: w.reach.High + 0.49})
+	}
 	if len(in.levels) > 0 {
 		span, w.axis.Names = dist.Interval{Low: -0.5, High: float64(len(in.levels)) - 0.5}, each(in.levels, in.spell)
 		columns -= columns % len(in.levels)
 	}
 	w.axis.Low, w.axis.High = span.Low, span.High
 	w.xs = each(upTo(columns), func(i int) float64 { return span.Low + span.Width()*(float64(i)+0.5)/float64(columns) })
-	values := w.xs
+	values := each(w.xs, in.snap(in.values[s.held], span.Width()))
 	if len(in.levels) > 0 {
 		values = each(w.xs, func(x float64) float64 { return in.levels[int(x+0.5)] })
 	}

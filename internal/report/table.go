@@ -16,11 +16,12 @@ func OfTable(ctx context.Context, model *mixden.Model, data *table.Table, thread
 		return nil, err
 	}
 	r := &Report{
-		Title:    "Predictions of " + listed(model.Targets(), mostTargets),
-		Subtitle: s.subtitle(data),
-		Verdict:  []finding{s.judgeSkill(), s.judgeIntervals(), s.findFailures()},
-		Scores:   s.scoreTable(),
-		Notes:    s.notes(data),
+		Title:     "Predictions of " + listed(model.Targets(), mostTargets),
+		Subtitle:  s.subtitle(data),
+		Verdict:   []finding{s.judgeSkill(), s.judgeIntervals(), s.findFailures()},
+		Scores:    s.scoreTable(),
+		Notes:     s.notes(data),
+		Strangers: s.scores.Notes,
 	}
 	if model.TrainedOn(data) {
 		r.Warnings = append(r.Warnings, s.trainingWarning())
@@ -108,5 +109,5 @@ func (s *study) notes(data *table.Table) []string {
 	if len(s.targets) < len(s.info.Targets) {
 		notes = append(notes, fmt.Sprintf("Calibration and the figures cover the first %d targets.", len(s.targets)))
 	}
-	return append(notes, first(s.scores.Notes, 10)...)
+	return notes
 }

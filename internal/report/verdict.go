@@ -159,7 +159,7 @@ func (s *study) findFailures() finding {
 			sentence(all[0]) + " That is the lowest."}
 	}
 	if len(wide) > 0 && len(narrow) == 0 {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("Intervals are wider than needed in %s, such as %v.", counted(len(wide), "slice"), wide[len(wide)-1].slice))
+		f.Evidence = append(f.Evidence, fmt.Sprintf("Intervals are wider than needed in %s, the most so with %v.", counted(len(wide), "slice"), wide[len(wide)-1].slice))
 	}
 	return f
 }

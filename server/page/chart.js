@@ -1,6 +1,6 @@
 // Draws one density in an SVG element.
 
-const frame = { left: 76, right: 740, top: 10, bottom: 256 };
+const frame = { left: 76, right: 740, top: 18, bottom: 256 };
 
 // roundStep returns the 1, 2 or 5 times a power of ten that cuts a span into about so many parts.
 export function roundStep(span, parts) {
@@ -42,9 +42,11 @@ export function valueAt(svg, event, edges) {
 export function draw(svg, { name, edges, cdf, stepped, threshold, quantiles }) {
   const low = edges[0], high = edges.at(-1);
   const densities = cdf.slice(1).map((p, i) => Math.max(p - cdf[i], 0) / (edges[i + 1] - edges[i]));
-  const peak = 1.05 * Math.max(...densities) || 1;
+  // A lone spike, such as the mass at zero or at a cap, would flatten the rest. It is cut short and labelled with its chance.
+  const body = densities.filter((density, i) => stepped || density < 4 * Math.max(densities[i - 1] ?? 0, densities[i + 1] ?? 0));
+  const peak = Math.max(1.1 * Math.max(...body), Math.max(...densities) / 500) || 1;
   const x = (value) => frame.left + (frame.right - frame.left) * Math.min(Math.max((value - low) / (high - low), 0), 1);
-  const y = (density) => frame.bottom - (frame.bottom - frame.top) * density / peak;
+  const y = (density) => frame.bottom - (frame.bottom - frame.top) * Math.min(density / peak, 1);
 
   const points = densities.flatMap((density, i) =>
     (stepped ? [edges[i], edges[i + 1]] : [(edges[i] + edges[i + 1]) / 2]).map((value) => [x(value), y(density)]));
@@ -65,6 +67,7 @@ export function draw(svg, { name, edges, cdf, stepped, threshold, quantiles }) {
     shape("polygon", { class: "below", points: area((a) => Math.min(a, cut)) }),
     shape("polygon", { class: "above", points: area((a) => Math.max(a, cut)) }),
     shape("polyline", { class: "curve", points: points.join(" ") }),
+    ...densities.flatMap((density, i) => (density > peak ? shape("text", { x: x(edges[i]), y: frame.top - 4 }, `${show(100 * (cdf[i + 1] - cdf[i]), 0.1)}%`) : [])),
     shape("line", { class: "cut", x1: cut, x2: cut, y1: frame.top, y2: frame.bottom }),
     shape("line", { class: "span", x1: from, x2: to, y1: under, y2: under }),
     shape("circle", { class: "dot", cx: median, cy: under, r: 5 }));

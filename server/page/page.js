@@ -95,8 +95,9 @@ class Panel {
     const span = Math.max(high - low, this.target.step ?? 0, 1e-9 * Math.abs(low)) || 1, [from, to] = [this.edges?.[0], this.edges?.at(-1)];
     if (from < low && high < to && to - from < 12 * span) return;
     const bins = 240, grid = this.target.step, margin = span / 4;
-    const width = grid ? grid * Math.ceil((span + 2 * margin) / bins / grid) : (span + 2 * margin) / bins;
-    const first = grid ? low - grid * (Math.ceil(margin / grid) + 0.5) : low - margin;
+    const below = low < 0 ? margin : Math.min(margin, low + span / 30); // a target that has been positive probably stays so
+    const width = grid ? grid * Math.ceil((below + span + margin) / bins / grid) : (below + span + margin) / bins;
+    const first = grid ? low - grid * (Math.ceil(below / grid) + 0.5) : low - below;
     this.edges = Array.from({ length: Math.ceil((high + margin - first) / width) + 1 }, (_, i) => first + i * width);
     this.stepped = this.edges.length < bins / 3;
     this.precision = this.stepped ? grid : 10 ** Math.floor(Math.log10(span / 200));

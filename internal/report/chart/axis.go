@@ -61,7 +61,7 @@ func (a *Axis) span() (low, high float64) {
 func (a *Axis) apply(axis *plot.Axis, length vg.Length, upright bool) {
 	axis.Min, axis.Max = a.span()
 	axis.Padding, axis.Label.Padding, axis.Tick.Length = 0, 4, 4
-	axis.LineStyle.Color, axis.Tick.LineStyle.Color = ruleColor, ruleColor
+	axis.Color, axis.Tick.Color = ruleColor, ruleColor
 
 	label, tick := textStyle(9.5), textStyle(8.5)
 	axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = label.Font, Ink
@@ -71,7 +71,7 @@ func (a *Axis) apply(axis *plot.Axis, length vg.Length, upright bool) {
 	var ticks []plot.Tick
 	switch {
 	case a.Hidden:
-		axis.LineStyle.Width = 0
+		axis.Width = 0
 	case len(a.Names) > 0:
 		room := (length - 50) / vg.Length(len(a.Names))
 		if upright {

@@ -111,7 +111,7 @@ func (c *Chart) WritePNG(w io.Writer) error {
 
 func (c *Chart) draw(canvas draw.Canvas) {
 	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Rectangle.Path())
+	canvas.Fill(canvas.Path())
 	canvas = draw.Crop(canvas, 3, -6, 4, -3)
 	canvas.Max.Y -= drawKeys(canvas, c.keys)
 
