@@ -12,6 +12,7 @@ var twins = []twin{
 	{"AddScaled", AddScaled, plain.AddScaled, []string{"dst", "x", "factor"}},
 	{"AddSign", AddSign, plain.AddSign, []string{"dst", "x", "step"}},
 	{"Affine", Affine, plain.Affine, []string{"dst", "x", "factor", "offset"}},
+	{"Asinh", Asinh, plain.Asinh, []string{"dst", "x"}},
 	{"CellPoint", CellPoint, plain.CellPoint, []string{"y", "known", "low", "high", "noise", "spread"}},
 	{"Clamp", Clamp, plain.Clamp, []string{"dst", "x", "low", "high"}},
 	{"Div", Div, plain.Div, []string{"dst", "a", "b"}},

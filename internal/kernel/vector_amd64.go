@@ -174,6 +174,29 @@ func avx2Affine(dst, x []Vec, factor, offset []float32)
 //go:noescape
 func avx512Affine(dst, x []Vec, factor, offset []float32)
 
+// Asinh sets dst = asinh x, where x² is finite.
+func Asinh(dst, x []Vec64) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &x[last]
+	switch inUse {
+	case &avx2:
+		avx2Asinh(dst, x)
+	case &avx512:
+		avx512Asinh(dst, x)
+	default:
+		plain.Asinh(dst, x)
+	}
+}
+
+//go:noescape
+func avx2Asinh(dst, x []Vec64)
+
+//go:noescape
+func avx512Asinh(dst, x []Vec64)
+
 // CellPoint sets y to a point of the cell [low, high], drawn from a stretch of at
 // most spread around its middle. The middle of a half-open cell lies one unit
 // inside it. Where the cell is the whole line, y and known are 0.

@@ -29,31 +29,31 @@ lanes:
 	WORD $0x3ce168a8 // ldr q8, [x5, x1]
 	WORD $0x6e28dcc9 // fmul v9.4s, v6.4s, v8.4s
 	WORD $0x3ce168c8 // ldr q8, [x6, x1]
-	WORD $0x6e28dc0a // fmul v10.4s, v0.4s, v8.4s
-	WORD $0x4ea0d428 // fsub v8.4s, v1.4s, v0.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
-	WORD $0x4e621d48 // bic v8.16b, v10.16b, v2.16b
-	WORD $0x6ea8e46b // fcmgt v11.4s, v3.4s, v8.4s
-	WORD $0x6e6a1c8b // bsl v11.16b, v4.16b, v10.16b
+	WORD $0x4ea0d42a // fsub v10.4s, v1.4s, v0.4s
+	WORD $0x6e28dc0b // fmul v11.4s, v0.4s, v8.4s
+	WORD $0x6e29dd48 // fmul v8.4s, v10.4s, v9.4s
+	WORD $0x4e29cd0b // fmla v11.4s, v8.4s, v9.4s
+	WORD $0x4e621d68 // bic v8.16b, v11.16b, v2.16b
+	WORD $0x6ea8e46a // fcmgt v10.4s, v3.4s, v8.4s
+	WORD $0x6e6b1c8a // bsl v10.16b, v4.16b, v11.16b
 	WORD $0x3ce168e8 // ldr q8, [x7, x1]
-	WORD $0x4e28d4aa // fadd v10.4s, v5.4s, v8.4s
-	WORD $0x4e2bd4a8 // fadd v8.4s, v5.4s, v11.4s
-	WORD $0x6e28fd4c // fdiv v12.4s, v10.4s, v8.4s
+	WORD $0x4e28d4ab // fadd v11.4s, v5.4s, v8.4s
+	WORD $0x4e2ad4a8 // fadd v8.4s, v5.4s, v10.4s
+	WORD $0x6e28fd6c // fdiv v12.4s, v11.4s, v8.4s
 	WORD $0x6ea1f988 // fsqrt v8.4s, v12.4s
-	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	WORD $0x6e28dd2b // fmul v11.4s, v9.4s, v8.4s
 	WORD $0x3ce168e8 // ldr q8, [x7, x1]
-	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
-	WORD $0x4ea0d428 // fsub v8.4s, v1.4s, v0.4s
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e2acd89 // fmla v9.4s, v12.4s, v10.4s
-	WORD $0x4e621d28 // bic v8.16b, v9.16b, v2.16b
-	WORD $0x6ea8e46c // fcmgt v12.4s, v3.4s, v8.4s
-	WORD $0x6e691c8c // bsl v12.16b, v4.16b, v9.16b
-	WORD $0x3ca168cb // str q11, [x6, x1]
-	WORD $0x3ca168ec // str q12, [x7, x1]
+	WORD $0x4ea0d429 // fsub v9.4s, v1.4s, v0.4s
+	WORD $0x6e28dc0c // fmul v12.4s, v0.4s, v8.4s
+	WORD $0x6e2bdd28 // fmul v8.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd0c // fmla v12.4s, v8.4s, v11.4s
+	WORD $0x4e621d88 // bic v8.16b, v12.16b, v2.16b
+	WORD $0x6ea8e469 // fcmgt v9.4s, v3.4s, v8.4s
+	WORD $0x6e6c1c89 // bsl v9.16b, v4.16b, v12.16b
+	WORD $0x3ca168ca // str q10, [x6, x1]
+	WORD $0x3ca168e9 // str q9, [x7, x1]
 	WORD $0x3ce16888 // ldr q8, [x4, x1]
-	WORD $0x4eaacce8 // fmls v8.4s, v7.4s, v10.4s
+	WORD $0x4eabcce8 // fmls v8.4s, v7.4s, v11.4s
 	WORD $0x3ca16888 // str q8, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
@@ -78,15 +78,15 @@ TEXT ·neonAdam(SB), NOSPLIT, $0-120
 	FMOVQ 48(R2), F2
 	MOVD $gain+96(FP), R3
 	VLD1R (R3), [V3.S4]
-	MOVD $beta1+104(FP), R3
-	VLD1R (R3), [V4.S4]
 	MOVD $beta2+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD $beta1+104(FP), R3
 	VLD1R (R3), [V5.S4]
-	MOVD $shrink+116(FP), R3
-	VLD1R (R3), [V6.S4]
 	MOVD $rate+100(FP), R3
-	VLD1R (R3), [V7.S4]
+	VLD1R (R3), [V6.S4]
 	MOVD $epsilon+112(FP), R3
+	VLD1R (R3), [V7.S4]
+	MOVD $shrink+116(FP), R3
 	VLD1R (R3), [V8.S4]
 
 feature:
@@ -95,30 +95,29 @@ feature:
 lanes:
 	WORD $0x3ce168a9 // ldr q9, [x5, x1]
 	WORD $0x6e29dc6a // fmul v10.4s, v3.4s, v9.4s
+	WORD $0x3ce168e9 // ldr q9, [x7, x1]
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	WORD $0x4eaacd49 // fmls v9.4s, v10.4s, v10.4s
+	WORD $0x4e29cc8b // fmla v11.4s, v4.4s, v9.4s
+	WORD $0x4e601d69 // bic v9.16b, v11.16b, v0.16b
+	WORD $0x6ea9e42c // fcmgt v12.4s, v1.4s, v9.4s
 	WORD $0x3ce168c9 // ldr q9, [x6, x1]
+	WORD $0x6e6b1c4c // bsl v12.16b, v2.16b, v11.16b
 	WORD $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
-	VMOV V10.B16, V9.B16
-	WORD $0x4e2bcc89 // fmla v9.4s, v4.4s, v11.4s
-	WORD $0x4e601d2b // bic v11.16b, v9.16b, v0.16b
-	WORD $0x6eabe42c // fcmgt v12.4s, v1.4s, v11.4s
-	WORD $0x6e691c4c // bsl v12.16b, v2.16b, v9.16b
-	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
-	WORD $0x3ce168eb // ldr q11, [x7, x1]
-	WORD $0x4eaacd4b // fmls v11.4s, v10.4s, v10.4s
-	WORD $0x4e2bcca9 // fmla v9.4s, v5.4s, v11.4s
-	WORD $0x4e601d2a // bic v10.16b, v9.16b, v0.16b
-	WORD $0x6eaae42b // fcmgt v11.4s, v1.4s, v10.4s
-	WORD $0x6e691c4b // bsl v11.16b, v2.16b, v9.16b
-	WORD $0x3ca168cc // str q12, [x6, x1]
-	WORD $0x3ca168eb // str q11, [x7, x1]
-	WORD $0x3ce16889 // ldr q9, [x4, x1]
-	WORD $0x6e29dcca // fmul v10.4s, v6.4s, v9.4s
-	WORD $0x6e2cdce9 // fmul v9.4s, v7.4s, v12.4s
-	WORD $0x6ea1f96c // fsqrt v12.4s, v11.4s
-	WORD $0x4e2cd50b // fadd v11.4s, v8.4s, v12.4s
-	WORD $0x6e2bfd2c // fdiv v12.4s, v9.4s, v11.4s
-	WORD $0x4eacd549 // fsub v9.4s, v10.4s, v12.4s
-	WORD $0x3ca16889 // str q9, [x4, x1]
+	WORD $0x6ea1f989 // fsqrt v9.4s, v12.4s
+	WORD $0x4e2bccaa // fmla v10.4s, v5.4s, v11.4s
+	WORD $0x4e601d4b // bic v11.16b, v10.16b, v0.16b
+	WORD $0x6eabe42d // fcmgt v13.4s, v1.4s, v11.4s
+	WORD $0x6e6a1c4d // bsl v13.16b, v2.16b, v10.16b
+	WORD $0x6e2ddcca // fmul v10.4s, v6.4s, v13.4s
+	WORD $0x4e29d4eb // fadd v11.4s, v7.4s, v9.4s
+	WORD $0x6e2bfd49 // fdiv v9.4s, v10.4s, v11.4s
+	WORD $0x3ca168cd // str q13, [x6, x1]
+	WORD $0x3ca168ec // str q12, [x7, x1]
+	WORD $0x3ce1688a // ldr q10, [x4, x1]
+	WORD $0x6e2add0b // fmul v11.4s, v8.4s, v10.4s
+	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
+	WORD $0x3ca1688a // str q10, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -221,13 +220,13 @@ feature:
 	MOVD ZR, R1
 
 lanes:
+	WORD $0x3ce168a4 // ldr q4, [x5, x1]
+	WORD $0x4e211c85 // and v5.16b, v4.16b, v1.16b
+	WORD $0x4ea21ca6 // orr v6.16b, v5.16b, v2.16b
+	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
 	WORD $0x3ce16884 // ldr q4, [x4, x1]
-	WORD $0x3ce168a5 // ldr q5, [x5, x1]
-	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x4ea21cc7 // orr v7.16b, v6.16b, v2.16b
-	WORD $0x4e20e4a6 // fcmeq v6.4s, v5.4s, v0.4s
-	WORD $0x6e671c06 // bsl v6.16b, v0.16b, v7.16b
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
 	WORD $0x3ca16884 // str q4, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
@@ -266,6 +265,88 @@ lanes:
 	CBNZ R0, feature
 	RET
 
+TEXT ·neonAsinh(SB), NOSPLIT, $0-48
+	MOVD dst_len+8(FP), R0
+	MOVD $constants<>(SB), R2
+	MOVD dst+0(FP), R4
+	MOVD x+24(FP), R5
+	FMOVQ 64(R2), F0
+	FMOVQ 80(R2), F1
+	FMOVQ 96(R2), F2
+	FMOVQ 112(R2), F3
+	FMOVQ 128(R2), F4
+	FMOVQ 144(R2), F5
+	FMOVQ 160(R2), F6
+	FMOVQ 176(R2), F7
+	FMOVQ 192(R2), F8
+	FMOVQ 208(R2), F9
+	FMOVQ 224(R2), F10
+	FMOVQ 240(R2), F11
+	FMOVQ 256(R2), F12
+	FMOVQ 272(R2), F13
+	FMOVQ 288(R2), F14
+	FMOVQ 304(R2), F15
+	FMOVQ 320(R2), F16
+
+feature:
+	MOVD ZR, R1
+
+lanes:
+	WORD $0x3ce168b1 // ldr q17, [x5, x1]
+	VMOV V0.B16, V18.B16
+	WORD $0x4e71ce32 // fmla v18.2d, v17.2d, v17.2d
+	WORD $0x6ee1fa53 // fsqrt v19.2d, v18.2d
+	WORD $0x6e71de32 // fmul v18.2d, v17.2d, v17.2d
+	WORD $0x4e60d674 // fadd v20.2d, v19.2d, v0.2d
+	WORD $0x6e74fe53 // fdiv v19.2d, v18.2d, v20.2d
+	WORD $0x4e611e32 // bic v18.16b, v17.16b, v1.16b
+	WORD $0x4e72d674 // fadd v20.2d, v19.2d, v18.2d
+	WORD $0x4e60d692 // fadd v18.2d, v20.2d, v0.2d
+	WORD $0x4ee28653 // add v19.2d, v18.2d, v2.2d
+	VUSHR $52, V19.D2, V18.D2
+	VSHL $52, V18.D2, V19.D2
+	WORD $0x4ef3d415 // fsub v21.2d, v0.2d, v19.2d
+	WORD $0x4e60d676 // fadd v22.2d, v19.2d, v0.2d
+	WORD $0x4e74d6b3 // fadd v19.2d, v21.2d, v20.2d
+	WORD $0x4e74d6d5 // fadd v21.2d, v22.2d, v20.2d
+	WORD $0x6e75fe74 // fdiv v20.2d, v19.2d, v21.2d
+	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	VMOV V3.B16, V22.B16
+	WORD $0x4e64ceb6 // fmla v22.2d, v21.2d, v4.2d
+	VMOV V5.B16, V23.B16
+	WORD $0x4e66ceb7 // fmla v23.2d, v21.2d, v6.2d
+	VMOV V7.B16, V24.B16
+	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
+	VMOV V8.B16, V22.B16
+	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
+	VMOV V11.B16, V22.B16
+	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
+	WORD $0x4ead1e55 // orr v21.16b, v18.16b, v13.16b
+	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
+	WORD $0x4eeed6b2 // fsub v18.2d, v21.2d, v14.2d
+	WORD $0x6e6fde55 // fmul v21.2d, v18.2d, v15.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
+	WORD $0x4e72ce95 // fmla v21.2d, v20.2d, v18.2d
+	WORD $0x4e211e32 // and v18.16b, v17.16b, v1.16b
+	WORD $0x6e321eb1 // eor v17.16b, v21.16b, v18.16b
+	WORD $0x3ca16891 // str q17, [x4, x1]
+	ADD $16, R1
+	CMP $64, R1
+	BLO lanes
+	ADD $64, R4
+	ADD $64, R5
+	SUB $1, R0
+	CBNZ R0, feature
+	RET
+
 TEXT ·neonCellPoint(SB), NOSPLIT, $0-108
 	MOVD y_len+8(FP), R0
 	MOVD $constants<>(SB), R2
@@ -274,19 +355,19 @@ TEXT ·neonCellPoint(SB), NOSPLIT, $0-108
 	MOVD low+48(FP), R6
 	MOVD high+72(FP), R7
 	MOVD noise+96(FP), R8
-	FMOVQ 64(R2), F0
-	FMOVQ 80(R2), F1
-	FMOVQ 96(R2), F2
-	FMOVQ 112(R2), F3
-	FMOVQ 128(R2), F4
-	FMOVQ 144(R2), F5
-	FMOVQ 48(R2), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 160(R2), F8
-	FMOVQ 176(R2), F9
-	FMOVQ 192(R2), F10
+	FMOVQ 336(R2), F0
+	FMOVQ 352(R2), F1
+	FMOVQ 368(R2), F2
+	FMOVQ 384(R2), F3
+	FMOVQ 400(R2), F4
+	FMOVQ 416(R2), F5
+	FMOVQ 432(R2), F6
+	FMOVQ 448(R2), F7
 	MOVD $spread+104(FP), R3
-	VLD1R (R3), [V11.S4]
+	VLD1R (R3), [V8.S4]
+	FMOVQ 464(R2), F9
+	FMOVQ 48(R2), F10
+	FMOVQ 0(R2), F11
 
 feature:
 	MOVD ZR, R1
@@ -295,38 +376,38 @@ lanes:
 	WORD $0x3ce1690c // ldr q12, [x8, x1]
 	WORD $0x4ea4858d // add v13.4s, v12.4s, v4.4s
 	WORD $0x3ca1690d // str q13, [x8, x1]
-	WORD $0x3ce168cc // ldr q12, [x6, x1]
-	WORD $0x4e20f58d // fmax v13.4s, v12.4s, v0.4s
-	WORD $0x3ce168ec // ldr q12, [x7, x1]
-	WORD $0x4ea1f58e // fmin v14.4s, v12.4s, v1.4s
-	WORD $0x4eadd5cc // fsub v12.4s, v14.4s, v13.4s
-	WORD $0x6ea5e58f // fcmgt v15.4s, v12.4s, v5.4s
-	WORD $0x6e671ccf // bsl v15.16b, v6.16b, v7.16b
-	WORD $0x4e20e5ac // fcmeq v12.4s, v13.4s, v0.4s
-	WORD $0x4ea2d5d0 // fsub v16.4s, v14.4s, v2.4s
-	WORD $0x6e6d1e0c // bsl v12.16b, v16.16b, v13.16b
-	WORD $0x4e21e5cd // fcmeq v13.4s, v14.4s, v1.4s
-	WORD $0x4e2cd450 // fadd v16.4s, v2.4s, v12.4s
-	WORD $0x6e6e1e0d // bsl v13.16b, v16.16b, v14.16b
-	WORD $0x4e2cd5ae // fadd v14.4s, v13.4s, v12.4s
-	WORD $0x6e2edc70 // fmul v16.4s, v3.4s, v14.4s
-	WORD $0x3ce1690e // ldr q14, [x8, x1]
-	VUSHR $16, V14.S4, V17.S4
-	WORD $0x6e311dd2 // eor v18.16b, v14.16b, v17.16b
-	WORD $0x4ea89e4e // mul v14.4s, v18.4s, v8.4s
-	VUSHR $13, V14.S4, V17.S4
-	WORD $0x6e311dd2 // eor v18.16b, v14.16b, v17.16b
-	WORD $0x4ea99e4e // mul v14.4s, v18.4s, v9.4s
-	VUSHR $8, V14.S4, V17.S4
-	WORD $0x4e21da2e // scvtf v14.4s, v17.4s
-	WORD $0x6e2addd1 // fmul v17.4s, v14.4s, v10.4s
-	WORD $0x4ea3d62e // fsub v14.4s, v17.4s, v3.4s
-	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
-	WORD $0x4eabf62c // fmin v12.4s, v17.4s, v11.4s
-	WORD $0x4e2ccdd0 // fmla v16.4s, v14.4s, v12.4s
-	WORD $0x6e2fde0c // fmul v12.4s, v16.4s, v15.4s
+	WORD $0x3ce1690c // ldr q12, [x8, x1]
+	VUSHR $16, V12.S4, V13.S4
+	WORD $0x6e2d1d8e // eor v14.16b, v12.16b, v13.16b
+	WORD $0x4ea59dcc // mul v12.4s, v14.4s, v5.4s
+	WORD $0x3ce168cd // ldr q13, [x6, x1]
+	WORD $0x3ce168ee // ldr q14, [x7, x1]
+	VUSHR $13, V12.S4, V15.S4
+	WORD $0x4e20f5b0 // fmax v16.4s, v13.4s, v0.4s
+	WORD $0x4ea1f5cd // fmin v13.4s, v14.4s, v1.4s
+	WORD $0x6e2f1d8e // eor v14.16b, v12.16b, v15.16b
+	WORD $0x4e20e60c // fcmeq v12.4s, v16.4s, v0.4s
+	WORD $0x4ea2d5af // fsub v15.4s, v13.4s, v2.4s
+	WORD $0x4ea69dd1 // mul v17.4s, v14.4s, v6.4s
+	WORD $0x6e701dec // bsl v12.16b, v15.16b, v16.16b
+	WORD $0x4e21e5ae // fcmeq v14.4s, v13.4s, v1.4s
+	WORD $0x4e2cd44f // fadd v15.4s, v2.4s, v12.4s
+	VUSHR $8, V17.S4, V18.S4
+	WORD $0x6e6d1dee // bsl v14.16b, v15.16b, v13.16b
+	WORD $0x4e21da4f // scvtf v15.4s, v18.4s
+	WORD $0x4e2cd5d1 // fadd v17.4s, v14.4s, v12.4s
+	WORD $0x6e27ddf2 // fmul v18.4s, v15.4s, v7.4s
+	WORD $0x6e31dc6f // fmul v15.4s, v3.4s, v17.4s
+	WORD $0x4eacd5d1 // fsub v17.4s, v14.4s, v12.4s
+	WORD $0x4eb0d5ac // fsub v12.4s, v13.4s, v16.4s
+	WORD $0x4ea3d64d // fsub v13.4s, v18.4s, v3.4s
+	WORD $0x4ea8f62e // fmin v14.4s, v17.4s, v8.4s
+	WORD $0x6ea9e590 // fcmgt v16.4s, v12.4s, v9.4s
+	WORD $0x4e2ecdaf // fmla v15.4s, v13.4s, v14.4s
+	WORD $0x6e6b1d50 // bsl v16.16b, v10.16b, v11.16b
+	WORD $0x6e30ddec // fmul v12.4s, v15.4s, v16.4s
 	WORD $0x3ca1688c // str q12, [x4, x1]
-	WORD $0x3ca168af // str q15, [x5, x1]
+	WORD $0x3ca168b0 // str q16, [x5, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -427,10 +508,10 @@ TEXT ·neonDropout(SB), NOSPLIT, $0-64
 	MOVD x+0(FP), R4
 	MOVD slope+24(FP), R5
 	MOVD noise+48(FP), R6
-	FMOVQ 128(R2), F0
-	FMOVQ 160(R2), F1
-	FMOVQ 176(R2), F2
-	FMOVQ 192(R2), F3
+	FMOVQ 400(R2), F0
+	FMOVQ 416(R2), F1
+	FMOVQ 432(R2), F2
+	FMOVQ 448(R2), F3
 	MOVD $rate+56(FP), R3
 	VLD1R (R3), [V4.S4]
 	FMOVQ 48(R2), F5
@@ -478,17 +559,17 @@ TEXT ·neonELUScale(SB), NOSPLIT, $0-76
 	MOVD slope+24(FP), R5
 	MOVD z+48(FP), R6
 	FMOVQ 48(R2), F0
-	FMOVQ 208(R2), F1
+	FMOVQ 480(R2), F1
 	FMOVQ 0(R2), F2
-	FMOVQ 224(R2), F3
-	FMOVQ 240(R2), F4
-	FMOVQ 256(R2), F5
-	FMOVQ 272(R2), F6
-	FMOVQ 288(R2), F7
-	FMOVQ 304(R2), F8
-	FMOVQ 320(R2), F9
-	FMOVQ 336(R2), F10
-	FMOVQ 112(R2), F11
+	FMOVQ 496(R2), F3
+	FMOVQ 512(R2), F4
+	FMOVQ 528(R2), F5
+	FMOVQ 544(R2), F6
+	FMOVQ 560(R2), F7
+	FMOVQ 576(R2), F8
+	FMOVQ 592(R2), F9
+	FMOVQ 608(R2), F10
+	FMOVQ 384(R2), F11
 	MOVD $floor+72(FP), R3
 	VLD1R (R3), [V12.S4]
 
@@ -541,20 +622,20 @@ TEXT ·neonExpScale(SB), NOSPLIT, $0-76
 	MOVD scale+0(FP), R4
 	MOVD slope+24(FP), R5
 	MOVD z+48(FP), R6
-	FMOVQ 352(R2), F0
-	FMOVQ 208(R2), F1
+	FMOVQ 624(R2), F0
+	FMOVQ 480(R2), F1
 	FMOVQ 0(R2), F2
 	MOVD $floor+72(FP), R3
 	VLD1R (R3), [V3.S4]
 	FMOVQ 16(R2), F4
-	FMOVQ 240(R2), F5
-	FMOVQ 256(R2), F6
-	FMOVQ 272(R2), F7
-	FMOVQ 288(R2), F8
-	FMOVQ 304(R2), F9
-	FMOVQ 320(R2), F10
-	FMOVQ 336(R2), F11
-	FMOVQ 112(R2), F12
+	FMOVQ 512(R2), F5
+	FMOVQ 528(R2), F6
+	FMOVQ 544(R2), F7
+	FMOVQ 560(R2), F8
+	FMOVQ 576(R2), F9
+	FMOVQ 592(R2), F10
+	FMOVQ 608(R2), F11
+	FMOVQ 384(R2), F12
 
 feature:
 	MOVD ZR, R1
@@ -584,10 +665,10 @@ lanes:
 	VSHL $23, V14.S4, V13.S4
 	WORD $0x4ead860e // add v14.4s, v16.4s, v13.4s
 	WORD $0x4e23d5cd // fadd v13.4s, v14.4s, v3.4s
-	WORD $0x4e23d5cf // fadd v15.4s, v14.4s, v3.4s
-	WORD $0x6e2ffdd0 // fdiv v16.4s, v14.4s, v15.4s
+	WORD $0x6e2dfdcf // fdiv v15.4s, v14.4s, v13.4s
+	WORD $0x4e23d5cd // fadd v13.4s, v14.4s, v3.4s
 	WORD $0x3ca1688d // str q13, [x4, x1]
-	WORD $0x3ca168b0 // str q16, [x5, x1]
+	WORD $0x3ca168af // str q15, [x5, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -605,17 +686,17 @@ TEXT ·neonExpSum(SB), NOSPLIT, $0-64
 	MOVD x+24(FP), R5
 	MOVD top+48(FP), R6
 	MOVD total+56(FP), R7
-	FMOVQ 368(R2), F0
-	FMOVQ 208(R2), F1
+	FMOVQ 640(R2), F0
+	FMOVQ 480(R2), F1
 	FMOVQ 0(R2), F2
-	FMOVQ 240(R2), F3
-	FMOVQ 256(R2), F4
-	FMOVQ 272(R2), F5
-	FMOVQ 288(R2), F6
-	FMOVQ 304(R2), F7
-	FMOVQ 320(R2), F8
-	FMOVQ 336(R2), F9
-	FMOVQ 112(R2), F10
+	FMOVQ 512(R2), F3
+	FMOVQ 528(R2), F4
+	FMOVQ 544(R2), F5
+	FMOVQ 560(R2), F6
+	FMOVQ 576(R2), F7
+	FMOVQ 592(R2), F8
+	FMOVQ 608(R2), F9
+	FMOVQ 384(R2), F10
 	FMOVQ 48(R2), F11
 
 feature:
@@ -692,12 +773,12 @@ feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce16881 // ldr q1, [x4, x1]
-	WORD $0x3ce168a2 // ldr q2, [x5, x1]
+	WORD $0x3ce168a1 // ldr q1, [x5, x1]
+	WORD $0x3ce16882 // ldr q2, [x4, x1]
 	WORD $0x3ce16883 // ldr q3, [x4, x1]
-	WORD $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
-	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
-	WORD $0x3ca16881 // str q1, [x4, x1]
+	WORD $0x4ea2d424 // fsub v4.4s, v1.4s, v2.4s
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x3ca16883 // str q3, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -717,19 +798,19 @@ TEXT ·neonGaussian(SB), NOSPLIT, $0-128
 	MOVD scale+96(FP), R8
 	MOVD y+120(FP), R9
 	FMOVQ 0(R2), F0
-	FMOVQ 96(R2), F1
-	FMOVQ 384(R2), F2
-	FMOVQ 400(R2), F3
-	FMOVQ 416(R2), F4
-	FMOVQ 432(R2), F5
-	FMOVQ 448(R2), F6
-	FMOVQ 464(R2), F7
-	FMOVQ 480(R2), F8
-	FMOVQ 496(R2), F9
-	FMOVQ 512(R2), F10
-	FMOVQ 528(R2), F11
-	FMOVQ 112(R2), F12
-	FMOVQ 544(R2), F13
+	FMOVQ 368(R2), F1
+	FMOVQ 656(R2), F2
+	FMOVQ 672(R2), F3
+	FMOVQ 688(R2), F4
+	FMOVQ 704(R2), F5
+	FMOVQ 720(R2), F6
+	FMOVQ 736(R2), F7
+	FMOVQ 752(R2), F8
+	FMOVQ 768(R2), F9
+	FMOVQ 784(R2), F10
+	FMOVQ 800(R2), F11
+	FMOVQ 384(R2), F12
+	FMOVQ 816(R2), F13
 
 feature:
 	MOVD ZR, R1
@@ -737,43 +818,43 @@ feature:
 lanes:
 	WORD $0x3ce1690e // ldr q14, [x8, x1]
 	WORD $0x6e2efc0f // fdiv v15.4s, v0.4s, v14.4s
-	WORD $0x3ce1692e // ldr q14, [x9, x1]
-	WORD $0x3ce168f0 // ldr q16, [x7, x1]
-	WORD $0x4eb0d5d1 // fsub v17.4s, v14.4s, v16.4s
-	WORD $0x6e2fde2e // fmul v14.4s, v17.4s, v15.4s
-	WORD $0x4ea285f0 // add v16.4s, v15.4s, v2.4s
-	VUSHR $23, V16.S4, V17.S4
-	WORD $0x6ea38632 // sub v18.4s, v17.4s, v3.4s
-	WORD $0x4e21da51 // scvtf v17.4s, v18.4s
-	WORD $0x4e241e12 // and v18.16b, v16.16b, v4.16b
-	WORD $0x4ea58650 // add v16.4s, v18.4s, v5.4s
-	WORD $0x4ea0d612 // fsub v18.4s, v16.4s, v0.4s
-	WORD $0x4e21d650 // fadd v16.4s, v18.4s, v1.4s
-	WORD $0x6e30fe53 // fdiv v19.4s, v18.4s, v16.4s
-	WORD $0x6e33de70 // fmul v16.4s, v19.4s, v19.4s
-	VMOV V6.B16, V18.B16
-	WORD $0x4e27ce12 // fmla v18.4s, v16.4s, v7.4s
-	VMOV V8.B16, V20.B16
-	WORD $0x4e32ce14 // fmla v20.4s, v16.4s, v18.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e34ce12 // fmla v18.4s, v16.4s, v20.4s
-	VMOV V10.B16, V20.B16
-	WORD $0x4e32ce14 // fmla v20.4s, v16.4s, v18.4s
-	VMOV V1.B16, V18.B16
-	WORD $0x4e34ce12 // fmla v18.4s, v16.4s, v20.4s
-	WORD $0x6e32de70 // fmul v16.4s, v19.4s, v18.4s
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x6e2edd91 // fmul v17.4s, v12.4s, v14.4s
-	WORD $0x4eaece30 // fmls v16.4s, v17.4s, v14.4s
-	WORD $0x4eadd611 // fsub v17.4s, v16.4s, v13.4s
-	WORD $0x3ce16890 // ldr q16, [x4, x1]
-	WORD $0x4e30d632 // fadd v18.4s, v17.4s, v16.4s
-	WORD $0x3ca16892 // str q18, [x4, x1]
-	WORD $0x6e2fddd0 // fmul v16.4s, v14.4s, v15.4s
-	WORD $0x6e2eddcf // fmul v15.4s, v14.4s, v14.4s
-	WORD $0x4ea0d5ee // fsub v14.4s, v15.4s, v0.4s
-	WORD $0x3ca168b0 // str q16, [x5, x1]
-	WORD $0x3ca168ce // str q14, [x6, x1]
+	WORD $0x4ea285ee // add v14.4s, v15.4s, v2.4s
+	WORD $0x4e231dd0 // and v16.16b, v14.16b, v3.16b
+	WORD $0x4ea48611 // add v17.4s, v16.4s, v4.4s
+	WORD $0x4ea0d630 // fsub v16.4s, v17.4s, v0.4s
+	WORD $0x4e21d611 // fadd v17.4s, v16.4s, v1.4s
+	WORD $0x6e31fe12 // fdiv v18.4s, v16.4s, v17.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
+	VMOV V5.B16, V17.B16
+	WORD $0x4e26ce11 // fmla v17.4s, v16.4s, v6.4s
+	VMOV V7.B16, V19.B16
+	WORD $0x4e31ce13 // fmla v19.4s, v16.4s, v17.4s
+	VMOV V8.B16, V17.B16
+	WORD $0x4e33ce11 // fmla v17.4s, v16.4s, v19.4s
+	VMOV V9.B16, V19.B16
+	WORD $0x4e31ce13 // fmla v19.4s, v16.4s, v17.4s
+	WORD $0x3ce16931 // ldr q17, [x9, x1]
+	WORD $0x3ce168f4 // ldr q20, [x7, x1]
+	VMOV V1.B16, V21.B16
+	WORD $0x4e33ce15 // fmla v21.4s, v16.4s, v19.4s
+	WORD $0x4eb4d630 // fsub v16.4s, v17.4s, v20.4s
+	VUSHR $23, V14.S4, V17.S4
+	WORD $0x6e2fde0e // fmul v14.4s, v16.4s, v15.4s
+	WORD $0x6eaa8630 // sub v16.4s, v17.4s, v10.4s
+	WORD $0x6e35de51 // fmul v17.4s, v18.4s, v21.4s
+	WORD $0x4e21da12 // scvtf v18.4s, v16.4s
+	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4eaece11 // fmls v17.4s, v16.4s, v14.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4eadd632 // fsub v18.4s, v17.4s, v13.4s
+	WORD $0x3ce16891 // ldr q17, [x4, x1]
+	WORD $0x6e2fddd3 // fmul v19.4s, v14.4s, v15.4s
+	WORD $0x4e31d64e // fadd v14.4s, v18.4s, v17.4s
+	WORD $0x4ea0d60f // fsub v15.4s, v16.4s, v0.4s
+	WORD $0x3ca1688e // str q14, [x4, x1]
+	WORD $0x3ca168b3 // str q19, [x5, x1]
+	WORD $0x3ca168cf // str q15, [x6, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -797,227 +878,228 @@ TEXT ·neonGaussianCell(SB), NOSPLIT, $0-136
 	MOVD low+120(FP), R9
 	MOVD high+128(FP), R10
 	FMOVQ 0(R2), F0
-	FMOVQ 80(R2), F1
+	FMOVQ 352(R2), F1
 	FMOVQ 48(R2), F2
 	FMOVQ 16(R2), F3
-	FMOVQ 368(R2), F4
-	FMOVQ 208(R2), F5
-	FMOVQ 112(R2), F6
-	FMOVQ 560(R2), F7
-	FMOVQ 240(R2), F8
-	FMOVQ 256(R2), F9
-	FMOVQ 272(R2), F10
-	FMOVQ 288(R2), F11
-	FMOVQ 304(R2), F12
-	FMOVQ 320(R2), F13
-	FMOVQ 336(R2), F14
-	FMOVQ 576(R2), F15
+	FMOVQ 640(R2), F4
+	FMOVQ 480(R2), F5
+	FMOVQ 384(R2), F6
+	FMOVQ 832(R2), F7
+	FMOVQ 848(R2), F8
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce16910 // ldr q16, [x8, x1]
-	WORD $0x6e30fc11 // fdiv v17.4s, v0.4s, v16.4s
+	WORD $0x3ce16909 // ldr q9, [x8, x1]
+	WORD $0x6e29fc0a // fdiv v10.4s, v0.4s, v9.4s
+	WORD $0x3ce16929 // ldr q9, [x9, x1]
+	WORD $0x3ce1694b // ldr q11, [x10, x1]
+	WORD $0x3ce168ec // ldr q12, [x7, x1]
+	WORD $0x4eacd52d // fsub v13.4s, v9.4s, v12.4s
+	WORD $0x4eacd569 // fsub v9.4s, v11.4s, v12.4s
+	WORD $0x6e2addab // fmul v11.4s, v13.4s, v10.4s
+	WORD $0x6e2add2c // fmul v12.4s, v9.4s, v10.4s
+	WORD $0x6e231c29 // eor v9.16b, v1.16b, v3.16b
+	WORD $0x6e231c2d // eor v13.16b, v1.16b, v3.16b
+	WORD $0x4e29f56e // fmax v14.4s, v11.4s, v9.4s
+	WORD $0x4e2df589 // fmax v9.4s, v12.4s, v13.4s
+	WORD $0x4ea1f5cb // fmin v11.4s, v14.4s, v1.4s
+	WORD $0x4ea1f52c // fmin v12.4s, v9.4s, v1.4s
+	WORD $0x4e2bd589 // fadd v9.4s, v12.4s, v11.4s
+	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
+	WORD $0x6e231d89 // eor v9.16b, v12.16b, v3.16b
+	VMOV V13.B16, V14.B16
+	WORD $0x6e6b1d2e // bsl v14.16b, v9.16b, v11.16b
+	WORD $0x4e631dc9 // bic v9.16b, v14.16b, v3.16b
+	VMOV V0.B16, V15.B16
+	WORD $0x4e29ccef // fmla v15.4s, v7.4s, v9.4s
+	WORD $0x3ce16949 // ldr q9, [x10, x1]
 	WORD $0x3ce16930 // ldr q16, [x9, x1]
-	WORD $0x3ce16952 // ldr q18, [x10, x1]
-	WORD $0x3ce168f3 // ldr q19, [x7, x1]
-	WORD $0x4eb3d614 // fsub v20.4s, v16.4s, v19.4s
-	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
-	WORD $0x6e231c34 // eor v20.16b, v1.16b, v3.16b
-	WORD $0x4e34f615 // fmax v21.4s, v16.4s, v20.4s
-	WORD $0x4ea1f6b0 // fmin v16.4s, v21.4s, v1.4s
-	WORD $0x4eb3d654 // fsub v20.4s, v18.4s, v19.4s
-	WORD $0x6e31de92 // fmul v18.4s, v20.4s, v17.4s
-	WORD $0x6e231c33 // eor v19.16b, v1.16b, v3.16b
-	WORD $0x4e33f654 // fmax v20.4s, v18.4s, v19.4s
-	WORD $0x4ea1f692 // fmin v18.4s, v20.4s, v1.4s
-	WORD $0x4e30d653 // fadd v19.4s, v18.4s, v16.4s
-	WORD $0x6eb3e454 // fcmgt v20.4s, v2.4s, v19.4s
-	WORD $0x6e231e53 // eor v19.16b, v18.16b, v3.16b
-	WORD $0x6e231e15 // eor v21.16b, v16.16b, v3.16b
-	VMOV V20.B16, V22.B16
-	WORD $0x6e701e76 // bsl v22.16b, v19.16b, v16.16b
-	VMOV V20.B16, V16.B16
-	WORD $0x6e721eb0 // bsl v16.16b, v21.16b, v18.16b
-	FMOVQ 592(R2), F18
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x6e231d71 // eor v17.16b, v11.16b, v3.16b
+	WORD $0x4eb0d52b // fsub v11.4s, v9.4s, v16.4s
+	WORD $0x4ea2f5c9 // fmin v9.4s, v14.4s, v2.4s
+	WORD $0x6e2ffc10 // fdiv v16.4s, v0.4s, v15.4s
+	VMOV V13.B16, V15.B16
+	WORD $0x6e6c1e2f // bsl v15.16b, v17.16b, v12.16b
+	WORD $0x6e2add6c // fmul v12.4s, v11.4s, v10.4s
+	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
+	VMOV V0.B16, V9.B16
+	WORD $0x4e2fcce9 // fmla v9.4s, v7.4s, v15.4s
+	WORD $0x4ea1f591 // fmin v17.4s, v12.4s, v1.4s
+	WORD $0x6e2edd6c // fmul v12.4s, v11.4s, v14.4s
+	WORD $0x4eaff62b // fmin v11.4s, v17.4s, v15.4s
+	WORD $0x6e29fc12 // fdiv v18.4s, v0.4s, v9.4s
+	WORD $0x4e22f5c9 // fmax v9.4s, v14.4s, v2.4s
+	WORD $0x4e24f593 // fmax v19.4s, v12.4s, v4.4s
+	WORD $0x6e2bdd14 // fmul v20.4s, v8.4s, v11.4s
+	FMOVQ 512(R2), F11
+	VMOV V5.B16, V21.B16
+	WORD $0x4e2bce75 // fmla v21.4s, v19.4s, v11.4s
+	WORD $0x4e2fd52b // fadd v11.4s, v9.4s, v15.4s
+	WORD $0x6e2bde96 // fmul v22.4s, v20.4s, v11.4s
+	FMOVQ 864(R2), F11
+	FMOVQ 880(R2), F20
+	WORD $0x4e34ce0b // fmla v11.4s, v16.4s, v20.4s
+	WORD $0x4ea5d6b4 // fsub v20.4s, v21.4s, v5.4s
+	FMOVQ 528(R2), F23
+	WORD $0x4eb7ce93 // fmls v19.4s, v20.4s, v23.4s
+	WORD $0x4e24f6d7 // fmax v23.4s, v22.4s, v4.4s
+	FMOVQ 896(R2), F24
+	WORD $0x4e2bce18 // fmla v24.4s, v16.4s, v11.4s
+	FMOVQ 512(R2), F11
+	VMOV V5.B16, V25.B16
+	WORD $0x4e2bcef9 // fmla v25.4s, v23.4s, v11.4s
+	FMOVQ 544(R2), F11
+	WORD $0x4eabce93 // fmls v19.4s, v20.4s, v11.4s
+	FMOVQ 912(R2), F11
+	WORD $0x4e38ce0b // fmla v11.4s, v16.4s, v24.4s
+	FMOVQ 864(R2), F20
+	FMOVQ 880(R2), F24
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4ea5d738 // fsub v24.4s, v25.4s, v5.4s
+	FMOVQ 560(R2), F26
+	FMOVQ 576(R2), F27
+	WORD $0x4e3bce7a // fmla v26.4s, v19.4s, v27.4s
+	FMOVQ 528(R2), F27
+	WORD $0x4ebbcf17 // fmls v23.4s, v24.4s, v27.4s
+	FMOVQ 928(R2), F27
+	WORD $0x4e2bce1b // fmla v27.4s, v16.4s, v11.4s
+	FMOVQ 896(R2), F11
+	WORD $0x4e34ce4b // fmla v11.4s, v18.4s, v20.4s
+	FMOVQ 592(R2), F20
+	WORD $0x4e3ace74 // fmla v20.4s, v19.4s, v26.4s
+	FMOVQ 544(R2), F26
+	WORD $0x4ebacf17 // fmls v23.4s, v24.4s, v26.4s
+	FMOVQ 944(R2), F24
+	WORD $0x4e3bce18 // fmla v24.4s, v16.4s, v27.4s
+	FMOVQ 912(R2), F26
+	WORD $0x4e2bce5a // fmla v26.4s, v18.4s, v11.4s
+	FMOVQ 608(R2), F11
+	WORD $0x4e34ce6b // fmla v11.4s, v19.4s, v20.4s
+	FMOVQ 560(R2), F20
+	FMOVQ 576(R2), F27
+	WORD $0x4e3bcef4 // fmla v20.4s, v23.4s, v27.4s
+	FMOVQ 960(R2), F27
+	WORD $0x4e38ce1b // fmla v27.4s, v16.4s, v24.4s
+	FMOVQ 928(R2), F24
+	WORD $0x4e3ace58 // fmla v24.4s, v18.4s, v26.4s
+	VMOV V6.B16, V26.B16
+	WORD $0x4e2bce7a // fmla v26.4s, v19.4s, v11.4s
+	FMOVQ 592(R2), F11
+	WORD $0x4e34ceeb // fmla v11.4s, v23.4s, v20.4s
+	FMOVQ 976(R2), F20
+	WORD $0x4e3bce14 // fmla v20.4s, v16.4s, v27.4s
+	FMOVQ 944(R2), F27
+	WORD $0x4e38ce5b // fmla v27.4s, v18.4s, v24.4s
+	VMOV V0.B16, V24.B16
+	WORD $0x4e3ace78 // fmla v24.4s, v19.4s, v26.4s
+	FMOVQ 608(R2), F26
+	WORD $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	FMOVQ 992(R2), F11
+	WORD $0x4e34ce0b // fmla v11.4s, v16.4s, v20.4s
+	FMOVQ 960(R2), F20
+	WORD $0x4e3bce54 // fmla v20.4s, v18.4s, v27.4s
+	VMOV V0.B16, V27.B16
+	WORD $0x4e38ce7b // fmla v27.4s, v19.4s, v24.4s
+	VMOV V6.B16, V19.B16
+	WORD $0x4e3acef3 // fmla v19.4s, v23.4s, v26.4s
+	FMOVQ 1008(R2), F24
+	WORD $0x4e2bce18 // fmla v24.4s, v16.4s, v11.4s
+	FMOVQ 976(R2), F11
+	WORD $0x4e34ce4b // fmla v11.4s, v18.4s, v20.4s
+	VSHL $23, V21.S4, V20.S4
+	WORD $0x4eb48775 // add v21.4s, v27.4s, v20.4s
+	WORD $0x6eace494 // fcmgt v20.4s, v4.4s, v12.4s
+	VMOV V0.B16, V12.B16
+	WORD $0x4e33ceec // fmla v12.4s, v23.4s, v19.4s
+	WORD $0x6e38de13 // fmul v19.4s, v16.4s, v24.4s
+	FMOVQ 992(R2), F16
+	WORD $0x4e2bce50 // fmla v16.4s, v18.4s, v11.4s
+	WORD $0x6e751c54 // bsl v20.16b, v2.16b, v21.16b
+	VMOV V0.B16, V11.B16
+	WORD $0x4e2cceeb // fmla v11.4s, v23.4s, v12.4s
+	WORD $0x6e33de8c // fmul v12.4s, v20.4s, v19.4s
+	FMOVQ 1008(R2), F19
+	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
+	VSHL $23, V25.S4, V16.S4
+	WORD $0x4eb08575 // add v21.4s, v11.4s, v16.4s
+	WORD $0x6eb6e48b // fcmgt v11.4s, v4.4s, v22.4s
+	WORD $0x6eaee450 // fcmgt v16.4s, v2.4s, v14.4s
+	FMOVQ 1024(R2), F22
+	WORD $0x4eacd6d7 // fsub v23.4s, v22.4s, v12.4s
+	WORD $0x6e33de56 // fmul v22.4s, v18.4s, v19.4s
 	WORD $0x3ce16952 // ldr q18, [x10, x1]
 	WORD $0x3ce16933 // ldr q19, [x9, x1]
-	WORD $0x4eb3d655 // fsub v21.4s, v18.4s, v19.4s
-	WORD $0x6e31deb2 // fmul v18.4s, v21.4s, v17.4s
-	WORD $0x4ea1f653 // fmin v19.4s, v18.4s, v1.4s
-	WORD $0x4e22f6d2 // fmax v18.4s, v22.4s, v2.4s
-	WORD $0x4ea2f6d5 // fmin v21.4s, v22.4s, v2.4s
-	WORD $0x6e35dcf7 // fmul v23.4s, v7.4s, v21.4s
-	WORD $0x6e36def5 // fmul v21.4s, v23.4s, v22.4s
-	WORD $0x4e24f6b7 // fmax v23.4s, v21.4s, v4.4s
-	VMOV V5.B16, V24.B16
-	WORD $0x4e28cef8 // fmla v24.4s, v23.4s, v8.4s
-	WORD $0x4ea5d719 // fsub v25.4s, v24.4s, v5.4s
-	WORD $0x4ea9cf37 // fmls v23.4s, v25.4s, v9.4s
-	WORD $0x4eaacf37 // fmls v23.4s, v25.4s, v10.4s
-	VMOV V11.B16, V25.B16
-	WORD $0x4e2ccef9 // fmla v25.4s, v23.4s, v12.4s
-	VMOV V13.B16, V26.B16
-	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	VMOV V14.B16, V25.B16
-	WORD $0x4e3acef9 // fmla v25.4s, v23.4s, v26.4s
-	VMOV V6.B16, V26.B16
-	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	VMOV V0.B16, V25.B16
-	WORD $0x4e3acef9 // fmla v25.4s, v23.4s, v26.4s
-	VMOV V0.B16, V26.B16
-	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	VSHL $23, V24.S4, V23.S4
-	WORD $0x4eb78758 // add v24.4s, v26.4s, v23.4s
-	WORD $0x6eb5e497 // fcmgt v23.4s, v4.4s, v21.4s
-	WORD $0x6e781c57 // bsl v23.16b, v2.16b, v24.16b
-	WORD $0x4eb0f675 // fmin v21.4s, v19.4s, v16.4s
-	WORD $0x6e35dcf8 // fmul v24.4s, v7.4s, v21.4s
-	WORD $0x4e30d655 // fadd v21.4s, v18.4s, v16.4s
-	WORD $0x6e35df19 // fmul v25.4s, v24.4s, v21.4s
-	WORD $0x4e24f735 // fmax v21.4s, v25.4s, v4.4s
-	VMOV V5.B16, V24.B16
-	WORD $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
-	WORD $0x4ea5d71a // fsub v26.4s, v24.4s, v5.4s
-	WORD $0x4ea9cf55 // fmls v21.4s, v26.4s, v9.4s
-	WORD $0x4eaacf55 // fmls v21.4s, v26.4s, v10.4s
-	VMOV V11.B16, V26.B16
-	WORD $0x4e2cceba // fmla v26.4s, v21.4s, v12.4s
-	VMOV V13.B16, V27.B16
-	WORD $0x4e3acebb // fmla v27.4s, v21.4s, v26.4s
-	VMOV V14.B16, V26.B16
-	WORD $0x4e3bceba // fmla v26.4s, v21.4s, v27.4s
-	VMOV V6.B16, V27.B16
-	WORD $0x4e3acebb // fmla v27.4s, v21.4s, v26.4s
-	VMOV V0.B16, V26.B16
-	WORD $0x4e3bceba // fmla v26.4s, v21.4s, v27.4s
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3acebb // fmla v27.4s, v21.4s, v26.4s
-	VSHL $23, V24.S4, V21.S4
-	WORD $0x4eb58778 // add v24.4s, v27.4s, v21.4s
-	WORD $0x6eb9e495 // fcmgt v21.4s, v4.4s, v25.4s
-	WORD $0x6e781c55 // bsl v21.16b, v2.16b, v24.16b
-	WORD $0x4e631ed8 // bic v24.16b, v22.16b, v3.16b
-	VMOV V0.B16, V25.B16
-	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
-	WORD $0x6e39fc18 // fdiv v24.4s, v0.4s, v25.4s
-	FMOVQ 608(R2), F25
-	FMOVQ 624(R2), F26
-	WORD $0x4e3acf19 // fmla v25.4s, v24.4s, v26.4s
-	FMOVQ 640(R2), F26
-	WORD $0x4e39cf1a // fmla v26.4s, v24.4s, v25.4s
-	FMOVQ 656(R2), F25
-	WORD $0x4e3acf19 // fmla v25.4s, v24.4s, v26.4s
-	FMOVQ 672(R2), F26
-	WORD $0x4e39cf1a // fmla v26.4s, v24.4s, v25.4s
-	FMOVQ 688(R2), F25
-	WORD $0x4e3acf19 // fmla v25.4s, v24.4s, v26.4s
-	FMOVQ 704(R2), F26
-	WORD $0x4e39cf1a // fmla v26.4s, v24.4s, v25.4s
-	FMOVQ 720(R2), F25
-	WORD $0x4e3acf19 // fmla v25.4s, v24.4s, v26.4s
-	FMOVQ 736(R2), F26
-	WORD $0x4e39cf1a // fmla v26.4s, v24.4s, v25.4s
-	FMOVQ 752(R2), F25
-	WORD $0x4e3acf19 // fmla v25.4s, v24.4s, v26.4s
-	WORD $0x6e39df1a // fmul v26.4s, v24.4s, v25.4s
-	WORD $0x6e3adef8 // fmul v24.4s, v23.4s, v26.4s
-	WORD $0x6eb6e459 // fcmgt v25.4s, v2.4s, v22.4s
-	FMOVQ 768(R2), F26
-	WORD $0x4eb8d75b // fsub v27.4s, v26.4s, v24.4s
-	WORD $0x6e781f79 // bsl v25.16b, v27.16b, v24.16b
-	VMOV V0.B16, V24.B16
-	WORD $0x4e30cdf8 // fmla v24.4s, v15.4s, v16.4s
-	WORD $0x6e38fc1a // fdiv v26.4s, v0.4s, v24.4s
-	FMOVQ 608(R2), F24
-	FMOVQ 624(R2), F27
-	WORD $0x4e3bcf58 // fmla v24.4s, v26.4s, v27.4s
-	FMOVQ 640(R2), F27
-	WORD $0x4e38cf5b // fmla v27.4s, v26.4s, v24.4s
-	FMOVQ 656(R2), F24
-	WORD $0x4e3bcf58 // fmla v24.4s, v26.4s, v27.4s
-	FMOVQ 672(R2), F27
-	WORD $0x4e38cf5b // fmla v27.4s, v26.4s, v24.4s
-	FMOVQ 688(R2), F24
-	WORD $0x4e3bcf58 // fmla v24.4s, v26.4s, v27.4s
-	FMOVQ 704(R2), F27
-	WORD $0x4e38cf5b // fmla v27.4s, v26.4s, v24.4s
-	FMOVQ 720(R2), F24
-	WORD $0x4e3bcf58 // fmla v24.4s, v26.4s, v27.4s
-	FMOVQ 736(R2), F27
-	WORD $0x4e38cf5b // fmla v27.4s, v26.4s, v24.4s
-	FMOVQ 752(R2), F24
-	WORD $0x4e3bcf58 // fmla v24.4s, v26.4s, v27.4s
-	WORD $0x6e38df5b // fmul v27.4s, v26.4s, v24.4s
-	WORD $0x4ebbceb9 // fmls v25.4s, v21.4s, v27.4s
-	WORD $0x4eb5d6f8 // fsub v24.4s, v23.4s, v21.4s
-	WORD $0x6e39ff1a // fdiv v26.4s, v24.4s, v25.4s
-	WORD $0x6e37ded8 // fmul v24.4s, v22.4s, v23.4s
-	WORD $0x4eb5ce18 // fmls v24.4s, v16.4s, v21.4s
-	WORD $0x6e39ff15 // fdiv v21.4s, v24.4s, v25.4s
-	WORD $0x3ce16957 // ldr q23, [x10, x1]
-	WORD $0x3ce16938 // ldr q24, [x9, x1]
-	WORD $0x4eb8d6fb // fsub v27.4s, v23.4s, v24.4s
-	WORD $0x6ea1e777 // fcmgt v23.4s, v27.4s, v1.4s
-	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
-	WORD $0x6e37ff38 // fdiv v24.4s, v25.4s, v23.4s
-	WORD $0x4e36d617 // fadd v23.4s, v16.4s, v22.4s
-	WORD $0x6e37dcd0 // fmul v16.4s, v6.4s, v23.4s
-	WORD $0x4e20d616 // fadd v22.4s, v16.4s, v0.4s
-	WORD $0x6e36de77 // fmul v23.4s, v19.4s, v22.4s
-	FMOVQ 784(R2), F19
-	WORD $0x6eb7e676 // fcmgt v22.4s, v19.4s, v23.4s
-	WORD $0x6e30de13 // fmul v19.4s, v16.4s, v16.4s
-	WORD $0x4ea0d677 // fsub v23.4s, v19.4s, v0.4s
-	VMOV V22.B16, V19.B16
-	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
-	VMOV V22.B16, V18.B16
-	WORD $0x6e7a1e12 // bsl v18.16b, v16.16b, v26.16b
-	VMOV V22.B16, V16.B16
-	WORD $0x6e751ef0 // bsl v16.16b, v23.16b, v21.16b
-	WORD $0x6e781e36 // bsl v22.16b, v17.16b, v24.16b
-	FMOVQ 384(R2), F21
-	WORD $0x4eb586d7 // add v23.4s, v22.4s, v21.4s
-	VUSHR $23, V23.S4, V21.S4
-	FMOVQ 400(R2), F22
-	WORD $0x6eb686b8 // sub v24.4s, v21.4s, v22.4s
-	WORD $0x4e21db15 // scvtf v21.4s, v24.4s
-	FMOVQ 416(R2), F22
-	WORD $0x4e361ef8 // and v24.16b, v23.16b, v22.16b
-	FMOVQ 432(R2), F22
-	WORD $0x4eb68717 // add v23.4s, v24.4s, v22.4s
-	WORD $0x4ea0d6f6 // fsub v22.4s, v23.4s, v0.4s
-	FMOVQ 96(R2), F23
-	WORD $0x4e37d6d8 // fadd v24.4s, v22.4s, v23.4s
-	WORD $0x6e38fed7 // fdiv v23.4s, v22.4s, v24.4s
-	WORD $0x6e37def6 // fmul v22.4s, v23.4s, v23.4s
-	FMOVQ 448(R2), F24
-	FMOVQ 464(R2), F25
-	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
-	FMOVQ 480(R2), F25
-	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
-	FMOVQ 496(R2), F24
-	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
-	FMOVQ 512(R2), F25
-	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
-	FMOVQ 96(R2), F24
-	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
-	WORD $0x6e38def6 // fmul v22.4s, v23.4s, v24.4s
-	FMOVQ 528(R2), F23
-	WORD $0x4e37ceb6 // fmla v22.4s, v21.4s, v23.4s
-	WORD $0x6e33dcd5 // fmul v21.4s, v6.4s, v19.4s
-	WORD $0x4eb3ceb6 // fmls v22.4s, v21.4s, v19.4s
-	FMOVQ 544(R2), F19
-	WORD $0x4eb3d6d5 // fsub v21.4s, v22.4s, v19.4s
-	WORD $0x3ce16893 // ldr q19, [x4, x1]
-	WORD $0x4e33d6b6 // fadd v22.4s, v21.4s, v19.4s
-	WORD $0x3ca16896 // str q22, [x4, x1]
-	WORD $0x6e32de93 // fmul v19.4s, v20.4s, v18.4s
-	WORD $0x6e31de72 // fmul v18.4s, v19.4s, v17.4s
-	WORD $0x3ca168b2 // str q18, [x5, x1]
-	WORD $0x3ca168d0 // str q16, [x6, x1]
+	WORD $0x6e751c4b // bsl v11.16b, v2.16b, v21.16b
+	WORD $0x6e6c1ef0 // bsl v16.16b, v23.16b, v12.16b
+	WORD $0x4eb3d64c // fsub v12.4s, v18.4s, v19.4s
+	WORD $0x4eb6cd70 // fmls v16.4s, v11.4s, v22.4s
+	WORD $0x6ea1e592 // fcmgt v18.4s, v12.4s, v1.4s
+	WORD $0x6e6c1c12 // bsl v18.16b, v0.16b, v12.16b
+	WORD $0x6e32fe0c // fdiv v12.4s, v16.4s, v18.4s
+	WORD $0x4e2ed5f2 // fadd v18.4s, v15.4s, v14.4s
+	WORD $0x6e32dcd3 // fmul v19.4s, v6.4s, v18.4s
+	WORD $0x4e20d672 // fadd v18.4s, v19.4s, v0.4s
+	WORD $0x6e32de35 // fmul v21.4s, v17.4s, v18.4s
+	FMOVQ 1040(R2), F17
+	WORD $0x6eb5e632 // fcmgt v18.4s, v17.4s, v21.4s
+	VMOV V18.B16, V17.B16
+	WORD $0x6e6c1d51 // bsl v17.16b, v10.16b, v12.16b
+	FMOVQ 656(R2), F12
+	WORD $0x4eac8635 // add v21.4s, v17.4s, v12.4s
+	FMOVQ 672(R2), F12
+	WORD $0x4e2c1eb1 // and v17.16b, v21.16b, v12.16b
+	FMOVQ 688(R2), F12
+	WORD $0x4eac8636 // add v22.4s, v17.4s, v12.4s
+	WORD $0x4ea0d6cc // fsub v12.4s, v22.4s, v0.4s
+	FMOVQ 368(R2), F17
+	WORD $0x4e31d596 // fadd v22.4s, v12.4s, v17.4s
+	WORD $0x6e36fd91 // fdiv v17.4s, v12.4s, v22.4s
+	WORD $0x6e31de2c // fmul v12.4s, v17.4s, v17.4s
+	FMOVQ 704(R2), F22
+	FMOVQ 720(R2), F23
+	WORD $0x4e37cd96 // fmla v22.4s, v12.4s, v23.4s
+	FMOVQ 736(R2), F23
+	WORD $0x4e36cd97 // fmla v23.4s, v12.4s, v22.4s
+	FMOVQ 752(R2), F22
+	WORD $0x4e37cd96 // fmla v22.4s, v12.4s, v23.4s
+	WORD $0x4eabd697 // fsub v23.4s, v20.4s, v11.4s
+	WORD $0x6e30fef8 // fdiv v24.4s, v23.4s, v16.4s
+	WORD $0x6e34ddd7 // fmul v23.4s, v14.4s, v20.4s
+	FMOVQ 768(R2), F14
+	WORD $0x4e36cd8e // fmla v14.4s, v12.4s, v22.4s
+	WORD $0x4eabcdf7 // fmls v23.4s, v15.4s, v11.4s
+	FMOVQ 368(R2), F11
+	WORD $0x4e2ecd8b // fmla v11.4s, v12.4s, v14.4s
+	VUSHR $23, V21.S4, V12.S4
+	WORD $0x6e30feee // fdiv v14.4s, v23.4s, v16.4s
+	FMOVQ 784(R2), F15
+	WORD $0x6eaf8590 // sub v16.4s, v12.4s, v15.4s
+	WORD $0x6e2bde2c // fmul v12.4s, v17.4s, v11.4s
+	VMOV V18.B16, V11.B16
+	WORD $0x6e691e6b // bsl v11.16b, v19.16b, v9.16b
+	WORD $0x4e21da09 // scvtf v9.4s, v16.4s
+	FMOVQ 800(R2), F15
+	WORD $0x4e2fcd2c // fmla v12.4s, v9.4s, v15.4s
+	WORD $0x6e2bdcc9 // fmul v9.4s, v6.4s, v11.4s
+	FMOVQ 1056(R2), F15
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	VMOV V18.B16, V15.B16
+	WORD $0x6e781e6f // bsl v15.16b, v19.16b, v24.16b
+	WORD $0x6e33de70 // fmul v16.4s, v19.4s, v19.4s
+	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
+	WORD $0x6e2fdda9 // fmul v9.4s, v13.4s, v15.4s
+	WORD $0x4ea0d60b // fsub v11.4s, v16.4s, v0.4s
+	FMOVQ 816(R2), F13
+	WORD $0x4eadd58f // fsub v15.4s, v12.4s, v13.4s
+	WORD $0x3ce1688c // ldr q12, [x4, x1]
+	WORD $0x6e2add2d // fmul v13.4s, v9.4s, v10.4s
+	WORD $0x6e6e1d72 // bsl v18.16b, v11.16b, v14.16b
+	WORD $0x4e2cd5e9 // fadd v9.4s, v15.4s, v12.4s
+	WORD $0x3ca16889 // str q9, [x4, x1]
+	WORD $0x3ca168ad // str q13, [x5, x1]
+	WORD $0x3ca168d2 // str q18, [x6, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -1036,9 +1118,9 @@ TEXT ·neonInflate(SB), NOSPLIT, $0-72
 	MOVD scale+0(FP), R4
 	MOVD doubt+24(FP), R5
 	MOVD disagreement+48(FP), R6
-	MOVD $caution+64(FP), R3
-	VLD1R (R3), [V0.S4]
 	MOVD $gain+56(FP), R3
+	VLD1R (R3), [V0.S4]
+	MOVD $caution+64(FP), R3
 	VLD1R (R3), [V1.S4]
 	MOVD $noise+60(FP), R3
 	VLD1R (R3), [V2.S4]
@@ -1049,16 +1131,16 @@ feature:
 	MOVD ZR, R1
 
 lanes:
+	WORD $0x3ce16884 // ldr q4, [x4, x1]
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
 	WORD $0x3ce168a4 // ldr q4, [x5, x1]
-	WORD $0x3ce168c5 // ldr q5, [x6, x1]
-	WORD $0x4e25cc04 // fmla v4.4s, v0.4s, v5.4s
-	WORD $0x3ce16885 // ldr q5, [x4, x1]
-	WORD $0x6e25dc26 // fmul v6.4s, v1.4s, v5.4s
-	WORD $0x3ce16885 // ldr q5, [x4, x1]
-	VMOV V2.B16, V7.B16
-	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
-	WORD $0x6ea1f8e5 // fsqrt v5.4s, v7.4s
+	WORD $0x3ce168c6 // ldr q6, [x6, x1]
+	WORD $0x3ce16887 // ldr q7, [x4, x1]
+	WORD $0x4e26cc24 // fmla v4.4s, v1.4s, v6.4s
+	VMOV V2.B16, V6.B16
+	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
+	WORD $0x4e24cc66 // fmla v6.4s, v3.4s, v4.4s
+	WORD $0x6ea1f8c5 // fsqrt v5.4s, v6.4s
 	WORD $0x3ca168a4 // str q4, [x5, x1]
 	WORD $0x3ca16885 // str q5, [x4, x1]
 	ADD $16, R1
@@ -1075,13 +1157,13 @@ TEXT ·neonJitter(SB), NOSPLIT, $0-36
 	MOVD $constants<>(SB), R2
 	MOVD x+0(FP), R4
 	MOVD noise+24(FP), R5
-	FMOVQ 128(R2), F0
-	FMOVQ 160(R2), F1
-	FMOVQ 176(R2), F2
-	FMOVQ 192(R2), F3
+	FMOVQ 400(R2), F0
+	FMOVQ 416(R2), F1
+	FMOVQ 432(R2), F2
+	FMOVQ 448(R2), F3
 	MOVD $sd+32(FP), R3
 	VLD1R (R3), [V4.S4]
-	FMOVQ 800(R2), F5
+	FMOVQ 1072(R2), F5
 
 feature:
 	MOVD ZR, R1
@@ -1091,30 +1173,30 @@ lanes:
 	WORD $0x4ea084c7 // add v7.4s, v6.4s, v0.4s
 	WORD $0x4ea084e6 // add v6.4s, v7.4s, v0.4s
 	WORD $0x3ca168a6 // str q6, [x5, x1]
-	WORD $0x3ce16886 // ldr q6, [x4, x1]
-	WORD $0x6e25dc88 // fmul v8.4s, v4.4s, v5.4s
-	VUSHR $16, V7.S4, V9.S4
-	WORD $0x6e291cea // eor v10.16b, v7.16b, v9.16b
-	WORD $0x4ea19d47 // mul v7.4s, v10.4s, v1.4s
-	VUSHR $13, V7.S4, V9.S4
-	WORD $0x6e291cea // eor v10.16b, v7.16b, v9.16b
+	WORD $0x3ce168a6 // ldr q6, [x5, x1]
+	VUSHR $16, V7.S4, V8.S4
+	VUSHR $16, V6.S4, V9.S4
+	WORD $0x6e281cea // eor v10.16b, v7.16b, v8.16b
+	WORD $0x6e291cc7 // eor v7.16b, v6.16b, v9.16b
+	WORD $0x4ea19d46 // mul v6.4s, v10.4s, v1.4s
+	WORD $0x4ea19ce8 // mul v8.4s, v7.4s, v1.4s
+	VUSHR $13, V6.S4, V7.S4
+	VUSHR $13, V8.S4, V9.S4
+	WORD $0x6e271cca // eor v10.16b, v6.16b, v7.16b
+	WORD $0x6e291d06 // eor v6.16b, v8.16b, v9.16b
 	WORD $0x4ea29d47 // mul v7.4s, v10.4s, v2.4s
-	VUSHR $8, V7.S4, V9.S4
-	WORD $0x4e21d927 // scvtf v7.4s, v9.4s
-	WORD $0x6e23dce9 // fmul v9.4s, v7.4s, v3.4s
-	WORD $0x3ce168a7 // ldr q7, [x5, x1]
-	VUSHR $16, V7.S4, V10.S4
-	WORD $0x6e2a1ceb // eor v11.16b, v7.16b, v10.16b
-	WORD $0x4ea19d67 // mul v7.4s, v11.4s, v1.4s
-	VUSHR $13, V7.S4, V10.S4
-	WORD $0x6e2a1ceb // eor v11.16b, v7.16b, v10.16b
-	WORD $0x4ea29d67 // mul v7.4s, v11.4s, v2.4s
-	VUSHR $8, V7.S4, V10.S4
-	WORD $0x4e21d947 // scvtf v7.4s, v10.4s
-	WORD $0x6e23dcea // fmul v10.4s, v7.4s, v3.4s
-	WORD $0x4eaad527 // fsub v7.4s, v9.4s, v10.4s
-	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
-	WORD $0x3ca16886 // str q6, [x4, x1]
+	WORD $0x4ea29cc8 // mul v8.4s, v6.4s, v2.4s
+	VUSHR $8, V7.S4, V6.S4
+	VUSHR $8, V8.S4, V7.S4
+	WORD $0x4e21d8c8 // scvtf v8.4s, v6.4s
+	WORD $0x4e21d8e6 // scvtf v6.4s, v7.4s
+	WORD $0x6e23dd07 // fmul v7.4s, v8.4s, v3.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	WORD $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	WORD $0x3ce16889 // ldr q9, [x4, x1]
+	WORD $0x4ea8d4ea // fsub v10.4s, v7.4s, v8.4s
+	WORD $0x4e2accc9 // fmla v9.4s, v6.4s, v10.4s
+	WORD $0x3ca16889 // str q9, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -1135,17 +1217,17 @@ TEXT ·neonLSTM(SB), NOSPLIT, $0-168
 	MOVD output+144(FP), R10
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	FMOVQ 816(R2), F2
-	FMOVQ 208(R2), F3
-	FMOVQ 240(R2), F4
-	FMOVQ 256(R2), F5
-	FMOVQ 272(R2), F6
-	FMOVQ 288(R2), F7
-	FMOVQ 304(R2), F8
-	FMOVQ 320(R2), F9
-	FMOVQ 336(R2), F10
-	FMOVQ 112(R2), F11
-	FMOVQ 96(R2), F12
+	FMOVQ 1088(R2), F2
+	FMOVQ 480(R2), F3
+	FMOVQ 512(R2), F4
+	FMOVQ 528(R2), F5
+	FMOVQ 544(R2), F6
+	FMOVQ 560(R2), F7
+	FMOVQ 576(R2), F8
+	FMOVQ 592(R2), F9
+	FMOVQ 608(R2), F10
+	FMOVQ 384(R2), F11
+	FMOVQ 368(R2), F12
 	FMOVQ 32(R2), F13
 	FMOVQ 48(R2), F14
 
@@ -1153,154 +1235,154 @@ feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168ef // ldr q15, [x7, x1]
-	WORD $0x6e211df0 // eor v16.16b, v15.16b, v1.16b
-	WORD $0x6e211c4f // eor v15.16b, v2.16b, v1.16b
-	WORD $0x4e2ff611 // fmax v17.4s, v16.4s, v15.4s
-	WORD $0x4ea2f62f // fmin v15.4s, v17.4s, v2.4s
-	VMOV V3.B16, V16.B16
-	WORD $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
-	WORD $0x4ea3d611 // fsub v17.4s, v16.4s, v3.4s
-	WORD $0x4ea5ce2f // fmls v15.4s, v17.4s, v5.4s
-	WORD $0x4ea6ce2f // fmls v15.4s, v17.4s, v6.4s
-	VMOV V7.B16, V17.B16
-	WORD $0x4e28cdf1 // fmla v17.4s, v15.4s, v8.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
-	VMOV V10.B16, V17.B16
-	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
-	VMOV V0.B16, V17.B16
-	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
-	VMOV V0.B16, V18.B16
-	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
-	VSHL $23, V16.S4, V15.S4
-	WORD $0x4eaf8650 // add v16.4s, v18.4s, v15.4s
-	WORD $0x4e20d60f // fadd v15.4s, v16.4s, v0.4s
-	WORD $0x6e2ffc10 // fdiv v16.4s, v0.4s, v15.4s
+	WORD $0x3ce1692f // ldr q15, [x9, x1]
+	WORD $0x6e2fdd90 // fmul v16.4s, v12.4s, v15.4s
 	WORD $0x3ce1690f // ldr q15, [x8, x1]
-	WORD $0x6e211df1 // eor v17.16b, v15.16b, v1.16b
+	WORD $0x6e211e11 // eor v17.16b, v16.16b, v1.16b
+	WORD $0x6e211c50 // eor v16.16b, v2.16b, v1.16b
+	WORD $0x6e211df2 // eor v18.16b, v15.16b, v1.16b
 	WORD $0x6e211c4f // eor v15.16b, v2.16b, v1.16b
-	WORD $0x4e2ff632 // fmax v18.4s, v17.4s, v15.4s
-	WORD $0x4ea2f64f // fmin v15.4s, v18.4s, v2.4s
+	WORD $0x4e30f633 // fmax v19.4s, v17.4s, v16.4s
+	WORD $0x3ce168f0 // ldr q16, [x7, x1]
+	WORD $0x4e2ff651 // fmax v17.4s, v18.4s, v15.4s
+	WORD $0x4ea2f66f // fmin v15.4s, v19.4s, v2.4s
+	WORD $0x6e211e12 // eor v18.16b, v16.16b, v1.16b
+	WORD $0x6e211c50 // eor v16.16b, v2.16b, v1.16b
+	WORD $0x4ea2f633 // fmin v19.4s, v17.4s, v2.4s
 	VMOV V3.B16, V17.B16
 	WORD $0x4e24cdf1 // fmla v17.4s, v15.4s, v4.4s
-	WORD $0x4ea3d632 // fsub v18.4s, v17.4s, v3.4s
-	WORD $0x4ea5ce4f // fmls v15.4s, v18.4s, v5.4s
-	WORD $0x4ea6ce4f // fmls v15.4s, v18.4s, v6.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
-	VMOV V9.B16, V19.B16
-	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
-	VMOV V10.B16, V18.B16
-	WORD $0x4e33cdf2 // fmla v18.4s, v15.4s, v19.4s
-	VMOV V11.B16, V19.B16
-	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
-	VMOV V0.B16, V18.B16
-	WORD $0x4e33cdf2 // fmla v18.4s, v15.4s, v19.4s
-	VMOV V0.B16, V19.B16
-	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
-	VSHL $23, V17.S4, V15.S4
-	WORD $0x4eaf8671 // add v17.4s, v19.4s, v15.4s
-	WORD $0x4e20d62f // fadd v15.4s, v17.4s, v0.4s
-	WORD $0x6e2ffc11 // fdiv v17.4s, v0.4s, v15.4s
-	WORD $0x3ce1692f // ldr q15, [x9, x1]
-	WORD $0x6e2fdd92 // fmul v18.4s, v12.4s, v15.4s
-	WORD $0x6e211e4f // eor v15.16b, v18.16b, v1.16b
-	WORD $0x6e211c52 // eor v18.16b, v2.16b, v1.16b
-	WORD $0x4e32f5f3 // fmax v19.4s, v15.4s, v18.4s
-	WORD $0x4ea2f66f // fmin v15.4s, v19.4s, v2.4s
-	VMOV V3.B16, V18.B16
-	WORD $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
-	WORD $0x4ea3d653 // fsub v19.4s, v18.4s, v3.4s
-	WORD $0x4ea5ce6f // fmls v15.4s, v19.4s, v5.4s
-	WORD $0x4ea6ce6f // fmls v15.4s, v19.4s, v6.4s
-	VMOV V7.B16, V19.B16
-	WORD $0x4e28cdf3 // fmla v19.4s, v15.4s, v8.4s
-	VMOV V9.B16, V20.B16
-	WORD $0x4e33cdf4 // fmla v20.4s, v15.4s, v19.4s
-	VMOV V10.B16, V19.B16
-	WORD $0x4e34cdf3 // fmla v19.4s, v15.4s, v20.4s
-	VMOV V11.B16, V20.B16
-	WORD $0x4e33cdf4 // fmla v20.4s, v15.4s, v19.4s
-	VMOV V0.B16, V19.B16
-	WORD $0x4e34cdf3 // fmla v19.4s, v15.4s, v20.4s
-	VMOV V0.B16, V20.B16
-	WORD $0x4e33cdf4 // fmla v20.4s, v15.4s, v19.4s
-	VSHL $23, V18.S4, V15.S4
-	WORD $0x4eaf8692 // add v18.4s, v20.4s, v15.4s
-	WORD $0x4e20d64f // fadd v15.4s, v18.4s, v0.4s
-	WORD $0x6e2ffc12 // fdiv v18.4s, v0.4s, v15.4s
-	WORD $0x6e32dd8f // fmul v15.4s, v12.4s, v18.4s
-	WORD $0x4ea0d5f2 // fsub v18.4s, v15.4s, v0.4s
-	WORD $0x3ce1694f // ldr q15, [x10, x1]
-	WORD $0x6e211df3 // eor v19.16b, v15.16b, v1.16b
-	WORD $0x6e211c4f // eor v15.16b, v2.16b, v1.16b
-	WORD $0x4e2ff674 // fmax v20.4s, v19.4s, v15.4s
-	WORD $0x4ea2f68f // fmin v15.4s, v20.4s, v2.4s
-	VMOV V3.B16, V19.B16
-	WORD $0x4e24cdf3 // fmla v19.4s, v15.4s, v4.4s
-	WORD $0x4ea3d674 // fsub v20.4s, v19.4s, v3.4s
+	WORD $0x4e30f654 // fmax v20.4s, v18.4s, v16.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4e24ce70 // fmla v16.4s, v19.4s, v4.4s
+	WORD $0x4ea2f692 // fmin v18.4s, v20.4s, v2.4s
+	WORD $0x4ea3d634 // fsub v20.4s, v17.4s, v3.4s
+	VMOV V3.B16, V21.B16
+	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
+	WORD $0x4ea3d616 // fsub v22.4s, v16.4s, v3.4s
 	WORD $0x4ea5ce8f // fmls v15.4s, v20.4s, v5.4s
+	WORD $0x4ea5ced3 // fmls v19.4s, v22.4s, v5.4s
+	WORD $0x4ea3d6b7 // fsub v23.4s, v21.4s, v3.4s
 	WORD $0x4ea6ce8f // fmls v15.4s, v20.4s, v6.4s
+	WORD $0x4ea5cef2 // fmls v18.4s, v23.4s, v5.4s
+	WORD $0x4ea6ced3 // fmls v19.4s, v22.4s, v6.4s
 	VMOV V7.B16, V20.B16
 	WORD $0x4e28cdf4 // fmla v20.4s, v15.4s, v8.4s
-	VMOV V9.B16, V21.B16
-	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	WORD $0x4ea6cef2 // fmls v18.4s, v23.4s, v6.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e34cdf7 // fmla v23.4s, v15.4s, v20.4s
+	VMOV V7.B16, V20.B16
+	WORD $0x4e28ce54 // fmla v20.4s, v18.4s, v8.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e36ce78 // fmla v24.4s, v19.4s, v22.4s
+	VMOV V10.B16, V22.B16
+	WORD $0x4e37cdf6 // fmla v22.4s, v15.4s, v23.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e34ce57 // fmla v23.4s, v18.4s, v20.4s
 	VMOV V10.B16, V20.B16
-	WORD $0x4e35cdf4 // fmla v20.4s, v15.4s, v21.4s
-	VMOV V11.B16, V21.B16
-	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	WORD $0x4e38ce74 // fmla v20.4s, v19.4s, v24.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e36cdf8 // fmla v24.4s, v15.4s, v22.4s
+	VMOV V10.B16, V22.B16
+	WORD $0x4e37ce56 // fmla v22.4s, v18.4s, v23.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e34ce77 // fmla v23.4s, v19.4s, v20.4s
 	VMOV V0.B16, V20.B16
-	WORD $0x4e35cdf4 // fmla v20.4s, v15.4s, v21.4s
-	VMOV V0.B16, V21.B16
-	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
-	VSHL $23, V19.S4, V15.S4
-	WORD $0x4eaf86b3 // add v19.4s, v21.4s, v15.4s
-	WORD $0x4e20d66f // fadd v15.4s, v19.4s, v0.4s
-	WORD $0x6e2ffc13 // fdiv v19.4s, v0.4s, v15.4s
+	WORD $0x4e38cdf4 // fmla v20.4s, v15.4s, v24.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	VMOV V0.B16, V22.B16
+	WORD $0x4e37ce76 // fmla v22.4s, v19.4s, v23.4s
+	VMOV V0.B16, V23.B16
+	WORD $0x4e34cdf7 // fmla v23.4s, v15.4s, v20.4s
+	VMOV V0.B16, V15.B16
+	WORD $0x4e38ce4f // fmla v15.4s, v18.4s, v24.4s
+	VMOV V0.B16, V20.B16
+	WORD $0x4e36ce74 // fmla v20.4s, v19.4s, v22.4s
+	VSHL $23, V17.S4, V19.S4
+	VSHL $23, V16.S4, V17.S4
+	WORD $0x4eb386f0 // add v16.4s, v23.4s, v19.4s
+	VMOV V0.B16, V19.B16
+	WORD $0x4e2fce53 // fmla v19.4s, v18.4s, v15.4s
+	WORD $0x4eb1868f // add v15.4s, v20.4s, v17.4s
+	WORD $0x4e20d611 // fadd v17.4s, v16.4s, v0.4s
+	VSHL $23, V21.S4, V16.S4
+	WORD $0x4e20d5f2 // fadd v18.4s, v15.4s, v0.4s
+	WORD $0x6e31fc0f // fdiv v15.4s, v0.4s, v17.4s
+	WORD $0x4eb08671 // add v17.4s, v19.4s, v16.4s
+	WORD $0x6e32fc10 // fdiv v16.4s, v0.4s, v18.4s
+	WORD $0x4e20d632 // fadd v18.4s, v17.4s, v0.4s
+	WORD $0x6e32fc11 // fdiv v17.4s, v0.4s, v18.4s
+	WORD $0x6e2fdd92 // fmul v18.4s, v12.4s, v15.4s
 	WORD $0x3ce168cf // ldr q15, [x6, x1]
-	WORD $0x6e2fde34 // fmul v20.4s, v17.4s, v15.4s
-	WORD $0x4e32ce14 // fmla v20.4s, v16.4s, v18.4s
-	WORD $0x4e611e8f // bic v15.16b, v20.16b, v1.16b
-	WORD $0x6eafe5b5 // fcmgt v21.4s, v13.4s, v15.4s
-	WORD $0x6e741dd5 // bsl v21.16b, v14.16b, v20.16b
-	WORD $0x3ca168f0 // str q16, [x7, x1]
-	WORD $0x3ca16911 // str q17, [x8, x1]
-	WORD $0x3ca16932 // str q18, [x9, x1]
-	WORD $0x3ca16953 // str q19, [x10, x1]
-	WORD $0x6e35dd8f // fmul v15.4s, v12.4s, v21.4s
-	WORD $0x6e211df0 // eor v16.16b, v15.16b, v1.16b
-	WORD $0x6e211c4f // eor v15.16b, v2.16b, v1.16b
-	WORD $0x4e2ff611 // fmax v17.4s, v16.4s, v15.4s
-	WORD $0x4ea2f62f // fmin v15.4s, v17.4s, v2.4s
-	VMOV V3.B16, V16.B16
-	WORD $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
-	WORD $0x4ea3d611 // fsub v17.4s, v16.4s, v3.4s
-	WORD $0x4ea5ce2f // fmls v15.4s, v17.4s, v5.4s
-	WORD $0x4ea6ce2f // fmls v15.4s, v17.4s, v6.4s
-	VMOV V7.B16, V17.B16
-	WORD $0x4e28cdf1 // fmla v17.4s, v15.4s, v8.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
-	VMOV V10.B16, V17.B16
-	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
-	VMOV V0.B16, V17.B16
-	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
-	VMOV V0.B16, V18.B16
-	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
-	VSHL $23, V16.S4, V15.S4
-	WORD $0x4eaf8650 // add v16.4s, v18.4s, v15.4s
-	WORD $0x4e20d60f // fadd v15.4s, v16.4s, v0.4s
-	WORD $0x6e2ffc10 // fdiv v16.4s, v0.4s, v15.4s
-	WORD $0x6e30dd8f // fmul v15.4s, v12.4s, v16.4s
-	WORD $0x4ea0d5f0 // fsub v16.4s, v15.4s, v0.4s
-	WORD $0x6e30de6f // fmul v15.4s, v19.4s, v16.4s
-	WORD $0x3ca168b5 // str q21, [x5, x1]
-	WORD $0x3ca1688f // str q15, [x4, x1]
+	WORD $0x6e2fde13 // fmul v19.4s, v16.4s, v15.4s
+	WORD $0x4ea0d64f // fsub v15.4s, v18.4s, v0.4s
+	WORD $0x4e2fce33 // fmla v19.4s, v17.4s, v15.4s
+	WORD $0x4e611e72 // bic v18.16b, v19.16b, v1.16b
+	WORD $0x6eb2e5b4 // fcmgt v20.4s, v13.4s, v18.4s
+	WORD $0x6e731dd4 // bsl v20.16b, v14.16b, v19.16b
+	WORD $0x6e34dd92 // fmul v18.4s, v12.4s, v20.4s
+	WORD $0x6e211e53 // eor v19.16b, v18.16b, v1.16b
+	WORD $0x6e211c52 // eor v18.16b, v2.16b, v1.16b
+	WORD $0x4e32f675 // fmax v21.4s, v19.4s, v18.4s
+	WORD $0x3ce16952 // ldr q18, [x10, x1]
+	WORD $0x4ea2f6b3 // fmin v19.4s, v21.4s, v2.4s
+	WORD $0x6e211e55 // eor v21.16b, v18.16b, v1.16b
+	WORD $0x6e211c52 // eor v18.16b, v2.16b, v1.16b
+	VMOV V3.B16, V22.B16
+	WORD $0x4e24ce76 // fmla v22.4s, v19.4s, v4.4s
+	WORD $0x4e32f6b7 // fmax v23.4s, v21.4s, v18.4s
+	WORD $0x4ea2f6f2 // fmin v18.4s, v23.4s, v2.4s
+	WORD $0x4ea3d6d5 // fsub v21.4s, v22.4s, v3.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e24ce57 // fmla v23.4s, v18.4s, v4.4s
+	WORD $0x4ea5ceb3 // fmls v19.4s, v21.4s, v5.4s
+	WORD $0x4ea3d6f8 // fsub v24.4s, v23.4s, v3.4s
+	WORD $0x4ea6ceb3 // fmls v19.4s, v21.4s, v6.4s
+	WORD $0x4ea5cf12 // fmls v18.4s, v24.4s, v5.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e28ce75 // fmla v21.4s, v19.4s, v8.4s
+	WORD $0x4ea6cf12 // fmls v18.4s, v24.4s, v6.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e35ce78 // fmla v24.4s, v19.4s, v21.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e28ce55 // fmla v21.4s, v18.4s, v8.4s
+	VMOV V10.B16, V25.B16
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e35ce58 // fmla v24.4s, v18.4s, v21.4s
+	VMOV V11.B16, V21.B16
+	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
+	VMOV V10.B16, V25.B16
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V0.B16, V24.B16
+	WORD $0x4e35ce78 // fmla v24.4s, v19.4s, v21.4s
+	VMOV V11.B16, V21.B16
+	WORD $0x4e39ce55 // fmla v21.4s, v18.4s, v25.4s
+	VMOV V0.B16, V25.B16
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V0.B16, V19.B16
+	WORD $0x4e35ce53 // fmla v19.4s, v18.4s, v21.4s
+	VSHL $23, V22.S4, V21.S4
+	WORD $0x4eb58736 // add v22.4s, v25.4s, v21.4s
+	VMOV V0.B16, V21.B16
+	WORD $0x4e33ce55 // fmla v21.4s, v18.4s, v19.4s
+	WORD $0x4e20d6d2 // fadd v18.4s, v22.4s, v0.4s
+	VSHL $23, V23.S4, V19.S4
+	WORD $0x6e32fc16 // fdiv v22.4s, v0.4s, v18.4s
+	WORD $0x4eb386b2 // add v18.4s, v21.4s, v19.4s
+	WORD $0x4e20d653 // fadd v19.4s, v18.4s, v0.4s
+	WORD $0x6e33fc12 // fdiv v18.4s, v0.4s, v19.4s
+	WORD $0x6e36dd93 // fmul v19.4s, v12.4s, v22.4s
+	WORD $0x4ea0d675 // fsub v21.4s, v19.4s, v0.4s
+	WORD $0x6e35de53 // fmul v19.4s, v18.4s, v21.4s
+	WORD $0x3ca168f1 // str q17, [x7, x1]
+	WORD $0x3ca16910 // str q16, [x8, x1]
+	WORD $0x3ca1692f // str q15, [x9, x1]
+	WORD $0x3ca16952 // str q18, [x10, x1]
+	WORD $0x3ca168b4 // str q20, [x5, x1]
+	WORD $0x3ca16893 // str q19, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -1330,99 +1412,99 @@ TEXT ·neonLSTMBackward(SB), NOSPLIT, $0-192
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
 	FMOVQ 48(R2), F3
-	FMOVQ 96(R2), F4
-	FMOVQ 816(R2), F5
-	FMOVQ 208(R2), F6
-	FMOVQ 240(R2), F7
-	FMOVQ 256(R2), F8
-	FMOVQ 272(R2), F9
-	FMOVQ 288(R2), F10
-	FMOVQ 304(R2), F11
-	FMOVQ 320(R2), F12
-	FMOVQ 336(R2), F13
-	FMOVQ 112(R2), F14
+	FMOVQ 368(R2), F4
+	FMOVQ 1088(R2), F5
+	FMOVQ 480(R2), F6
+	FMOVQ 512(R2), F7
+	FMOVQ 528(R2), F8
+	FMOVQ 544(R2), F9
+	FMOVQ 560(R2), F10
+	FMOVQ 576(R2), F11
+	FMOVQ 592(R2), F12
+	FMOVQ 608(R2), F13
+	FMOVQ 384(R2), F14
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce1690f // ldr q15, [x8, x1]
-	WORD $0x3ce16930 // ldr q16, [x9, x1]
-	WORD $0x3ce16951 // ldr q17, [x10, x1]
-	WORD $0x3ce16972 // ldr q18, [x11, x1]
-	WORD $0x3ce168d3 // ldr q19, [x6, x1]
-	WORD $0x6e33dc94 // fmul v20.4s, v4.4s, v19.4s
-	WORD $0x6e211e93 // eor v19.16b, v20.16b, v1.16b
-	WORD $0x6e211cb4 // eor v20.16b, v5.16b, v1.16b
-	WORD $0x4e34f675 // fmax v21.4s, v19.4s, v20.4s
-	WORD $0x4ea5f6b3 // fmin v19.4s, v21.4s, v5.4s
-	VMOV V6.B16, V20.B16
-	WORD $0x4e27ce74 // fmla v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d695 // fsub v21.4s, v20.4s, v6.4s
-	WORD $0x4ea8ceb3 // fmls v19.4s, v21.4s, v8.4s
-	WORD $0x4ea9ceb3 // fmls v19.4s, v21.4s, v9.4s
-	VMOV V10.B16, V21.B16
-	WORD $0x4e2bce75 // fmla v21.4s, v19.4s, v11.4s
-	VMOV V12.B16, V22.B16
-	WORD $0x4e35ce76 // fmla v22.4s, v19.4s, v21.4s
-	VMOV V13.B16, V21.B16
-	WORD $0x4e36ce75 // fmla v21.4s, v19.4s, v22.4s
-	VMOV V14.B16, V22.B16
-	WORD $0x4e35ce76 // fmla v22.4s, v19.4s, v21.4s
-	VMOV V0.B16, V21.B16
-	WORD $0x4e36ce75 // fmla v21.4s, v19.4s, v22.4s
-	VMOV V0.B16, V22.B16
-	WORD $0x4e35ce76 // fmla v22.4s, v19.4s, v21.4s
-	VSHL $23, V20.S4, V19.S4
-	WORD $0x4eb386d4 // add v20.4s, v22.4s, v19.4s
-	WORD $0x4e20d693 // fadd v19.4s, v20.4s, v0.4s
-	WORD $0x6e33fc14 // fdiv v20.4s, v0.4s, v19.4s
-	WORD $0x6e34dc93 // fmul v19.4s, v4.4s, v20.4s
-	WORD $0x4ea0d674 // fsub v20.4s, v19.4s, v0.4s
-	WORD $0x3ce16893 // ldr q19, [x4, x1]
-	WORD $0x3ce168b5 // ldr q21, [x5, x1]
-	WORD $0x6e32de76 // fmul v22.4s, v19.4s, v18.4s
-	VMOV V0.B16, V23.B16
-	WORD $0x4eb4ce97 // fmls v23.4s, v20.4s, v20.4s
-	WORD $0x4e37ced5 // fmla v21.4s, v22.4s, v23.4s
-	WORD $0x6e31deb6 // fmul v22.4s, v21.4s, v17.4s
-	WORD $0x6e2fded7 // fmul v23.4s, v22.4s, v15.4s
-	WORD $0x4eafd416 // fsub v22.4s, v0.4s, v15.4s
-	WORD $0x6e36def8 // fmul v24.4s, v23.4s, v22.4s
-	WORD $0x4e611f16 // bic v22.16b, v24.16b, v1.16b
-	WORD $0x6eb6e457 // fcmgt v23.4s, v2.4s, v22.4s
-	WORD $0x6e781c77 // bsl v23.16b, v3.16b, v24.16b
-	WORD $0x3ca16917 // str q23, [x8, x1]
+	WORD $0x3ce168cf // ldr q15, [x6, x1]
+	WORD $0x6e2fdc90 // fmul v16.4s, v4.4s, v15.4s
+	WORD $0x6e211e0f // eor v15.16b, v16.16b, v1.16b
+	WORD $0x6e211cb0 // eor v16.16b, v5.16b, v1.16b
+	WORD $0x4e30f5f1 // fmax v17.4s, v15.4s, v16.4s
+	WORD $0x4ea5f62f // fmin v15.4s, v17.4s, v5.4s
+	VMOV V6.B16, V16.B16
+	WORD $0x4e27cdf0 // fmla v16.4s, v15.4s, v7.4s
+	WORD $0x4ea6d611 // fsub v17.4s, v16.4s, v6.4s
+	WORD $0x4ea8ce2f // fmls v15.4s, v17.4s, v8.4s
+	WORD $0x4ea9ce2f // fmls v15.4s, v17.4s, v9.4s
+	VMOV V10.B16, V17.B16
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	VMOV V12.B16, V18.B16
+	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
+	VMOV V13.B16, V17.B16
+	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
+	VMOV V14.B16, V18.B16
+	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
+	VMOV V0.B16, V17.B16
+	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
+	VMOV V0.B16, V18.B16
+	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
+	VSHL $23, V16.S4, V15.S4
+	WORD $0x4eaf8650 // add v16.4s, v18.4s, v15.4s
+	WORD $0x4e20d60f // fadd v15.4s, v16.4s, v0.4s
+	WORD $0x6e2ffc10 // fdiv v16.4s, v0.4s, v15.4s
+	WORD $0x6e30dc8f // fmul v15.4s, v4.4s, v16.4s
+	WORD $0x3ce16970 // ldr q16, [x11, x1]
+	WORD $0x4ea0d5f1 // fsub v17.4s, v15.4s, v0.4s
+	WORD $0x3ce1688f // ldr q15, [x4, x1]
+	WORD $0x6e30ddf2 // fmul v18.4s, v15.4s, v16.4s
+	VMOV V0.B16, V19.B16
+	WORD $0x4eb1ce33 // fmls v19.4s, v17.4s, v17.4s
+	WORD $0x3ce168b4 // ldr q20, [x5, x1]
+	WORD $0x4e33ce54 // fmla v20.4s, v18.4s, v19.4s
+	WORD $0x3ce16952 // ldr q18, [x10, x1]
+	WORD $0x6e32de93 // fmul v19.4s, v20.4s, v18.4s
+	WORD $0x3ce16915 // ldr q21, [x8, x1]
+	WORD $0x6e35de76 // fmul v22.4s, v19.4s, v21.4s
+	WORD $0x4eb5d413 // fsub v19.4s, v0.4s, v21.4s
+	WORD $0x6e33ded7 // fmul v23.4s, v22.4s, v19.4s
+	WORD $0x4e611ef3 // bic v19.16b, v23.16b, v1.16b
+	WORD $0x6eb3e456 // fcmgt v22.4s, v2.4s, v19.4s
+	WORD $0x6e771c76 // bsl v22.16b, v3.16b, v23.16b
+	WORD $0x3ce16933 // ldr q19, [x9, x1]
+	WORD $0x3ca16916 // str q22, [x8, x1]
 	WORD $0x3ce168f6 // ldr q22, [x7, x1]
-	WORD $0x6e36deb7 // fmul v23.4s, v21.4s, v22.4s
-	WORD $0x6e30def6 // fmul v22.4s, v23.4s, v16.4s
+	WORD $0x6e36de97 // fmul v23.4s, v20.4s, v22.4s
+	WORD $0x6e31ddf6 // fmul v22.4s, v15.4s, v17.4s
+	WORD $0x6e33deef // fmul v15.4s, v23.4s, v19.4s
+	WORD $0x6e35de91 // fmul v17.4s, v20.4s, v21.4s
+	VMOV V0.B16, V21.B16
+	WORD $0x4eb2ce55 // fmls v21.4s, v18.4s, v18.4s
+	WORD $0x6e30ded2 // fmul v18.4s, v22.4s, v16.4s
+	WORD $0x4eb3d416 // fsub v22.4s, v0.4s, v19.4s
 	WORD $0x4eb0d417 // fsub v23.4s, v0.4s, v16.4s
-	WORD $0x6e37ded8 // fmul v24.4s, v22.4s, v23.4s
-	WORD $0x4e611f16 // bic v22.16b, v24.16b, v1.16b
-	WORD $0x6eb6e457 // fcmgt v23.4s, v2.4s, v22.4s
-	WORD $0x6e781c77 // bsl v23.16b, v3.16b, v24.16b
+	WORD $0x6e36ddf0 // fmul v16.4s, v15.4s, v22.4s
+	WORD $0x6e35de2f // fmul v15.4s, v17.4s, v21.4s
+	WORD $0x6e37de51 // fmul v17.4s, v18.4s, v23.4s
+	WORD $0x6e33de92 // fmul v18.4s, v20.4s, v19.4s
+	WORD $0x4e611e13 // bic v19.16b, v16.16b, v1.16b
+	WORD $0x4e611df4 // bic v20.16b, v15.16b, v1.16b
+	WORD $0x4e611e35 // bic v21.16b, v17.16b, v1.16b
+	WORD $0x4e611e56 // bic v22.16b, v18.16b, v1.16b
+	WORD $0x6eb3e457 // fcmgt v23.4s, v2.4s, v19.4s
+	WORD $0x6eb4e453 // fcmgt v19.4s, v2.4s, v20.4s
+	WORD $0x6eb5e454 // fcmgt v20.4s, v2.4s, v21.4s
+	WORD $0x6eb6e455 // fcmgt v21.4s, v2.4s, v22.4s
+	WORD $0x6e701c77 // bsl v23.16b, v3.16b, v16.16b
+	WORD $0x6e6f1c73 // bsl v19.16b, v3.16b, v15.16b
+	WORD $0x6e711c74 // bsl v20.16b, v3.16b, v17.16b
+	WORD $0x6e721c75 // bsl v21.16b, v3.16b, v18.16b
 	WORD $0x3ca16937 // str q23, [x9, x1]
-	WORD $0x6e2fdeb6 // fmul v22.4s, v21.4s, v15.4s
-	VMOV V0.B16, V15.B16
-	WORD $0x4eb1ce2f // fmls v15.4s, v17.4s, v17.4s
-	WORD $0x6e2fded1 // fmul v17.4s, v22.4s, v15.4s
-	WORD $0x4e611e2f // bic v15.16b, v17.16b, v1.16b
-	WORD $0x6eafe456 // fcmgt v22.4s, v2.4s, v15.4s
-	WORD $0x6e711c76 // bsl v22.16b, v3.16b, v17.16b
-	WORD $0x3ca16956 // str q22, [x10, x1]
-	WORD $0x6e34de6f // fmul v15.4s, v19.4s, v20.4s
-	WORD $0x6e32ddf1 // fmul v17.4s, v15.4s, v18.4s
-	WORD $0x4eb2d40f // fsub v15.4s, v0.4s, v18.4s
-	WORD $0x6e2fde32 // fmul v18.4s, v17.4s, v15.4s
-	WORD $0x4e611e4f // bic v15.16b, v18.16b, v1.16b
-	WORD $0x6eafe451 // fcmgt v17.4s, v2.4s, v15.4s
-	WORD $0x6e721c71 // bsl v17.16b, v3.16b, v18.16b
-	WORD $0x3ca16971 // str q17, [x11, x1]
-	WORD $0x6e30deaf // fmul v15.4s, v21.4s, v16.4s
-	WORD $0x4e611df0 // bic v16.16b, v15.16b, v1.16b
-	WORD $0x6eb0e451 // fcmgt v17.4s, v2.4s, v16.4s
-	WORD $0x6e6f1c71 // bsl v17.16b, v3.16b, v15.16b
-	WORD $0x3ca168b1 // str q17, [x5, x1]
+	WORD $0x3ca16953 // str q19, [x10, x1]
+	WORD $0x3ca16974 // str q20, [x11, x1]
+	WORD $0x3ca168b5 // str q21, [x5, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -1449,18 +1531,18 @@ TEXT ·neonLaplace(SB), NOSPLIT, $0-128
 	MOVD y+120(FP), R9
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	FMOVQ 96(R2), F2
-	FMOVQ 528(R2), F3
+	FMOVQ 368(R2), F2
+	FMOVQ 800(R2), F3
 	FMOVQ 48(R2), F4
-	FMOVQ 384(R2), F5
-	FMOVQ 400(R2), F6
-	FMOVQ 416(R2), F7
-	FMOVQ 432(R2), F8
-	FMOVQ 448(R2), F9
-	FMOVQ 464(R2), F10
-	FMOVQ 480(R2), F11
-	FMOVQ 496(R2), F12
-	FMOVQ 512(R2), F13
+	FMOVQ 656(R2), F5
+	FMOVQ 672(R2), F6
+	FMOVQ 688(R2), F7
+	FMOVQ 704(R2), F8
+	FMOVQ 720(R2), F9
+	FMOVQ 736(R2), F10
+	FMOVQ 752(R2), F11
+	FMOVQ 768(R2), F12
+	FMOVQ 784(R2), F13
 
 feature:
 	MOVD ZR, R1
@@ -1468,47 +1550,47 @@ feature:
 lanes:
 	WORD $0x3ce1690e // ldr q14, [x8, x1]
 	WORD $0x6e2efc0f // fdiv v15.4s, v0.4s, v14.4s
-	WORD $0x3ce1692e // ldr q14, [x9, x1]
-	WORD $0x3ce168f0 // ldr q16, [x7, x1]
-	WORD $0x4eb0d5d1 // fsub v17.4s, v14.4s, v16.4s
-	WORD $0x6e2fde2e // fmul v14.4s, v17.4s, v15.4s
-	WORD $0x4ea585f0 // add v16.4s, v15.4s, v5.4s
-	VUSHR $23, V16.S4, V17.S4
-	WORD $0x6ea68632 // sub v18.4s, v17.4s, v6.4s
-	WORD $0x4e21da51 // scvtf v17.4s, v18.4s
-	WORD $0x4e271e12 // and v18.16b, v16.16b, v7.16b
-	WORD $0x4ea88650 // add v16.4s, v18.4s, v8.4s
-	WORD $0x4ea0d612 // fsub v18.4s, v16.4s, v0.4s
-	WORD $0x4e22d650 // fadd v16.4s, v18.4s, v2.4s
-	WORD $0x6e30fe53 // fdiv v19.4s, v18.4s, v16.4s
-	WORD $0x6e33de70 // fmul v16.4s, v19.4s, v19.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e2ace12 // fmla v18.4s, v16.4s, v10.4s
-	VMOV V11.B16, V20.B16
-	WORD $0x4e32ce14 // fmla v20.4s, v16.4s, v18.4s
-	VMOV V12.B16, V18.B16
-	WORD $0x4e34ce12 // fmla v18.4s, v16.4s, v20.4s
-	VMOV V13.B16, V20.B16
-	WORD $0x4e32ce14 // fmla v20.4s, v16.4s, v18.4s
-	VMOV V2.B16, V18.B16
-	WORD $0x4e34ce12 // fmla v18.4s, v16.4s, v20.4s
-	WORD $0x6e32de70 // fmul v16.4s, v19.4s, v18.4s
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x4e611dd1 // bic v17.16b, v14.16b, v1.16b
-	WORD $0x4eb1d612 // fsub v18.4s, v16.4s, v17.4s
-	WORD $0x4ea3d650 // fsub v16.4s, v18.4s, v3.4s
-	WORD $0x3ce16891 // ldr q17, [x4, x1]
-	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
-	WORD $0x3ca16892 // str q18, [x4, x1]
+	WORD $0x4ea585ee // add v14.4s, v15.4s, v5.4s
+	WORD $0x4e261dd0 // and v16.16b, v14.16b, v6.16b
+	WORD $0x4ea78611 // add v17.4s, v16.4s, v7.4s
+	WORD $0x4ea0d630 // fsub v16.4s, v17.4s, v0.4s
+	WORD $0x4e22d611 // fadd v17.4s, v16.4s, v2.4s
+	WORD $0x6e31fe12 // fdiv v18.4s, v16.4s, v17.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
+	VMOV V8.B16, V17.B16
+	WORD $0x4e29ce11 // fmla v17.4s, v16.4s, v9.4s
+	VMOV V10.B16, V19.B16
+	WORD $0x4e31ce13 // fmla v19.4s, v16.4s, v17.4s
+	VMOV V11.B16, V17.B16
+	WORD $0x4e33ce11 // fmla v17.4s, v16.4s, v19.4s
+	VMOV V12.B16, V19.B16
+	WORD $0x4e31ce13 // fmla v19.4s, v16.4s, v17.4s
+	WORD $0x3ce16931 // ldr q17, [x9, x1]
+	WORD $0x3ce168f4 // ldr q20, [x7, x1]
+	VMOV V2.B16, V21.B16
+	WORD $0x4e33ce15 // fmla v21.4s, v16.4s, v19.4s
+	WORD $0x4eb4d630 // fsub v16.4s, v17.4s, v20.4s
+	VUSHR $23, V14.S4, V17.S4
+	WORD $0x6e2fde0e // fmul v14.4s, v16.4s, v15.4s
+	WORD $0x6ead8630 // sub v16.4s, v17.4s, v13.4s
+	WORD $0x6e35de51 // fmul v17.4s, v18.4s, v21.4s
+	WORD $0x4e21da12 // scvtf v18.4s, v16.4s
+	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
 	WORD $0x4e211dd0 // and v16.16b, v14.16b, v1.16b
-	WORD $0x4ea01e11 // orr v17.16b, v16.16b, v0.16b
+	WORD $0x4e611dd2 // bic v18.16b, v14.16b, v1.16b
+	WORD $0x4ea01e13 // orr v19.16b, v16.16b, v0.16b
 	WORD $0x4e24e5d0 // fcmeq v16.4s, v14.4s, v4.4s
-	WORD $0x6e711c90 // bsl v16.16b, v4.16b, v17.16b
-	WORD $0x6e2fde11 // fmul v17.4s, v16.4s, v15.4s
+	WORD $0x4eb2d634 // fsub v20.4s, v17.4s, v18.4s
+	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
+	WORD $0x4ea3d691 // fsub v17.4s, v20.4s, v3.4s
+	WORD $0x3ce16892 // ldr q18, [x4, x1]
+	WORD $0x6e2fde13 // fmul v19.4s, v16.4s, v15.4s
 	WORD $0x4e611dcf // bic v15.16b, v14.16b, v1.16b
-	WORD $0x4ea0d5ee // fsub v14.4s, v15.4s, v0.4s
-	WORD $0x3ca168b1 // str q17, [x5, x1]
-	WORD $0x3ca168ce // str q14, [x6, x1]
+	WORD $0x4e32d62e // fadd v14.4s, v17.4s, v18.4s
+	WORD $0x4ea0d5f0 // fsub v16.4s, v15.4s, v0.4s
+	WORD $0x3ca1688e // str q14, [x4, x1]
+	WORD $0x3ca168b3 // str q19, [x5, x1]
+	WORD $0x3ca168d0 // str q16, [x6, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -1533,168 +1615,167 @@ TEXT ·neonLaplaceCell(SB), NOSPLIT, $0-136
 	MOVD high+128(FP), R10
 	FMOVQ 0(R2), F0
 	FMOVQ 48(R2), F1
-	FMOVQ 80(R2), F2
+	FMOVQ 352(R2), F2
 	FMOVQ 16(R2), F3
-	FMOVQ 368(R2), F4
-	FMOVQ 208(R2), F5
-	FMOVQ 112(R2), F6
-	FMOVQ 96(R2), F7
-	FMOVQ 240(R2), F8
-	FMOVQ 256(R2), F9
-	FMOVQ 272(R2), F10
-	FMOVQ 288(R2), F11
-	FMOVQ 304(R2), F12
-	FMOVQ 320(R2), F13
-	FMOVQ 336(R2), F14
-	FMOVQ 528(R2), F15
+	FMOVQ 640(R2), F4
+	FMOVQ 480(R2), F5
+	FMOVQ 384(R2), F6
+	FMOVQ 368(R2), F7
+	FMOVQ 512(R2), F8
+	FMOVQ 528(R2), F9
+	FMOVQ 544(R2), F10
+	FMOVQ 560(R2), F11
+	FMOVQ 576(R2), F12
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce16910 // ldr q16, [x8, x1]
-	WORD $0x6e30fc11 // fdiv v17.4s, v0.4s, v16.4s
+	WORD $0x3ce1690d // ldr q13, [x8, x1]
+	WORD $0x6e2dfc0e // fdiv v14.4s, v0.4s, v13.4s
+	WORD $0x3ce1692d // ldr q13, [x9, x1]
+	WORD $0x3ce1694f // ldr q15, [x10, x1]
+	WORD $0x3ce168f0 // ldr q16, [x7, x1]
+	WORD $0x4eb0d5b1 // fsub v17.4s, v13.4s, v16.4s
+	WORD $0x4eb0d5ed // fsub v13.4s, v15.4s, v16.4s
+	WORD $0x6e2ede2f // fmul v15.4s, v17.4s, v14.4s
+	WORD $0x6e2eddb0 // fmul v16.4s, v13.4s, v14.4s
+	WORD $0x6e231c4d // eor v13.16b, v2.16b, v3.16b
+	WORD $0x6e231c51 // eor v17.16b, v2.16b, v3.16b
+	WORD $0x4e2df5f2 // fmax v18.4s, v15.4s, v13.4s
+	WORD $0x4e31f60d // fmax v13.4s, v16.4s, v17.4s
+	WORD $0x3ce1694f // ldr q15, [x10, x1]
 	WORD $0x3ce16930 // ldr q16, [x9, x1]
-	WORD $0x3ce16952 // ldr q18, [x10, x1]
-	WORD $0x3ce168f3 // ldr q19, [x7, x1]
-	WORD $0x4eb3d614 // fsub v20.4s, v16.4s, v19.4s
-	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
-	WORD $0x6e231c54 // eor v20.16b, v2.16b, v3.16b
-	WORD $0x4e34f615 // fmax v21.4s, v16.4s, v20.4s
-	WORD $0x4ea2f6b0 // fmin v16.4s, v21.4s, v2.4s
-	WORD $0x4eb3d654 // fsub v20.4s, v18.4s, v19.4s
-	WORD $0x6e31de92 // fmul v18.4s, v20.4s, v17.4s
-	WORD $0x6e231c53 // eor v19.16b, v2.16b, v3.16b
-	WORD $0x4e33f654 // fmax v20.4s, v18.4s, v19.4s
-	WORD $0x4ea2f692 // fmin v18.4s, v20.4s, v2.4s
-	WORD $0x4e30d653 // fadd v19.4s, v18.4s, v16.4s
-	WORD $0x6eb3e434 // fcmgt v20.4s, v1.4s, v19.4s
-	WORD $0x6e231e53 // eor v19.16b, v18.16b, v3.16b
-	WORD $0x6e231e15 // eor v21.16b, v16.16b, v3.16b
-	VMOV V20.B16, V22.B16
-	WORD $0x6e701e76 // bsl v22.16b, v19.16b, v16.16b
-	VMOV V20.B16, V16.B16
-	WORD $0x6e721eb0 // bsl v16.16b, v21.16b, v18.16b
-	FMOVQ 592(R2), F18
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x3ce16952 // ldr q18, [x10, x1]
-	WORD $0x3ce16933 // ldr q19, [x9, x1]
-	WORD $0x4eb3d655 // fsub v21.4s, v18.4s, v19.4s
-	WORD $0x6e31deb2 // fmul v18.4s, v21.4s, v17.4s
-	WORD $0x4ea2f653 // fmin v19.4s, v18.4s, v2.4s
-	WORD $0x4e21f6d2 // fmax v18.4s, v22.4s, v1.4s
-	WORD $0x4ea1f6d5 // fmin v21.4s, v22.4s, v1.4s
-	WORD $0x4e24f6b7 // fmax v23.4s, v21.4s, v4.4s
-	VMOV V5.B16, V24.B16
-	WORD $0x4e28cef8 // fmla v24.4s, v23.4s, v8.4s
-	WORD $0x4ea5d719 // fsub v25.4s, v24.4s, v5.4s
-	WORD $0x4ea9cf37 // fmls v23.4s, v25.4s, v9.4s
-	WORD $0x4eaacf37 // fmls v23.4s, v25.4s, v10.4s
+	WORD $0x4ea2f651 // fmin v17.4s, v18.4s, v2.4s
+	WORD $0x4ea2f5b2 // fmin v18.4s, v13.4s, v2.4s
+	WORD $0x4eb0d5ed // fsub v13.4s, v15.4s, v16.4s
+	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
+	WORD $0x6e2eddb0 // fmul v16.4s, v13.4s, v14.4s
+	WORD $0x6eafe42d // fcmgt v13.4s, v1.4s, v15.4s
+	WORD $0x6e231e4f // eor v15.16b, v18.16b, v3.16b
+	WORD $0x6e231e33 // eor v19.16b, v17.16b, v3.16b
+	VMOV V13.B16, V20.B16
+	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
+	VMOV V13.B16, V15.B16
+	WORD $0x6e721e6f // bsl v15.16b, v19.16b, v18.16b
+	WORD $0x4ea2f611 // fmin v17.4s, v16.4s, v2.4s
+	WORD $0x4ea1f690 // fmin v16.4s, v20.4s, v1.4s
+	WORD $0x4eaff632 // fmin v18.4s, v17.4s, v15.4s
+	WORD $0x4e24f613 // fmax v19.4s, v16.4s, v4.4s
+	WORD $0x6e231e55 // eor v21.16b, v18.16b, v3.16b
+	VMOV V5.B16, V18.B16
+	WORD $0x4e28ce72 // fmla v18.4s, v19.4s, v8.4s
+	WORD $0x4e24f6b6 // fmax v22.4s, v21.4s, v4.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e28ced7 // fmla v23.4s, v22.4s, v8.4s
+	WORD $0x4ea5d658 // fsub v24.4s, v18.4s, v5.4s
+	WORD $0x4ea9cf13 // fmls v19.4s, v24.4s, v9.4s
+	WORD $0x4ea5d6f9 // fsub v25.4s, v23.4s, v5.4s
+	WORD $0x4ea9cf36 // fmls v22.4s, v25.4s, v9.4s
+	WORD $0x4eaacf13 // fmls v19.4s, v24.4s, v10.4s
+	WORD $0x4eaacf36 // fmls v22.4s, v25.4s, v10.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e2cce78 // fmla v24.4s, v19.4s, v12.4s
 	VMOV V11.B16, V25.B16
-	WORD $0x4e2ccef9 // fmla v25.4s, v23.4s, v12.4s
-	VMOV V13.B16, V26.B16
-	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	VMOV V14.B16, V25.B16
-	WORD $0x4e3acef9 // fmla v25.4s, v23.4s, v26.4s
-	VMOV V6.B16, V26.B16
-	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
+	WORD $0x4e2cced9 // fmla v25.4s, v22.4s, v12.4s
+	FMOVQ 592(R2), F26
+	WORD $0x4e38ce7a // fmla v26.4s, v19.4s, v24.4s
+	FMOVQ 592(R2), F24
+	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
+	FMOVQ 608(R2), F25
+	WORD $0x4e3ace79 // fmla v25.4s, v19.4s, v26.4s
+	FMOVQ 608(R2), F26
+	WORD $0x4e38ceda // fmla v26.4s, v22.4s, v24.4s
+	VMOV V6.B16, V24.B16
+	WORD $0x4e39ce78 // fmla v24.4s, v19.4s, v25.4s
+	VMOV V6.B16, V25.B16
+	WORD $0x4e3aced9 // fmla v25.4s, v22.4s, v26.4s
+	VMOV V0.B16, V26.B16
+	WORD $0x4e38ce7a // fmla v26.4s, v19.4s, v24.4s
+	VMOV V0.B16, V24.B16
+	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
 	VMOV V0.B16, V25.B16
-	WORD $0x4e3acef9 // fmla v25.4s, v23.4s, v26.4s
-	VMOV V0.B16, V26.B16
-	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	VSHL $23, V24.S4, V23.S4
-	WORD $0x4eb78758 // add v24.4s, v26.4s, v23.4s
-	WORD $0x6eb5e497 // fcmgt v23.4s, v4.4s, v21.4s
-	WORD $0x6e781c37 // bsl v23.16b, v1.16b, v24.16b
-	WORD $0x4eb0f675 // fmin v21.4s, v19.4s, v16.4s
-	WORD $0x6e231eb8 // eor v24.16b, v21.16b, v3.16b
-	WORD $0x4e24f715 // fmax v21.4s, v24.4s, v4.4s
-	VMOV V5.B16, V25.B16
-	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	WORD $0x4ea5d73a // fsub v26.4s, v25.4s, v5.4s
-	WORD $0x4ea9cf55 // fmls v21.4s, v26.4s, v9.4s
-	WORD $0x4eaacf55 // fmls v21.4s, v26.4s, v10.4s
-	VMOV V11.B16, V26.B16
-	WORD $0x4e2cceba // fmla v26.4s, v21.4s, v12.4s
-	VMOV V13.B16, V27.B16
-	WORD $0x4e3acebb // fmla v27.4s, v21.4s, v26.4s
-	VMOV V14.B16, V26.B16
-	WORD $0x4e3bceba // fmla v26.4s, v21.4s, v27.4s
-	VMOV V6.B16, V27.B16
-	WORD $0x4e3acebb // fmla v27.4s, v21.4s, v26.4s
-	VMOV V0.B16, V26.B16
-	WORD $0x4e3bceba // fmla v26.4s, v21.4s, v27.4s
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3acebb // fmla v27.4s, v21.4s, v26.4s
-	VSHL $23, V25.S4, V21.S4
-	WORD $0x4eb58779 // add v25.4s, v27.4s, v21.4s
-	WORD $0x6eb8e495 // fcmgt v21.4s, v4.4s, v24.4s
-	WORD $0x6e791c35 // bsl v21.16b, v1.16b, v25.16b
-	WORD $0x4eb7d4f8 // fsub v24.4s, v7.4s, v23.4s
-	WORD $0x4eb5d719 // fsub v25.4s, v24.4s, v21.4s
-	WORD $0x4eb5d6f8 // fsub v24.4s, v23.4s, v21.4s
-	WORD $0x6e39ff1a // fdiv v26.4s, v24.4s, v25.4s
-	WORD $0x6e37ded8 // fmul v24.4s, v22.4s, v23.4s
-	WORD $0x4eb5ce18 // fmls v24.4s, v16.4s, v21.4s
-	WORD $0x6e39ff15 // fdiv v21.4s, v24.4s, v25.4s
+	WORD $0x4e3ace79 // fmla v25.4s, v19.4s, v26.4s
+	VSHL $23, V18.S4, V19.S4
+	VMOV V0.B16, V18.B16
+	WORD $0x4e38ced2 // fmla v18.4s, v22.4s, v24.4s
+	WORD $0x4eb38736 // add v22.4s, v25.4s, v19.4s
+	WORD $0x6eb0e493 // fcmgt v19.4s, v4.4s, v16.4s
+	VSHL $23, V23.S4, V16.S4
 	WORD $0x3ce16957 // ldr q23, [x10, x1]
 	WORD $0x3ce16938 // ldr q24, [x9, x1]
-	WORD $0x4eb8d6fb // fsub v27.4s, v23.4s, v24.4s
-	WORD $0x6ea2e777 // fcmgt v23.4s, v27.4s, v2.4s
-	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
-	WORD $0x6e37ff38 // fdiv v24.4s, v25.4s, v23.4s
-	WORD $0x4e36d617 // fadd v23.4s, v16.4s, v22.4s
-	WORD $0x6e37dcd0 // fmul v16.4s, v6.4s, v23.4s
-	FMOVQ 832(R2), F22
-	WORD $0x6eb3e6d7 // fcmgt v23.4s, v22.4s, v19.4s
-	WORD $0x4e231e13 // and v19.16b, v16.16b, v3.16b
-	WORD $0x4ea01e76 // orr v22.16b, v19.16b, v0.16b
-	WORD $0x4e21e613 // fcmeq v19.4s, v16.4s, v1.4s
 	WORD $0x6e761c33 // bsl v19.16b, v1.16b, v22.16b
-	WORD $0x4ea0d616 // fsub v22.4s, v16.4s, v0.4s
-	VMOV V23.B16, V25.B16
-	WORD $0x6e721e19 // bsl v25.16b, v16.16b, v18.16b
-	VMOV V23.B16, V16.B16
-	WORD $0x6e7a1e70 // bsl v16.16b, v19.16b, v26.16b
-	VMOV V23.B16, V18.B16
-	WORD $0x6e751ed2 // bsl v18.16b, v22.16b, v21.16b
-	WORD $0x6e781e37 // bsl v23.16b, v17.16b, v24.16b
-	FMOVQ 384(R2), F19
-	WORD $0x4eb386f5 // add v21.4s, v23.4s, v19.4s
+	WORD $0x4eb08656 // add v22.4s, v18.4s, v16.4s
+	WORD $0x6eb5e490 // fcmgt v16.4s, v4.4s, v21.4s
+	WORD $0x4eb8d6f2 // fsub v18.4s, v23.4s, v24.4s
+	WORD $0x6e761c30 // bsl v16.16b, v1.16b, v22.16b
+	WORD $0x4eb3d4f5 // fsub v21.4s, v7.4s, v19.4s
+	WORD $0x6ea2e656 // fcmgt v22.4s, v18.4s, v2.4s
+	WORD $0x4eb0d6b7 // fsub v23.4s, v21.4s, v16.4s
+	WORD $0x6e721c16 // bsl v22.16b, v0.16b, v18.16b
+	WORD $0x6e36fef2 // fdiv v18.4s, v23.4s, v22.4s
+	FMOVQ 1104(R2), F21
+	WORD $0x6eb1e6b6 // fcmgt v22.4s, v21.4s, v17.4s
+	VMOV V22.B16, V17.B16
+	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
+	FMOVQ 656(R2), F18
+	WORD $0x4eb28635 // add v21.4s, v17.4s, v18.4s
+	FMOVQ 672(R2), F17
+	WORD $0x4e311eb2 // and v18.16b, v21.16b, v17.16b
+	FMOVQ 688(R2), F17
+	WORD $0x4eb18658 // add v24.4s, v18.4s, v17.4s
+	WORD $0x4ea0d711 // fsub v17.4s, v24.4s, v0.4s
+	WORD $0x4e27d632 // fadd v18.4s, v17.4s, v7.4s
+	WORD $0x6e32fe38 // fdiv v24.4s, v17.4s, v18.4s
+	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	FMOVQ 704(R2), F18
+	FMOVQ 720(R2), F25
+	WORD $0x4e39ce32 // fmla v18.4s, v17.4s, v25.4s
+	FMOVQ 736(R2), F25
+	WORD $0x4e32ce39 // fmla v25.4s, v17.4s, v18.4s
+	WORD $0x4eb0d672 // fsub v18.4s, v19.4s, v16.4s
+	FMOVQ 752(R2), F26
+	WORD $0x4e39ce3a // fmla v26.4s, v17.4s, v25.4s
+	WORD $0x6e37fe59 // fdiv v25.4s, v18.4s, v23.4s
+	WORD $0x6e33de92 // fmul v18.4s, v20.4s, v19.4s
+	WORD $0x4e34d5f3 // fadd v19.4s, v15.4s, v20.4s
+	FMOVQ 768(R2), F27
+	WORD $0x4e3ace3b // fmla v27.4s, v17.4s, v26.4s
+	WORD $0x4eb0cdf2 // fmls v18.4s, v15.4s, v16.4s
+	WORD $0x6e33dccf // fmul v15.4s, v6.4s, v19.4s
+	VMOV V7.B16, V16.B16
+	WORD $0x4e3bce30 // fmla v16.4s, v17.4s, v27.4s
+	WORD $0x6e37fe51 // fdiv v17.4s, v18.4s, v23.4s
+	WORD $0x4e231df2 // and v18.16b, v15.16b, v3.16b
 	VUSHR $23, V21.S4, V19.S4
-	FMOVQ 400(R2), F22
-	WORD $0x6eb68677 // sub v23.4s, v19.4s, v22.4s
-	WORD $0x4e21daf3 // scvtf v19.4s, v23.4s
-	FMOVQ 416(R2), F22
-	WORD $0x4e361eb7 // and v23.16b, v21.16b, v22.16b
-	FMOVQ 432(R2), F21
-	WORD $0x4eb586f6 // add v22.4s, v23.4s, v21.4s
-	WORD $0x4ea0d6d5 // fsub v21.4s, v22.4s, v0.4s
-	WORD $0x4e27d6b6 // fadd v22.4s, v21.4s, v7.4s
-	WORD $0x6e36feb7 // fdiv v23.4s, v21.4s, v22.4s
-	WORD $0x6e37def5 // fmul v21.4s, v23.4s, v23.4s
-	FMOVQ 448(R2), F22
-	FMOVQ 464(R2), F24
-	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
-	FMOVQ 480(R2), F24
-	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
-	FMOVQ 496(R2), F22
-	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
-	FMOVQ 512(R2), F24
-	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
-	VMOV V7.B16, V22.B16
-	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
-	WORD $0x6e36def5 // fmul v21.4s, v23.4s, v22.4s
-	WORD $0x4e2fce75 // fmla v21.4s, v19.4s, v15.4s
-	WORD $0x4eb9d6b3 // fsub v19.4s, v21.4s, v25.4s
-	WORD $0x4eafd675 // fsub v21.4s, v19.4s, v15.4s
-	WORD $0x3ce16893 // ldr q19, [x4, x1]
-	WORD $0x4e33d6b6 // fadd v22.4s, v21.4s, v19.4s
-	WORD $0x3ca16896 // str q22, [x4, x1]
-	WORD $0x6e30de93 // fmul v19.4s, v20.4s, v16.4s
-	WORD $0x6e31de70 // fmul v16.4s, v19.4s, v17.4s
-	WORD $0x3ca168b0 // str q16, [x5, x1]
-	WORD $0x3ca168d2 // str q18, [x6, x1]
+	WORD $0x4ea01e55 // orr v21.16b, v18.16b, v0.16b
+	WORD $0x4e21e5f2 // fcmeq v18.4s, v15.4s, v1.4s
+	FMOVQ 784(R2), F23
+	WORD $0x6eb7867a // sub v26.4s, v19.4s, v23.4s
+	WORD $0x6e30df13 // fmul v19.4s, v24.4s, v16.4s
+	WORD $0x6e751c32 // bsl v18.16b, v1.16b, v21.16b
+	WORD $0x4e21db50 // scvtf v16.4s, v26.4s
+	FMOVQ 1056(R2), F21
+	WORD $0x6e601ead // bsl v13.16b, v21.16b, v0.16b
+	WORD $0x4e21f695 // fmax v21.4s, v20.4s, v1.4s
+	VMOV V22.B16, V20.B16
+	WORD $0x6e791e54 // bsl v20.16b, v18.16b, v25.16b
+	FMOVQ 800(R2), F18
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	VMOV V22.B16, V16.B16
+	WORD $0x6e751df0 // bsl v16.16b, v15.16b, v21.16b
+	WORD $0x6e34ddb2 // fmul v18.4s, v13.4s, v20.4s
+	WORD $0x4eb0d66d // fsub v13.4s, v19.4s, v16.4s
+	WORD $0x4ea0d5f0 // fsub v16.4s, v15.4s, v0.4s
+	FMOVQ 800(R2), F15
+	WORD $0x4eafd5b3 // fsub v19.4s, v13.4s, v15.4s
+	WORD $0x3ce1688d // ldr q13, [x4, x1]
+	WORD $0x6e2ede4f // fmul v15.4s, v18.4s, v14.4s
+	WORD $0x6e711e16 // bsl v22.16b, v16.16b, v17.16b
+	WORD $0x4e2dd66e // fadd v14.4s, v19.4s, v13.4s
+	WORD $0x3ca1688e // str q14, [x4, x1]
+	WORD $0x3ca168af // str q15, [x5, x1]
+	WORD $0x3ca168d6 // str q22, [x6, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -1716,37 +1797,37 @@ TEXT ·neonLaplaceCurve(SB), NOSPLIT, $0-96
 	MOVD z+72(FP), R7
 	MOVD whole+80(FP), R8
 	MOVD part+88(FP), R9
-	FMOVQ 848(R2), F0
-	FMOVQ 864(R2), F1
+	FMOVQ 80(R2), F0
+	FMOVQ 64(R2), F1
 	FMOVQ 48(R2), F2
-	FMOVQ 880(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
-	FMOVQ 928(R2), F6
-	FMOVQ 944(R2), F7
-	FMOVQ 960(R2), F8
-	FMOVQ 976(R2), F9
-	FMOVQ 992(R2), F10
-	FMOVQ 1008(R2), F11
-	FMOVQ 1024(R2), F12
-	FMOVQ 1040(R2), F13
-	FMOVQ 1056(R2), F14
-	FMOVQ 1072(R2), F15
-	FMOVQ 1088(R2), F16
-	FMOVQ 1104(R2), F17
-	FMOVQ 1120(R2), F18
-	FMOVQ 1136(R2), F19
+	FMOVQ 1120(R2), F3
+	FMOVQ 1136(R2), F4
+	FMOVQ 1152(R2), F5
+	FMOVQ 1168(R2), F6
+	FMOVQ 1184(R2), F7
+	FMOVQ 1200(R2), F8
+	FMOVQ 1216(R2), F9
+	FMOVQ 1232(R2), F10
+	FMOVQ 1248(R2), F11
+	FMOVQ 1264(R2), F12
+	FMOVQ 1280(R2), F13
+	FMOVQ 1296(R2), F14
+	FMOVQ 1312(R2), F15
+	FMOVQ 1328(R2), F16
+	FMOVQ 1344(R2), F17
+	FMOVQ 1360(R2), F18
+	FMOVQ 1376(R2), F19
 
 feature:
 	MOVD ZR, R1
 
 lanes:
+	VLD1R (R6), [V20.D2]
+	WORD $0x6e74fc35 // fdiv v21.2d, v1.2d, v20.2d
 	WORD $0x3ce168f4 // ldr q20, [x7, x1]
-	VLD1R (R5), [V21.D2]
-	VLD1R (R6), [V22.D2]
-	WORD $0x6e76fc37 // fdiv v23.2d, v1.2d, v22.2d
-	WORD $0x4ef5d696 // fsub v22.2d, v20.2d, v21.2d
-	WORD $0x6e77ded4 // fmul v20.2d, v22.2d, v23.2d
+	VLD1R (R5), [V22.D2]
+	WORD $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD $0x6e75def4 // fmul v20.2d, v23.2d, v21.2d
 	WORD $0x6e201c75 // eor v21.16b, v3.16b, v0.16b
 	WORD $0x4e74f6b6 // fmax v22.2d, v21.2d, v20.2d
 	WORD $0x4ef6f474 // fmin v20.2d, v3.2d, v22.2d
@@ -1762,39 +1843,39 @@ lanes:
 	VMOV V9.B16, V25.B16
 	WORD $0x4e6acf19 // fmla v25.2d, v24.2d, v10.2d
 	VMOV V11.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	VMOV V13.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
+	WORD $0x4e6ccf1a // fmla v26.2d, v24.2d, v12.2d
+	VMOV V13.B16, V27.B16
+	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
 	VMOV V14.B16, V25.B16
-	WORD $0x4e6fcf19 // fmla v25.2d, v24.2d, v15.2d
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
 	VMOV V16.B16, V27.B16
 	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
 	VMOV V17.B16, V25.B16
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	VMOV V18.B16, V27.B16
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee18737 // add v23.2d, v25.2d, v1.2d
-	WORD $0x4e7bceba // fmla v26.2d, v21.2d, v27.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	WORD $0x4e7aceb9 // fmla v25.2d, v21.2d, v26.2d
+	VSHL $52, V23.D2, V26.D2
+	WORD $0x4ee18757 // add v23.2d, v26.2d, v1.2d
+	WORD $0x4e79cf15 // fmla v21.2d, v24.2d, v25.2d
 	WORD $0x6ef6e498 // fcmgt v24.2d, v4.2d, v22.2d
 	WORD $0x6e771c58 // bsl v24.16b, v2.16b, v23.16b
 	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	WORD $0x6e78de75 // fmul v21.2d, v19.2d, v24.2d
-	WORD $0x6ef4e456 // fcmgt v22.2d, v2.2d, v20.2d
-	WORD $0x6e201eb4 // eor v20.16b, v21.16b, v0.16b
-	VMOV V22.B16, V23.B16
-	WORD $0x6e621c37 // bsl v23.16b, v1.16b, v2.16b
-	WORD $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
-	WORD $0x3ce16914 // ldr q20, [x8, x1]
-	VLD1R (R4), [V21.D2]
-	WORD $0x4e77ceb4 // fmla v20.2d, v21.2d, v23.2d
-	WORD $0x3ca16914 // str q20, [x8, x1]
+	WORD $0x6ef4e455 // fcmgt v21.2d, v2.2d, v20.2d
+	WORD $0x6e78de74 // fmul v20.2d, v19.2d, v24.2d
+	VMOV V21.B16, V22.B16
+	WORD $0x6e621c36 // bsl v22.16b, v1.16b, v2.16b
+	WORD $0x3ce16917 // ldr q23, [x8, x1]
+	VLD1R (R4), [V24.D2]
+	WORD $0x4e76cf17 // fmla v23.2d, v24.2d, v22.2d
+	WORD $0x6e201e96 // eor v22.16b, v20.16b, v0.16b
+	WORD $0x6e741ed5 // bsl v21.16b, v22.16b, v20.16b
+	WORD $0x3ca16917 // str q23, [x8, x1]
 	WORD $0x3ce16934 // ldr q20, [x9, x1]
-	VLD1R (R4), [V21.D2]
-	WORD $0x4e76ceb4 // fmla v20.2d, v21.2d, v22.2d
+	VLD1R (R4), [V22.D2]
+	WORD $0x4e75ced4 // fmla v20.2d, v22.2d, v21.2d
 	WORD $0x3ca16934 // str q20, [x9, x1]
 	ADD $16, R1
 	CMP $64, R1
@@ -1815,178 +1896,177 @@ TEXT ·neonLaplaceMoments(SB), NOSPLIT, $0-120
 	MOVD mass+96(FP), R7
 	MOVD first+104(FP), R8
 	MOVD second+112(FP), R9
-	FMOVQ 848(R2), F0
-	FMOVQ 864(R2), F1
+	FMOVQ 80(R2), F0
+	FMOVQ 64(R2), F1
 	FMOVQ 48(R2), F2
-	FMOVQ 880(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
-	FMOVQ 1136(R2), F6
-	FMOVQ 1152(R2), F7
+	FMOVQ 1120(R2), F3
+	FMOVQ 1136(R2), F4
+	FMOVQ 1152(R2), F5
+	FMOVQ 1376(R2), F6
+	FMOVQ 320(R2), F7
 	MOVD $low+72(FP), R3
 	VLD1R (R3), [V8.D2]
-	FMOVQ 928(R2), F9
-	FMOVQ 944(R2), F10
-	FMOVQ 960(R2), F11
-	FMOVQ 976(R2), F12
-	FMOVQ 992(R2), F13
-	FMOVQ 1008(R2), F14
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V9.D2]
+	FMOVQ 1168(R2), F10
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168cf // ldr q15, [x6, x1]
-	WORD $0x6e6ffc30 // fdiv v16.2d, v1.2d, v15.2d
-	WORD $0x3ce168af // ldr q15, [x5, x1]
-	WORD $0x4eefd511 // fsub v17.2d, v8.2d, v15.2d
-	WORD $0x6e70de2f // fmul v15.2d, v17.2d, v16.2d
-	WORD $0x6e201c71 // eor v17.16b, v3.16b, v0.16b
-	WORD $0x4e6ff632 // fmax v18.2d, v17.2d, v15.2d
-	WORD $0x4ef2f46f // fmin v15.2d, v3.2d, v18.2d
-	WORD $0x4e601df1 // bic v17.16b, v15.16b, v0.16b
-	WORD $0x6e201e32 // eor v18.16b, v17.16b, v0.16b
-	WORD $0x4e72f491 // fmax v17.2d, v4.2d, v18.2d
+	WORD $0x3ce168cb // ldr q11, [x6, x1]
+	WORD $0x6e6bfc2c // fdiv v12.2d, v1.2d, v11.2d
+	WORD $0x3ce168ab // ldr q11, [x5, x1]
+	WORD $0x3ce168ad // ldr q13, [x5, x1]
+	WORD $0x4eebd50e // fsub v14.2d, v8.2d, v11.2d
+	WORD $0x4eedd52b // fsub v11.2d, v9.2d, v13.2d
+	WORD $0x6e6cddcd // fmul v13.2d, v14.2d, v12.2d
+	WORD $0x6e6cdd6e // fmul v14.2d, v11.2d, v12.2d
+	WORD $0x6e201c6b // eor v11.16b, v3.16b, v0.16b
+	WORD $0x6e201c6f // eor v15.16b, v3.16b, v0.16b
+	WORD $0x4e6df570 // fmax v16.2d, v11.2d, v13.2d
+	WORD $0x4e6ef5eb // fmax v11.2d, v15.2d, v14.2d
+	WORD $0x4ef0f46d // fmin v13.2d, v3.2d, v16.2d
+	WORD $0x4eebf46e // fmin v14.2d, v3.2d, v11.2d
+	WORD $0x4e601dab // bic v11.16b, v13.16b, v0.16b
+	WORD $0x4e601dcf // bic v15.16b, v14.16b, v0.16b
+	WORD $0x6e201d70 // eor v16.16b, v11.16b, v0.16b
+	WORD $0x6e201deb // eor v11.16b, v15.16b, v0.16b
+	WORD $0x4e70f48f // fmax v15.2d, v4.2d, v16.2d
+	WORD $0x4e6bf491 // fmax v17.2d, v4.2d, v11.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
 	VMOV V5.B16, V19.B16
-	WORD $0x4e69ce33 // fmla v19.2d, v17.2d, v9.2d
-	WORD $0x4ee5d674 // fsub v20.2d, v19.2d, v5.2d
-	WORD $0x4eeace91 // fmls v17.2d, v20.2d, v10.2d
-	WORD $0x4eebce91 // fmls v17.2d, v20.2d, v11.2d
-	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
-	VMOV V12.B16, V21.B16
-	WORD $0x4e6dce95 // fmla v21.2d, v20.2d, v13.2d
-	VMOV V14.B16, V22.B16
-	WORD $0x4e75ce96 // fmla v22.2d, v20.2d, v21.2d
-	FMOVQ 1024(R2), F21
-	WORD $0x4e76ce95 // fmla v21.2d, v20.2d, v22.2d
-	FMOVQ 1040(R2), F22
-	WORD $0x4e75ce96 // fmla v22.2d, v20.2d, v21.2d
-	FMOVQ 1056(R2), F21
-	FMOVQ 1072(R2), F23
-	WORD $0x4e77ce95 // fmla v21.2d, v20.2d, v23.2d
-	FMOVQ 1088(R2), F23
-	WORD $0x4e75ce97 // fmla v23.2d, v20.2d, v21.2d
-	FMOVQ 1104(R2), F21
-	WORD $0x4e77ce95 // fmla v21.2d, v20.2d, v23.2d
-	FMOVQ 1120(R2), F23
-	WORD $0x4e75ce97 // fmla v23.2d, v20.2d, v21.2d
-	VSHL $52, V19.D2, V21.D2
-	WORD $0x4ee186b3 // add v19.2d, v21.2d, v1.2d
-	WORD $0x4e77ce36 // fmla v22.2d, v17.2d, v23.2d
-	WORD $0x4e76ce91 // fmla v17.2d, v20.2d, v22.2d
-	WORD $0x6ef2e494 // fcmgt v20.2d, v4.2d, v18.2d
+	WORD $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x4ee5d675 // fsub v21.2d, v19.2d, v5.2d
+	FMOVQ 1184(R2), F22
+	WORD $0x4ef6ce8f // fmls v15.2d, v20.2d, v22.2d
+	FMOVQ 1184(R2), F22
+	WORD $0x4ef6ceb1 // fmls v17.2d, v21.2d, v22.2d
+	FMOVQ 1200(R2), F22
+	WORD $0x4ef6ce8f // fmls v15.2d, v20.2d, v22.2d
+	FMOVQ 1200(R2), F20
+	WORD $0x4ef4ceb1 // fmls v17.2d, v21.2d, v20.2d
+	WORD $0x6e6fddf4 // fmul v20.2d, v15.2d, v15.2d
+	WORD $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
+	FMOVQ 1216(R2), F22
+	FMOVQ 1232(R2), F23
+	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	FMOVQ 1248(R2), F23
+	FMOVQ 1264(R2), F24
+	WORD $0x4e78ce97 // fmla v23.2d, v20.2d, v24.2d
+	FMOVQ 1216(R2), F24
+	FMOVQ 1232(R2), F25
+	WORD $0x4e79ceb8 // fmla v24.2d, v21.2d, v25.2d
+	FMOVQ 1248(R2), F25
+	FMOVQ 1264(R2), F26
+	WORD $0x4e7aceb9 // fmla v25.2d, v21.2d, v26.2d
+	FMOVQ 1280(R2), F26
+	WORD $0x4e76ce9a // fmla v26.2d, v20.2d, v22.2d
+	FMOVQ 1296(R2), F22
+	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	FMOVQ 1280(R2), F23
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
+	FMOVQ 1296(R2), F24
+	WORD $0x4e79ceb8 // fmla v24.2d, v21.2d, v25.2d
+	FMOVQ 1312(R2), F25
+	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
+	FMOVQ 1328(R2), F26
+	WORD $0x4e76ce9a // fmla v26.2d, v20.2d, v22.2d
+	FMOVQ 1312(R2), F22
+	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
+	FMOVQ 1328(R2), F23
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
+	FMOVQ 1344(R2), F24
+	WORD $0x4e79ce98 // fmla v24.2d, v20.2d, v25.2d
+	FMOVQ 1360(R2), F25
+	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
+	FMOVQ 1344(R2), F26
+	WORD $0x4e76ceba // fmla v26.2d, v21.2d, v22.2d
+	FMOVQ 1360(R2), F22
+	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
+	WORD $0x4e79cdf8 // fmla v24.2d, v15.2d, v25.2d
+	WORD $0x4e76ce3a // fmla v26.2d, v17.2d, v22.2d
+	VSHL $52, V18.D2, V22.D2
+	VSHL $52, V19.D2, V18.D2
+	WORD $0x4ee186d3 // add v19.2d, v22.2d, v1.2d
+	WORD $0x4e78ce8f // fmla v15.2d, v20.2d, v24.2d
+	WORD $0x6ef0e494 // fcmgt v20.2d, v4.2d, v16.2d
+	WORD $0x4ee18650 // add v16.2d, v18.2d, v1.2d
+	WORD $0x4e7aceb1 // fmla v17.2d, v21.2d, v26.2d
+	WORD $0x6eebe492 // fcmgt v18.2d, v4.2d, v11.2d
 	WORD $0x6e731c54 // bsl v20.16b, v2.16b, v19.16b
-	WORD $0x4e71ce94 // fmla v20.2d, v20.2d, v17.2d
-	WORD $0x6e74dcd1 // fmul v17.2d, v6.2d, v20.2d
-	WORD $0x4e601df2 // bic v18.16b, v15.16b, v0.16b
-	WORD $0x4e72d433 // fadd v19.2d, v1.2d, v18.2d
-	WORD $0x6e73de32 // fmul v18.2d, v17.2d, v19.2d
-	WORD $0x6e6fde33 // fmul v19.2d, v17.2d, v15.2d
-	WORD $0x4e601df4 // bic v20.16b, v15.16b, v0.16b
-	WORD $0x4e74d4f5 // fadd v21.2d, v7.2d, v20.2d
-	WORD $0x6e75de74 // fmul v20.2d, v19.2d, v21.2d
-	WORD $0x3ce168b3 // ldr q19, [x5, x1]
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V21.D2]
-	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6e70ded3 // fmul v19.2d, v22.2d, v16.2d
-	WORD $0x6e201c75 // eor v21.16b, v3.16b, v0.16b
-	WORD $0x4e73f6b6 // fmax v22.2d, v21.2d, v19.2d
-	WORD $0x4ef6f473 // fmin v19.2d, v3.2d, v22.2d
-	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
-	WORD $0x6e201eb6 // eor v22.16b, v21.16b, v0.16b
-	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e69ceb7 // fmla v23.2d, v21.2d, v9.2d
-	WORD $0x4ee5d6f8 // fsub v24.2d, v23.2d, v5.2d
-	WORD $0x4eeacf15 // fmls v21.2d, v24.2d, v10.2d
-	WORD $0x4eebcf15 // fmls v21.2d, v24.2d, v11.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e6dcf19 // fmla v25.2d, v24.2d, v13.2d
-	VMOV V14.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	FMOVQ 1024(R2), F25
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	FMOVQ 1040(R2), F26
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	FMOVQ 1056(R2), F25
-	FMOVQ 1072(R2), F27
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1088(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1120(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee18737 // add v23.2d, v25.2d, v1.2d
-	WORD $0x4e7bceba // fmla v26.2d, v21.2d, v27.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
-	WORD $0x6ef6e498 // fcmgt v24.2d, v4.2d, v22.2d
-	WORD $0x6e771c58 // bsl v24.16b, v2.16b, v23.16b
-	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	WORD $0x6e78dcd5 // fmul v21.2d, v6.2d, v24.2d
-	WORD $0x4e601e76 // bic v22.16b, v19.16b, v0.16b
-	WORD $0x4e76d437 // fadd v23.2d, v1.2d, v22.2d
-	WORD $0x6e77deb6 // fmul v22.2d, v21.2d, v23.2d
-	WORD $0x6e73deb7 // fmul v23.2d, v21.2d, v19.2d
-	WORD $0x4e601e78 // bic v24.16b, v19.16b, v0.16b
-	WORD $0x4e78d4f9 // fadd v25.2d, v7.2d, v24.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4ef6d657 // fsub v23.2d, v18.2d, v22.2d
-	WORD $0x4ef8d692 // fsub v18.2d, v20.2d, v24.2d
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V20.D2]
-	WORD $0x4ee8d696 // fsub v22.2d, v20.2d, v8.2d
-	WORD $0x6e70ded4 // fmul v20.2d, v22.2d, v16.2d
-	WORD $0x6eefe450 // fcmgt v16.2d, v2.2d, v15.2d
-	WORD $0x6e201e36 // eor v22.16b, v17.16b, v0.16b
-	VMOV V16.B16, V24.B16
-	WORD $0x6e621c38 // bsl v24.16b, v1.16b, v2.16b
-	WORD $0x6e711ed0 // bsl v16.16b, v22.16b, v17.16b
-	WORD $0x6ef3e456 // fcmgt v22.2d, v2.2d, v19.2d
-	WORD $0x6e201eb3 // eor v19.16b, v21.16b, v0.16b
-	VMOV V22.B16, V25.B16
-	WORD $0x6e621c39 // bsl v25.16b, v1.16b, v2.16b
-	WORD $0x6e751e76 // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x4ef6d613 // fsub v19.2d, v16.2d, v22.2d
-	WORD $0x4ef9d710 // fsub v16.2d, v24.2d, v25.2d
-	WORD $0x4e70d676 // fadd v22.2d, v19.2d, v16.2d
-	WORD $0x4e601df0 // bic v16.16b, v15.16b, v0.16b
-	WORD $0x4e61d60f // fadd v15.2d, v16.2d, v1.2d
-	WORD $0x6e6fde90 // fmul v16.2d, v20.2d, v15.2d
-	FMOVQ 1168(R2), F15
-	WORD $0x6ef0e5f3 // fcmgt v19.2d, v15.2d, v16.2d
+	WORD $0x6e701c52 // bsl v18.16b, v2.16b, v16.16b
+	WORD $0x4e6fce94 // fmla v20.2d, v20.2d, v15.2d
+	WORD $0x4e71ce52 // fmla v18.2d, v18.2d, v17.2d
+	WORD $0x4ee8d52b // fsub v11.2d, v9.2d, v8.2d
 	WORD $0x6e74dccf // fmul v15.2d, v6.2d, v20.2d
-	WORD $0x4e71d6b0 // fadd v16.2d, v21.2d, v17.2d
-	WORD $0x6e70ddf1 // fmul v17.2d, v15.2d, v16.2d
-	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
-	WORD $0x4e73ccf2 // fmla v18.2d, v7.2d, v19.2d
-	WORD $0x3ce168af // ldr q15, [x5, x1]
+	WORD $0x4e601db0 // bic v16.16b, v13.16b, v0.16b
+	WORD $0x6e72dcd1 // fmul v17.2d, v6.2d, v18.2d
+	WORD $0x4e601dd2 // bic v18.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd73 // fmul v19.2d, v11.2d, v12.2d
+	WORD $0x4e70d42b // fadd v11.2d, v1.2d, v16.2d
+	WORD $0x4e72d42c // fadd v12.2d, v1.2d, v18.2d
+	WORD $0x4e601db0 // bic v16.16b, v13.16b, v0.16b
+	WORD $0x6e6bddf2 // fmul v18.2d, v15.2d, v11.2d
+	WORD $0x6e6cde2b // fmul v11.2d, v17.2d, v12.2d
+	WORD $0x6eede44c // fcmgt v12.2d, v2.2d, v13.2d
+	WORD $0x6e201df4 // eor v20.16b, v15.16b, v0.16b
+	WORD $0x6eeee455 // fcmgt v21.2d, v2.2d, v14.2d
+	WORD $0x6e201e36 // eor v22.16b, v17.16b, v0.16b
+	WORD $0x4e61d617 // fadd v23.2d, v16.2d, v1.2d
+	WORD $0x6e73dcd0 // fmul v16.2d, v6.2d, v19.2d
+	WORD $0x6e6dddf8 // fmul v24.2d, v15.2d, v13.2d
+	WORD $0x4e601db9 // bic v25.16b, v13.16b, v0.16b
+	WORD $0x6e6ede2d // fmul v13.2d, v17.2d, v14.2d
+	WORD $0x4e601dda // bic v26.16b, v14.16b, v0.16b
+	VMOV V12.B16, V14.B16
+	WORD $0x6e621c2e // bsl v14.16b, v1.16b, v2.16b
+	WORD $0x6e6f1e8c // bsl v12.16b, v20.16b, v15.16b
+	VMOV V21.B16, V20.B16
+	WORD $0x6e621c34 // bsl v20.16b, v1.16b, v2.16b
+	WORD $0x6e711ed5 // bsl v21.16b, v22.16b, v17.16b
+	WORD $0x6e77de76 // fmul v22.2d, v19.2d, v23.2d
+	WORD $0x4e6fd633 // fadd v19.2d, v17.2d, v15.2d
+	WORD $0x4e79d4ef // fadd v15.2d, v7.2d, v25.2d
+	WORD $0x4e7ad4f1 // fadd v17.2d, v7.2d, v26.2d
+	WORD $0x4eebd657 // fsub v23.2d, v18.2d, v11.2d
+	WORD $0x4ef5d58b // fsub v11.2d, v12.2d, v21.2d
+	WORD $0x4ef4d5cc // fsub v12.2d, v14.2d, v20.2d
+	WORD $0x6e73de0e // fmul v14.2d, v16.2d, v19.2d
+	WORD $0x3ce168d0 // ldr q16, [x6, x1]
+	WORD $0x6e6fdf12 // fmul v18.2d, v24.2d, v15.2d
+	WORD $0x6e71ddaf // fmul v15.2d, v13.2d, v17.2d
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	FMOVQ 1392(R2), F11
+	WORD $0x6ef6e56c // fcmgt v12.2d, v11.2d, v22.2d
+	WORD $0x3ce168ab // ldr q11, [x5, x1]
+	WORD $0x6e70def1 // fmul v17.2d, v23.2d, v16.2d
+	WORD $0x6e6d1dcc // bsl v12.16b, v14.16b, v13.16b
 	MOVD $origin+88(FP), R3
-	VLD1R (R3), [V16.D2]
-	WORD $0x4ef0d5f1 // fsub v17.2d, v15.2d, v16.2d
-	WORD $0x3ce168cf // ldr q15, [x6, x1]
-	WORD $0x6e6fdef0 // fmul v16.2d, v23.2d, v15.2d
-	VMOV V16.B16, V20.B16
-	WORD $0x4e73ce34 // fmla v20.2d, v17.2d, v19.2d
-	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
-	WORD $0x6e75de30 // fmul v16.2d, v17.2d, v21.2d
-	WORD $0x6e72ddf1 // fmul v17.2d, v15.2d, v18.2d
-	WORD $0x4e71cdf0 // fmla v16.2d, v15.2d, v17.2d
+	VLD1R (R3), [V13.D2]
+	WORD $0x4eedd56e // fsub v14.2d, v11.2d, v13.2d
+	WORD $0x4eefd64b // fsub v11.2d, v18.2d, v15.2d
+	VMOV V17.B16, V13.B16
+	WORD $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
 	WORD $0x3ce168ef // ldr q15, [x7, x1]
-	WORD $0x3ce16891 // ldr q17, [x4, x1]
-	WORD $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
+	WORD $0x3ce16892 // ldr q18, [x4, x1]
+	WORD $0x4e6ccceb // fmla v11.2d, v7.2d, v12.2d
+	WORD $0x4e6cce4f // fmla v15.2d, v18.2d, v12.2d
+	WORD $0x4e6dd62c // fadd v12.2d, v17.2d, v13.2d
+	WORD $0x6e6cddd1 // fmul v17.2d, v14.2d, v12.2d
+	WORD $0x6e6bde0c // fmul v12.2d, v16.2d, v11.2d
 	WORD $0x3ca168ef // str q15, [x7, x1]
-	WORD $0x3ce1690f // ldr q15, [x8, x1]
-	WORD $0x3ce16891 // ldr q17, [x4, x1]
-	WORD $0x4e74ce2f // fmla v15.2d, v17.2d, v20.2d
-	WORD $0x3ca1690f // str q15, [x8, x1]
-	WORD $0x3ce1692f // ldr q15, [x9, x1]
-	WORD $0x3ce16891 // ldr q17, [x4, x1]
-	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
-	WORD $0x3ca1692f // str q15, [x9, x1]
+	WORD $0x3ce1690b // ldr q11, [x8, x1]
+	WORD $0x3ce1688e // ldr q14, [x4, x1]
+	WORD $0x4e6dcdcb // fmla v11.2d, v14.2d, v13.2d
+	WORD $0x4e6cce11 // fmla v17.2d, v16.2d, v12.2d
+	WORD $0x3ca1690b // str q11, [x8, x1]
+	WORD $0x3ce1692b // ldr q11, [x9, x1]
+	WORD $0x3ce1688c // ldr q12, [x4, x1]
+	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
+	WORD $0x3ca1692b // str q11, [x9, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -2005,27 +2085,27 @@ TEXT ·neonLaplaceSinh(SB), NOSPLIT, $0-104
 	MOVD scale+48(FP), R6
 	MOVD first+88(FP), R7
 	MOVD second+96(FP), R8
-	FMOVQ 864(R2), F0
-	FMOVQ 848(R2), F1
+	FMOVQ 64(R2), F0
+	FMOVQ 80(R2), F1
 	MOVD $gain+72(FP), R3
 	VLD1R (R3), [V2.D2]
-	FMOVQ 1184(R2), F3
-	FMOVQ 912(R2), F4
-	FMOVQ 1152(R2), F5
-	FMOVQ 928(R2), F6
-	FMOVQ 944(R2), F7
-	FMOVQ 960(R2), F8
-	FMOVQ 976(R2), F9
-	FMOVQ 992(R2), F10
-	FMOVQ 1008(R2), F11
-	FMOVQ 1024(R2), F12
-	FMOVQ 1040(R2), F13
-	FMOVQ 1056(R2), F14
-	FMOVQ 1072(R2), F15
-	FMOVQ 1088(R2), F16
-	FMOVQ 1104(R2), F17
-	FMOVQ 1120(R2), F18
-	FMOVQ 1136(R2), F19
+	FMOVQ 1408(R2), F3
+	FMOVQ 1152(R2), F4
+	FMOVQ 320(R2), F5
+	FMOVQ 1168(R2), F6
+	FMOVQ 1184(R2), F7
+	FMOVQ 1200(R2), F8
+	FMOVQ 1216(R2), F9
+	FMOVQ 1232(R2), F10
+	FMOVQ 1248(R2), F11
+	FMOVQ 1264(R2), F12
+	FMOVQ 1280(R2), F13
+	FMOVQ 1296(R2), F14
+	FMOVQ 1312(R2), F15
+	FMOVQ 1328(R2), F16
+	FMOVQ 1344(R2), F17
+	FMOVQ 1360(R2), F18
+	FMOVQ 1424(R2), F19
 
 feature:
 	MOVD ZR, R1
@@ -2046,63 +2126,64 @@ lanes:
 	VMOV V9.B16, V24.B16
 	WORD $0x4e6acef8 // fmla v24.2d, v23.2d, v10.2d
 	VMOV V11.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	VMOV V12.B16, V24.B16
-	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
-	VMOV V13.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	WORD $0x4e6ccef9 // fmla v25.2d, v23.2d, v12.2d
+	VMOV V13.B16, V26.B16
+	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
 	VMOV V14.B16, V24.B16
-	WORD $0x4e6fcef8 // fmla v24.2d, v23.2d, v15.2d
+	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e7acef9 // fmla v25.2d, v23.2d, v26.2d
 	VMOV V16.B16, V26.B16
 	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
 	VMOV V17.B16, V24.B16
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	VMOV V18.B16, V26.B16
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VSHL $52, V22.D2, V24.D2
-	WORD $0x4ee08716 // add v22.2d, v24.2d, v0.2d
-	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
-	WORD $0x4e79cef4 // fmla v20.2d, v23.2d, v25.2d
-	WORD $0x4ee0d6d7 // fsub v23.2d, v22.2d, v0.2d
-	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
-	WORD $0x4e77d414 // fadd v20.2d, v0.2d, v23.2d
-	WORD $0x6e74fef6 // fdiv v22.2d, v23.2d, v20.2d
-	WORD $0x4e77d6d4 // fadd v20.2d, v22.2d, v23.2d
-	WORD $0x6e74de76 // fmul v22.2d, v19.2d, v20.2d
-	WORD $0x4e211eb4 // and v20.16b, v21.16b, v1.16b
-	WORD $0x6e341ed5 // eor v21.16b, v22.16b, v20.16b
-	WORD $0x3ce168d4 // ldr q20, [x6, x1]
-	WORD $0x6e74dc56 // fmul v22.2d, v2.2d, v20.2d
-	WORD $0x6e76ded4 // fmul v20.2d, v22.2d, v22.2d
+	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
+	VMOV V18.B16, V25.B16
+	WORD $0x4e7acef9 // fmla v25.2d, v23.2d, v26.2d
+	WORD $0x4e79ce98 // fmla v24.2d, v20.2d, v25.2d
+	VSHL $52, V22.D2, V25.D2
+	WORD $0x4ee08736 // add v22.2d, v25.2d, v0.2d
+	WORD $0x4e78cef4 // fmla v20.2d, v23.2d, v24.2d
+	WORD $0x3ce168d7 // ldr q23, [x6, x1]
+	WORD $0x4ee0d6d8 // fsub v24.2d, v22.2d, v0.2d
+	WORD $0x6e77dc59 // fmul v25.2d, v2.2d, v23.2d
+	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
+	WORD $0x6e79df34 // fmul v20.2d, v25.2d, v25.2d
+	WORD $0x4e78d416 // fadd v22.2d, v0.2d, v24.2d
+	WORD $0x6e76ff17 // fdiv v23.2d, v24.2d, v22.2d
 	WORD $0x4ef4d416 // fsub v22.2d, v0.2d, v20.2d
-	WORD $0x6e76fc17 // fdiv v23.2d, v0.2d, v22.2d
-	WORD $0x6e74dcb6 // fmul v22.2d, v5.2d, v20.2d
-	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
-	FMOVQ 1200(R2), F25
-	WORD $0x4ef4ccb9 // fmls v25.2d, v5.2d, v20.2d
-	WORD $0x6e79df1a // fmul v26.2d, v24.2d, v25.2d
-	WORD $0x6e77df58 // fmul v24.2d, v26.2d, v23.2d
-	WORD $0x6e77df19 // fmul v25.2d, v24.2d, v23.2d
-	WORD $0x6e77deb8 // fmul v24.2d, v21.2d, v23.2d
+	WORD $0x6e76fc19 // fdiv v25.2d, v0.2d, v22.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	VMOV V19.B16, V26.B16
+	WORD $0x4ef4ccba // fmls v26.2d, v5.2d, v20.2d
+	WORD $0x6e7adedb // fmul v27.2d, v22.2d, v26.2d
+	WORD $0x4e78d6f6 // fadd v22.2d, v23.2d, v24.2d
+	FMOVQ 1376(R2), F23
+	WORD $0x6e76def8 // fmul v24.2d, v23.2d, v22.2d
+	WORD $0x6e79df76 // fmul v22.2d, v27.2d, v25.2d
+	WORD $0x4e211eb7 // and v23.16b, v21.16b, v1.16b
+	WORD $0x6e371f15 // eor v21.16b, v24.16b, v23.16b
+	WORD $0x6e74dcb7 // fmul v23.2d, v5.2d, v20.2d
+	WORD $0x6e79ded8 // fmul v24.2d, v22.2d, v25.2d
+	WORD $0x6e75deb6 // fmul v22.2d, v21.2d, v21.2d
+	WORD $0x4e77d71a // fadd v26.2d, v24.2d, v23.2d
+	WORD $0x4e7aced7 // fmla v23.2d, v22.2d, v26.2d
+	FMOVQ 1440(R2), F22
+	VMOV V0.B16, V24.B16
+	WORD $0x4ef4ced8 // fmls v24.2d, v22.2d, v20.2d
+	WORD $0x6e78fef4 // fdiv v20.2d, v23.2d, v24.2d
+	WORD $0x6e79deb6 // fmul v22.2d, v21.2d, v25.2d
 	MOVD $origin+80(FP), R3
-	VLD1R (R3), [V23.D2]
-	WORD $0x4ef7d71a // fsub v26.2d, v24.2d, v23.2d
-	WORD $0x3ce168f7 // ldr q23, [x7, x1]
-	WORD $0x3ce16898 // ldr q24, [x4, x1]
-	WORD $0x4e7acf17 // fmla v23.2d, v24.2d, v26.2d
-	WORD $0x3ca168f7 // str q23, [x7, x1]
-	WORD $0x3ce16917 // ldr q23, [x8, x1]
-	WORD $0x3ce16898 // ldr q24, [x4, x1]
-	WORD $0x6e75debb // fmul v27.2d, v21.2d, v21.2d
-	WORD $0x4e76d735 // fadd v21.2d, v25.2d, v22.2d
-	WORD $0x4e75cf76 // fmla v22.2d, v27.2d, v21.2d
-	FMOVQ 1216(R2), F21
-	VMOV V0.B16, V25.B16
-	WORD $0x4ef4ceb9 // fmls v25.2d, v21.2d, v20.2d
-	WORD $0x6e79fed4 // fdiv v20.2d, v22.2d, v25.2d
-	WORD $0x4e7acf54 // fmla v20.2d, v26.2d, v26.2d
-	WORD $0x4e74cf17 // fmla v23.2d, v24.2d, v20.2d
-	WORD $0x3ca16917 // str q23, [x8, x1]
+	VLD1R (R3), [V21.D2]
+	WORD $0x4ef5d6d7 // fsub v23.2d, v22.2d, v21.2d
+	WORD $0x3ce168f5 // ldr q21, [x7, x1]
+	WORD $0x3ce16896 // ldr q22, [x4, x1]
+	WORD $0x4e77ced5 // fmla v21.2d, v22.2d, v23.2d
+	WORD $0x4e77cef4 // fmla v20.2d, v23.2d, v23.2d
+	WORD $0x3ca168f5 // str q21, [x7, x1]
+	WORD $0x3ce16915 // ldr q21, [x8, x1]
+	WORD $0x3ce16896 // ldr q22, [x4, x1]
+	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
+	WORD $0x3ca16915 // str q21, [x8, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -2123,27 +2204,27 @@ TEXT ·neonLaplaceSweep(SB), NOSPLIT, $0-120
 	MOVD d1+96(FP), R8
 	MOVD d2+104(FP), R9
 	MOVD d3+112(FP), R10
-	FMOVQ 848(R2), F0
-	FMOVQ 864(R2), F1
+	FMOVQ 80(R2), F0
+	FMOVQ 64(R2), F1
 	FMOVQ 48(R2), F2
-	FMOVQ 880(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
+	FMOVQ 1120(R2), F3
+	FMOVQ 1136(R2), F4
+	FMOVQ 1152(R2), F5
 	MOVD $side+80(FP), R3
 	VLD1R (R3), [V6.D2]
 	MOVD $z+72(FP), R3
 	VLD1R (R3), [V7.D2]
-	FMOVQ 928(R2), F8
-	FMOVQ 944(R2), F9
-	FMOVQ 960(R2), F10
-	FMOVQ 976(R2), F11
-	FMOVQ 992(R2), F12
-	FMOVQ 1008(R2), F13
-	FMOVQ 1024(R2), F14
-	FMOVQ 1040(R2), F15
-	FMOVQ 1056(R2), F16
-	FMOVQ 1072(R2), F17
-	FMOVQ 1088(R2), F18
+	FMOVQ 1168(R2), F8
+	FMOVQ 1184(R2), F9
+	FMOVQ 1200(R2), F10
+	FMOVQ 1216(R2), F11
+	FMOVQ 1232(R2), F12
+	FMOVQ 1248(R2), F13
+	FMOVQ 1264(R2), F14
+	FMOVQ 1280(R2), F15
+	FMOVQ 1296(R2), F16
+	FMOVQ 1312(R2), F17
+	FMOVQ 1328(R2), F18
 
 feature:
 	MOVD ZR, R1
@@ -2170,27 +2251,27 @@ lanes:
 	VMOV V11.B16, V25.B16
 	WORD $0x4e6ccf19 // fmla v25.2d, v24.2d, v12.2d
 	VMOV V13.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V14.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	VMOV V15.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
+	WORD $0x4e6ecf1a // fmla v26.2d, v24.2d, v14.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
 	VMOV V16.B16, V25.B16
-	WORD $0x4e71cf19 // fmla v25.2d, v24.2d, v17.2d
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V17.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
 	VMOV V18.B16, V27.B16
 	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1120(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee18737 // add v23.2d, v25.2d, v1.2d
-	WORD $0x4e7bceba // fmla v26.2d, v21.2d, v27.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
+	FMOVQ 1344(R2), F25
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	FMOVQ 1360(R2), F26
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	WORD $0x4e7aceb9 // fmla v25.2d, v21.2d, v26.2d
+	VSHL $52, V23.D2, V26.D2
+	WORD $0x4ee18757 // add v23.2d, v26.2d, v1.2d
+	WORD $0x4e79cf15 // fmla v21.2d, v24.2d, v25.2d
 	WORD $0x6ef6e498 // fcmgt v24.2d, v4.2d, v22.2d
 	WORD $0x6e771c58 // bsl v24.16b, v2.16b, v23.16b
 	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	FMOVQ 1136(R2), F21
+	FMOVQ 1376(R2), F21
 	WORD $0x6e78deb6 // fmul v22.2d, v21.2d, v24.2d
 	WORD $0x6ef3e455 // fcmgt v21.2d, v2.2d, v19.2d
 	WORD $0x6e201ed3 // eor v19.16b, v22.16b, v0.16b
@@ -2206,14 +2287,14 @@ lanes:
 	WORD $0x6e74de77 // fmul v23.2d, v19.2d, v20.2d
 	WORD $0x3ce16913 // ldr q19, [x8, x1]
 	WORD $0x4e77ced3 // fmla v19.2d, v22.2d, v23.2d
+	WORD $0x6e77deb8 // fmul v24.2d, v21.2d, v23.2d
 	WORD $0x3ca16913 // str q19, [x8, x1]
 	WORD $0x3ce16933 // ldr q19, [x9, x1]
-	WORD $0x6e77deb8 // fmul v24.2d, v21.2d, v23.2d
+	WORD $0x6e77ded5 // fmul v21.2d, v22.2d, v23.2d
 	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	WORD $0x6e74deb6 // fmul v22.2d, v21.2d, v20.2d
 	WORD $0x3ca16933 // str q19, [x9, x1]
 	WORD $0x3ce16953 // ldr q19, [x10, x1]
-	WORD $0x6e77ded5 // fmul v21.2d, v22.2d, v23.2d
-	WORD $0x6e74deb6 // fmul v22.2d, v21.2d, v20.2d
 	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
 	WORD $0x3ca16953 // str q19, [x10, x1]
 	ADD $16, R1
@@ -2233,220 +2314,251 @@ TEXT ·neonLaplaceTilted(SB), NOSPLIT, $0-112
 	MOVD center+24(FP), R5
 	MOVD scale+48(FP), R6
 	MOVD sum+104(FP), R7
-	FMOVQ 848(R2), F0
-	FMOVQ 912(R2), F1
-	FMOVQ 864(R2), F2
-	MOVD $low+72(FP), R3
-	VLD1R (R3), [V3.D2]
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V4.D2]
-	FMOVQ 896(R2), F5
-	FMOVQ 928(R2), F6
-	FMOVQ 944(R2), F7
-	FMOVQ 960(R2), F8
-	FMOVQ 976(R2), F9
-	FMOVQ 992(R2), F10
-	FMOVQ 1008(R2), F11
-	FMOVQ 1024(R2), F12
-	FMOVQ 1040(R2), F13
-	FMOVQ 1056(R2), F14
+	FMOVQ 80(R2), F0
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168af // ldr q15, [x5, x1]
-	WORD $0x3ce168d0 // ldr q16, [x6, x1]
-	WORD $0x6e70fc51 // fdiv v17.2d, v2.2d, v16.2d
-	WORD $0x4e6ff470 // fmax v16.2d, v3.2d, v15.2d
-	WORD $0x4ef0f492 // fmin v18.2d, v4.2d, v16.2d
+	WORD $0x3ce168c1 // ldr q1, [x6, x1]
+	FMOVQ 64(R2), F2
+	WORD $0x6e61fc43 // fdiv v3.2d, v2.2d, v1.2d
+	WORD $0x3ce168a1 // ldr q1, [x5, x1]
+	MOVD $low+72(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD $0x4e61f444 // fmax v4.2d, v2.2d, v1.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD $0x4ee4f445 // fmin v5.2d, v2.2d, v4.2d
 	MOVD $origin+88(FP), R3
-	VLD1R (R3), [V16.D2]
-	WORD $0x4ef0d653 // fsub v19.2d, v18.2d, v16.2d
-	MOVD $rate+96(FP), R3
-	VLD1R (R3), [V16.D2]
-	WORD $0x6e73de14 // fmul v20.2d, v16.2d, v19.2d
-	WORD $0x4eefd650 // fsub v16.2d, v18.2d, v15.2d
-	WORD $0x4e601e13 // bic v19.16b, v16.16b, v0.16b
-	WORD $0x4ef1ce74 // fmls v20.2d, v19.2d, v17.2d
-	WORD $0x4ee3d650 // fsub v16.2d, v18.2d, v3.2d
+	VLD1R (R3), [V2.D2]
+	WORD $0x4ee2d4a4 // fsub v4.2d, v5.2d, v2.2d
+	MOVD $low+72(FP), R3
+	VLD1R (R3), [V2.D2]
 	MOVD $origin+88(FP), R3
-	VLD1R (R3), [V19.D2]
-	WORD $0x4ef3d475 // fsub v21.2d, v3.2d, v19.2d
-	MOVD $rate+96(FP), R3
-	VLD1R (R3), [V19.D2]
-	WORD $0x6e75de76 // fmul v22.2d, v19.2d, v21.2d
-	WORD $0x4eefd473 // fsub v19.2d, v3.2d, v15.2d
-	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
-	WORD $0x4ef1ceb6 // fmls v22.2d, v21.2d, v17.2d
-	WORD $0x4ef4d6d3 // fsub v19.2d, v22.2d, v20.2d
-	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
-	WORD $0x6e201eb3 // eor v19.16b, v21.16b, v0.16b
-	FMOVQ 1232(R2), F21
-	WORD $0x4ef3f6b7 // fmin v23.2d, v21.2d, v19.2d
-	WORD $0x4e74f6d3 // fmax v19.2d, v22.2d, v20.2d
-	WORD $0x4e73f4b5 // fmax v21.2d, v5.2d, v19.2d
-	VMOV V1.B16, V22.B16
-	WORD $0x4e66ceb6 // fmla v22.2d, v21.2d, v6.2d
-	WORD $0x4ee1d6d8 // fsub v24.2d, v22.2d, v1.2d
-	WORD $0x4ee7cf15 // fmls v21.2d, v24.2d, v7.2d
-	WORD $0x4ee8cf15 // fmls v21.2d, v24.2d, v8.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	VMOV V9.B16, V25.B16
-	WORD $0x4e6acf19 // fmla v25.2d, v24.2d, v10.2d
-	VMOV V11.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	VMOV V13.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	FMOVQ 1072(R2), F25
-	VMOV V14.B16, V27.B16
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1088(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1104(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1120(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	VSHL $52, V22.D2, V27.D2
-	WORD $0x4ee28776 // add v22.2d, v27.2d, v2.2d
-	WORD $0x4e79ceba // fmla v26.2d, v21.2d, v25.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
-	WORD $0x6ef3e4b8 // fcmgt v24.2d, v5.2d, v19.2d
-	FMOVQ 48(R2), F19
-	WORD $0x6e761e78 // bsl v24.16b, v19.16b, v22.16b
-	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	FMOVQ 1184(R2), F19
-	WORD $0x6e201e75 // eor v21.16b, v19.16b, v0.16b
-	WORD $0x4e77f6b3 // fmax v19.2d, v21.2d, v23.2d
-	FMOVQ 1184(R2), F21
-	WORD $0x4ef3f6b6 // fmin v22.2d, v21.2d, v19.2d
-	VMOV V1.B16, V19.B16
-	WORD $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
-	WORD $0x4ee1d675 // fsub v21.2d, v19.2d, v1.2d
-	WORD $0x4ee7ceb6 // fmls v22.2d, v21.2d, v7.2d
-	WORD $0x4ee8ceb6 // fmls v22.2d, v21.2d, v8.2d
-	WORD $0x6e76ded5 // fmul v21.2d, v22.2d, v22.2d
-	VMOV V9.B16, V25.B16
-	WORD $0x4e6aceb9 // fmla v25.2d, v21.2d, v10.2d
-	VMOV V11.B16, V26.B16
-	WORD $0x4e79ceba // fmla v26.2d, v21.2d, v25.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e7aceb9 // fmla v25.2d, v21.2d, v26.2d
-	VMOV V13.B16, V26.B16
-	WORD $0x4e79ceba // fmla v26.2d, v21.2d, v25.2d
-	FMOVQ 1072(R2), F25
-	VMOV V14.B16, V27.B16
-	WORD $0x4e79cebb // fmla v27.2d, v21.2d, v25.2d
-	FMOVQ 1088(R2), F25
-	WORD $0x4e7bceb9 // fmla v25.2d, v21.2d, v27.2d
-	FMOVQ 1104(R2), F27
-	WORD $0x4e79cebb // fmla v27.2d, v21.2d, v25.2d
-	FMOVQ 1120(R2), F25
-	WORD $0x4e7bceb9 // fmla v25.2d, v21.2d, v27.2d
-	VSHL $52, V19.D2, V27.D2
-	WORD $0x4ee28773 // add v19.2d, v27.2d, v2.2d
-	WORD $0x4e79ceda // fmla v26.2d, v22.2d, v25.2d
-	WORD $0x4e7aceb6 // fmla v22.2d, v21.2d, v26.2d
-	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	WORD $0x6e77feb3 // fdiv v19.2d, v21.2d, v23.2d
-	WORD $0x6e73df15 // fmul v21.2d, v24.2d, v19.2d
-	WORD $0x6e75de13 // fmul v19.2d, v16.2d, v21.2d
-	WORD $0x4ef2d490 // fsub v16.2d, v4.2d, v18.2d
+	VLD1R (R3), [V6.D2]
+	WORD $0x4ee6d447 // fsub v7.2d, v2.2d, v6.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V2.D2]
 	MOVD $origin+88(FP), R3
-	VLD1R (R3), [V18.D2]
-	WORD $0x4ef2d495 // fsub v21.2d, v4.2d, v18.2d
+	VLD1R (R3), [V6.D2]
+	WORD $0x4ee6d448 // fsub v8.2d, v2.2d, v6.2d
 	MOVD $rate+96(FP), R3
-	VLD1R (R3), [V18.D2]
-	WORD $0x6e75de56 // fmul v22.2d, v18.2d, v21.2d
-	WORD $0x4eefd492 // fsub v18.2d, v4.2d, v15.2d
-	WORD $0x4e601e4f // bic v15.16b, v18.16b, v0.16b
-	WORD $0x4ef1cdf6 // fmls v22.2d, v15.2d, v17.2d
-	WORD $0x4ef4d6cf // fsub v15.2d, v22.2d, v20.2d
-	WORD $0x4e601df2 // bic v18.16b, v15.16b, v0.16b
-	WORD $0x6e201e4f // eor v15.16b, v18.16b, v0.16b
-	FMOVQ 1232(R2), F18
-	WORD $0x4eeff655 // fmin v21.2d, v18.2d, v15.2d
-	WORD $0x4e74f6cf // fmax v15.2d, v22.2d, v20.2d
-	WORD $0x4e6ff4b2 // fmax v18.2d, v5.2d, v15.2d
-	VMOV V1.B16, V20.B16
-	WORD $0x4e66ce54 // fmla v20.2d, v18.2d, v6.2d
-	WORD $0x4ee1d696 // fsub v22.2d, v20.2d, v1.2d
-	WORD $0x4ee7ced2 // fmls v18.2d, v22.2d, v7.2d
-	WORD $0x4ee8ced2 // fmls v18.2d, v22.2d, v8.2d
-	WORD $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
-	VMOV V9.B16, V23.B16
-	WORD $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
-	VMOV V11.B16, V24.B16
-	WORD $0x4e77ced8 // fmla v24.2d, v22.2d, v23.2d
-	VMOV V12.B16, V23.B16
-	WORD $0x4e78ced7 // fmla v23.2d, v22.2d, v24.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e77ced8 // fmla v24.2d, v22.2d, v23.2d
-	FMOVQ 1072(R2), F23
-	VMOV V14.B16, V25.B16
-	WORD $0x4e77ced9 // fmla v25.2d, v22.2d, v23.2d
-	FMOVQ 1088(R2), F23
-	WORD $0x4e79ced7 // fmla v23.2d, v22.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e77ced9 // fmla v25.2d, v22.2d, v23.2d
-	FMOVQ 1120(R2), F23
-	WORD $0x4e79ced7 // fmla v23.2d, v22.2d, v25.2d
-	VSHL $52, V20.D2, V25.D2
-	WORD $0x4ee28734 // add v20.2d, v25.2d, v2.2d
-	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
-	WORD $0x4e78ced2 // fmla v18.2d, v22.2d, v24.2d
-	WORD $0x6eefe4b6 // fcmgt v22.2d, v5.2d, v15.2d
-	FMOVQ 48(R2), F15
-	WORD $0x6e741df6 // bsl v22.16b, v15.16b, v20.16b
-	WORD $0x4e72ced6 // fmla v22.2d, v22.2d, v18.2d
-	FMOVQ 1184(R2), F15
-	WORD $0x6e201df2 // eor v18.16b, v15.16b, v0.16b
-	WORD $0x4e75f64f // fmax v15.2d, v18.2d, v21.2d
-	FMOVQ 1184(R2), F18
-	WORD $0x4eeff654 // fmin v20.2d, v18.2d, v15.2d
-	VMOV V1.B16, V15.B16
-	WORD $0x4e66ce8f // fmla v15.2d, v20.2d, v6.2d
-	WORD $0x4ee1d5f2 // fsub v18.2d, v15.2d, v1.2d
-	WORD $0x4ee7ce54 // fmls v20.2d, v18.2d, v7.2d
-	WORD $0x4ee8ce54 // fmls v20.2d, v18.2d, v8.2d
-	WORD $0x6e74de92 // fmul v18.2d, v20.2d, v20.2d
-	VMOV V9.B16, V23.B16
-	WORD $0x4e6ace57 // fmla v23.2d, v18.2d, v10.2d
-	VMOV V11.B16, V24.B16
-	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
-	VMOV V12.B16, V23.B16
-	WORD $0x4e78ce57 // fmla v23.2d, v18.2d, v24.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
-	FMOVQ 1072(R2), F23
-	VMOV V14.B16, V25.B16
-	WORD $0x4e77ce59 // fmla v25.2d, v18.2d, v23.2d
-	FMOVQ 1088(R2), F23
-	WORD $0x4e79ce57 // fmla v23.2d, v18.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e77ce59 // fmla v25.2d, v18.2d, v23.2d
-	FMOVQ 1120(R2), F23
-	WORD $0x4e79ce57 // fmla v23.2d, v18.2d, v25.2d
-	VSHL $52, V15.D2, V25.D2
-	WORD $0x4ee2872f // add v15.2d, v25.2d, v2.2d
-	WORD $0x4e77ce98 // fmla v24.2d, v20.2d, v23.2d
-	WORD $0x4e78ce54 // fmla v20.2d, v18.2d, v24.2d
-	WORD $0x4ee2d5f2 // fsub v18.2d, v15.2d, v2.2d
-	WORD $0x4e74cdf2 // fmla v18.2d, v15.2d, v20.2d
-	WORD $0x6e75fe4f // fdiv v15.2d, v18.2d, v21.2d
-	WORD $0x6e6fded2 // fmul v18.2d, v22.2d, v15.2d
-	WORD $0x6e72de0f // fmul v15.2d, v16.2d, v18.2d
-	WORD $0x3ce168f0 // ldr q16, [x7, x1]
-	WORD $0x3ce16892 // ldr q18, [x4, x1]
-	FMOVQ 1136(R2), F20
-	WORD $0x6e72de95 // fmul v21.2d, v20.2d, v18.2d
-	WORD $0x6e71deb2 // fmul v18.2d, v21.2d, v17.2d
-	WORD $0x4e73d5f1 // fadd v17.2d, v15.2d, v19.2d
-	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
-	WORD $0x3ca168f0 // str q16, [x7, x1]
+	VLD1R (R3), [V2.D2]
+	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
+	WORD $0x4ee1d4a2 // fsub v2.2d, v5.2d, v1.2d
+	MOVD $rate+96(FP), R3
+	VLD1R (R3), [V4.D2]
+	WORD $0x6e67dc89 // fmul v9.2d, v4.2d, v7.2d
+	MOVD $low+72(FP), R3
+	VLD1R (R3), [V4.D2]
+	WORD $0x4ee1d487 // fsub v7.2d, v4.2d, v1.2d
+	MOVD $rate+96(FP), R3
+	VLD1R (R3), [V4.D2]
+	WORD $0x6e68dc8a // fmul v10.2d, v4.2d, v8.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V4.D2]
+	WORD $0x4ee1d488 // fsub v8.2d, v4.2d, v1.2d
+	WORD $0x4e601c41 // bic v1.16b, v2.16b, v0.16b
+	WORD $0x4e601ce2 // bic v2.16b, v7.16b, v0.16b
+	WORD $0x4e601d04 // bic v4.16b, v8.16b, v0.16b
+	WORD $0x4ee3cc26 // fmls v6.2d, v1.2d, v3.2d
+	WORD $0x4ee3cc49 // fmls v9.2d, v2.2d, v3.2d
+	WORD $0x4ee3cc8a // fmls v10.2d, v4.2d, v3.2d
+	WORD $0x4ee6d521 // fsub v1.2d, v9.2d, v6.2d
+	WORD $0x4ee6d542 // fsub v2.2d, v10.2d, v6.2d
+	WORD $0x4e601c24 // bic v4.16b, v1.16b, v0.16b
+	WORD $0x4e601c41 // bic v1.16b, v2.16b, v0.16b
+	WORD $0x6e201c82 // eor v2.16b, v4.16b, v0.16b
+	WORD $0x6e201c24 // eor v4.16b, v1.16b, v0.16b
+	FMOVQ 1456(R2), F1
+	WORD $0x4ee2f427 // fmin v7.2d, v1.2d, v2.2d
+	FMOVQ 1408(R2), F1
+	WORD $0x6e201c22 // eor v2.16b, v1.16b, v0.16b
+	FMOVQ 1456(R2), F1
+	WORD $0x4ee4f428 // fmin v8.2d, v1.2d, v4.2d
+	FMOVQ 1408(R2), F1
+	WORD $0x6e201c24 // eor v4.16b, v1.16b, v0.16b
+	WORD $0x4e67f441 // fmax v1.2d, v2.2d, v7.2d
+	WORD $0x4e68f482 // fmax v2.2d, v4.2d, v8.2d
+	FMOVQ 1408(R2), F4
+	WORD $0x4ee1f48b // fmin v11.2d, v4.2d, v1.2d
+	FMOVQ 1408(R2), F1
+	WORD $0x4ee2f424 // fmin v4.2d, v1.2d, v2.2d
+	FMOVQ 1152(R2), F1
+	FMOVQ 1168(R2), F2
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	FMOVQ 1152(R2), F2
+	FMOVQ 1168(R2), F12
+	WORD $0x4e6ccc82 // fmla v2.2d, v4.2d, v12.2d
+	FMOVQ 1152(R2), F12
+	WORD $0x4eecd42d // fsub v13.2d, v1.2d, v12.2d
+	FMOVQ 1152(R2), F12
+	WORD $0x4eecd44e // fsub v14.2d, v2.2d, v12.2d
+	FMOVQ 1184(R2), F12
+	WORD $0x4eeccdab // fmls v11.2d, v13.2d, v12.2d
+	FMOVQ 1184(R2), F12
+	WORD $0x4eeccdc4 // fmls v4.2d, v14.2d, v12.2d
+	WORD $0x4e66f52c // fmax v12.2d, v9.2d, v6.2d
+	FMOVQ 1200(R2), F9
+	WORD $0x4ee9cdab // fmls v11.2d, v13.2d, v9.2d
+	WORD $0x4e66f549 // fmax v9.2d, v10.2d, v6.2d
+	FMOVQ 1200(R2), F6
+	WORD $0x4ee6cdc4 // fmls v4.2d, v14.2d, v6.2d
+	FMOVQ 1136(R2), F6
+	WORD $0x4e6cf4ca // fmax v10.2d, v6.2d, v12.2d
+	FMOVQ 1136(R2), F6
+	WORD $0x4e69f4cd // fmax v13.2d, v6.2d, v9.2d
+	FMOVQ 1152(R2), F6
+	FMOVQ 1168(R2), F14
+	WORD $0x4e6ecd46 // fmla v6.2d, v10.2d, v14.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	FMOVQ 1152(R2), F15
+	FMOVQ 1168(R2), F16
+	WORD $0x4e70cdaf // fmla v15.2d, v13.2d, v16.2d
+	WORD $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	FMOVQ 1152(R2), F17
+	WORD $0x4ef1d4d2 // fsub v18.2d, v6.2d, v17.2d
+	FMOVQ 1216(R2), F17
+	FMOVQ 1232(R2), F19
+	WORD $0x4e73cdd1 // fmla v17.2d, v14.2d, v19.2d
+	FMOVQ 1248(R2), F19
+	FMOVQ 1264(R2), F20
+	WORD $0x4e74cdd3 // fmla v19.2d, v14.2d, v20.2d
+	FMOVQ 1152(R2), F20
+	WORD $0x4ef4d5f5 // fsub v21.2d, v15.2d, v20.2d
+	FMOVQ 1216(R2), F20
+	FMOVQ 1232(R2), F22
+	WORD $0x4e76ce14 // fmla v20.2d, v16.2d, v22.2d
+	FMOVQ 1248(R2), F22
+	FMOVQ 1264(R2), F23
+	WORD $0x4e77ce16 // fmla v22.2d, v16.2d, v23.2d
+	FMOVQ 1184(R2), F23
+	WORD $0x4ef7ce4a // fmls v10.2d, v18.2d, v23.2d
+	FMOVQ 1184(R2), F23
+	WORD $0x4ef7cead // fmls v13.2d, v21.2d, v23.2d
+	FMOVQ 1280(R2), F23
+	WORD $0x4e71cdd7 // fmla v23.2d, v14.2d, v17.2d
+	FMOVQ 1296(R2), F17
+	WORD $0x4e73cdd1 // fmla v17.2d, v14.2d, v19.2d
+	FMOVQ 1280(R2), F19
+	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
+	FMOVQ 1296(R2), F20
+	WORD $0x4e76ce14 // fmla v20.2d, v16.2d, v22.2d
+	FMOVQ 1200(R2), F22
+	WORD $0x4ef6ce4a // fmls v10.2d, v18.2d, v22.2d
+	FMOVQ 1200(R2), F18
+	WORD $0x4ef2cead // fmls v13.2d, v21.2d, v18.2d
+	FMOVQ 1312(R2), F18
+	WORD $0x4e77cdd2 // fmla v18.2d, v14.2d, v23.2d
+	FMOVQ 1328(R2), F21
+	WORD $0x4e71cdd5 // fmla v21.2d, v14.2d, v17.2d
+	FMOVQ 1312(R2), F17
+	WORD $0x4e73ce11 // fmla v17.2d, v16.2d, v19.2d
+	FMOVQ 1328(R2), F19
+	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
+	WORD $0x6e6add54 // fmul v20.2d, v10.2d, v10.2d
+	WORD $0x6e6dddb6 // fmul v22.2d, v13.2d, v13.2d
+	FMOVQ 1344(R2), F23
+	WORD $0x4e72cdd7 // fmla v23.2d, v14.2d, v18.2d
+	FMOVQ 1360(R2), F18
+	WORD $0x4e75cdd2 // fmla v18.2d, v14.2d, v21.2d
+	FMOVQ 1344(R2), F21
+	WORD $0x4e71ce15 // fmla v21.2d, v16.2d, v17.2d
+	FMOVQ 1360(R2), F17
+	WORD $0x4e73ce11 // fmla v17.2d, v16.2d, v19.2d
+	FMOVQ 1216(R2), F19
+	FMOVQ 1232(R2), F24
+	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
+	FMOVQ 1248(R2), F24
+	FMOVQ 1264(R2), F25
+	WORD $0x4e79ce98 // fmla v24.2d, v20.2d, v25.2d
+	FMOVQ 1216(R2), F25
+	FMOVQ 1232(R2), F26
+	WORD $0x4e7aced9 // fmla v25.2d, v22.2d, v26.2d
+	FMOVQ 1248(R2), F26
+	FMOVQ 1264(R2), F27
+	WORD $0x4e7bceda // fmla v26.2d, v22.2d, v27.2d
+	WORD $0x4e72cd77 // fmla v23.2d, v11.2d, v18.2d
+	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
+	FMOVQ 1280(R2), F17
+	WORD $0x4e73ce91 // fmla v17.2d, v20.2d, v19.2d
+	FMOVQ 1296(R2), F18
+	WORD $0x4e78ce92 // fmla v18.2d, v20.2d, v24.2d
+	VSHL $52, V1.D2, V19.D2
+	FMOVQ 1280(R2), F1
+	WORD $0x4e79cec1 // fmla v1.2d, v22.2d, v25.2d
+	FMOVQ 1296(R2), F24
+	WORD $0x4e7aced8 // fmla v24.2d, v22.2d, v26.2d
+	VSHL $52, V2.D2, V25.D2
+	FMOVQ 64(R2), F2
+	WORD $0x4ee2867a // add v26.2d, v19.2d, v2.2d
+	WORD $0x4e77cdcb // fmla v11.2d, v14.2d, v23.2d
+	FMOVQ 64(R2), F2
+	WORD $0x4ee2872e // add v14.2d, v25.2d, v2.2d
+	WORD $0x4e75ce04 // fmla v4.2d, v16.2d, v21.2d
+	FMOVQ 1312(R2), F2
+	WORD $0x4e71ce82 // fmla v2.2d, v20.2d, v17.2d
+	FMOVQ 1328(R2), F16
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	FMOVQ 64(R2), F17
+	WORD $0x4ef1d752 // fsub v18.2d, v26.2d, v17.2d
+	FMOVQ 1312(R2), F17
+	WORD $0x4e61ced1 // fmla v17.2d, v22.2d, v1.2d
+	FMOVQ 1328(R2), F1
+	WORD $0x4e78cec1 // fmla v1.2d, v22.2d, v24.2d
+	FMOVQ 64(R2), F19
+	WORD $0x4ef3d5d5 // fsub v21.2d, v14.2d, v19.2d
+	WORD $0x4e6bcf52 // fmla v18.2d, v26.2d, v11.2d
+	WORD $0x4e64cdd5 // fmla v21.2d, v14.2d, v4.2d
+	FMOVQ 1344(R2), F4
+	WORD $0x4e62ce84 // fmla v4.2d, v20.2d, v2.2d
+	FMOVQ 1360(R2), F2
+	WORD $0x4e70ce82 // fmla v2.2d, v20.2d, v16.2d
+	FMOVQ 1344(R2), F11
+	WORD $0x4e71cecb // fmla v11.2d, v22.2d, v17.2d
+	FMOVQ 1360(R2), F14
+	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
+	WORD $0x6e67fe41 // fdiv v1.2d, v18.2d, v7.2d
+	WORD $0x6e68fea7 // fdiv v7.2d, v21.2d, v8.2d
+	WORD $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
+	WORD $0x4e6ecdab // fmla v11.2d, v13.2d, v14.2d
+	VSHL $52, V6.D2, V2.D2
+	VSHL $52, V15.D2, V6.D2
+	FMOVQ 64(R2), F8
+	WORD $0x4ee8844e // add v14.2d, v2.2d, v8.2d
+	WORD $0x4e64ce8a // fmla v10.2d, v20.2d, v4.2d
+	FMOVQ 1136(R2), F2
+	WORD $0x6eece444 // fcmgt v4.2d, v2.2d, v12.2d
+	FMOVQ 64(R2), F2
+	WORD $0x4ee284c8 // add v8.2d, v6.2d, v2.2d
+	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
+	FMOVQ 1136(R2), F2
+	WORD $0x6ee9e446 // fcmgt v6.2d, v2.2d, v9.2d
+	FMOVQ 48(R2), F2
+	WORD $0x6e6e1c44 // bsl v4.16b, v2.16b, v14.16b
+	FMOVQ 48(R2), F2
+	WORD $0x6e681c46 // bsl v6.16b, v2.16b, v8.16b
+	WORD $0x4e6acc84 // fmla v4.2d, v4.2d, v10.2d
+	WORD $0x4e6dccc6 // fmla v6.2d, v6.2d, v13.2d
+	WORD $0x6e61dc82 // fmul v2.2d, v4.2d, v1.2d
+	WORD $0x6e67dcc1 // fmul v1.2d, v6.2d, v7.2d
+	WORD $0x3ce16884 // ldr q4, [x4, x1]
+	MOVD $low+72(FP), R3
+	VLD1R (R3), [V6.D2]
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V6.D2]
+	WORD $0x4ee5d4c8 // fsub v8.2d, v6.2d, v5.2d
+	FMOVQ 1376(R2), F5
+	WORD $0x6e64dca6 // fmul v6.2d, v5.2d, v4.2d
+	WORD $0x6e62dce4 // fmul v4.2d, v7.2d, v2.2d
+	WORD $0x6e61dd02 // fmul v2.2d, v8.2d, v1.2d
+	WORD $0x6e63dcc1 // fmul v1.2d, v6.2d, v3.2d
+	WORD $0x3ce168e3 // ldr q3, [x7, x1]
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
+	WORD $0x3ca168e3 // str q3, [x7, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -2462,18 +2574,18 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R2
 	MOVD dst+0(FP), R4
 	MOVD x+24(FP), R5
-	FMOVQ 96(R2), F0
-	FMOVQ 384(R2), F1
-	FMOVQ 400(R2), F2
-	FMOVQ 416(R2), F3
-	FMOVQ 432(R2), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 448(R2), F6
-	FMOVQ 464(R2), F7
-	FMOVQ 480(R2), F8
-	FMOVQ 496(R2), F9
-	FMOVQ 512(R2), F10
-	FMOVQ 528(R2), F11
+	FMOVQ 368(R2), F0
+	FMOVQ 656(R2), F1
+	FMOVQ 672(R2), F2
+	FMOVQ 688(R2), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 704(R2), F5
+	FMOVQ 720(R2), F6
+	FMOVQ 736(R2), F7
+	FMOVQ 752(R2), F8
+	FMOVQ 768(R2), F9
+	FMOVQ 784(R2), F10
+	FMOVQ 800(R2), F11
 
 feature:
 	MOVD ZR, R1
@@ -2481,28 +2593,28 @@ feature:
 lanes:
 	WORD $0x3ce168ac // ldr q12, [x5, x1]
 	WORD $0x4ea1858d // add v13.4s, v12.4s, v1.4s
-	VUSHR $23, V13.S4, V12.S4
-	WORD $0x6ea2858e // sub v14.4s, v12.4s, v2.4s
-	WORD $0x4e21d9cc // scvtf v12.4s, v14.4s
-	WORD $0x4e231dae // and v14.16b, v13.16b, v3.16b
-	WORD $0x4ea485cd // add v13.4s, v14.4s, v4.4s
-	WORD $0x4ea5d5ae // fsub v14.4s, v13.4s, v5.4s
-	WORD $0x4e20d5cd // fadd v13.4s, v14.4s, v0.4s
-	WORD $0x6e2dfdcf // fdiv v15.4s, v14.4s, v13.4s
-	WORD $0x6e2fdded // fmul v13.4s, v15.4s, v15.4s
-	VMOV V6.B16, V14.B16
-	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	VMOV V8.B16, V16.B16
-	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
-	VMOV V9.B16, V14.B16
-	WORD $0x4e30cdae // fmla v14.4s, v13.4s, v16.4s
-	VMOV V10.B16, V16.B16
-	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
+	WORD $0x4e221dac // and v12.16b, v13.16b, v2.16b
+	WORD $0x4ea3858e // add v14.4s, v12.4s, v3.4s
+	WORD $0x4ea4d5cc // fsub v12.4s, v14.4s, v4.4s
+	WORD $0x4e20d58e // fadd v14.4s, v12.4s, v0.4s
+	WORD $0x6e2efd8f // fdiv v15.4s, v12.4s, v14.4s
+	WORD $0x6e2fddec // fmul v12.4s, v15.4s, v15.4s
+	VMOV V5.B16, V14.B16
+	WORD $0x4e26cd8e // fmla v14.4s, v12.4s, v6.4s
+	VMOV V7.B16, V16.B16
+	WORD $0x4e2ecd90 // fmla v16.4s, v12.4s, v14.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e30cd8e // fmla v14.4s, v12.4s, v16.4s
+	VMOV V9.B16, V16.B16
+	WORD $0x4e2ecd90 // fmla v16.4s, v12.4s, v14.4s
 	VMOV V0.B16, V14.B16
-	WORD $0x4e30cdae // fmla v14.4s, v13.4s, v16.4s
-	WORD $0x6e2edded // fmul v13.4s, v15.4s, v14.4s
-	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
-	WORD $0x3ca1688d // str q13, [x4, x1]
+	WORD $0x4e30cd8e // fmla v14.4s, v12.4s, v16.4s
+	VUSHR $23, V13.S4, V12.S4
+	WORD $0x6eaa858d // sub v13.4s, v12.4s, v10.4s
+	WORD $0x6e2eddec // fmul v12.4s, v15.4s, v14.4s
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e2bcdcc // fmla v12.4s, v14.4s, v11.4s
+	WORD $0x3ca1688c // str q12, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -2542,12 +2654,13 @@ lanes:
 	WORD $0x4e621d27 // bic v7.16b, v9.16b, v2.16b
 	WORD $0x6ea7e46a // fcmgt v10.4s, v3.4s, v7.4s
 	WORD $0x6e691c8a // bsl v10.16b, v4.16b, v9.16b
+	WORD $0x4e2acc08 // fmla v8.4s, v0.4s, v10.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	VMOV V10.B16, V8.B16
+	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
 	WORD $0x3ca168ca // str q10, [x6, x1]
 	WORD $0x3ce16887 // ldr q7, [x4, x1]
-	WORD $0x4e2acc08 // fmla v8.4s, v0.4s, v10.4s
-	WORD $0x4eaad509 // fsub v9.4s, v8.4s, v10.4s
-	WORD $0x4e29ccaa // fmla v10.4s, v5.4s, v9.4s
-	WORD $0x4eaaccc7 // fmls v7.4s, v6.4s, v10.4s
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	WORD $0x3ca16887 // str q7, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
@@ -2597,14 +2710,14 @@ feature:
 	MOVD ZR, R1
 
 lanes:
+	WORD $0x3ce16880 // ldr q0, [x4, x1]
+	VLD1R (R7), [V1.S4]
+	WORD $0x4ea1d402 // fsub v2.4s, v0.4s, v1.4s
+	VLD1R (R8), [V0.S4]
+	WORD $0x3ce168a1 // ldr q1, [x5, x1]
+	WORD $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
 	VLD1R (R6), [V0.S4]
-	WORD $0x3ce16881 // ldr q1, [x4, x1]
-	VLD1R (R7), [V2.S4]
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	VLD1R (R8), [V1.S4]
-	WORD $0x3ce168a2 // ldr q2, [x5, x1]
-	WORD $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	WORD $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
+	WORD $0x6e22dc01 // fmul v1.4s, v0.4s, v2.4s
 	WORD $0x3ca16881 // str q1, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
@@ -2627,128 +2740,127 @@ TEXT ·neonNormalCurve(SB), NOSPLIT, $0-96
 	MOVD z+72(FP), R7
 	MOVD whole+80(FP), R8
 	MOVD part+88(FP), R9
-	FMOVQ 864(R2), F0
-	FMOVQ 848(R2), F1
+	FMOVQ 64(R2), F0
+	FMOVQ 80(R2), F1
 	FMOVQ 48(R2), F2
-	FMOVQ 880(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
-	FMOVQ 1248(R2), F6
-	FMOVQ 928(R2), F7
-	FMOVQ 944(R2), F8
-	FMOVQ 960(R2), F9
-	FMOVQ 976(R2), F10
-	FMOVQ 992(R2), F11
-	FMOVQ 1008(R2), F12
-	FMOVQ 1024(R2), F13
-	FMOVQ 1040(R2), F14
-	FMOVQ 1056(R2), F15
-	FMOVQ 1072(R2), F16
-	FMOVQ 1088(R2), F17
-	FMOVQ 1104(R2), F18
-	FMOVQ 1120(R2), F19
+	FMOVQ 1120(R2), F3
+	FMOVQ 1136(R2), F4
+	FMOVQ 1152(R2), F5
+	FMOVQ 1472(R2), F6
+	FMOVQ 1488(R2), F7
+	FMOVQ 1504(R2), F8
+	FMOVQ 1520(R2), F9
+	FMOVQ 1536(R2), F10
+	FMOVQ 1552(R2), F11
+	FMOVQ 1168(R2), F12
+	FMOVQ 1568(R2), F13
+	FMOVQ 1584(R2), F14
+	FMOVQ 1600(R2), F15
+	FMOVQ 1616(R2), F16
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168f4 // ldr q20, [x7, x1]
-	VLD1R (R5), [V21.D2]
-	VLD1R (R6), [V22.D2]
-	WORD $0x6e76fc17 // fdiv v23.2d, v0.2d, v22.2d
-	WORD $0x4ef5d696 // fsub v22.2d, v20.2d, v21.2d
-	WORD $0x6e77ded4 // fmul v20.2d, v22.2d, v23.2d
-	WORD $0x6e211c75 // eor v21.16b, v3.16b, v1.16b
-	WORD $0x4e74f6b6 // fmax v22.2d, v21.2d, v20.2d
-	WORD $0x4ef6f474 // fmin v20.2d, v3.2d, v22.2d
-	WORD $0x6e74dcd5 // fmul v21.2d, v6.2d, v20.2d
-	WORD $0x6e74deb6 // fmul v22.2d, v21.2d, v20.2d
-	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
+	VLD1R (R6), [V17.D2]
+	WORD $0x6e71fc12 // fdiv v18.2d, v0.2d, v17.2d
+	WORD $0x3ce168f1 // ldr q17, [x7, x1]
+	VLD1R (R5), [V19.D2]
+	WORD $0x4ef3d634 // fsub v20.2d, v17.2d, v19.2d
+	WORD $0x6e72de91 // fmul v17.2d, v20.2d, v18.2d
+	WORD $0x6e211c72 // eor v18.16b, v3.16b, v1.16b
+	WORD $0x4e71f653 // fmax v19.2d, v18.2d, v17.2d
+	WORD $0x4ef3f471 // fmin v17.2d, v3.2d, v19.2d
+	WORD $0x6e71dcd2 // fmul v18.2d, v6.2d, v17.2d
+	WORD $0x4e611e33 // bic v19.16b, v17.16b, v1.16b
+	VMOV V7.B16, V20.B16
+	WORD $0x4e68ce74 // fmla v20.2d, v19.2d, v8.2d
+	WORD $0x6e71de55 // fmul v21.2d, v18.2d, v17.2d
+	VMOV V9.B16, V18.B16
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	VMOV V11.B16, V22.B16
+	WORD $0x4e74ce76 // fmla v22.2d, v19.2d, v20.2d
+	WORD $0x4e75f494 // fmax v20.2d, v4.2d, v21.2d
 	VMOV V5.B16, V23.B16
-	WORD $0x4e67ceb7 // fmla v23.2d, v21.2d, v7.2d
-	WORD $0x4ee5d6f8 // fsub v24.2d, v23.2d, v5.2d
-	WORD $0x4ee8cf15 // fmls v21.2d, v24.2d, v8.2d
-	WORD $0x4ee9cf15 // fmls v21.2d, v24.2d, v9.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	VMOV V10.B16, V25.B16
-	WORD $0x4e6bcf19 // fmla v25.2d, v24.2d, v11.2d
-	VMOV V12.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V13.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	VMOV V14.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
+	WORD $0x4e6cce97 // fmla v23.2d, v20.2d, v12.2d
+	VMOV V13.B16, V24.B16
+	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
+	VMOV V14.B16, V18.B16
+	WORD $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
+	WORD $0x4ee5d6f6 // fsub v22.2d, v23.2d, v5.2d
 	VMOV V15.B16, V25.B16
-	WORD $0x4e70cf19 // fmla v25.2d, v24.2d, v16.2d
-	VMOV V17.B16, V27.B16
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VMOV V18.B16, V25.B16
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	VMOV V19.B16, V27.B16
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee08737 // add v23.2d, v25.2d, v0.2d
-	WORD $0x4e7bceba // fmla v26.2d, v21.2d, v27.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
-	WORD $0x6ef6e498 // fcmgt v24.2d, v4.2d, v22.2d
-	WORD $0x6e771c58 // bsl v24.16b, v2.16b, v23.16b
-	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	WORD $0x4e611e95 // bic v21.16b, v20.16b, v1.16b
-	FMOVQ 1264(R2), F22
-	FMOVQ 1280(R2), F23
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1296(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1312(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1328(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1344(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1360(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1376(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1392(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1136(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1408(R2), F23
-	FMOVQ 1424(R2), F25
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1440(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1456(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1472(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1488(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1504(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1520(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1536(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1552(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	VMOV V0.B16, V25.B16
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	WORD $0x6e79fed5 // fdiv v21.2d, v22.2d, v25.2d
-	WORD $0x6e75df16 // fmul v22.2d, v24.2d, v21.2d
-	WORD $0x6ef4e455 // fcmgt v21.2d, v2.2d, v20.2d
-	WORD $0x6e211ed4 // eor v20.16b, v22.16b, v1.16b
-	VMOV V21.B16, V23.B16
-	WORD $0x6e621c17 // bsl v23.16b, v0.16b, v2.16b
-	WORD $0x6e761e95 // bsl v21.16b, v20.16b, v22.16b
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V16.B16, V24.B16
+	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
+	FMOVQ 1184(R2), F18
+	WORD $0x4ef2ced4 // fmls v20.2d, v22.2d, v18.2d
+	FMOVQ 1632(R2), F18
+	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
+	FMOVQ 1648(R2), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	FMOVQ 1200(R2), F24
+	WORD $0x4ef8ced4 // fmls v20.2d, v22.2d, v24.2d
+	FMOVQ 1664(R2), F22
+	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
+	FMOVQ 1680(R2), F18
+	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
+	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
+	FMOVQ 1696(R2), F25
+	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
+	FMOVQ 1712(R2), F22
+	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
+	FMOVQ 1216(R2), F18
+	FMOVQ 1232(R2), F26
+	WORD $0x4e7acf12 // fmla v18.2d, v24.2d, v26.2d
+	FMOVQ 1248(R2), F26
+	FMOVQ 1264(R2), F27
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	FMOVQ 1728(R2), F27
+	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
+	FMOVQ 1744(R2), F25
+	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
+	FMOVQ 1280(R2), F22
+	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
+	FMOVQ 1296(R2), F18
+	WORD $0x4e7acf12 // fmla v18.2d, v24.2d, v26.2d
+	FMOVQ 1760(R2), F26
+	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
+	FMOVQ 1776(R2), F27
+	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
+	FMOVQ 1312(R2), F25
+	WORD $0x4e76cf19 // fmla v25.2d, v24.2d, v22.2d
+	FMOVQ 1328(R2), F22
+	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
+	FMOVQ 1376(R2), F18
+	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
+	VMOV V0.B16, V26.B16
+	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
+	FMOVQ 1344(R2), F19
+	WORD $0x4e79cf13 // fmla v19.2d, v24.2d, v25.2d
+	FMOVQ 1360(R2), F25
+	WORD $0x4e76cf19 // fmla v25.2d, v24.2d, v22.2d
+	WORD $0x6e7afe56 // fdiv v22.2d, v18.2d, v26.2d
+	WORD $0x4e79ce93 // fmla v19.2d, v20.2d, v25.2d
+	VSHL $52, V23.D2, V18.D2
+	WORD $0x4ee08657 // add v23.2d, v18.2d, v0.2d
+	WORD $0x4e73cf14 // fmla v20.2d, v24.2d, v19.2d
+	WORD $0x6ef5e492 // fcmgt v18.2d, v4.2d, v21.2d
+	WORD $0x6e771c52 // bsl v18.16b, v2.16b, v23.16b
+	WORD $0x4e74ce52 // fmla v18.2d, v18.2d, v20.2d
+	WORD $0x6ef1e453 // fcmgt v19.2d, v2.2d, v17.2d
+	WORD $0x6e76de51 // fmul v17.2d, v18.2d, v22.2d
+	VMOV V19.B16, V18.B16
+	WORD $0x6e621c12 // bsl v18.16b, v0.16b, v2.16b
 	WORD $0x3ce16914 // ldr q20, [x8, x1]
-	VLD1R (R4), [V22.D2]
-	WORD $0x4e77ced4 // fmla v20.2d, v22.2d, v23.2d
+	VLD1R (R4), [V21.D2]
+	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
+	WORD $0x6e211e32 // eor v18.16b, v17.16b, v1.16b
+	WORD $0x6e711e53 // bsl v19.16b, v18.16b, v17.16b
 	WORD $0x3ca16914 // str q20, [x8, x1]
-	WORD $0x3ce16934 // ldr q20, [x9, x1]
-	VLD1R (R4), [V22.D2]
-	WORD $0x4e75ced4 // fmla v20.2d, v22.2d, v21.2d
-	WORD $0x3ca16934 // str q20, [x9, x1]
+	WORD $0x3ce16931 // ldr q17, [x9, x1]
+	VLD1R (R4), [V18.D2]
+	WORD $0x4e73ce51 // fmla v17.2d, v18.2d, v19.2d
+	WORD $0x3ca16931 // str q17, [x9, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -2766,130 +2878,130 @@ TEXT ·neonNormalDistance(SB), NOSPLIT, $0-104
 	MOVD center+24(FP), R5
 	MOVD scale+48(FP), R6
 	MOVD sum+96(FP), R7
-	FMOVQ 848(R2), F0
-	FMOVQ 896(R2), F1
-	FMOVQ 912(R2), F2
-	FMOVQ 864(R2), F3
-	MOVD $mean+72(FP), R3
-	VLD1R (R3), [V4.D2]
+	FMOVQ 80(R2), F0
+	FMOVQ 1136(R2), F1
+	FMOVQ 1152(R2), F2
+	FMOVQ 64(R2), F3
 	MOVD $variance+80(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD $mean+72(FP), R3
 	VLD1R (R3), [V5.D2]
-	FMOVQ 880(R2), F6
-	FMOVQ 1248(R2), F7
-	FMOVQ 928(R2), F8
-	FMOVQ 944(R2), F9
-	FMOVQ 960(R2), F10
-	FMOVQ 976(R2), F11
-	FMOVQ 992(R2), F12
-	FMOVQ 1008(R2), F13
-	FMOVQ 1024(R2), F14
-	FMOVQ 1040(R2), F15
-	FMOVQ 1056(R2), F16
-	FMOVQ 1072(R2), F17
+	FMOVQ 1120(R2), F6
+	FMOVQ 1472(R2), F7
+	FMOVQ 1488(R2), F8
+	FMOVQ 1504(R2), F9
+	FMOVQ 1168(R2), F10
+	FMOVQ 1520(R2), F11
+	FMOVQ 1536(R2), F12
+	FMOVQ 1552(R2), F13
+	FMOVQ 1568(R2), F14
+	FMOVQ 1584(R2), F15
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168b2 // ldr q18, [x5, x1]
-	WORD $0x4ee4d653 // fsub v19.2d, v18.2d, v4.2d
+	WORD $0x3ce168d0 // ldr q16, [x6, x1]
+	WORD $0x3ce168d1 // ldr q17, [x6, x1]
+	VMOV V4.B16, V18.B16
+	WORD $0x4e71ce12 // fmla v18.2d, v16.2d, v17.2d
+	WORD $0x6ee1fa50 // fsqrt v16.2d, v18.2d
+	WORD $0x3ce168b1 // ldr q17, [x5, x1]
+	WORD $0x4ee5d632 // fsub v18.2d, v17.2d, v5.2d
+	WORD $0x4e601e51 // bic v17.16b, v18.16b, v0.16b
+	WORD $0x6e70fe32 // fdiv v18.2d, v17.2d, v16.2d
+	WORD $0x4ef2f4d3 // fmin v19.2d, v6.2d, v18.2d
+	WORD $0x6e73dcf2 // fmul v18.2d, v7.2d, v19.2d
+	WORD $0x6e73de54 // fmul v20.2d, v18.2d, v19.2d
 	WORD $0x4e601e72 // bic v18.16b, v19.16b, v0.16b
-	WORD $0x3ce168d3 // ldr q19, [x6, x1]
-	WORD $0x3ce168d4 // ldr q20, [x6, x1]
-	VMOV V5.B16, V21.B16
-	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
-	WORD $0x6ee1fab3 // fsqrt v19.2d, v21.2d
-	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
-	WORD $0x4ef4f4d5 // fmin v21.2d, v6.2d, v20.2d
-	WORD $0x6e75dcf4 // fmul v20.2d, v7.2d, v21.2d
-	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
-	WORD $0x4e76f434 // fmax v20.2d, v1.2d, v22.2d
-	VMOV V2.B16, V23.B16
-	WORD $0x4e68ce97 // fmla v23.2d, v20.2d, v8.2d
-	WORD $0x4ee2d6f8 // fsub v24.2d, v23.2d, v2.2d
-	WORD $0x4ee9cf14 // fmls v20.2d, v24.2d, v9.2d
-	WORD $0x4eeacf14 // fmls v20.2d, v24.2d, v10.2d
-	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
-	VMOV V11.B16, V25.B16
-	WORD $0x4e6ccf19 // fmla v25.2d, v24.2d, v12.2d
-	VMOV V13.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
+	VMOV V8.B16, V19.B16
+	WORD $0x4e69ce53 // fmla v19.2d, v18.2d, v9.2d
+	WORD $0x4e74f435 // fmax v21.2d, v1.2d, v20.2d
+	VMOV V2.B16, V22.B16
+	WORD $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e6cce57 // fmla v23.2d, v18.2d, v12.2d
+	VMOV V13.B16, V24.B16
+	WORD $0x4e73ce58 // fmla v24.2d, v18.2d, v19.2d
+	WORD $0x4ee2d6d3 // fsub v19.2d, v22.2d, v2.2d
 	VMOV V14.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	VMOV V15.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V16.B16, V25.B16
-	WORD $0x4e71cf19 // fmla v25.2d, v24.2d, v17.2d
-	FMOVQ 1088(R2), F27
+	WORD $0x4e77ce59 // fmla v25.2d, v18.2d, v23.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e78ce57 // fmla v23.2d, v18.2d, v24.2d
+	FMOVQ 1184(R2), F24
+	WORD $0x4ef8ce75 // fmls v21.2d, v19.2d, v24.2d
+	FMOVQ 1600(R2), F24
+	WORD $0x4e79ce58 // fmla v24.2d, v18.2d, v25.2d
+	FMOVQ 1616(R2), F25
+	WORD $0x4e77ce59 // fmla v25.2d, v18.2d, v23.2d
+	FMOVQ 1200(R2), F23
+	WORD $0x4ef7ce75 // fmls v21.2d, v19.2d, v23.2d
+	FMOVQ 1632(R2), F19
+	WORD $0x4e78ce53 // fmla v19.2d, v18.2d, v24.2d
+	FMOVQ 1648(R2), F23
+	WORD $0x4e79ce57 // fmla v23.2d, v18.2d, v25.2d
+	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
+	FMOVQ 1664(R2), F25
+	WORD $0x4e73ce59 // fmla v25.2d, v18.2d, v19.2d
+	FMOVQ 1680(R2), F19
+	WORD $0x4e77ce53 // fmla v19.2d, v18.2d, v23.2d
+	FMOVQ 1216(R2), F23
+	FMOVQ 1232(R2), F26
+	WORD $0x4e7acf17 // fmla v23.2d, v24.2d, v26.2d
+	FMOVQ 1248(R2), F26
+	FMOVQ 1264(R2), F27
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	FMOVQ 1696(R2), F27
+	WORD $0x4e79ce5b // fmla v27.2d, v18.2d, v25.2d
+	FMOVQ 1712(R2), F25
+	WORD $0x4e73ce59 // fmla v25.2d, v18.2d, v19.2d
+	FMOVQ 1280(R2), F19
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	FMOVQ 1296(R2), F23
+	WORD $0x4e7acf17 // fmla v23.2d, v24.2d, v26.2d
+	FMOVQ 1728(R2), F26
+	WORD $0x4e7bce5a // fmla v26.2d, v18.2d, v27.2d
+	FMOVQ 1744(R2), F27
+	WORD $0x4e79ce5b // fmla v27.2d, v18.2d, v25.2d
+	FMOVQ 1312(R2), F25
+	WORD $0x4e73cf19 // fmla v25.2d, v24.2d, v19.2d
+	FMOVQ 1328(R2), F19
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	FMOVQ 1760(R2), F23
+	WORD $0x4e7ace57 // fmla v23.2d, v18.2d, v26.2d
+	FMOVQ 1776(R2), F26
+	WORD $0x4e7bce5a // fmla v26.2d, v18.2d, v27.2d
+	FMOVQ 1344(R2), F27
 	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1120(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee38737 // add v23.2d, v25.2d, v3.2d
-	WORD $0x4e7bce9a // fmla v26.2d, v20.2d, v27.2d
-	WORD $0x4e7acf14 // fmla v20.2d, v24.2d, v26.2d
-	WORD $0x6ef6e438 // fcmgt v24.2d, v1.2d, v22.2d
-	FMOVQ 48(R2), F22
-	WORD $0x6e771ed8 // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x4e74cf18 // fmla v24.2d, v24.2d, v20.2d
-	WORD $0x4e601eb4 // bic v20.16b, v21.16b, v0.16b
-	FMOVQ 1264(R2), F21
-	FMOVQ 1280(R2), F22
-	WORD $0x4e76ce95 // fmla v21.2d, v20.2d, v22.2d
-	FMOVQ 1296(R2), F22
-	WORD $0x4e75ce96 // fmla v22.2d, v20.2d, v21.2d
-	FMOVQ 1312(R2), F21
-	WORD $0x4e76ce95 // fmla v21.2d, v20.2d, v22.2d
-	FMOVQ 1328(R2), F22
-	WORD $0x4e75ce96 // fmla v22.2d, v20.2d, v21.2d
-	FMOVQ 1344(R2), F21
-	WORD $0x4e76ce95 // fmla v21.2d, v20.2d, v22.2d
-	FMOVQ 1360(R2), F22
-	WORD $0x4e75ce96 // fmla v22.2d, v20.2d, v21.2d
-	FMOVQ 1376(R2), F21
-	WORD $0x4e76ce95 // fmla v21.2d, v20.2d, v22.2d
-	FMOVQ 1392(R2), F22
-	WORD $0x4e75ce96 // fmla v22.2d, v20.2d, v21.2d
-	FMOVQ 1136(R2), F21
-	WORD $0x4e76ce95 // fmla v21.2d, v20.2d, v22.2d
-	FMOVQ 1408(R2), F22
-	FMOVQ 1424(R2), F23
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
-	FMOVQ 1440(R2), F23
-	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
-	FMOVQ 1456(R2), F22
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
-	FMOVQ 1472(R2), F23
-	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
-	FMOVQ 1488(R2), F22
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
-	FMOVQ 1504(R2), F23
-	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
-	FMOVQ 1520(R2), F22
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
-	FMOVQ 1536(R2), F23
-	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
-	FMOVQ 1552(R2), F22
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	FMOVQ 1360(R2), F25
+	WORD $0x4e73cf19 // fmla v25.2d, v24.2d, v19.2d
+	FMOVQ 1376(R2), F19
+	WORD $0x4e77ce53 // fmla v19.2d, v18.2d, v23.2d
 	VMOV V3.B16, V23.B16
-	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
-	WORD $0x6e77feb4 // fdiv v20.2d, v21.2d, v23.2d
-	WORD $0x6e74df15 // fmul v21.2d, v24.2d, v20.2d
-	FMOVQ 1568(R2), F20
-	WORD $0x6e74df16 // fmul v22.2d, v24.2d, v20.2d
-	WORD $0x3ce168f4 // ldr q20, [x7, x1]
-	WORD $0x3ce16897 // ldr q23, [x4, x1]
+	WORD $0x4e7ace57 // fmla v23.2d, v18.2d, v26.2d
+	WORD $0x4e79cebb // fmla v27.2d, v21.2d, v25.2d
+	VSHL $52, V22.D2, V18.D2
+	WORD $0x6e77fe76 // fdiv v22.2d, v19.2d, v23.2d
+	WORD $0x4ee38653 // add v19.2d, v18.2d, v3.2d
+	WORD $0x4e7bcf15 // fmla v21.2d, v24.2d, v27.2d
+	WORD $0x6ef4e432 // fcmgt v18.2d, v1.2d, v20.2d
+	FMOVQ 48(R2), F20
+	WORD $0x6e731e92 // bsl v18.16b, v20.16b, v19.16b
+	WORD $0x4e75ce52 // fmla v18.2d, v18.2d, v21.2d
+	FMOVQ 1792(R2), F19
+	WORD $0x6e73de54 // fmul v20.2d, v18.2d, v19.2d
+	WORD $0x6e76de53 // fmul v19.2d, v18.2d, v22.2d
+	WORD $0x6e74de12 // fmul v18.2d, v16.2d, v20.2d
+	WORD $0x4ef3ce32 // fmls v18.2d, v17.2d, v19.2d
+	WORD $0x3ce16890 // ldr q16, [x4, x1]
 	MOVD $factor+88(FP), R3
-	VLD1R (R3), [V24.D2]
-	WORD $0x6e77df19 // fmul v25.2d, v24.2d, v23.2d
-	WORD $0x6e76de77 // fmul v23.2d, v19.2d, v22.2d
-	WORD $0x4ef5ce57 // fmls v23.2d, v18.2d, v21.2d
-	FMOVQ 1152(R2), F19
-	WORD $0x4e77ce72 // fmla v18.2d, v19.2d, v23.2d
-	WORD $0x4e72cf34 // fmla v20.2d, v25.2d, v18.2d
-	WORD $0x3ca168f4 // str q20, [x7, x1]
+	VLD1R (R3), [V19.D2]
+	WORD $0x6e70de74 // fmul v20.2d, v19.2d, v16.2d
+	FMOVQ 320(R2), F16
+	WORD $0x4e72ce11 // fmla v17.2d, v16.2d, v18.2d
+	WORD $0x3ce168f0 // ldr q16, [x7, x1]
+	WORD $0x4e71ce90 // fmla v16.2d, v20.2d, v17.2d
+	WORD $0x3ca168f0 // str q16, [x7, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -2909,254 +3021,258 @@ TEXT ·neonNormalMoments(SB), NOSPLIT, $0-120
 	MOVD mass+96(FP), R7
 	MOVD first+104(FP), R8
 	MOVD second+112(FP), R9
-	FMOVQ 864(R2), F0
-	FMOVQ 848(R2), F1
+	FMOVQ 64(R2), F0
+	FMOVQ 80(R2), F1
 	FMOVQ 48(R2), F2
-	FMOVQ 880(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
-	FMOVQ 1136(R2), F6
-	MOVD $low+72(FP), R3
-	VLD1R (R3), [V7.D2]
-	FMOVQ 1248(R2), F8
-	FMOVQ 928(R2), F9
-	FMOVQ 944(R2), F10
-	FMOVQ 960(R2), F11
-	FMOVQ 976(R2), F12
-	FMOVQ 992(R2), F13
-	FMOVQ 1008(R2), F14
-	FMOVQ 1024(R2), F15
+	FMOVQ 1120(R2), F3
+	FMOVQ 1136(R2), F4
+	FMOVQ 1152(R2), F5
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168d0 // ldr q16, [x6, x1]
-	WORD $0x6e70fc11 // fdiv v17.2d, v0.2d, v16.2d
-	WORD $0x3ce168b0 // ldr q16, [x5, x1]
-	WORD $0x4ef0d4f2 // fsub v18.2d, v7.2d, v16.2d
-	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	WORD $0x6e211c72 // eor v18.16b, v3.16b, v1.16b
-	WORD $0x4e70f653 // fmax v19.2d, v18.2d, v16.2d
-	WORD $0x4ef3f470 // fmin v16.2d, v3.2d, v19.2d
-	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
-	WORD $0x6e70de53 // fmul v19.2d, v18.2d, v16.2d
-	WORD $0x4e73f492 // fmax v18.2d, v4.2d, v19.2d
+	WORD $0x3ce168c6 // ldr q6, [x6, x1]
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x3ce168a6 // ldr q6, [x5, x1]
+	WORD $0x3ce168a8 // ldr q8, [x5, x1]
+	MOVD $low+72(FP), R3
+	VLD1R (R3), [V9.D2]
+	WORD $0x4ee6d52a // fsub v10.2d, v9.2d, v6.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V6.D2]
+	WORD $0x4ee8d4c9 // fsub v9.2d, v6.2d, v8.2d
+	WORD $0x6e67dd46 // fmul v6.2d, v10.2d, v7.2d
+	WORD $0x6e67dd28 // fmul v8.2d, v9.2d, v7.2d
+	WORD $0x6e211c69 // eor v9.16b, v3.16b, v1.16b
+	WORD $0x6e211c6a // eor v10.16b, v3.16b, v1.16b
+	WORD $0x4e66f52b // fmax v11.2d, v9.2d, v6.2d
+	WORD $0x4e68f546 // fmax v6.2d, v10.2d, v8.2d
+	WORD $0x4eebf468 // fmin v8.2d, v3.2d, v11.2d
+	WORD $0x4ee6f469 // fmin v9.2d, v3.2d, v6.2d
+	FMOVQ 1472(R2), F6
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e611d06 // bic v6.16b, v8.16b, v1.16b
+	FMOVQ 1472(R2), F11
+	WORD $0x6e69dd6c // fmul v12.2d, v11.2d, v9.2d
+	WORD $0x4e611d2b // bic v11.16b, v9.16b, v1.16b
+	FMOVQ 1488(R2), F13
+	FMOVQ 1504(R2), F14
+	WORD $0x4e6ecccd // fmla v13.2d, v6.2d, v14.2d
+	FMOVQ 1488(R2), F14
+	FMOVQ 1504(R2), F15
+	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
+	WORD $0x6e68dd4f // fmul v15.2d, v10.2d, v8.2d
+	WORD $0x6e69dd8a // fmul v10.2d, v12.2d, v9.2d
+	FMOVQ 1520(R2), F12
+	FMOVQ 1536(R2), F16
+	WORD $0x4e70cccc // fmla v12.2d, v6.2d, v16.2d
+	FMOVQ 1552(R2), F16
+	WORD $0x4e6dccd0 // fmla v16.2d, v6.2d, v13.2d
+	FMOVQ 1520(R2), F13
+	FMOVQ 1536(R2), F17
+	WORD $0x4e71cd6d // fmla v13.2d, v11.2d, v17.2d
+	FMOVQ 1552(R2), F17
+	WORD $0x4e6ecd71 // fmla v17.2d, v11.2d, v14.2d
+	WORD $0x4e6ff48e // fmax v14.2d, v4.2d, v15.2d
+	WORD $0x4e6af492 // fmax v18.2d, v4.2d, v10.2d
+	FMOVQ 1168(R2), F19
 	VMOV V5.B16, V20.B16
-	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
-	WORD $0x4ee5d695 // fsub v21.2d, v20.2d, v5.2d
-	WORD $0x4eeaceb2 // fmls v18.2d, v21.2d, v10.2d
-	WORD $0x4eebceb2 // fmls v18.2d, v21.2d, v11.2d
-	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
-	VMOV V12.B16, V22.B16
-	WORD $0x4e6dceb6 // fmla v22.2d, v21.2d, v13.2d
-	VMOV V14.B16, V23.B16
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	VMOV V15.B16, V22.B16
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1040(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1056(R2), F22
-	FMOVQ 1072(R2), F24
-	WORD $0x4e78ceb6 // fmla v22.2d, v21.2d, v24.2d
-	FMOVQ 1088(R2), F24
-	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
-	FMOVQ 1104(R2), F22
-	WORD $0x4e78ceb6 // fmla v22.2d, v21.2d, v24.2d
-	FMOVQ 1120(R2), F24
-	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
-	VSHL $52, V20.D2, V22.D2
-	WORD $0x4ee086d4 // add v20.2d, v22.2d, v0.2d
-	WORD $0x4e78ce57 // fmla v23.2d, v18.2d, v24.2d
-	WORD $0x4e77ceb2 // fmla v18.2d, v21.2d, v23.2d
-	WORD $0x6ef3e495 // fcmgt v21.2d, v4.2d, v19.2d
-	WORD $0x6e741c55 // bsl v21.16b, v2.16b, v20.16b
-	WORD $0x4e72ceb5 // fmla v21.2d, v21.2d, v18.2d
-	WORD $0x4e611e12 // bic v18.16b, v16.16b, v1.16b
-	FMOVQ 1264(R2), F19
-	FMOVQ 1280(R2), F20
-	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
-	FMOVQ 1296(R2), F20
-	WORD $0x4e73ce54 // fmla v20.2d, v18.2d, v19.2d
-	FMOVQ 1312(R2), F19
-	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
-	FMOVQ 1328(R2), F20
-	WORD $0x4e73ce54 // fmla v20.2d, v18.2d, v19.2d
-	FMOVQ 1344(R2), F19
-	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
-	FMOVQ 1360(R2), F20
-	WORD $0x4e73ce54 // fmla v20.2d, v18.2d, v19.2d
-	FMOVQ 1376(R2), F19
-	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
-	FMOVQ 1392(R2), F20
-	WORD $0x4e73ce54 // fmla v20.2d, v18.2d, v19.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
-	FMOVQ 1408(R2), F20
-	FMOVQ 1424(R2), F22
-	WORD $0x4e76ce54 // fmla v20.2d, v18.2d, v22.2d
-	FMOVQ 1440(R2), F22
-	WORD $0x4e74ce56 // fmla v22.2d, v18.2d, v20.2d
-	FMOVQ 1456(R2), F20
-	WORD $0x4e76ce54 // fmla v20.2d, v18.2d, v22.2d
-	FMOVQ 1472(R2), F22
-	WORD $0x4e74ce56 // fmla v22.2d, v18.2d, v20.2d
-	FMOVQ 1488(R2), F20
-	WORD $0x4e76ce54 // fmla v20.2d, v18.2d, v22.2d
-	FMOVQ 1504(R2), F22
-	WORD $0x4e74ce56 // fmla v22.2d, v18.2d, v20.2d
-	FMOVQ 1520(R2), F20
-	WORD $0x4e76ce54 // fmla v20.2d, v18.2d, v22.2d
-	FMOVQ 1536(R2), F22
-	WORD $0x4e74ce56 // fmla v22.2d, v18.2d, v20.2d
-	FMOVQ 1552(R2), F20
-	WORD $0x4e76ce54 // fmla v20.2d, v18.2d, v22.2d
-	VMOV V0.B16, V22.B16
-	WORD $0x4e74ce56 // fmla v22.2d, v18.2d, v20.2d
-	WORD $0x6e76fe72 // fdiv v18.2d, v19.2d, v22.2d
-	WORD $0x6e72deb3 // fmul v19.2d, v21.2d, v18.2d
-	FMOVQ 1568(R2), F18
-	WORD $0x6e72deb4 // fmul v20.2d, v21.2d, v18.2d
-	WORD $0x3ce168b2 // ldr q18, [x5, x1]
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V21.D2]
-	WORD $0x4ef2d6b6 // fsub v22.2d, v21.2d, v18.2d
-	WORD $0x6e71ded2 // fmul v18.2d, v22.2d, v17.2d
-	WORD $0x6e211c75 // eor v21.16b, v3.16b, v1.16b
-	WORD $0x4e72f6b6 // fmax v22.2d, v21.2d, v18.2d
-	WORD $0x4ef6f472 // fmin v18.2d, v3.2d, v22.2d
-	WORD $0x6e72dd15 // fmul v21.2d, v8.2d, v18.2d
-	WORD $0x6e72deb6 // fmul v22.2d, v21.2d, v18.2d
-	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e69ceb7 // fmla v23.2d, v21.2d, v9.2d
-	WORD $0x4ee5d6f8 // fsub v24.2d, v23.2d, v5.2d
-	WORD $0x4eeacf15 // fmls v21.2d, v24.2d, v10.2d
-	WORD $0x4eebcf15 // fmls v21.2d, v24.2d, v11.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e6dcf19 // fmla v25.2d, v24.2d, v13.2d
-	VMOV V14.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V15.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	FMOVQ 1040(R2), F26
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	FMOVQ 1056(R2), F25
-	FMOVQ 1072(R2), F27
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1088(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1120(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee08737 // add v23.2d, v25.2d, v0.2d
-	WORD $0x4e7bceba // fmla v26.2d, v21.2d, v27.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
-	WORD $0x6ef6e498 // fcmgt v24.2d, v4.2d, v22.2d
-	WORD $0x6e771c58 // bsl v24.16b, v2.16b, v23.16b
-	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	WORD $0x4e611e55 // bic v21.16b, v18.16b, v1.16b
-	FMOVQ 1264(R2), F22
-	FMOVQ 1280(R2), F23
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1296(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1312(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1328(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1344(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1360(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1376(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1392(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	VMOV V6.B16, V22.B16
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1408(R2), F23
-	FMOVQ 1424(R2), F25
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1440(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1456(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1472(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1488(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1504(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1520(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1536(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1552(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	VMOV V0.B16, V25.B16
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	WORD $0x6e79fed5 // fdiv v21.2d, v22.2d, v25.2d
-	WORD $0x6e75df16 // fmul v22.2d, v24.2d, v21.2d
-	FMOVQ 1568(R2), F21
-	WORD $0x6e75df17 // fmul v23.2d, v24.2d, v21.2d
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V21.D2]
-	WORD $0x4ee7d6b8 // fsub v24.2d, v21.2d, v7.2d
-	WORD $0x6e71df15 // fmul v21.2d, v24.2d, v17.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x6e211e78 // eor v24.16b, v19.16b, v1.16b
-	VMOV V17.B16, V25.B16
-	WORD $0x6e621c19 // bsl v25.16b, v0.16b, v2.16b
-	WORD $0x6e731f11 // bsl v17.16b, v24.16b, v19.16b
-	WORD $0x6ef2e453 // fcmgt v19.2d, v2.2d, v18.2d
-	WORD $0x6e211ed8 // eor v24.16b, v22.16b, v1.16b
-	VMOV V19.B16, V26.B16
-	WORD $0x6e621c1a // bsl v26.16b, v0.16b, v2.16b
-	WORD $0x6e761f13 // bsl v19.16b, v24.16b, v22.16b
-	WORD $0x4ef3d636 // fsub v22.2d, v17.2d, v19.2d
-	WORD $0x4efad731 // fsub v17.2d, v25.2d, v26.2d
-	WORD $0x4e71d6d3 // fadd v19.2d, v22.2d, v17.2d
-	WORD $0x4e611e11 // bic v17.16b, v16.16b, v1.16b
-	WORD $0x4e60d636 // fadd v22.2d, v17.2d, v0.2d
-	WORD $0x6e76deb1 // fmul v17.2d, v21.2d, v22.2d
-	FMOVQ 1168(R2), F22
-	WORD $0x6ef1e6d8 // fcmgt v24.2d, v22.2d, v17.2d
-	WORD $0x6e75dcd1 // fmul v17.2d, v6.2d, v21.2d
-	WORD $0x4e74d6f5 // fadd v21.2d, v23.2d, v20.2d
-	WORD $0x6e75de36 // fmul v22.2d, v17.2d, v21.2d
-	WORD $0x6e731ed8 // bsl v24.16b, v22.16b, v19.16b
-	WORD $0x4ef7d691 // fsub v17.2d, v20.2d, v23.2d
-	VMOV V24.B16, V19.B16
-	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
-	WORD $0x4ef7ce53 // fmls v19.2d, v18.2d, v23.2d
-	WORD $0x3ce168b0 // ldr q16, [x5, x1]
-	MOVD $origin+88(FP), R3
-	VLD1R (R3), [V18.D2]
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	WORD $0x3ce168d0 // ldr q16, [x6, x1]
-	WORD $0x6e70de32 // fmul v18.2d, v17.2d, v16.2d
-	VMOV V18.B16, V17.B16
-	WORD $0x4e78ce91 // fmla v17.2d, v20.2d, v24.2d
-	WORD $0x4e71d655 // fadd v21.2d, v18.2d, v17.2d
-	WORD $0x6e75de92 // fmul v18.2d, v20.2d, v21.2d
-	WORD $0x6e73de14 // fmul v20.2d, v16.2d, v19.2d
-	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
-	WORD $0x3ce168f0 // ldr q16, [x7, x1]
-	WORD $0x3ce16893 // ldr q19, [x4, x1]
-	WORD $0x4e78ce70 // fmla v16.2d, v19.2d, v24.2d
-	WORD $0x3ca168f0 // str q16, [x7, x1]
-	WORD $0x3ce16910 // ldr q16, [x8, x1]
-	WORD $0x3ce16893 // ldr q19, [x4, x1]
+	WORD $0x4e73cdd4 // fmla v20.2d, v14.2d, v19.2d
+	FMOVQ 1568(R2), F19
+	WORD $0x4e6cccd3 // fmla v19.2d, v6.2d, v12.2d
+	FMOVQ 1584(R2), F12
+	WORD $0x4e70cccc // fmla v12.2d, v6.2d, v16.2d
+	FMOVQ 1168(R2), F16
+	VMOV V5.B16, V21.B16
+	WORD $0x4e70ce55 // fmla v21.2d, v18.2d, v16.2d
+	FMOVQ 1568(R2), F16
+	WORD $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
+	FMOVQ 1584(R2), F13
+	WORD $0x4e71cd6d // fmla v13.2d, v11.2d, v17.2d
+	WORD $0x4ee5d691 // fsub v17.2d, v20.2d, v5.2d
+	FMOVQ 1600(R2), F22
+	WORD $0x4e73ccd6 // fmla v22.2d, v6.2d, v19.2d
+	FMOVQ 1616(R2), F19
+	WORD $0x4e6cccd3 // fmla v19.2d, v6.2d, v12.2d
+	WORD $0x4ee5d6ac // fsub v12.2d, v21.2d, v5.2d
+	FMOVQ 1600(R2), F23
+	WORD $0x4e70cd77 // fmla v23.2d, v11.2d, v16.2d
+	FMOVQ 1616(R2), F16
+	WORD $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
+	FMOVQ 1184(R2), F13
+	WORD $0x4eedce2e // fmls v14.2d, v17.2d, v13.2d
+	FMOVQ 1184(R2), F13
+	WORD $0x4eedcd92 // fmls v18.2d, v12.2d, v13.2d
+	FMOVQ 1632(R2), F13
+	WORD $0x4e76cccd // fmla v13.2d, v6.2d, v22.2d
+	FMOVQ 1648(R2), F22
+	WORD $0x4e73ccd6 // fmla v22.2d, v6.2d, v19.2d
+	FMOVQ 1632(R2), F19
+	WORD $0x4e77cd73 // fmla v19.2d, v11.2d, v23.2d
+	FMOVQ 1648(R2), F23
+	WORD $0x4e70cd77 // fmla v23.2d, v11.2d, v16.2d
+	FMOVQ 1200(R2), F16
+	WORD $0x4ef0ce2e // fmls v14.2d, v17.2d, v16.2d
+	FMOVQ 1200(R2), F16
+	WORD $0x4ef0cd92 // fmls v18.2d, v12.2d, v16.2d
+	FMOVQ 1664(R2), F12
+	WORD $0x4e6dcccc // fmla v12.2d, v6.2d, v13.2d
+	FMOVQ 1680(R2), F13
+	WORD $0x4e76cccd // fmla v13.2d, v6.2d, v22.2d
+	FMOVQ 1664(R2), F16
+	WORD $0x4e73cd70 // fmla v16.2d, v11.2d, v19.2d
+	FMOVQ 1680(R2), F17
+	WORD $0x4e77cd71 // fmla v17.2d, v11.2d, v23.2d
+	WORD $0x6e6eddd3 // fmul v19.2d, v14.2d, v14.2d
+	WORD $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
+	FMOVQ 1696(R2), F23
+	WORD $0x4e6cccd7 // fmla v23.2d, v6.2d, v12.2d
+	FMOVQ 1712(R2), F12
+	WORD $0x4e6dcccc // fmla v12.2d, v6.2d, v13.2d
+	FMOVQ 1696(R2), F13
+	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
+	FMOVQ 1712(R2), F16
+	WORD $0x4e71cd70 // fmla v16.2d, v11.2d, v17.2d
+	FMOVQ 1216(R2), F17
+	FMOVQ 1232(R2), F24
+	WORD $0x4e78ce71 // fmla v17.2d, v19.2d, v24.2d
+	FMOVQ 1248(R2), F24
+	FMOVQ 1264(R2), F25
+	WORD $0x4e79ce78 // fmla v24.2d, v19.2d, v25.2d
+	FMOVQ 1216(R2), F25
+	FMOVQ 1232(R2), F26
+	WORD $0x4e7aced9 // fmla v25.2d, v22.2d, v26.2d
+	FMOVQ 1248(R2), F26
+	FMOVQ 1264(R2), F27
+	WORD $0x4e7bceda // fmla v26.2d, v22.2d, v27.2d
+	FMOVQ 1728(R2), F27
+	WORD $0x4e77ccdb // fmla v27.2d, v6.2d, v23.2d
+	FMOVQ 1744(R2), F23
+	WORD $0x4e6cccd7 // fmla v23.2d, v6.2d, v12.2d
+	FMOVQ 1728(R2), F12
+	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	FMOVQ 1744(R2), F13
+	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
+	FMOVQ 1280(R2), F16
 	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
-	WORD $0x3ca16910 // str q16, [x8, x1]
-	WORD $0x3ce16930 // ldr q16, [x9, x1]
-	WORD $0x3ce16891 // ldr q17, [x4, x1]
-	WORD $0x4e72ce30 // fmla v16.2d, v17.2d, v18.2d
-	WORD $0x3ca16930 // str q16, [x9, x1]
+	FMOVQ 1296(R2), F17
+	WORD $0x4e78ce71 // fmla v17.2d, v19.2d, v24.2d
+	FMOVQ 1280(R2), F24
+	WORD $0x4e79ced8 // fmla v24.2d, v22.2d, v25.2d
+	FMOVQ 1296(R2), F25
+	WORD $0x4e7aced9 // fmla v25.2d, v22.2d, v26.2d
+	FMOVQ 1760(R2), F26
+	WORD $0x4e7bccda // fmla v26.2d, v6.2d, v27.2d
+	FMOVQ 1776(R2), F27
+	WORD $0x4e77ccdb // fmla v27.2d, v6.2d, v23.2d
+	FMOVQ 1760(R2), F23
+	WORD $0x4e6ccd77 // fmla v23.2d, v11.2d, v12.2d
+	FMOVQ 1776(R2), F12
+	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	FMOVQ 1312(R2), F13
+	WORD $0x4e70ce6d // fmla v13.2d, v19.2d, v16.2d
+	FMOVQ 1328(R2), F16
+	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
+	FMOVQ 1312(R2), F17
+	WORD $0x4e78ced1 // fmla v17.2d, v22.2d, v24.2d
+	FMOVQ 1328(R2), F24
+	WORD $0x4e79ced8 // fmla v24.2d, v22.2d, v25.2d
+	FMOVQ 1376(R2), F25
+	WORD $0x4e7accd9 // fmla v25.2d, v6.2d, v26.2d
+	VMOV V0.B16, V26.B16
+	WORD $0x4e7bccda // fmla v26.2d, v6.2d, v27.2d
+	FMOVQ 1376(R2), F6
+	WORD $0x4e77cd66 // fmla v6.2d, v11.2d, v23.2d
+	VMOV V0.B16, V23.B16
+	WORD $0x4e6ccd77 // fmla v23.2d, v11.2d, v12.2d
+	FMOVQ 1344(R2), F11
+	WORD $0x4e6dce6b // fmla v11.2d, v19.2d, v13.2d
+	FMOVQ 1360(R2), F12
+	WORD $0x4e70ce6c // fmla v12.2d, v19.2d, v16.2d
+	FMOVQ 1344(R2), F13
+	WORD $0x4e71cecd // fmla v13.2d, v22.2d, v17.2d
+	FMOVQ 1360(R2), F16
+	WORD $0x4e78ced0 // fmla v16.2d, v22.2d, v24.2d
+	WORD $0x6e7aff31 // fdiv v17.2d, v25.2d, v26.2d
+	WORD $0x6e77fcd8 // fdiv v24.2d, v6.2d, v23.2d
+	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
+	WORD $0x4e70ce4d // fmla v13.2d, v18.2d, v16.2d
+	VSHL $52, V20.D2, V6.D2
+	VSHL $52, V21.D2, V12.D2
+	WORD $0x4ee084d0 // add v16.2d, v6.2d, v0.2d
+	WORD $0x4e6bce6e // fmla v14.2d, v19.2d, v11.2d
+	WORD $0x6eefe486 // fcmgt v6.2d, v4.2d, v15.2d
+	WORD $0x4ee0858b // add v11.2d, v12.2d, v0.2d
+	WORD $0x4e6dced2 // fmla v18.2d, v22.2d, v13.2d
+	WORD $0x6eeae48c // fcmgt v12.2d, v4.2d, v10.2d
+	WORD $0x6e701c46 // bsl v6.16b, v2.16b, v16.16b
+	WORD $0x6e6b1c4c // bsl v12.16b, v2.16b, v11.16b
+	WORD $0x4e6eccc6 // fmla v6.2d, v6.2d, v14.2d
+	WORD $0x4e72cd8c // fmla v12.2d, v12.2d, v18.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V10.D2]
+	MOVD $low+72(FP), R3
+	VLD1R (R3), [V11.D2]
+	WORD $0x4eebd54d // fsub v13.2d, v10.2d, v11.2d
+	WORD $0x6e71dcca // fmul v10.2d, v6.2d, v17.2d
+	WORD $0x6e78dd8b // fmul v11.2d, v12.2d, v24.2d
+	WORD $0x6e67ddae // fmul v14.2d, v13.2d, v7.2d
+	FMOVQ 1792(R2), F7
+	WORD $0x6e67dccd // fmul v13.2d, v6.2d, v7.2d
+	FMOVQ 1792(R2), F6
+	WORD $0x6e66dd87 // fmul v7.2d, v12.2d, v6.2d
+	WORD $0x4e611d06 // bic v6.16b, v8.16b, v1.16b
+	WORD $0x6ee8e44c // fcmgt v12.2d, v2.2d, v8.2d
+	WORD $0x6e211d4f // eor v15.16b, v10.16b, v1.16b
+	WORD $0x6ee9e450 // fcmgt v16.2d, v2.2d, v9.2d
+	WORD $0x6e211d71 // eor v17.16b, v11.16b, v1.16b
+	WORD $0x4e60d4d2 // fadd v18.2d, v6.2d, v0.2d
+	FMOVQ 1376(R2), F6
+	WORD $0x6e6edcd3 // fmul v19.2d, v6.2d, v14.2d
+	VMOV V12.B16, V6.B16
+	WORD $0x6e621c06 // bsl v6.16b, v0.16b, v2.16b
+	WORD $0x6e6a1dec // bsl v12.16b, v15.16b, v10.16b
+	VMOV V16.B16, V10.B16
+	WORD $0x6e621c0a // bsl v10.16b, v0.16b, v2.16b
+	WORD $0x6e6b1e30 // bsl v16.16b, v17.16b, v11.16b
+	WORD $0x6e72ddcb // fmul v11.2d, v14.2d, v18.2d
+	WORD $0x4e6dd4ee // fadd v14.2d, v7.2d, v13.2d
+	WORD $0x4ef0d58f // fsub v15.2d, v12.2d, v16.2d
+	WORD $0x4eead4cc // fsub v12.2d, v6.2d, v10.2d
+	WORD $0x6e6ede66 // fmul v6.2d, v19.2d, v14.2d
+	WORD $0x4e6cd5ea // fadd v10.2d, v15.2d, v12.2d
+	FMOVQ 1392(R2), F12
+	WORD $0x6eebe58e // fcmgt v14.2d, v12.2d, v11.2d
+	WORD $0x4ee7d5ab // fsub v11.2d, v13.2d, v7.2d
+	WORD $0x3ce168cc // ldr q12, [x6, x1]
+	WORD $0x6e6a1cce // bsl v14.16b, v6.16b, v10.16b
+	WORD $0x3ce168a6 // ldr q6, [x5, x1]
+	WORD $0x6e6cdd6a // fmul v10.2d, v11.2d, v12.2d
+	VMOV V14.B16, V11.B16
+	WORD $0x4e6dcd0b // fmla v11.2d, v8.2d, v13.2d
+	MOVD $origin+88(FP), R3
+	VLD1R (R3), [V8.D2]
+	WORD $0x4ee8d4cd // fsub v13.2d, v6.2d, v8.2d
+	VMOV V10.B16, V6.B16
+	WORD $0x4e6ecda6 // fmla v6.2d, v13.2d, v14.2d
+	WORD $0x3ce168e8 // ldr q8, [x7, x1]
+	WORD $0x3ce1688f // ldr q15, [x4, x1]
+	WORD $0x4ee7cd2b // fmls v11.2d, v9.2d, v7.2d
+	WORD $0x4e6ecde8 // fmla v8.2d, v15.2d, v14.2d
+	WORD $0x4e66d547 // fadd v7.2d, v10.2d, v6.2d
+	WORD $0x6e67dda9 // fmul v9.2d, v13.2d, v7.2d
+	WORD $0x6e6bdd87 // fmul v7.2d, v12.2d, v11.2d
+	WORD $0x3ca168e8 // str q8, [x7, x1]
+	WORD $0x3ce16908 // ldr q8, [x8, x1]
+	WORD $0x3ce1688a // ldr q10, [x4, x1]
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	WORD $0x4e67cd89 // fmla v9.2d, v12.2d, v7.2d
+	WORD $0x3ca16908 // str q8, [x8, x1]
+	WORD $0x3ce16926 // ldr q6, [x9, x1]
+	WORD $0x3ce16887 // ldr q7, [x4, x1]
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	WORD $0x3ca16926 // str q6, [x9, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -3175,126 +3291,125 @@ TEXT ·neonNormalSinh(SB), NOSPLIT, $0-104
 	MOVD scale+48(FP), R6
 	MOVD first+88(FP), R7
 	MOVD second+96(FP), R8
-	FMOVQ 864(R2), F0
-	FMOVQ 848(R2), F1
-	FMOVQ 1184(R2), F2
-	FMOVQ 912(R2), F3
+	FMOVQ 64(R2), F0
+	FMOVQ 80(R2), F1
+	FMOVQ 1408(R2), F2
+	FMOVQ 1152(R2), F3
 	MOVD $gain+72(FP), R3
 	VLD1R (R3), [V4.D2]
-	FMOVQ 928(R2), F5
-	FMOVQ 944(R2), F6
-	FMOVQ 960(R2), F7
-	FMOVQ 976(R2), F8
-	FMOVQ 992(R2), F9
-	FMOVQ 1008(R2), F10
-	FMOVQ 1024(R2), F11
-	FMOVQ 1040(R2), F12
-	FMOVQ 1056(R2), F13
-	FMOVQ 1072(R2), F14
-	FMOVQ 1088(R2), F15
-	FMOVQ 1104(R2), F16
-	FMOVQ 1120(R2), F17
-	FMOVQ 1136(R2), F18
-	MOVD $origin+80(FP), R3
-	VLD1R (R3), [V19.D2]
+	FMOVQ 1168(R2), F5
+	FMOVQ 1184(R2), F6
+	FMOVQ 1200(R2), F7
+	FMOVQ 1216(R2), F8
+	FMOVQ 1232(R2), F9
+	FMOVQ 1248(R2), F10
+	FMOVQ 1264(R2), F11
+	FMOVQ 1280(R2), F12
+	FMOVQ 1296(R2), F13
+	FMOVQ 1312(R2), F14
+	FMOVQ 1328(R2), F15
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168b4 // ldr q20, [x5, x1]
-	WORD $0x6e74dc95 // fmul v21.2d, v4.2d, v20.2d
-	WORD $0x4e611eb4 // bic v20.16b, v21.16b, v1.16b
-	WORD $0x6e211c56 // eor v22.16b, v2.16b, v1.16b
-	WORD $0x4e74f6d7 // fmax v23.2d, v22.2d, v20.2d
-	WORD $0x4ef7f454 // fmin v20.2d, v2.2d, v23.2d
-	VMOV V3.B16, V22.B16
-	WORD $0x4e65ce96 // fmla v22.2d, v20.2d, v5.2d
-	WORD $0x4ee3d6d7 // fsub v23.2d, v22.2d, v3.2d
-	WORD $0x4ee6cef4 // fmls v20.2d, v23.2d, v6.2d
-	WORD $0x4ee7cef4 // fmls v20.2d, v23.2d, v7.2d
-	WORD $0x6e74de97 // fmul v23.2d, v20.2d, v20.2d
+	WORD $0x3ce168b0 // ldr q16, [x5, x1]
+	WORD $0x6e70dc91 // fmul v17.2d, v4.2d, v16.2d
+	WORD $0x4e611e30 // bic v16.16b, v17.16b, v1.16b
+	WORD $0x6e211c52 // eor v18.16b, v2.16b, v1.16b
+	WORD $0x4e70f653 // fmax v19.2d, v18.2d, v16.2d
+	WORD $0x4ef3f450 // fmin v16.2d, v2.2d, v19.2d
+	WORD $0x3ce168d2 // ldr q18, [x6, x1]
+	VMOV V3.B16, V19.B16
+	WORD $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD $0x6e72dc94 // fmul v20.2d, v4.2d, v18.2d
+	WORD $0x4ee3d672 // fsub v18.2d, v19.2d, v3.2d
+	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
+	WORD $0x4ee6ce50 // fmls v16.2d, v18.2d, v6.2d
+	WORD $0x6e211c54 // eor v20.16b, v2.16b, v1.16b
+	WORD $0x4e75f696 // fmax v22.2d, v20.2d, v21.2d
+	WORD $0x4ee7ce50 // fmls v16.2d, v18.2d, v7.2d
+	WORD $0x4ef6f452 // fmin v18.2d, v2.2d, v22.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e65ce54 // fmla v20.2d, v18.2d, v5.2d
+	WORD $0x6e70de15 // fmul v21.2d, v16.2d, v16.2d
+	WORD $0x4ee3d696 // fsub v22.2d, v20.2d, v3.2d
+	VMOV V8.B16, V23.B16
+	WORD $0x4e69ceb7 // fmla v23.2d, v21.2d, v9.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e6bceb8 // fmla v24.2d, v21.2d, v11.2d
+	WORD $0x4ee6ced2 // fmls v18.2d, v22.2d, v6.2d
+	VMOV V12.B16, V25.B16
+	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
+	WORD $0x4ee7ced2 // fmls v18.2d, v22.2d, v7.2d
+	VMOV V14.B16, V22.B16
+	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
+	VMOV V15.B16, V24.B16
+	WORD $0x4e77ceb8 // fmla v24.2d, v21.2d, v23.2d
+	WORD $0x6e72de57 // fmul v23.2d, v18.2d, v18.2d
+	FMOVQ 1344(R2), F25
+	WORD $0x4e76ceb9 // fmla v25.2d, v21.2d, v22.2d
+	FMOVQ 1360(R2), F22
+	WORD $0x4e78ceb6 // fmla v22.2d, v21.2d, v24.2d
 	VMOV V8.B16, V24.B16
 	WORD $0x4e69cef8 // fmla v24.2d, v23.2d, v9.2d
-	VMOV V10.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	VMOV V11.B16, V24.B16
-	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
+	WORD $0x4e76ce19 // fmla v25.2d, v16.2d, v22.2d
+	VMOV V12.B16, V22.B16
+	WORD $0x4e78cef6 // fmla v22.2d, v23.2d, v24.2d
 	VMOV V13.B16, V24.B16
-	WORD $0x4e6ecef8 // fmla v24.2d, v23.2d, v14.2d
-	VMOV V15.B16, V26.B16
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VMOV V16.B16, V24.B16
 	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	VMOV V17.B16, V26.B16
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VSHL $52, V22.D2, V24.D2
-	WORD $0x4ee08716 // add v22.2d, v24.2d, v0.2d
-	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
-	WORD $0x4e79cef4 // fmla v20.2d, v23.2d, v25.2d
-	WORD $0x4ee0d6d7 // fsub v23.2d, v22.2d, v0.2d
-	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
-	WORD $0x4e77d414 // fadd v20.2d, v0.2d, v23.2d
-	WORD $0x6e74fef6 // fdiv v22.2d, v23.2d, v20.2d
-	WORD $0x4e77d6d4 // fadd v20.2d, v22.2d, v23.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e211eb4 // and v20.16b, v21.16b, v1.16b
-	WORD $0x6e341ed5 // eor v21.16b, v22.16b, v20.16b
-	WORD $0x3ce168d4 // ldr q20, [x6, x1]
-	WORD $0x6e74dc96 // fmul v22.2d, v4.2d, v20.2d
-	WORD $0x6e76ded4 // fmul v20.2d, v22.2d, v22.2d
-	WORD $0x6e211c56 // eor v22.16b, v2.16b, v1.16b
-	WORD $0x4e74f6d7 // fmax v23.2d, v22.2d, v20.2d
-	WORD $0x4ef7f454 // fmin v20.2d, v2.2d, v23.2d
-	VMOV V3.B16, V22.B16
-	WORD $0x4e65ce96 // fmla v22.2d, v20.2d, v5.2d
-	WORD $0x4ee3d6d7 // fsub v23.2d, v22.2d, v3.2d
-	WORD $0x4ee6cef4 // fmls v20.2d, v23.2d, v6.2d
-	WORD $0x4ee7cef4 // fmls v20.2d, v23.2d, v7.2d
-	WORD $0x6e74de97 // fmul v23.2d, v20.2d, v20.2d
-	VMOV V8.B16, V24.B16
-	WORD $0x4e69cef8 // fmla v24.2d, v23.2d, v9.2d
-	VMOV V10.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	VMOV V11.B16, V24.B16
-	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e6ecef8 // fmla v24.2d, v23.2d, v14.2d
-	VMOV V15.B16, V26.B16
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VMOV V16.B16, V24.B16
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	VMOV V17.B16, V26.B16
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VSHL $52, V22.D2, V24.D2
-	WORD $0x4ee08716 // add v22.2d, v24.2d, v0.2d
-	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
-	WORD $0x4e79cef4 // fmla v20.2d, v23.2d, v25.2d
-	WORD $0x4ee0d6d7 // fsub v23.2d, v22.2d, v0.2d
-	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
-	WORD $0x4e60d6f4 // fadd v20.2d, v23.2d, v0.2d
-	WORD $0x6ee1fa96 // fsqrt v22.2d, v20.2d
-	WORD $0x6e76deb4 // fmul v20.2d, v21.2d, v22.2d
-	WORD $0x4ef3d696 // fsub v22.2d, v20.2d, v19.2d
-	WORD $0x3ce168f4 // ldr q20, [x7, x1]
-	WORD $0x3ce16898 // ldr q24, [x4, x1]
-	WORD $0x4e76cf14 // fmla v20.2d, v24.2d, v22.2d
-	WORD $0x3ca168f4 // str q20, [x7, x1]
-	WORD $0x3ce16914 // ldr q20, [x8, x1]
-	WORD $0x3ce16898 // ldr q24, [x4, x1]
-	VMOV V0.B16, V25.B16
-	WORD $0x4e77ce59 // fmla v25.2d, v18.2d, v23.2d
-	WORD $0x4e60d6fa // fadd v26.2d, v23.2d, v0.2d
-	WORD $0x6e75df5b // fmul v27.2d, v26.2d, v21.2d
-	WORD $0x4e75cf79 // fmla v25.2d, v27.2d, v21.2d
-	WORD $0x6e79def5 // fmul v21.2d, v23.2d, v25.2d
-	WORD $0x4e76ced5 // fmla v21.2d, v22.2d, v22.2d
-	WORD $0x4e75cf14 // fmla v20.2d, v24.2d, v21.2d
-	WORD $0x3ca16914 // str q20, [x8, x1]
+	VSHL $52, V19.D2, V26.D2
+	WORD $0x4ee08753 // add v19.2d, v26.2d, v0.2d
+	WORD $0x4e79ceb0 // fmla v16.2d, v21.2d, v25.2d
+	VMOV V14.B16, V21.B16
+	WORD $0x4e76cef5 // fmla v21.2d, v23.2d, v22.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e78cef6 // fmla v22.2d, v23.2d, v24.2d
+	WORD $0x4ee0d678 // fsub v24.2d, v19.2d, v0.2d
+	WORD $0x4e70ce78 // fmla v24.2d, v19.2d, v16.2d
+	FMOVQ 1344(R2), F16
+	WORD $0x4e75cef0 // fmla v16.2d, v23.2d, v21.2d
+	FMOVQ 1360(R2), F19
+	WORD $0x4e76cef3 // fmla v19.2d, v23.2d, v22.2d
+	WORD $0x4e78d415 // fadd v21.2d, v0.2d, v24.2d
+	WORD $0x4e73ce50 // fmla v16.2d, v18.2d, v19.2d
+	WORD $0x6e75ff13 // fdiv v19.2d, v24.2d, v21.2d
+	VSHL $52, V20.D2, V21.D2
+	WORD $0x4ee086b4 // add v20.2d, v21.2d, v0.2d
+	WORD $0x4e70cef2 // fmla v18.2d, v23.2d, v16.2d
+	WORD $0x4ee0d690 // fsub v16.2d, v20.2d, v0.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4e60d612 // fadd v18.2d, v16.2d, v0.2d
+	WORD $0x6ee1fa54 // fsqrt v20.2d, v18.2d
+	WORD $0x4e78d672 // fadd v18.2d, v19.2d, v24.2d
+	FMOVQ 1376(R2), F19
+	WORD $0x6e72de75 // fmul v21.2d, v19.2d, v18.2d
+	WORD $0x4e211e32 // and v18.16b, v17.16b, v1.16b
+	WORD $0x6e321eb1 // eor v17.16b, v21.16b, v18.16b
+	WORD $0x4e60d612 // fadd v18.2d, v16.2d, v0.2d
+	FMOVQ 1376(R2), F19
+	VMOV V0.B16, V21.B16
+	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
+	WORD $0x6e71de53 // fmul v19.2d, v18.2d, v17.2d
+	WORD $0x6e74de32 // fmul v18.2d, v17.2d, v20.2d
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	MOVD $origin+80(FP), R3
+	VLD1R (R3), [V17.D2]
+	WORD $0x4ef1d653 // fsub v19.2d, v18.2d, v17.2d
+	WORD $0x3ce168f1 // ldr q17, [x7, x1]
+	WORD $0x3ce16892 // ldr q18, [x4, x1]
+	WORD $0x6e75de14 // fmul v20.2d, v16.2d, v21.2d
+	WORD $0x4e73ce51 // fmla v17.2d, v18.2d, v19.2d
+	WORD $0x4e73ce74 // fmla v20.2d, v19.2d, v19.2d
+	WORD $0x3ca168f1 // str q17, [x7, x1]
+	WORD $0x3ce16910 // ldr q16, [x8, x1]
+	WORD $0x3ce16891 // ldr q17, [x4, x1]
+	WORD $0x4e74ce30 // fmla v16.2d, v17.2d, v20.2d
+	WORD $0x3ca16910 // str q16, [x8, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -3315,145 +3430,144 @@ TEXT ·neonNormalSweep(SB), NOSPLIT, $0-120
 	MOVD d1+96(FP), R8
 	MOVD d2+104(FP), R9
 	MOVD d3+112(FP), R10
-	FMOVQ 864(R2), F0
-	FMOVQ 848(R2), F1
+	FMOVQ 64(R2), F0
+	FMOVQ 80(R2), F1
 	FMOVQ 48(R2), F2
-	FMOVQ 880(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
+	FMOVQ 1120(R2), F3
+	FMOVQ 1136(R2), F4
+	FMOVQ 1152(R2), F5
 	MOVD $side+80(FP), R3
 	VLD1R (R3), [V6.D2]
 	MOVD $z+72(FP), R3
 	VLD1R (R3), [V7.D2]
-	FMOVQ 1248(R2), F8
-	FMOVQ 928(R2), F9
-	FMOVQ 944(R2), F10
-	FMOVQ 960(R2), F11
-	FMOVQ 976(R2), F12
-	FMOVQ 992(R2), F13
-	FMOVQ 1008(R2), F14
-	FMOVQ 1024(R2), F15
-	FMOVQ 1040(R2), F16
-	FMOVQ 1056(R2), F17
-	FMOVQ 1072(R2), F18
+	FMOVQ 1472(R2), F8
+	FMOVQ 1488(R2), F9
+	FMOVQ 1504(R2), F10
+	FMOVQ 1520(R2), F11
+	FMOVQ 1536(R2), F12
+	FMOVQ 1552(R2), F13
+	FMOVQ 1168(R2), F14
+	FMOVQ 1568(R2), F15
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168d3 // ldr q19, [x6, x1]
-	WORD $0x6e73fc14 // fdiv v20.2d, v0.2d, v19.2d
-	WORD $0x3ce168b3 // ldr q19, [x5, x1]
-	WORD $0x6e74dcd5 // fmul v21.2d, v6.2d, v20.2d
-	WORD $0x4ef3d4f6 // fsub v22.2d, v7.2d, v19.2d
-	WORD $0x6e75ded3 // fmul v19.2d, v22.2d, v21.2d
-	WORD $0x6e211c75 // eor v21.16b, v3.16b, v1.16b
-	WORD $0x4e73f6b6 // fmax v22.2d, v21.2d, v19.2d
-	WORD $0x4ef6f473 // fmin v19.2d, v3.2d, v22.2d
-	WORD $0x6e73dd15 // fmul v21.2d, v8.2d, v19.2d
-	WORD $0x6e73deb6 // fmul v22.2d, v21.2d, v19.2d
-	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
+	WORD $0x3ce168d0 // ldr q16, [x6, x1]
+	WORD $0x6e70fc11 // fdiv v17.2d, v0.2d, v16.2d
+	WORD $0x3ce168b0 // ldr q16, [x5, x1]
+	WORD $0x6e71dcd2 // fmul v18.2d, v6.2d, v17.2d
+	WORD $0x4ef0d4f3 // fsub v19.2d, v7.2d, v16.2d
+	WORD $0x6e72de70 // fmul v16.2d, v19.2d, v18.2d
+	WORD $0x6e211c72 // eor v18.16b, v3.16b, v1.16b
+	WORD $0x4e70f653 // fmax v19.2d, v18.2d, v16.2d
+	WORD $0x4ef3f470 // fmin v16.2d, v3.2d, v19.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x4e611e13 // bic v19.16b, v16.16b, v1.16b
+	VMOV V9.B16, V20.B16
+	WORD $0x4e6ace74 // fmla v20.2d, v19.2d, v10.2d
+	WORD $0x6e70de55 // fmul v21.2d, v18.2d, v16.2d
+	VMOV V11.B16, V18.B16
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	VMOV V13.B16, V22.B16
+	WORD $0x4e74ce76 // fmla v22.2d, v19.2d, v20.2d
+	WORD $0x4e75f494 // fmax v20.2d, v4.2d, v21.2d
 	VMOV V5.B16, V23.B16
-	WORD $0x4e69ceb7 // fmla v23.2d, v21.2d, v9.2d
-	WORD $0x4ee5d6f8 // fsub v24.2d, v23.2d, v5.2d
-	WORD $0x4eeacf15 // fmls v21.2d, v24.2d, v10.2d
-	WORD $0x4eebcf15 // fmls v21.2d, v24.2d, v11.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e6dcf19 // fmla v25.2d, v24.2d, v13.2d
-	VMOV V14.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V15.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	VMOV V16.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V17.B16, V25.B16
-	WORD $0x4e72cf19 // fmla v25.2d, v24.2d, v18.2d
-	FMOVQ 1088(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1120(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee08737 // add v23.2d, v25.2d, v0.2d
-	WORD $0x4e7bceba // fmla v26.2d, v21.2d, v27.2d
-	WORD $0x4e7acf15 // fmla v21.2d, v24.2d, v26.2d
-	WORD $0x6ef6e498 // fcmgt v24.2d, v4.2d, v22.2d
-	WORD $0x6e771c58 // bsl v24.16b, v2.16b, v23.16b
-	WORD $0x4e75cf18 // fmla v24.2d, v24.2d, v21.2d
-	WORD $0x4e611e75 // bic v21.16b, v19.16b, v1.16b
-	FMOVQ 1264(R2), F22
-	FMOVQ 1280(R2), F23
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1296(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1312(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1328(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1344(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1360(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1376(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1392(R2), F23
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1136(R2), F22
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	FMOVQ 1408(R2), F23
-	FMOVQ 1424(R2), F25
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1440(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1456(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1472(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1488(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1504(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1520(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	FMOVQ 1536(R2), F25
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1552(R2), F23
-	WORD $0x4e79ceb7 // fmla v23.2d, v21.2d, v25.2d
-	VMOV V0.B16, V25.B16
-	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	WORD $0x6e79fed5 // fdiv v21.2d, v22.2d, v25.2d
-	WORD $0x6e75df16 // fmul v22.2d, v24.2d, v21.2d
-	FMOVQ 1568(R2), F21
-	WORD $0x6e75df17 // fmul v23.2d, v24.2d, v21.2d
-	WORD $0x6ef3e455 // fcmgt v21.2d, v2.2d, v19.2d
-	WORD $0x6e211ed8 // eor v24.16b, v22.16b, v1.16b
-	VMOV V21.B16, V25.B16
-	WORD $0x6e621c19 // bsl v25.16b, v0.16b, v2.16b
-	WORD $0x6e761f15 // bsl v21.16b, v24.16b, v22.16b
-	WORD $0x3ce168f6 // ldr q22, [x7, x1]
-	WORD $0x3ce16898 // ldr q24, [x4, x1]
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7acf16 // fmla v22.2d, v24.2d, v26.2d
-	WORD $0x3ca168f6 // str q22, [x7, x1]
+	WORD $0x4e6ece97 // fmla v23.2d, v20.2d, v14.2d
+	VMOV V15.B16, V24.B16
+	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
+	FMOVQ 1584(R2), F18
+	WORD $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
+	WORD $0x4ee5d6f6 // fsub v22.2d, v23.2d, v5.2d
+	FMOVQ 1600(R2), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	FMOVQ 1616(R2), F24
+	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
+	FMOVQ 1184(R2), F18
+	WORD $0x4ef2ced4 // fmls v20.2d, v22.2d, v18.2d
+	FMOVQ 1632(R2), F18
+	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
+	FMOVQ 1648(R2), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	FMOVQ 1200(R2), F24
+	WORD $0x4ef8ced4 // fmls v20.2d, v22.2d, v24.2d
+	FMOVQ 1664(R2), F22
+	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
+	FMOVQ 1680(R2), F18
+	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
+	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
+	FMOVQ 1696(R2), F25
+	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
+	FMOVQ 1712(R2), F22
+	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
+	FMOVQ 1216(R2), F18
+	FMOVQ 1232(R2), F26
+	WORD $0x4e7acf12 // fmla v18.2d, v24.2d, v26.2d
+	FMOVQ 1248(R2), F26
+	FMOVQ 1264(R2), F27
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	FMOVQ 1728(R2), F27
+	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
+	FMOVQ 1744(R2), F25
+	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
+	FMOVQ 1280(R2), F22
+	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
+	FMOVQ 1296(R2), F18
+	WORD $0x4e7acf12 // fmla v18.2d, v24.2d, v26.2d
+	FMOVQ 1760(R2), F26
+	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
+	FMOVQ 1776(R2), F27
+	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
+	FMOVQ 1312(R2), F25
+	WORD $0x4e76cf19 // fmla v25.2d, v24.2d, v22.2d
+	FMOVQ 1328(R2), F22
+	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
+	FMOVQ 1376(R2), F18
+	WORD $0x4e7ace72 // fmla v18.2d, v19.2d, v26.2d
+	VMOV V0.B16, V26.B16
+	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
+	FMOVQ 1344(R2), F19
+	WORD $0x4e79cf13 // fmla v19.2d, v24.2d, v25.2d
+	FMOVQ 1360(R2), F25
+	WORD $0x4e76cf19 // fmla v25.2d, v24.2d, v22.2d
+	WORD $0x6e7afe56 // fdiv v22.2d, v18.2d, v26.2d
+	WORD $0x4e79ce93 // fmla v19.2d, v20.2d, v25.2d
+	VSHL $52, V23.D2, V18.D2
+	WORD $0x4ee08657 // add v23.2d, v18.2d, v0.2d
+	WORD $0x4e73cf14 // fmla v20.2d, v24.2d, v19.2d
+	WORD $0x6ef5e492 // fcmgt v18.2d, v4.2d, v21.2d
+	WORD $0x6e771c52 // bsl v18.16b, v2.16b, v23.16b
+	WORD $0x4e74ce52 // fmla v18.2d, v18.2d, v20.2d
+	WORD $0x6e76de53 // fmul v19.2d, v18.2d, v22.2d
+	WORD $0x6ef0e454 // fcmgt v20.2d, v2.2d, v16.2d
+	WORD $0x6e211e75 // eor v21.16b, v19.16b, v1.16b
+	VMOV V20.B16, V22.B16
+	WORD $0x6e621c16 // bsl v22.16b, v0.16b, v2.16b
+	WORD $0x6e731eb4 // bsl v20.16b, v21.16b, v19.16b
+	WORD $0x3ce168f3 // ldr q19, [x7, x1]
 	WORD $0x3ce16895 // ldr q21, [x4, x1]
-	WORD $0x6e74deb6 // fmul v22.2d, v21.2d, v20.2d
-	WORD $0x6e76def5 // fmul v21.2d, v23.2d, v22.2d
-	WORD $0x3ce16916 // ldr q22, [x8, x1]
-	WORD $0x4e76d6b7 // fadd v23.2d, v21.2d, v22.2d
-	WORD $0x3ca16917 // str q23, [x8, x1]
-	WORD $0x3ce16936 // ldr q22, [x9, x1]
-	WORD $0x6e74deb7 // fmul v23.2d, v21.2d, v20.2d
-	WORD $0x4e73cef6 // fmla v22.2d, v23.2d, v19.2d
-	WORD $0x3ca16936 // str q22, [x9, x1]
-	WORD $0x3ce16956 // ldr q22, [x10, x1]
-	WORD $0x6e74deb7 // fmul v23.2d, v21.2d, v20.2d
-	WORD $0x6e74def5 // fmul v21.2d, v23.2d, v20.2d
-	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
-	WORD $0x4ee0d693 // fsub v19.2d, v20.2d, v0.2d
-	WORD $0x4e73ceb6 // fmla v22.2d, v21.2d, v19.2d
-	WORD $0x3ca16956 // str q22, [x10, x1]
+	WORD $0x4e76d697 // fadd v23.2d, v20.2d, v22.2d
+	WORD $0x4e77ceb3 // fmla v19.2d, v21.2d, v23.2d
+	WORD $0x3ca168f3 // str q19, [x7, x1]
+	WORD $0x3ce16893 // ldr q19, [x4, x1]
+	FMOVQ 1792(R2), F20
+	WORD $0x6e74de55 // fmul v21.2d, v18.2d, v20.2d
+	WORD $0x6e71de72 // fmul v18.2d, v19.2d, v17.2d
+	WORD $0x6e72deb3 // fmul v19.2d, v21.2d, v18.2d
+	WORD $0x3ce16912 // ldr q18, [x8, x1]
+	WORD $0x4e72d674 // fadd v20.2d, v19.2d, v18.2d
+	WORD $0x6e71de72 // fmul v18.2d, v19.2d, v17.2d
+	WORD $0x3ca16914 // str q20, [x8, x1]
+	WORD $0x3ce16934 // ldr q20, [x9, x1]
+	WORD $0x6e71de75 // fmul v21.2d, v19.2d, v17.2d
+	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e71deb0 // fmul v16.2d, v21.2d, v17.2d
+	WORD $0x3ca16934 // str q20, [x9, x1]
+	WORD $0x3ce16951 // ldr q17, [x10, x1]
+	WORD $0x4ee0d653 // fsub v19.2d, v18.2d, v0.2d
+	WORD $0x4e73ce11 // fmla v17.2d, v16.2d, v19.2d
+	WORD $0x3ca16951 // str q17, [x10, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -3471,270 +3585,304 @@ TEXT ·neonNormalTilted(SB), NOSPLIT, $0-112
 	MOVD center+24(FP), R5
 	MOVD scale+48(FP), R6
 	MOVD sum+104(FP), R7
-	FMOVQ 864(R2), F0
+	FMOVQ 64(R2), F0
 	FMOVQ 48(R2), F1
-	FMOVQ 880(R2), F2
-	FMOVQ 848(R2), F3
-	FMOVQ 896(R2), F4
-	FMOVQ 912(R2), F5
-	FMOVQ 1136(R2), F6
-	MOVD $rate+96(FP), R3
-	VLD1R (R3), [V7.D2]
-	MOVD $origin+88(FP), R3
-	VLD1R (R3), [V8.D2]
-	FMOVQ 928(R2), F9
-	FMOVQ 944(R2), F10
-	FMOVQ 960(R2), F11
-	FMOVQ 976(R2), F12
-	FMOVQ 992(R2), F13
-	FMOVQ 1008(R2), F14
-	FMOVQ 1024(R2), F15
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce168d0 // ldr q16, [x6, x1]
-	WORD $0x6e70fc11 // fdiv v17.2d, v0.2d, v16.2d
-	WORD $0x3ce168d0 // ldr q16, [x6, x1]
-	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
-	WORD $0x3ce168b0 // ldr q16, [x5, x1]
+	WORD $0x3ce168c2 // ldr q2, [x6, x1]
+	WORD $0x6e62fc03 // fdiv v3.2d, v0.2d, v2.2d
+	WORD $0x3ce168a2 // ldr q2, [x5, x1]
+	WORD $0x3ce168a4 // ldr q4, [x5, x1]
 	MOVD $low+72(FP), R3
-	VLD1R (R3), [V19.D2]
-	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
-	WORD $0x6e71de90 // fmul v16.2d, v20.2d, v17.2d
-	WORD $0x6e231c53 // eor v19.16b, v2.16b, v3.16b
-	WORD $0x4e70f674 // fmax v20.2d, v19.2d, v16.2d
-	WORD $0x4ef4f450 // fmin v16.2d, v2.2d, v20.2d
+	VLD1R (R3), [V5.D2]
+	WORD $0x4ee2d4a6 // fsub v6.2d, v5.2d, v2.2d
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD $0x4ee4d445 // fsub v5.2d, v2.2d, v4.2d
+	WORD $0x6e63dcc2 // fmul v2.2d, v6.2d, v3.2d
+	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
+	WORD $0x3ce168c3 // ldr q3, [x6, x1]
+	FMOVQ 1120(R2), F5
+	FMOVQ 80(R2), F6
+	WORD $0x6e261ca7 // eor v7.16b, v5.16b, v6.16b
+	FMOVQ 1120(R2), F5
+	FMOVQ 80(R2), F6
+	WORD $0x6e261ca8 // eor v8.16b, v5.16b, v6.16b
+	MOVD $rate+96(FP), R3
+	VLD1R (R3), [V5.D2]
+	WORD $0x6e63dca6 // fmul v6.2d, v5.2d, v3.2d
+	WORD $0x4e62f4e3 // fmax v3.2d, v7.2d, v2.2d
+	WORD $0x4e64f502 // fmax v2.2d, v8.2d, v4.2d
+	FMOVQ 1120(R2), F4
+	WORD $0x4ee3f485 // fmin v5.2d, v4.2d, v3.2d
+	FMOVQ 1120(R2), F3
+	WORD $0x4ee2f464 // fmin v4.2d, v3.2d, v2.2d
+	WORD $0x4ee6d4a2 // fsub v2.2d, v5.2d, v6.2d
+	WORD $0x4ee6d483 // fsub v3.2d, v4.2d, v6.2d
 	MOVD $low+72(FP), R3
-	VLD1R (R3), [V19.D2]
-	WORD $0x4ee8d674 // fsub v20.2d, v19.2d, v8.2d
-	WORD $0x6e74dcf3 // fmul v19.2d, v7.2d, v20.2d
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	WORD $0x6e70dcd5 // fmul v21.2d, v6.2d, v16.2d
-	WORD $0x4ef0ceb3 // fmls v19.2d, v21.2d, v16.2d
-	WORD $0x4e73f495 // fmax v21.2d, v4.2d, v19.2d
-	VMOV V5.B16, V22.B16
-	WORD $0x4e69ceb6 // fmla v22.2d, v21.2d, v9.2d
-	WORD $0x4ee5d6d7 // fsub v23.2d, v22.2d, v5.2d
-	WORD $0x4eeacef5 // fmls v21.2d, v23.2d, v10.2d
-	WORD $0x4eebcef5 // fmls v21.2d, v23.2d, v11.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	VMOV V12.B16, V24.B16
-	WORD $0x4e6dcef8 // fmla v24.2d, v23.2d, v13.2d
-	VMOV V14.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	VMOV V15.B16, V24.B16
-	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
-	FMOVQ 1040(R2), F25
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	FMOVQ 1056(R2), F24
-	FMOVQ 1072(R2), F26
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	FMOVQ 1088(R2), F26
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	FMOVQ 1104(R2), F24
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	FMOVQ 1120(R2), F26
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VSHL $52, V22.D2, V24.D2
-	WORD $0x4ee08716 // add v22.2d, v24.2d, v0.2d
-	WORD $0x4e7aceb9 // fmla v25.2d, v21.2d, v26.2d
-	WORD $0x4e79cef5 // fmla v21.2d, v23.2d, v25.2d
-	WORD $0x6ef3e497 // fcmgt v23.2d, v4.2d, v19.2d
-	WORD $0x6e761c37 // bsl v23.16b, v1.16b, v22.16b
-	WORD $0x4e75cef7 // fmla v23.2d, v23.2d, v21.2d
-	WORD $0x4ef2d613 // fsub v19.2d, v16.2d, v18.2d
-	WORD $0x4e631e70 // bic v16.16b, v19.16b, v3.16b
-	WORD $0x4ef0f453 // fmin v19.2d, v2.2d, v16.2d
-	FMOVQ 1264(R2), F16
-	FMOVQ 1280(R2), F21
-	WORD $0x4e75ce70 // fmla v16.2d, v19.2d, v21.2d
-	FMOVQ 1296(R2), F21
-	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
-	FMOVQ 1312(R2), F16
-	WORD $0x4e75ce70 // fmla v16.2d, v19.2d, v21.2d
-	FMOVQ 1328(R2), F21
-	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
-	FMOVQ 1344(R2), F16
-	WORD $0x4e75ce70 // fmla v16.2d, v19.2d, v21.2d
-	FMOVQ 1360(R2), F21
-	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
-	FMOVQ 1376(R2), F16
-	WORD $0x4e75ce70 // fmla v16.2d, v19.2d, v21.2d
-	FMOVQ 1392(R2), F21
-	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e75ce70 // fmla v16.2d, v19.2d, v21.2d
-	FMOVQ 1408(R2), F21
-	FMOVQ 1424(R2), F22
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	FMOVQ 1440(R2), F22
-	WORD $0x4e75ce76 // fmla v22.2d, v19.2d, v21.2d
-	FMOVQ 1456(R2), F21
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	FMOVQ 1472(R2), F22
-	WORD $0x4e75ce76 // fmla v22.2d, v19.2d, v21.2d
-	FMOVQ 1488(R2), F21
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	FMOVQ 1504(R2), F22
-	WORD $0x4e75ce76 // fmla v22.2d, v19.2d, v21.2d
-	FMOVQ 1520(R2), F21
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	FMOVQ 1536(R2), F22
-	WORD $0x4e75ce76 // fmla v22.2d, v19.2d, v21.2d
-	FMOVQ 1552(R2), F21
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
+	VLD1R (R3), [V7.D2]
+	MOVD $origin+88(FP), R3
+	VLD1R (R3), [V8.D2]
+	WORD $0x4ee8d4e9 // fsub v9.2d, v7.2d, v8.2d
+	FMOVQ 80(R2), F7
+	WORD $0x4e671c48 // bic v8.16b, v2.16b, v7.16b
+	MOVD $high+80(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD $origin+88(FP), R3
+	VLD1R (R3), [V7.D2]
+	WORD $0x4ee7d44a // fsub v10.2d, v2.2d, v7.2d
+	FMOVQ 80(R2), F2
+	WORD $0x4e621c67 // bic v7.16b, v3.16b, v2.16b
+	MOVD $rate+96(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD $0x6e69dc43 // fmul v3.2d, v2.2d, v9.2d
+	FMOVQ 1376(R2), F2
+	WORD $0x6e65dc49 // fmul v9.2d, v2.2d, v5.2d
+	FMOVQ 1120(R2), F2
+	WORD $0x4ee8f44b // fmin v11.2d, v2.2d, v8.2d
+	MOVD $rate+96(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD $0x6e6adc48 // fmul v8.2d, v2.2d, v10.2d
+	FMOVQ 1376(R2), F2
+	WORD $0x6e64dc4a // fmul v10.2d, v2.2d, v4.2d
+	FMOVQ 1120(R2), F2
+	WORD $0x4ee7f44c // fmin v12.2d, v2.2d, v7.2d
+	FMOVQ 1488(R2), F2
+	FMOVQ 1504(R2), F7
+	WORD $0x4e67cd62 // fmla v2.2d, v11.2d, v7.2d
+	FMOVQ 1488(R2), F7
+	FMOVQ 1504(R2), F13
+	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
+	WORD $0x4ee5cd23 // fmls v3.2d, v9.2d, v5.2d
+	WORD $0x4ee4cd48 // fmls v8.2d, v10.2d, v4.2d
+	WORD $0x3ce168a9 // ldr q9, [x5, x1]
+	FMOVQ 1520(R2), F10
+	FMOVQ 1536(R2), F13
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	FMOVQ 1552(R2), F13
+	WORD $0x4e62cd6d // fmla v13.2d, v11.2d, v2.2d
+	FMOVQ 1520(R2), F2
+	FMOVQ 1536(R2), F14
+	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	FMOVQ 1552(R2), F14
+	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
+	MOVD $origin+88(FP), R3
+	VLD1R (R3), [V7.D2]
+	WORD $0x4ee7d52f // fsub v15.2d, v9.2d, v7.2d
+	FMOVQ 1136(R2), F7
+	WORD $0x4e63f4e9 // fmax v9.2d, v7.2d, v3.2d
+	FMOVQ 1136(R2), F7
+	WORD $0x4e68f4f0 // fmax v16.2d, v7.2d, v8.2d
+	MOVD $rate+96(FP), R3
+	VLD1R (R3), [V7.D2]
+	WORD $0x6e6fdcf1 // fmul v17.2d, v7.2d, v15.2d
+	FMOVQ 1376(R2), F7
+	WORD $0x6e66dcef // fmul v15.2d, v7.2d, v6.2d
+	FMOVQ 1152(R2), F7
+	FMOVQ 1168(R2), F18
+	WORD $0x4e72cd27 // fmla v7.2d, v9.2d, v18.2d
+	FMOVQ 1568(R2), F18
+	WORD $0x4e6acd72 // fmla v18.2d, v11.2d, v10.2d
+	FMOVQ 1584(R2), F10
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	FMOVQ 1152(R2), F13
+	FMOVQ 1168(R2), F19
+	WORD $0x4e73ce0d // fmla v13.2d, v16.2d, v19.2d
+	FMOVQ 1568(R2), F19
+	WORD $0x4e62cd93 // fmla v19.2d, v12.2d, v2.2d
+	FMOVQ 1584(R2), F2
+	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	WORD $0x4e66cdf1 // fmla v17.2d, v15.2d, v6.2d
+	FMOVQ 1152(R2), F14
+	WORD $0x4eeed4ef // fsub v15.2d, v7.2d, v14.2d
+	FMOVQ 1600(R2), F14
+	WORD $0x4e72cd6e // fmla v14.2d, v11.2d, v18.2d
+	FMOVQ 1616(R2), F18
+	WORD $0x4e6acd72 // fmla v18.2d, v11.2d, v10.2d
+	FMOVQ 1152(R2), F10
+	WORD $0x4eead5b4 // fsub v20.2d, v13.2d, v10.2d
+	FMOVQ 1600(R2), F10
+	WORD $0x4e73cd8a // fmla v10.2d, v12.2d, v19.2d
+	FMOVQ 1616(R2), F19
+	WORD $0x4e62cd93 // fmla v19.2d, v12.2d, v2.2d
+	FMOVQ 1184(R2), F2
+	WORD $0x4ee2cde9 // fmls v9.2d, v15.2d, v2.2d
+	FMOVQ 1184(R2), F2
+	WORD $0x4ee2ce90 // fmls v16.2d, v20.2d, v2.2d
+	FMOVQ 1408(R2), F2
+	WORD $0x4ef1f455 // fmin v21.2d, v2.2d, v17.2d
+	FMOVQ 1632(R2), F2
+	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
+	FMOVQ 1648(R2), F14
+	WORD $0x4e72cd6e // fmla v14.2d, v11.2d, v18.2d
+	FMOVQ 1632(R2), F17
+	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
+	FMOVQ 1648(R2), F10
+	WORD $0x4e73cd8a // fmla v10.2d, v12.2d, v19.2d
+	FMOVQ 1136(R2), F18
+	WORD $0x4e75f653 // fmax v19.2d, v18.2d, v21.2d
+	FMOVQ 1200(R2), F18
+	WORD $0x4ef2cde9 // fmls v9.2d, v15.2d, v18.2d
+	FMOVQ 1200(R2), F15
+	WORD $0x4eefce90 // fmls v16.2d, v20.2d, v15.2d
+	FMOVQ 1152(R2), F15
+	FMOVQ 1168(R2), F18
+	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	FMOVQ 1664(R2), F18
+	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
+	FMOVQ 1680(R2), F2
+	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
+	FMOVQ 1664(R2), F14
+	WORD $0x4e71cd8e // fmla v14.2d, v12.2d, v17.2d
+	FMOVQ 1680(R2), F17
+	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
+	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
+	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
+	FMOVQ 1152(R2), F22
+	WORD $0x4ef6d5f7 // fsub v23.2d, v15.2d, v22.2d
+	FMOVQ 1696(R2), F22
+	WORD $0x4e72cd76 // fmla v22.2d, v11.2d, v18.2d
+	FMOVQ 1712(R2), F18
+	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
+	FMOVQ 1696(R2), F2
+	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	FMOVQ 1712(R2), F14
+	WORD $0x4e71cd8e // fmla v14.2d, v12.2d, v17.2d
+	FMOVQ 1184(R2), F17
+	WORD $0x4ef1cef3 // fmls v19.2d, v23.2d, v17.2d
+	FMOVQ 1216(R2), F17
+	FMOVQ 1232(R2), F24
+	WORD $0x4e78cd51 // fmla v17.2d, v10.2d, v24.2d
+	FMOVQ 1248(R2), F24
+	FMOVQ 1264(R2), F25
+	WORD $0x4e79cd58 // fmla v24.2d, v10.2d, v25.2d
+	FMOVQ 1216(R2), F25
+	FMOVQ 1232(R2), F26
+	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
+	FMOVQ 1248(R2), F26
+	FMOVQ 1264(R2), F27
+	WORD $0x4e7bce9a // fmla v26.2d, v20.2d, v27.2d
+	FMOVQ 1728(R2), F27
+	WORD $0x4e76cd7b // fmla v27.2d, v11.2d, v22.2d
+	FMOVQ 1744(R2), F22
+	WORD $0x4e72cd76 // fmla v22.2d, v11.2d, v18.2d
+	FMOVQ 1728(R2), F18
+	WORD $0x4e62cd92 // fmla v18.2d, v12.2d, v2.2d
+	FMOVQ 1744(R2), F2
+	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	FMOVQ 1200(R2), F14
+	WORD $0x4eeecef3 // fmls v19.2d, v23.2d, v14.2d
+	FMOVQ 1280(R2), F14
+	WORD $0x4e71cd4e // fmla v14.2d, v10.2d, v17.2d
+	FMOVQ 1296(R2), F17
+	WORD $0x4e78cd51 // fmla v17.2d, v10.2d, v24.2d
+	FMOVQ 1280(R2), F23
+	WORD $0x4e79ce97 // fmla v23.2d, v20.2d, v25.2d
+	FMOVQ 1296(R2), F24
+	WORD $0x4e7ace98 // fmla v24.2d, v20.2d, v26.2d
+	FMOVQ 1760(R2), F25
+	WORD $0x4e7bcd79 // fmla v25.2d, v11.2d, v27.2d
+	FMOVQ 1776(R2), F26
+	WORD $0x4e76cd7a // fmla v26.2d, v11.2d, v22.2d
+	FMOVQ 1760(R2), F22
+	WORD $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
+	FMOVQ 1776(R2), F18
+	WORD $0x4e62cd92 // fmla v18.2d, v12.2d, v2.2d
+	WORD $0x6e73de62 // fmul v2.2d, v19.2d, v19.2d
+	FMOVQ 1312(R2), F27
+	WORD $0x4e6ecd5b // fmla v27.2d, v10.2d, v14.2d
+	FMOVQ 1328(R2), F14
+	WORD $0x4e71cd4e // fmla v14.2d, v10.2d, v17.2d
+	FMOVQ 1312(R2), F17
+	WORD $0x4e77ce91 // fmla v17.2d, v20.2d, v23.2d
+	FMOVQ 1328(R2), F23
+	WORD $0x4e78ce97 // fmla v23.2d, v20.2d, v24.2d
+	FMOVQ 1376(R2), F24
+	WORD $0x4e79cd78 // fmla v24.2d, v11.2d, v25.2d
+	VMOV V0.B16, V25.B16
+	WORD $0x4e7acd79 // fmla v25.2d, v11.2d, v26.2d
+	FMOVQ 1376(R2), F11
+	WORD $0x4e76cd8b // fmla v11.2d, v12.2d, v22.2d
 	VMOV V0.B16, V22.B16
-	WORD $0x4e75ce76 // fmla v22.2d, v19.2d, v21.2d
-	WORD $0x6e76fe13 // fdiv v19.2d, v16.2d, v22.2d
-	WORD $0x6e73def0 // fmul v16.2d, v23.2d, v19.2d
-	WORD $0x6ef4e433 // fcmgt v19.2d, v1.2d, v20.2d
-	WORD $0x6e231e14 // eor v20.16b, v16.16b, v3.16b
-	VMOV V19.B16, V21.B16
-	WORD $0x6e611c15 // bsl v21.16b, v0.16b, v1.16b
-	WORD $0x6e701e93 // bsl v19.16b, v20.16b, v16.16b
-	WORD $0x3ce168b0 // ldr q16, [x5, x1]
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V20.D2]
-	WORD $0x4ef0d696 // fsub v22.2d, v20.2d, v16.2d
-	WORD $0x6e71ded0 // fmul v16.2d, v22.2d, v17.2d
-	WORD $0x6e231c51 // eor v17.16b, v2.16b, v3.16b
-	WORD $0x4e70f634 // fmax v20.2d, v17.2d, v16.2d
-	WORD $0x4ef4f450 // fmin v16.2d, v2.2d, v20.2d
-	MOVD $high+80(FP), R3
-	VLD1R (R3), [V17.D2]
-	WORD $0x4ee8d634 // fsub v20.2d, v17.2d, v8.2d
-	WORD $0x6e74dcf1 // fmul v17.2d, v7.2d, v20.2d
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	WORD $0x6e70dcd6 // fmul v22.2d, v6.2d, v16.2d
-	WORD $0x4ef0ced1 // fmls v17.2d, v22.2d, v16.2d
-	WORD $0x4e71f496 // fmax v22.2d, v4.2d, v17.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e69ced7 // fmla v23.2d, v22.2d, v9.2d
-	WORD $0x4ee5d6f8 // fsub v24.2d, v23.2d, v5.2d
-	WORD $0x4eeacf16 // fmls v22.2d, v24.2d, v10.2d
-	WORD $0x4eebcf16 // fmls v22.2d, v24.2d, v11.2d
-	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
-	VMOV V12.B16, V25.B16
-	WORD $0x4e6dcf19 // fmla v25.2d, v24.2d, v13.2d
-	VMOV V14.B16, V26.B16
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	VMOV V15.B16, V25.B16
-	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
-	FMOVQ 1040(R2), F26
-	WORD $0x4e79cf1a // fmla v26.2d, v24.2d, v25.2d
-	FMOVQ 1056(R2), F25
-	FMOVQ 1072(R2), F27
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1088(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	FMOVQ 1104(R2), F25
-	WORD $0x4e7bcf19 // fmla v25.2d, v24.2d, v27.2d
-	FMOVQ 1120(R2), F27
-	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
-	VSHL $52, V23.D2, V25.D2
-	WORD $0x4ee08737 // add v23.2d, v25.2d, v0.2d
-	WORD $0x4e7bceda // fmla v26.2d, v22.2d, v27.2d
-	WORD $0x4e7acf16 // fmla v22.2d, v24.2d, v26.2d
-	WORD $0x6ef1e498 // fcmgt v24.2d, v4.2d, v17.2d
-	WORD $0x6e771c38 // bsl v24.16b, v1.16b, v23.16b
-	WORD $0x4e76cf18 // fmla v24.2d, v24.2d, v22.2d
-	WORD $0x4ef2d611 // fsub v17.2d, v16.2d, v18.2d
-	WORD $0x4e631e30 // bic v16.16b, v17.16b, v3.16b
-	WORD $0x4ef0f451 // fmin v17.2d, v2.2d, v16.2d
-	FMOVQ 1264(R2), F16
-	FMOVQ 1280(R2), F22
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	FMOVQ 1296(R2), F22
-	WORD $0x4e70ce36 // fmla v22.2d, v17.2d, v16.2d
-	FMOVQ 1312(R2), F16
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	FMOVQ 1328(R2), F22
-	WORD $0x4e70ce36 // fmla v22.2d, v17.2d, v16.2d
-	FMOVQ 1344(R2), F16
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	FMOVQ 1360(R2), F22
-	WORD $0x4e70ce36 // fmla v22.2d, v17.2d, v16.2d
-	FMOVQ 1376(R2), F16
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	FMOVQ 1392(R2), F22
-	WORD $0x4e70ce36 // fmla v22.2d, v17.2d, v16.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e76ce30 // fmla v16.2d, v17.2d, v22.2d
-	FMOVQ 1408(R2), F22
-	FMOVQ 1424(R2), F23
-	WORD $0x4e77ce36 // fmla v22.2d, v17.2d, v23.2d
-	FMOVQ 1440(R2), F23
-	WORD $0x4e76ce37 // fmla v23.2d, v17.2d, v22.2d
-	FMOVQ 1456(R2), F22
-	WORD $0x4e77ce36 // fmla v22.2d, v17.2d, v23.2d
-	FMOVQ 1472(R2), F23
-	WORD $0x4e76ce37 // fmla v23.2d, v17.2d, v22.2d
-	FMOVQ 1488(R2), F22
-	WORD $0x4e77ce36 // fmla v22.2d, v17.2d, v23.2d
-	FMOVQ 1504(R2), F23
-	WORD $0x4e76ce37 // fmla v23.2d, v17.2d, v22.2d
-	FMOVQ 1520(R2), F22
-	WORD $0x4e77ce36 // fmla v22.2d, v17.2d, v23.2d
-	FMOVQ 1536(R2), F23
-	WORD $0x4e76ce37 // fmla v23.2d, v17.2d, v22.2d
-	FMOVQ 1552(R2), F22
-	WORD $0x4e77ce36 // fmla v22.2d, v17.2d, v23.2d
-	VMOV V0.B16, V23.B16
-	WORD $0x4e76ce37 // fmla v23.2d, v17.2d, v22.2d
-	WORD $0x6e77fe11 // fdiv v17.2d, v16.2d, v23.2d
-	WORD $0x6e71df10 // fmul v16.2d, v24.2d, v17.2d
-	WORD $0x6ef4e431 // fcmgt v17.2d, v1.2d, v20.2d
-	WORD $0x6e231e14 // eor v20.16b, v16.16b, v3.16b
-	VMOV V17.B16, V22.B16
-	WORD $0x6e611c16 // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6e701e91 // bsl v17.16b, v20.16b, v16.16b
-	WORD $0x3ce168b0 // ldr q16, [x5, x1]
-	WORD $0x4ee8d614 // fsub v20.2d, v16.2d, v8.2d
-	WORD $0x6e74dcf0 // fmul v16.2d, v7.2d, v20.2d
-	WORD $0x6e72dcd4 // fmul v20.2d, v6.2d, v18.2d
-	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
-	FMOVQ 1184(R2), F18
-	WORD $0x4ef0f654 // fmin v20.2d, v18.2d, v16.2d
-	WORD $0x4e74f490 // fmax v16.2d, v4.2d, v20.2d
-	VMOV V5.B16, V18.B16
-	WORD $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
-	WORD $0x4ee5d657 // fsub v23.2d, v18.2d, v5.2d
-	WORD $0x4eeacef0 // fmls v16.2d, v23.2d, v10.2d
-	WORD $0x4eebcef0 // fmls v16.2d, v23.2d, v11.2d
-	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
-	VMOV V12.B16, V24.B16
-	WORD $0x4e6dcef8 // fmla v24.2d, v23.2d, v13.2d
-	VMOV V14.B16, V25.B16
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	VMOV V15.B16, V24.B16
-	WORD $0x4e79cef8 // fmla v24.2d, v23.2d, v25.2d
-	FMOVQ 1040(R2), F25
-	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
-	FMOVQ 1056(R2), F24
-	FMOVQ 1072(R2), F26
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	FMOVQ 1088(R2), F26
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	FMOVQ 1104(R2), F24
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	FMOVQ 1120(R2), F26
-	WORD $0x4e78cefa // fmla v26.2d, v23.2d, v24.2d
-	VSHL $52, V18.D2, V24.D2
-	WORD $0x4ee08712 // add v18.2d, v24.2d, v0.2d
-	WORD $0x4e7ace19 // fmla v25.2d, v16.2d, v26.2d
-	WORD $0x4e79cef0 // fmla v16.2d, v23.2d, v25.2d
-	WORD $0x6ef4e497 // fcmgt v23.2d, v4.2d, v20.2d
-	WORD $0x6e721c37 // bsl v23.16b, v1.16b, v18.16b
-	WORD $0x4e70cef7 // fmla v23.2d, v23.2d, v16.2d
-	WORD $0x3ce168f0 // ldr q16, [x7, x1]
-	WORD $0x3ce16892 // ldr q18, [x4, x1]
-	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
-	WORD $0x4ef6d6b1 // fsub v17.2d, v21.2d, v22.2d
-	WORD $0x4e77ce34 // fmla v20.2d, v17.2d, v23.2d
-	WORD $0x4e74ce50 // fmla v16.2d, v18.2d, v20.2d
-	WORD $0x3ca168f0 // str q16, [x7, x1]
+	WORD $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
+	FMOVQ 1216(R2), F12
+	FMOVQ 1232(R2), F18
+	WORD $0x4e72cc4c // fmla v12.2d, v2.2d, v18.2d
+	FMOVQ 1248(R2), F18
+	FMOVQ 1264(R2), F26
+	WORD $0x4e7acc52 // fmla v18.2d, v2.2d, v26.2d
+	FMOVQ 1344(R2), F26
+	WORD $0x4e7bcd5a // fmla v26.2d, v10.2d, v27.2d
+	FMOVQ 1360(R2), F27
+	WORD $0x4e6ecd5b // fmla v27.2d, v10.2d, v14.2d
+	FMOVQ 1344(R2), F14
+	WORD $0x4e71ce8e // fmla v14.2d, v20.2d, v17.2d
+	FMOVQ 1360(R2), F17
+	WORD $0x4e77ce91 // fmla v17.2d, v20.2d, v23.2d
+	WORD $0x6e79ff17 // fdiv v23.2d, v24.2d, v25.2d
+	WORD $0x6e76fd78 // fdiv v24.2d, v11.2d, v22.2d
+	FMOVQ 1280(R2), F11
+	WORD $0x4e6ccc4b // fmla v11.2d, v2.2d, v12.2d
+	FMOVQ 1296(R2), F12
+	WORD $0x4e72cc4c // fmla v12.2d, v2.2d, v18.2d
+	WORD $0x4e7bcd3a // fmla v26.2d, v9.2d, v27.2d
+	WORD $0x4e71ce0e // fmla v14.2d, v16.2d, v17.2d
+	VSHL $52, V7.D2, V17.D2
+	VSHL $52, V13.D2, V7.D2
+	FMOVQ 1312(R2), F13
+	WORD $0x4e6bcc4d // fmla v13.2d, v2.2d, v11.2d
+	FMOVQ 1328(R2), F11
+	WORD $0x4e6ccc4b // fmla v11.2d, v2.2d, v12.2d
+	WORD $0x4ee0862c // add v12.2d, v17.2d, v0.2d
+	WORD $0x4e7acd49 // fmla v9.2d, v10.2d, v26.2d
+	FMOVQ 1136(R2), F10
+	WORD $0x6ee3e551 // fcmgt v17.2d, v10.2d, v3.2d
+	WORD $0x4ee084e3 // add v3.2d, v7.2d, v0.2d
+	WORD $0x4e6ece90 // fmla v16.2d, v20.2d, v14.2d
+	FMOVQ 1136(R2), F7
+	WORD $0x6ee8e4ea // fcmgt v10.2d, v7.2d, v8.2d
+	WORD $0x6e6c1c31 // bsl v17.16b, v1.16b, v12.16b
+	WORD $0x6e631c2a // bsl v10.16b, v1.16b, v3.16b
+	FMOVQ 1344(R2), F3
+	WORD $0x4e6dcc43 // fmla v3.2d, v2.2d, v13.2d
+	FMOVQ 1360(R2), F7
+	WORD $0x4e6bcc47 // fmla v7.2d, v2.2d, v11.2d
+	WORD $0x4e69ce31 // fmla v17.2d, v17.2d, v9.2d
+	WORD $0x4e70cd4a // fmla v10.2d, v10.2d, v16.2d
+	WORD $0x4e67ce63 // fmla v3.2d, v19.2d, v7.2d
+	WORD $0x6e77de27 // fmul v7.2d, v17.2d, v23.2d
+	WORD $0x6e78dd48 // fmul v8.2d, v10.2d, v24.2d
+	VSHL $52, V15.D2, V9.D2
+	WORD $0x4ee6d4aa // fsub v10.2d, v5.2d, v6.2d
+	WORD $0x4ee6d485 // fsub v5.2d, v4.2d, v6.2d
+	WORD $0x4ee08524 // add v4.2d, v9.2d, v0.2d
+	WORD $0x4e63cc53 // fmla v19.2d, v2.2d, v3.2d
+	FMOVQ 1136(R2), F2
+	WORD $0x6ef5e443 // fcmgt v3.2d, v2.2d, v21.2d
+	WORD $0x6eeae422 // fcmgt v2.2d, v1.2d, v10.2d
+	FMOVQ 80(R2), F6
+	WORD $0x6e261ce9 // eor v9.16b, v7.16b, v6.16b
+	WORD $0x6ee5e426 // fcmgt v6.2d, v1.2d, v5.2d
+	FMOVQ 80(R2), F5
+	WORD $0x6e251d0a // eor v10.16b, v8.16b, v5.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	VMOV V2.B16, V4.B16
+	WORD $0x6e611c04 // bsl v4.16b, v0.16b, v1.16b
+	WORD $0x6e671d22 // bsl v2.16b, v9.16b, v7.16b
+	VMOV V6.B16, V5.B16
+	WORD $0x6e611c05 // bsl v5.16b, v0.16b, v1.16b
+	WORD $0x6e681d46 // bsl v6.16b, v10.16b, v8.16b
+	WORD $0x4e73cc63 // fmla v3.2d, v3.2d, v19.2d
+	WORD $0x4ee6d447 // fsub v7.2d, v2.2d, v6.2d
+	WORD $0x4ee5d482 // fsub v2.2d, v4.2d, v5.2d
+	WORD $0x4e63cc47 // fmla v7.2d, v2.2d, v3.2d
+	WORD $0x3ce168e2 // ldr q2, [x7, x1]
+	WORD $0x3ce16883 // ldr q3, [x4, x1]
+	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
+	WORD $0x3ca168e2 // str q2, [x7, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes
@@ -3805,13 +3953,13 @@ lanes:
 	WORD $0x4e631d48 // bic v8.16b, v10.16b, v3.16b
 	WORD $0x6ea8e48b // fcmgt v11.4s, v4.4s, v8.4s
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
-	WORD $0x3ca168cb // str q11, [x6, x1]
-	WORD $0x3ce16888 // ldr q8, [x4, x1]
+	WORD $0x6ea1f968 // fsqrt v8.4s, v11.4s
 	WORD $0x6e29dcca // fmul v10.4s, v6.4s, v9.4s
-	WORD $0x6ea1f969 // fsqrt v9.4s, v11.4s
-	WORD $0x4e29d4eb // fadd v11.4s, v7.4s, v9.4s
-	WORD $0x6e2bfd49 // fdiv v9.4s, v10.4s, v11.4s
-	WORD $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x6e29fd48 // fdiv v8.4s, v10.4s, v9.4s
+	WORD $0x3ca168cb // str q11, [x6, x1]
+	WORD $0x3ce16889 // ldr q9, [x4, x1]
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
 	WORD $0x3ca1688a // str q10, [x4, x1]
 	ADD $16, R1
 	CMP $256, R1
@@ -3837,8 +3985,8 @@ feature:
 lanes:
 	WORD $0x3ce16882 // ldr q2, [x4, x1]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x3ce16882 // ldr q2, [x4, x1]
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x4e20f444 // fmax v4.4s, v2.4s, v0.4s
 	WORD $0x3ca16884 // str q4, [x4, x1]
 	WORD $0x3ca168a3 // str q3, [x5, x1]
@@ -4024,16 +4172,16 @@ TEXT ·neonSiLU(SB), NOSPLIT, $0-48
 	MOVD slope+24(FP), R5
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	FMOVQ 816(R2), F2
-	FMOVQ 208(R2), F3
-	FMOVQ 240(R2), F4
-	FMOVQ 256(R2), F5
-	FMOVQ 272(R2), F6
-	FMOVQ 288(R2), F7
-	FMOVQ 304(R2), F8
-	FMOVQ 320(R2), F9
-	FMOVQ 336(R2), F10
-	FMOVQ 112(R2), F11
+	FMOVQ 1088(R2), F2
+	FMOVQ 480(R2), F3
+	FMOVQ 512(R2), F4
+	FMOVQ 528(R2), F5
+	FMOVQ 544(R2), F6
+	FMOVQ 560(R2), F7
+	FMOVQ 576(R2), F8
+	FMOVQ 592(R2), F9
+	FMOVQ 608(R2), F10
+	FMOVQ 384(R2), F11
 
 feature:
 	MOVD ZR, R1
@@ -4085,24 +4233,24 @@ TEXT ·neonSinh(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R2
 	MOVD dst+0(FP), R4
 	MOVD x+24(FP), R5
-	FMOVQ 848(R2), F0
-	FMOVQ 864(R2), F1
-	FMOVQ 1184(R2), F2
-	FMOVQ 912(R2), F3
-	FMOVQ 928(R2), F4
-	FMOVQ 944(R2), F5
-	FMOVQ 960(R2), F6
-	FMOVQ 976(R2), F7
-	FMOVQ 992(R2), F8
-	FMOVQ 1008(R2), F9
-	FMOVQ 1024(R2), F10
-	FMOVQ 1040(R2), F11
-	FMOVQ 1056(R2), F12
-	FMOVQ 1072(R2), F13
-	FMOVQ 1088(R2), F14
-	FMOVQ 1104(R2), F15
-	FMOVQ 1120(R2), F16
-	FMOVQ 1136(R2), F17
+	FMOVQ 80(R2), F0
+	FMOVQ 64(R2), F1
+	FMOVQ 1408(R2), F2
+	FMOVQ 1152(R2), F3
+	FMOVQ 1168(R2), F4
+	FMOVQ 1184(R2), F5
+	FMOVQ 1200(R2), F6
+	FMOVQ 1216(R2), F7
+	FMOVQ 1232(R2), F8
+	FMOVQ 1248(R2), F9
+	FMOVQ 1264(R2), F10
+	FMOVQ 1280(R2), F11
+	FMOVQ 1296(R2), F12
+	FMOVQ 1312(R2), F13
+	FMOVQ 1328(R2), F14
+	FMOVQ 1344(R2), F15
+	FMOVQ 1360(R2), F16
+	FMOVQ 1376(R2), F17
 
 feature:
 	MOVD ZR, R1
@@ -4122,23 +4270,23 @@ lanes:
 	VMOV V7.B16, V22.B16
 	WORD $0x4e68ceb6 // fmla v22.2d, v21.2d, v8.2d
 	VMOV V9.B16, V23.B16
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	VMOV V10.B16, V22.B16
-	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
-	VMOV V11.B16, V23.B16
-	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
+	WORD $0x4e6aceb7 // fmla v23.2d, v21.2d, v10.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
 	VMOV V12.B16, V22.B16
-	WORD $0x4e6dceb6 // fmla v22.2d, v21.2d, v13.2d
+	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
 	VMOV V14.B16, V24.B16
 	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
 	VMOV V15.B16, V22.B16
-	WORD $0x4e78ceb6 // fmla v22.2d, v21.2d, v24.2d
-	VMOV V16.B16, V24.B16
-	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
-	VSHL $52, V20.D2, V22.D2
-	WORD $0x4ee186d4 // add v20.2d, v22.2d, v1.2d
-	WORD $0x4e78ce77 // fmla v23.2d, v19.2d, v24.2d
-	WORD $0x4e77ceb3 // fmla v19.2d, v21.2d, v23.2d
+	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e78ceb7 // fmla v23.2d, v21.2d, v24.2d
+	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
+	VSHL $52, V20.D2, V23.D2
+	WORD $0x4ee186f4 // add v20.2d, v23.2d, v1.2d
+	WORD $0x4e76ceb3 // fmla v19.2d, v21.2d, v22.2d
 	WORD $0x4ee1d695 // fsub v21.2d, v20.2d, v1.2d
 	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
 	WORD $0x4e75d433 // fadd v19.2d, v1.2d, v21.2d
@@ -4166,23 +4314,23 @@ TEXT ·neonSoftplusScale(SB), NOSPLIT, $0-76
 	FMOVQ 0(R2), F0
 	FMOVQ 48(R2), F1
 	FMOVQ 16(R2), F2
-	FMOVQ 368(R2), F3
-	FMOVQ 208(R2), F4
-	FMOVQ 96(R2), F5
-	FMOVQ 224(R2), F6
-	FMOVQ 240(R2), F7
-	FMOVQ 256(R2), F8
-	FMOVQ 272(R2), F9
-	FMOVQ 288(R2), F10
-	FMOVQ 304(R2), F11
-	FMOVQ 320(R2), F12
-	FMOVQ 336(R2), F13
-	FMOVQ 112(R2), F14
-	FMOVQ 448(R2), F15
-	FMOVQ 464(R2), F16
-	FMOVQ 480(R2), F17
-	FMOVQ 496(R2), F18
-	FMOVQ 512(R2), F19
+	FMOVQ 640(R2), F3
+	FMOVQ 480(R2), F4
+	FMOVQ 368(R2), F5
+	FMOVQ 496(R2), F6
+	FMOVQ 512(R2), F7
+	FMOVQ 528(R2), F8
+	FMOVQ 544(R2), F9
+	FMOVQ 560(R2), F10
+	FMOVQ 576(R2), F11
+	FMOVQ 592(R2), F12
+	FMOVQ 608(R2), F13
+	FMOVQ 384(R2), F14
+	FMOVQ 704(R2), F15
+	FMOVQ 720(R2), F16
+	FMOVQ 736(R2), F17
+	FMOVQ 752(R2), F18
+	FMOVQ 768(R2), F19
 	MOVD $floor+72(FP), R3
 	VLD1R (R3), [V20.S4]
 
@@ -4233,13 +4381,13 @@ lanes:
 	WORD $0x4e21f6d8 // fmax v24.4s, v22.4s, v1.4s
 	WORD $0x4e34d719 // fadd v25.4s, v24.4s, v20.4s
 	WORD $0x4e39d6f8 // fadd v24.4s, v23.4s, v25.4s
-	WORD $0x6ea1e6d7 // fcmgt v23.4s, v22.4s, v1.4s
-	WORD $0x6e751c17 // bsl v23.16b, v0.16b, v21.16b
-	WORD $0x4e20d6b6 // fadd v22.4s, v21.4s, v0.4s
-	WORD $0x6e38ded5 // fmul v21.4s, v22.4s, v24.4s
-	WORD $0x6e35fef6 // fdiv v22.4s, v23.4s, v21.4s
+	WORD $0x4e20d6b7 // fadd v23.4s, v21.4s, v0.4s
+	WORD $0x6ea1e6d9 // fcmgt v25.4s, v22.4s, v1.4s
+	WORD $0x6e38def6 // fmul v22.4s, v23.4s, v24.4s
+	WORD $0x6e751c19 // bsl v25.16b, v0.16b, v21.16b
+	WORD $0x6e36ff35 // fdiv v21.4s, v25.4s, v22.4s
 	WORD $0x3ca16898 // str q24, [x4, x1]
-	WORD $0x3ca168b6 // str q22, [x5, x1]
+	WORD $0x3ca168b5 // str q21, [x5, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -4309,18 +4457,18 @@ TEXT ·neonTanh(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R4
 	MOVD slope+24(FP), R5
 	FMOVQ 0(R2), F0
-	FMOVQ 96(R2), F1
+	FMOVQ 368(R2), F1
 	FMOVQ 16(R2), F2
-	FMOVQ 816(R2), F3
-	FMOVQ 208(R2), F4
-	FMOVQ 240(R2), F5
-	FMOVQ 256(R2), F6
-	FMOVQ 272(R2), F7
-	FMOVQ 288(R2), F8
-	FMOVQ 304(R2), F9
-	FMOVQ 320(R2), F10
-	FMOVQ 336(R2), F11
-	FMOVQ 112(R2), F12
+	FMOVQ 1088(R2), F3
+	FMOVQ 480(R2), F4
+	FMOVQ 512(R2), F5
+	FMOVQ 528(R2), F6
+	FMOVQ 544(R2), F7
+	FMOVQ 560(R2), F8
+	FMOVQ 576(R2), F9
+	FMOVQ 592(R2), F10
+	FMOVQ 608(R2), F11
+	FMOVQ 384(R2), F12
 
 feature:
 	MOVD ZR, R1
@@ -4377,19 +4525,19 @@ TEXT ·neonWaves(SB), NOSPLIT, $0-104
 	MOVD frequency+56(FP), R7
 	MOVD phase+80(FP), R8
 	FMOVQ 0(R2), F0
-	FMOVQ 208(R2), F1
-	FMOVQ 1584(R2), F2
-	FMOVQ 1600(R2), F3
-	FMOVQ 1616(R2), F4
-	FMOVQ 1632(R2), F5
-	FMOVQ 288(R2), F6
-	FMOVQ 1648(R2), F7
-	FMOVQ 1664(R2), F8
-	FMOVQ 1680(R2), F9
-	FMOVQ 1696(R2), F10
-	FMOVQ 320(R2), F11
-	FMOVQ 560(R2), F12
-	FMOVQ 1712(R2), F13
+	FMOVQ 480(R2), F1
+	FMOVQ 1808(R2), F2
+	FMOVQ 1824(R2), F3
+	FMOVQ 1840(R2), F4
+	FMOVQ 1856(R2), F5
+	FMOVQ 1872(R2), F6
+	FMOVQ 1888(R2), F7
+	FMOVQ 560(R2), F8
+	FMOVQ 1904(R2), F9
+	FMOVQ 1920(R2), F10
+	FMOVQ 592(R2), F11
+	FMOVQ 848(R2), F12
+	FMOVQ 1936(R2), F13
 
 feature:
 	MOVD ZR, R1
@@ -4409,27 +4557,27 @@ lanes:
 	VMOV V5.B16, V17.B16
 	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
 	VMOV V6.B16, V16.B16
-	WORD $0x4e31cdf0 // fmla v16.4s, v15.4s, v17.4s
-	VMOV V7.B16, V17.B16
+	WORD $0x4e27cdf0 // fmla v16.4s, v15.4s, v7.4s
+	VMOV V8.B16, V18.B16
+	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
+	VMOV V9.B16, V17.B16
 	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
-	VMOV V0.B16, V16.B16
-	WORD $0x4e31cdf0 // fmla v16.4s, v15.4s, v17.4s
-	WORD $0x6e30ddd1 // fmul v17.4s, v14.4s, v16.4s
-	VMOV V8.B16, V14.B16
-	WORD $0x4e29cdee // fmla v14.4s, v15.4s, v9.4s
 	VMOV V10.B16, V16.B16
-	WORD $0x4e2ecdf0 // fmla v16.4s, v15.4s, v14.4s
-	VMOV V11.B16, V14.B16
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
+	WORD $0x4e32cdf0 // fmla v16.4s, v15.4s, v18.4s
+	VMOV V11.B16, V18.B16
+	WORD $0x4e31cdf2 // fmla v18.4s, v15.4s, v17.4s
+	VMOV V0.B16, V17.B16
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
 	VMOV V12.B16, V16.B16
-	WORD $0x4e2ecdf0 // fmla v16.4s, v15.4s, v14.4s
+	WORD $0x4e32cdf0 // fmla v16.4s, v15.4s, v18.4s
+	WORD $0x6e31ddd2 // fmul v18.4s, v14.4s, v17.4s
 	VMOV V0.B16, V14.B16
 	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	WORD $0x4e31d62f // fadd v15.4s, v17.4s, v17.4s
+	WORD $0x4e32d64f // fadd v15.4s, v18.4s, v18.4s
 	WORD $0x6e2eddf0 // fmul v16.4s, v15.4s, v14.4s
-	WORD $0x4e31d62e // fadd v14.4s, v17.4s, v17.4s
+	WORD $0x4e32d64e // fadd v14.4s, v18.4s, v18.4s
 	VMOV V0.B16, V15.B16
-	WORD $0x4eb1cdcf // fmls v15.4s, v14.4s, v17.4s
+	WORD $0x4eb2cdcf // fmls v15.4s, v14.4s, v18.4s
 	WORD $0x6e2dde0e // fmul v14.4s, v16.4s, v13.4s
 	WORD $0x3ca1688f // str q15, [x4, x1]
 	WORD $0x3ca168ae // str q14, [x5, x1]
@@ -4483,19 +4631,19 @@ TEXT ·neonWhiten(SB), NOSPLIT, $0-104
 	MOVD variance+72(FP), R7
 	MOVD known+96(FP), R8
 	FMOVQ 0(R2), F0
-	FMOVQ 96(R2), F1
-	FMOVQ 384(R2), F2
-	FMOVQ 400(R2), F3
-	FMOVQ 416(R2), F4
-	FMOVQ 432(R2), F5
-	FMOVQ 448(R2), F6
-	FMOVQ 464(R2), F7
-	FMOVQ 480(R2), F8
-	FMOVQ 496(R2), F9
-	FMOVQ 512(R2), F10
-	FMOVQ 528(R2), F11
-	FMOVQ 112(R2), F12
-	FMOVQ 544(R2), F13
+	FMOVQ 368(R2), F1
+	FMOVQ 656(R2), F2
+	FMOVQ 672(R2), F3
+	FMOVQ 688(R2), F4
+	FMOVQ 704(R2), F5
+	FMOVQ 720(R2), F6
+	FMOVQ 736(R2), F7
+	FMOVQ 752(R2), F8
+	FMOVQ 768(R2), F9
+	FMOVQ 784(R2), F10
+	FMOVQ 800(R2), F11
+	FMOVQ 384(R2), F12
+	FMOVQ 816(R2), F13
 
 feature:
 	MOVD ZR, R1
@@ -4504,43 +4652,43 @@ lanes:
 	WORD $0x3ce168ee // ldr q14, [x7, x1]
 	WORD $0x6ea1f9cf // fsqrt v15.4s, v14.4s
 	WORD $0x6e2ffc0e // fdiv v14.4s, v0.4s, v15.4s
-	WORD $0x3ce168af // ldr q15, [x5, x1]
-	WORD $0x6e2eddf0 // fmul v16.4s, v15.4s, v14.4s
-	WORD $0x3ce1690f // ldr q15, [x8, x1]
-	WORD $0x6e2fde11 // fmul v17.4s, v16.4s, v15.4s
-	WORD $0x3ce1688f // ldr q15, [x4, x1]
+	WORD $0x4ea285cf // add v15.4s, v14.4s, v2.4s
+	WORD $0x4e231df0 // and v16.16b, v15.16b, v3.16b
+	WORD $0x4ea48611 // add v17.4s, v16.4s, v4.4s
+	WORD $0x4ea0d630 // fsub v16.4s, v17.4s, v0.4s
+	WORD $0x4e21d611 // fadd v17.4s, v16.4s, v1.4s
+	WORD $0x6e31fe12 // fdiv v18.4s, v16.4s, v17.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
+	VMOV V5.B16, V17.B16
+	WORD $0x4e26ce11 // fmla v17.4s, v16.4s, v6.4s
+	VMOV V7.B16, V19.B16
+	WORD $0x4e31ce13 // fmla v19.4s, v16.4s, v17.4s
+	VMOV V8.B16, V17.B16
+	WORD $0x4e33ce11 // fmla v17.4s, v16.4s, v19.4s
+	VMOV V9.B16, V19.B16
+	WORD $0x4e31ce13 // fmla v19.4s, v16.4s, v17.4s
+	WORD $0x3ce168b1 // ldr q17, [x5, x1]
+	WORD $0x6e2ede34 // fmul v20.4s, v17.4s, v14.4s
+	VMOV V1.B16, V17.B16
+	WORD $0x4e33ce11 // fmla v17.4s, v16.4s, v19.4s
 	WORD $0x3ce16910 // ldr q16, [x8, x1]
-	WORD $0x4ea285d2 // add v18.4s, v14.4s, v2.4s
-	VUSHR $23, V18.S4, V19.S4
-	WORD $0x6ea38674 // sub v20.4s, v19.4s, v3.4s
-	WORD $0x4e21da93 // scvtf v19.4s, v20.4s
-	WORD $0x4e241e54 // and v20.16b, v18.16b, v4.16b
-	WORD $0x4ea58692 // add v18.4s, v20.4s, v5.4s
-	WORD $0x4ea0d654 // fsub v20.4s, v18.4s, v0.4s
-	WORD $0x4e21d692 // fadd v18.4s, v20.4s, v1.4s
-	WORD $0x6e32fe95 // fdiv v21.4s, v20.4s, v18.4s
-	WORD $0x6e35deb2 // fmul v18.4s, v21.4s, v21.4s
-	VMOV V6.B16, V20.B16
-	WORD $0x4e27ce54 // fmla v20.4s, v18.4s, v7.4s
-	VMOV V8.B16, V22.B16
-	WORD $0x4e34ce56 // fmla v22.4s, v18.4s, v20.4s
-	VMOV V9.B16, V20.B16
-	WORD $0x4e36ce54 // fmla v20.4s, v18.4s, v22.4s
-	VMOV V10.B16, V22.B16
-	WORD $0x4e34ce56 // fmla v22.4s, v18.4s, v20.4s
-	VMOV V1.B16, V20.B16
-	WORD $0x4e36ce54 // fmla v20.4s, v18.4s, v22.4s
-	WORD $0x6e34deb2 // fmul v18.4s, v21.4s, v20.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x6e31dd93 // fmul v19.4s, v12.4s, v17.4s
-	WORD $0x4eb1ce72 // fmls v18.4s, v19.4s, v17.4s
-	WORD $0x4eadd653 // fsub v19.4s, v18.4s, v13.4s
-	WORD $0x4e33ce0f // fmla v15.4s, v16.4s, v19.4s
-	WORD $0x3ca1688f // str q15, [x4, x1]
-	WORD $0x3ce1690f // ldr q15, [x8, x1]
-	WORD $0x6e2fddd0 // fmul v16.4s, v14.4s, v15.4s
-	WORD $0x3ca168b1 // str q17, [x5, x1]
-	WORD $0x3ca168d0 // str q16, [x6, x1]
+	VUSHR $23, V15.S4, V19.S4
+	WORD $0x6e30de8f // fmul v15.4s, v20.4s, v16.4s
+	WORD $0x6eaa8670 // sub v16.4s, v19.4s, v10.4s
+	WORD $0x6e31de53 // fmul v19.4s, v18.4s, v17.4s
+	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
+	WORD $0x4e2bce33 // fmla v19.4s, v17.4s, v11.4s
+	WORD $0x6e2fdd90 // fmul v16.4s, v12.4s, v15.4s
+	WORD $0x4eafce13 // fmls v19.4s, v16.4s, v15.4s
+	WORD $0x3ce16890 // ldr q16, [x4, x1]
+	WORD $0x3ce16911 // ldr q17, [x8, x1]
+	WORD $0x4eadd672 // fsub v18.4s, v19.4s, v13.4s
+	WORD $0x4e32ce30 // fmla v16.4s, v17.4s, v18.4s
+	WORD $0x3ca16890 // str q16, [x4, x1]
+	WORD $0x3ce16910 // ldr q16, [x8, x1]
+	WORD $0x6e30ddd1 // fmul v17.4s, v14.4s, v16.4s
+	WORD $0x3ca168af // str q15, [x5, x1]
+	WORD $0x3ca168d1 // str q17, [x6, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes
@@ -4560,212 +4708,240 @@ DATA constants<>+32(SB)/8, $0x0da242600da24260
 DATA constants<>+40(SB)/8, $0x0da242600da24260
 DATA constants<>+48(SB)/8, $0x0000000000000000
 DATA constants<>+56(SB)/8, $0x0000000000000000
-DATA constants<>+64(SB)/8, $0xce6e6b28ce6e6b28
-DATA constants<>+72(SB)/8, $0xce6e6b28ce6e6b28
-DATA constants<>+80(SB)/8, $0x4e6e6b284e6e6b28
-DATA constants<>+88(SB)/8, $0x4e6e6b284e6e6b28
-DATA constants<>+96(SB)/8, $0x4000000040000000
-DATA constants<>+104(SB)/8, $0x4000000040000000
-DATA constants<>+112(SB)/8, $0x3f0000003f000000
-DATA constants<>+120(SB)/8, $0x3f0000003f000000
-DATA constants<>+128(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+136(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+144(SB)/8, $0x4eb2d05e4eb2d05e
-DATA constants<>+152(SB)/8, $0x4eb2d05e4eb2d05e
-DATA constants<>+160(SB)/8, $0x85ebca6b85ebca6b
-DATA constants<>+168(SB)/8, $0x85ebca6b85ebca6b
-DATA constants<>+176(SB)/8, $0xc2b2ae35c2b2ae35
-DATA constants<>+184(SB)/8, $0xc2b2ae35c2b2ae35
-DATA constants<>+192(SB)/8, $0x3380000033800000
-DATA constants<>+200(SB)/8, $0x3380000033800000
-DATA constants<>+208(SB)/8, $0x4b4000004b400000
-DATA constants<>+216(SB)/8, $0x4b4000004b400000
-DATA constants<>+224(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+232(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+240(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+248(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+256(SB)/8, $0x3f3180003f318000
-DATA constants<>+264(SB)/8, $0x3f3180003f318000
-DATA constants<>+272(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+280(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+288(SB)/8, $0x3c0888893c088889
-DATA constants<>+296(SB)/8, $0x3c0888893c088889
-DATA constants<>+304(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+312(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+320(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+328(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+336(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+344(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+352(SB)/8, $0x41a0000041a00000
-DATA constants<>+360(SB)/8, $0x41a0000041a00000
-DATA constants<>+368(SB)/8, $0xc2200000c2200000
-DATA constants<>+376(SB)/8, $0xc2200000c2200000
-DATA constants<>+384(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+392(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+400(SB)/8, $0x0000007f0000007f
-DATA constants<>+408(SB)/8, $0x0000007f0000007f
-DATA constants<>+416(SB)/8, $0x007fffff007fffff
-DATA constants<>+424(SB)/8, $0x007fffff007fffff
-DATA constants<>+432(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+440(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+448(SB)/8, $0x3e638e393e638e39
-DATA constants<>+456(SB)/8, $0x3e638e393e638e39
-DATA constants<>+464(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA constants<>+472(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA constants<>+480(SB)/8, $0x3e9249253e924925
-DATA constants<>+488(SB)/8, $0x3e9249253e924925
-DATA constants<>+496(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+504(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+512(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+520(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+528(SB)/8, $0x3f3172183f317218
-DATA constants<>+536(SB)/8, $0x3f3172183f317218
-DATA constants<>+544(SB)/8, $0x3f6b3f8e3f6b3f8e
-DATA constants<>+552(SB)/8, $0x3f6b3f8e3f6b3f8e
-DATA constants<>+560(SB)/8, $0xbf000000bf000000
-DATA constants<>+568(SB)/8, $0xbf000000bf000000
-DATA constants<>+576(SB)/8, $0x3e8000003e800000
-DATA constants<>+584(SB)/8, $0x3e8000003e800000
-DATA constants<>+592(SB)/8, $0xbf800000bf800000
-DATA constants<>+600(SB)/8, $0xbf800000bf800000
-DATA constants<>+608(SB)/8, $0xbe5289a1be5289a1
-DATA constants<>+616(SB)/8, $0xbe5289a1be5289a1
-DATA constants<>+624(SB)/8, $0x3d4dfcb23d4dfcb2
-DATA constants<>+632(SB)/8, $0x3d4dfcb23d4dfcb2
-DATA constants<>+640(SB)/8, $0x3e7a55f93e7a55f9
-DATA constants<>+648(SB)/8, $0x3e7a55f93e7a55f9
-DATA constants<>+656(SB)/8, $0xbdabbbb3bdabbbb3
-DATA constants<>+664(SB)/8, $0xbdabbbb3bdabbbb3
-DATA constants<>+672(SB)/8, $0x3e25cdbf3e25cdbf
-DATA constants<>+680(SB)/8, $0x3e25cdbf3e25cdbf
-DATA constants<>+688(SB)/8, $0x3e16b0563e16b056
-DATA constants<>+696(SB)/8, $0x3e16b0563e16b056
-DATA constants<>+704(SB)/8, $0x3e51923b3e51923b
-DATA constants<>+712(SB)/8, $0x3e51923b3e51923b
-DATA constants<>+720(SB)/8, $0x3e6fe62b3e6fe62b
-DATA constants<>+728(SB)/8, $0x3e6fe62b3e6fe62b
-DATA constants<>+736(SB)/8, $0x3e8000523e800052
-DATA constants<>+744(SB)/8, $0x3e8000523e800052
-DATA constants<>+752(SB)/8, $0x3e7fffff3e7fffff
-DATA constants<>+760(SB)/8, $0x3e7fffff3e7fffff
-DATA constants<>+768(SB)/8, $0x40206c9940206c99
-DATA constants<>+776(SB)/8, $0x40206c9940206c99
-DATA constants<>+784(SB)/8, $0x3d4ccccd3d4ccccd
-DATA constants<>+792(SB)/8, $0x3d4ccccd3d4ccccd
-DATA constants<>+800(SB)/8, $0x401cc471401cc471
-DATA constants<>+808(SB)/8, $0x401cc471401cc471
-DATA constants<>+816(SB)/8, $0x4220000042200000
-DATA constants<>+824(SB)/8, $0x4220000042200000
-DATA constants<>+832(SB)/8, $0x3ba3d70a3ba3d70a
-DATA constants<>+840(SB)/8, $0x3ba3d70a3ba3d70a
-DATA constants<>+848(SB)/8, $0x8000000000000000
-DATA constants<>+856(SB)/8, $0x8000000000000000
-DATA constants<>+864(SB)/8, $0x3ff0000000000000
-DATA constants<>+872(SB)/8, $0x3ff0000000000000
-DATA constants<>+880(SB)/8, $0x41cdcd6500000000
-DATA constants<>+888(SB)/8, $0x41cdcd6500000000
-DATA constants<>+896(SB)/8, $0xc086200000000000
-DATA constants<>+904(SB)/8, $0xc086200000000000
-DATA constants<>+912(SB)/8, $0x4338000000000000
-DATA constants<>+920(SB)/8, $0x4338000000000000
-DATA constants<>+928(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+936(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+944(SB)/8, $0x3fe62e42fee00000
-DATA constants<>+952(SB)/8, $0x3fe62e42fee00000
-DATA constants<>+960(SB)/8, $0x3dea39ef35793c76
-DATA constants<>+968(SB)/8, $0x3dea39ef35793c76
-DATA constants<>+976(SB)/8, $0x3efa019b9149a41c
-DATA constants<>+984(SB)/8, $0x3efa019b9149a41c
-DATA constants<>+992(SB)/8, $0x3e928917c89a43a7
-DATA constants<>+1000(SB)/8, $0x3e928917c89a43a7
-DATA constants<>+1008(SB)/8, $0x3f56c16c17889ef1
-DATA constants<>+1016(SB)/8, $0x3f56c16c17889ef1
-DATA constants<>+1024(SB)/8, $0x3fa5555555553d68
-DATA constants<>+1032(SB)/8, $0x3fa5555555553d68
-DATA constants<>+1040(SB)/8, $0x3fe0000000000001
-DATA constants<>+1048(SB)/8, $0x3fe0000000000001
-DATA constants<>+1056(SB)/8, $0x3ec71de0db2f6b19
-DATA constants<>+1064(SB)/8, $0x3ec71de0db2f6b19
-DATA constants<>+1072(SB)/8, $0x3e5af389ecfc4b9c
-DATA constants<>+1080(SB)/8, $0x3e5af389ecfc4b9c
-DATA constants<>+1088(SB)/8, $0x3f2a01a01a7c2efe
-DATA constants<>+1096(SB)/8, $0x3f2a01a01a7c2efe
-DATA constants<>+1104(SB)/8, $0x3f811111111109b5
-DATA constants<>+1112(SB)/8, $0x3f811111111109b5
-DATA constants<>+1120(SB)/8, $0x3fc5555555555556
-DATA constants<>+1128(SB)/8, $0x3fc5555555555556
-DATA constants<>+1136(SB)/8, $0x3fe0000000000000
-DATA constants<>+1144(SB)/8, $0x3fe0000000000000
-DATA constants<>+1152(SB)/8, $0x4000000000000000
-DATA constants<>+1160(SB)/8, $0x4000000000000000
-DATA constants<>+1168(SB)/8, $0x3ee4f8b588e368f1
-DATA constants<>+1176(SB)/8, $0x3ee4f8b588e368f1
-DATA constants<>+1184(SB)/8, $0x4086200000000000
-DATA constants<>+1192(SB)/8, $0x4086200000000000
-DATA constants<>+1200(SB)/8, $0x4014000000000000
-DATA constants<>+1208(SB)/8, $0x4014000000000000
-DATA constants<>+1216(SB)/8, $0x4010000000000000
-DATA constants<>+1224(SB)/8, $0x4010000000000000
-DATA constants<>+1232(SB)/8, $0xab2bff2ee48e0530
-DATA constants<>+1240(SB)/8, $0xab2bff2ee48e0530
-DATA constants<>+1248(SB)/8, $0xbfe0000000000000
-DATA constants<>+1256(SB)/8, $0xbfe0000000000000
-DATA constants<>+1264(SB)/8, $0x3f066f99ce675d77
-DATA constants<>+1272(SB)/8, $0x3f066f99ce675d77
-DATA constants<>+1280(SB)/8, $0x3ebb50a40a3501a1
-DATA constants<>+1288(SB)/8, $0x3ebb50a40a3501a1
-DATA constants<>+1296(SB)/8, $0x3f42177f05e5553c
-DATA constants<>+1304(SB)/8, $0x3f42177f05e5553c
-DATA constants<>+1312(SB)/8, $0x3f728337af0db24b
-DATA constants<>+1320(SB)/8, $0x3f728337af0db24b
-DATA constants<>+1328(SB)/8, $0x3f9a47373fafdf87
-DATA constants<>+1336(SB)/8, $0x3f9a47373fafdf87
-DATA constants<>+1344(SB)/8, $0x3fbabac7863c1944
-DATA constants<>+1352(SB)/8, $0x3fbabac7863c1944
-DATA constants<>+1360(SB)/8, $0x3fd37a975e7481f0
-DATA constants<>+1368(SB)/8, $0x3fd37a975e7481f0
-DATA constants<>+1376(SB)/8, $0x3fe3af6cf562e9a7
-DATA constants<>+1384(SB)/8, $0x3fe3af6cf562e9a7
-DATA constants<>+1392(SB)/8, $0x3fe9439b5e041358
-DATA constants<>+1400(SB)/8, $0x3fe9439b5e041358
-DATA constants<>+1408(SB)/8, $0x3f1c1e893d1f6174
-DATA constants<>+1416(SB)/8, $0x3f1c1e893d1f6174
-DATA constants<>+1424(SB)/8, $0x3ed11dfcdebf11a1
-DATA constants<>+1432(SB)/8, $0x3ed11dfcdebf11a1
-DATA constants<>+1440(SB)/8, $0x3f56bdd63775737b
-DATA constants<>+1448(SB)/8, $0x3f56bdd63775737b
-DATA constants<>+1456(SB)/8, $0x3f876bf7850dc3a1
-DATA constants<>+1464(SB)/8, $0x3f876bf7850dc3a1
-DATA constants<>+1472(SB)/8, $0x3fb0d1d238e41639
-DATA constants<>+1480(SB)/8, $0x3fb0d1d238e41639
-DATA constants<>+1488(SB)/8, $0x3fd1762d79731696
-DATA constants<>+1496(SB)/8, $0x3fd1762d79731696
-DATA constants<>+1504(SB)/8, $0x3fea6261fce44272
-DATA constants<>+1512(SB)/8, $0x3fea6261fce44272
-DATA constants<>+1520(SB)/8, $0x3ffc8394ca37dec5
-DATA constants<>+1528(SB)/8, $0x3ffc8394ca37dec5
-DATA constants<>+1536(SB)/8, $0x400503b6425e6fc4
-DATA constants<>+1544(SB)/8, $0x400503b6425e6fc4
-DATA constants<>+1552(SB)/8, $0x400303defbf71733
-DATA constants<>+1560(SB)/8, $0x400303defbf71733
-DATA constants<>+1568(SB)/8, $0x3fd9884533d43651
-DATA constants<>+1576(SB)/8, $0x3fd9884533d43651
-DATA constants<>+1584(SB)/8, $0x40490fdb40490fdb
-DATA constants<>+1592(SB)/8, $0x40490fdb40490fdb
-DATA constants<>+1600(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+1608(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+1616(SB)/8, $0xb2d7322bb2d7322b
-DATA constants<>+1624(SB)/8, $0xb2d7322bb2d7322b
-DATA constants<>+1632(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+1640(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+1648(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+1656(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+1664(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+1672(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+1680(SB)/8, $0xb493f27eb493f27e
-DATA constants<>+1688(SB)/8, $0xb493f27eb493f27e
-DATA constants<>+1696(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+1704(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+1712(SB)/8, $0xc0c90fdbc0c90fdb
-DATA constants<>+1720(SB)/8, $0xc0c90fdbc0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $1728
+DATA constants<>+64(SB)/8, $0x3ff0000000000000
+DATA constants<>+72(SB)/8, $0x3ff0000000000000
+DATA constants<>+80(SB)/8, $0x8000000000000000
+DATA constants<>+88(SB)/8, $0x8000000000000000
+DATA constants<>+96(SB)/8, $0x00095f619980c433
+DATA constants<>+104(SB)/8, $0x00095f619980c433
+DATA constants<>+112(SB)/8, $0x3fc1111111111111
+DATA constants<>+120(SB)/8, $0x3fc1111111111111
+DATA constants<>+128(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+136(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+144(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+152(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+160(SB)/8, $0x3fb8618618618618
+DATA constants<>+168(SB)/8, $0x3fb8618618618618
+DATA constants<>+176(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+184(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+192(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+200(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+208(SB)/8, $0x3fd2492492492492
+DATA constants<>+216(SB)/8, $0x3fd2492492492492
+DATA constants<>+224(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+232(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+240(SB)/8, $0x3fe5555555555555
+DATA constants<>+248(SB)/8, $0x3fe5555555555555
+DATA constants<>+256(SB)/8, $0x3fd999999999999a
+DATA constants<>+264(SB)/8, $0x3fd999999999999a
+DATA constants<>+272(SB)/8, $0x4330000000000000
+DATA constants<>+280(SB)/8, $0x4330000000000000
+DATA constants<>+288(SB)/8, $0x43300000000003ff
+DATA constants<>+296(SB)/8, $0x43300000000003ff
+DATA constants<>+304(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+312(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+320(SB)/8, $0x4000000000000000
+DATA constants<>+328(SB)/8, $0x4000000000000000
+DATA constants<>+336(SB)/8, $0xce6e6b28ce6e6b28
+DATA constants<>+344(SB)/8, $0xce6e6b28ce6e6b28
+DATA constants<>+352(SB)/8, $0x4e6e6b284e6e6b28
+DATA constants<>+360(SB)/8, $0x4e6e6b284e6e6b28
+DATA constants<>+368(SB)/8, $0x4000000040000000
+DATA constants<>+376(SB)/8, $0x4000000040000000
+DATA constants<>+384(SB)/8, $0x3f0000003f000000
+DATA constants<>+392(SB)/8, $0x3f0000003f000000
+DATA constants<>+400(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+408(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+416(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+424(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+432(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+440(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+448(SB)/8, $0x3380000033800000
+DATA constants<>+456(SB)/8, $0x3380000033800000
+DATA constants<>+464(SB)/8, $0x4eb2d05e4eb2d05e
+DATA constants<>+472(SB)/8, $0x4eb2d05e4eb2d05e
+DATA constants<>+480(SB)/8, $0x4b4000004b400000
+DATA constants<>+488(SB)/8, $0x4b4000004b400000
+DATA constants<>+496(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+504(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+512(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+520(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+528(SB)/8, $0x3f3180003f318000
+DATA constants<>+536(SB)/8, $0x3f3180003f318000
+DATA constants<>+544(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+552(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+560(SB)/8, $0x3c0888893c088889
+DATA constants<>+568(SB)/8, $0x3c0888893c088889
+DATA constants<>+576(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+584(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+592(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+600(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+608(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+616(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+624(SB)/8, $0x41a0000041a00000
+DATA constants<>+632(SB)/8, $0x41a0000041a00000
+DATA constants<>+640(SB)/8, $0xc2200000c2200000
+DATA constants<>+648(SB)/8, $0xc2200000c2200000
+DATA constants<>+656(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+664(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+672(SB)/8, $0x007fffff007fffff
+DATA constants<>+680(SB)/8, $0x007fffff007fffff
+DATA constants<>+688(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+696(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+704(SB)/8, $0x3e638e393e638e39
+DATA constants<>+712(SB)/8, $0x3e638e393e638e39
+DATA constants<>+720(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA constants<>+728(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA constants<>+736(SB)/8, $0x3e9249253e924925
+DATA constants<>+744(SB)/8, $0x3e9249253e924925
+DATA constants<>+752(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+760(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+768(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+776(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+784(SB)/8, $0x0000007f0000007f
+DATA constants<>+792(SB)/8, $0x0000007f0000007f
+DATA constants<>+800(SB)/8, $0x3f3172183f317218
+DATA constants<>+808(SB)/8, $0x3f3172183f317218
+DATA constants<>+816(SB)/8, $0x3f6b3f8e3f6b3f8e
+DATA constants<>+824(SB)/8, $0x3f6b3f8e3f6b3f8e
+DATA constants<>+832(SB)/8, $0x3e8000003e800000
+DATA constants<>+840(SB)/8, $0x3e8000003e800000
+DATA constants<>+848(SB)/8, $0xbf000000bf000000
+DATA constants<>+856(SB)/8, $0xbf000000bf000000
+DATA constants<>+864(SB)/8, $0xbe5289a1be5289a1
+DATA constants<>+872(SB)/8, $0xbe5289a1be5289a1
+DATA constants<>+880(SB)/8, $0x3d4dfcb23d4dfcb2
+DATA constants<>+888(SB)/8, $0x3d4dfcb23d4dfcb2
+DATA constants<>+896(SB)/8, $0x3e7a55f93e7a55f9
+DATA constants<>+904(SB)/8, $0x3e7a55f93e7a55f9
+DATA constants<>+912(SB)/8, $0xbdabbbb3bdabbbb3
+DATA constants<>+920(SB)/8, $0xbdabbbb3bdabbbb3
+DATA constants<>+928(SB)/8, $0x3e25cdbf3e25cdbf
+DATA constants<>+936(SB)/8, $0x3e25cdbf3e25cdbf
+DATA constants<>+944(SB)/8, $0x3e16b0563e16b056
+DATA constants<>+952(SB)/8, $0x3e16b0563e16b056
+DATA constants<>+960(SB)/8, $0x3e51923b3e51923b
+DATA constants<>+968(SB)/8, $0x3e51923b3e51923b
+DATA constants<>+976(SB)/8, $0x3e6fe62b3e6fe62b
+DATA constants<>+984(SB)/8, $0x3e6fe62b3e6fe62b
+DATA constants<>+992(SB)/8, $0x3e8000523e800052
+DATA constants<>+1000(SB)/8, $0x3e8000523e800052
+DATA constants<>+1008(SB)/8, $0x3e7fffff3e7fffff
+DATA constants<>+1016(SB)/8, $0x3e7fffff3e7fffff
+DATA constants<>+1024(SB)/8, $0x40206c9940206c99
+DATA constants<>+1032(SB)/8, $0x40206c9940206c99
+DATA constants<>+1040(SB)/8, $0x3d4ccccd3d4ccccd
+DATA constants<>+1048(SB)/8, $0x3d4ccccd3d4ccccd
+DATA constants<>+1056(SB)/8, $0xbf800000bf800000
+DATA constants<>+1064(SB)/8, $0xbf800000bf800000
+DATA constants<>+1072(SB)/8, $0x401cc471401cc471
+DATA constants<>+1080(SB)/8, $0x401cc471401cc471
+DATA constants<>+1088(SB)/8, $0x4220000042200000
+DATA constants<>+1096(SB)/8, $0x4220000042200000
+DATA constants<>+1104(SB)/8, $0x3ba3d70a3ba3d70a
+DATA constants<>+1112(SB)/8, $0x3ba3d70a3ba3d70a
+DATA constants<>+1120(SB)/8, $0x41cdcd6500000000
+DATA constants<>+1128(SB)/8, $0x41cdcd6500000000
+DATA constants<>+1136(SB)/8, $0xc086200000000000
+DATA constants<>+1144(SB)/8, $0xc086200000000000
+DATA constants<>+1152(SB)/8, $0x4338000000000000
+DATA constants<>+1160(SB)/8, $0x4338000000000000
+DATA constants<>+1168(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1176(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1184(SB)/8, $0x3fe62e42fee00000
+DATA constants<>+1192(SB)/8, $0x3fe62e42fee00000
+DATA constants<>+1200(SB)/8, $0x3dea39ef35793c76
+DATA constants<>+1208(SB)/8, $0x3dea39ef35793c76
+DATA constants<>+1216(SB)/8, $0x3efa019b9149a41c
+DATA constants<>+1224(SB)/8, $0x3efa019b9149a41c
+DATA constants<>+1232(SB)/8, $0x3e928917c89a43a7
+DATA constants<>+1240(SB)/8, $0x3e928917c89a43a7
+DATA constants<>+1248(SB)/8, $0x3ec71de0db2f6b19
+DATA constants<>+1256(SB)/8, $0x3ec71de0db2f6b19
+DATA constants<>+1264(SB)/8, $0x3e5af389ecfc4b9c
+DATA constants<>+1272(SB)/8, $0x3e5af389ecfc4b9c
+DATA constants<>+1280(SB)/8, $0x3f56c16c17889ef1
+DATA constants<>+1288(SB)/8, $0x3f56c16c17889ef1
+DATA constants<>+1296(SB)/8, $0x3f2a01a01a7c2efe
+DATA constants<>+1304(SB)/8, $0x3f2a01a01a7c2efe
+DATA constants<>+1312(SB)/8, $0x3fa5555555553d68
+DATA constants<>+1320(SB)/8, $0x3fa5555555553d68
+DATA constants<>+1328(SB)/8, $0x3f811111111109b5
+DATA constants<>+1336(SB)/8, $0x3f811111111109b5
+DATA constants<>+1344(SB)/8, $0x3fe0000000000001
+DATA constants<>+1352(SB)/8, $0x3fe0000000000001
+DATA constants<>+1360(SB)/8, $0x3fc5555555555556
+DATA constants<>+1368(SB)/8, $0x3fc5555555555556
+DATA constants<>+1376(SB)/8, $0x3fe0000000000000
+DATA constants<>+1384(SB)/8, $0x3fe0000000000000
+DATA constants<>+1392(SB)/8, $0x3ee4f8b588e368f1
+DATA constants<>+1400(SB)/8, $0x3ee4f8b588e368f1
+DATA constants<>+1408(SB)/8, $0x4086200000000000
+DATA constants<>+1416(SB)/8, $0x4086200000000000
+DATA constants<>+1424(SB)/8, $0x4014000000000000
+DATA constants<>+1432(SB)/8, $0x4014000000000000
+DATA constants<>+1440(SB)/8, $0x4010000000000000
+DATA constants<>+1448(SB)/8, $0x4010000000000000
+DATA constants<>+1456(SB)/8, $0xab2bff2ee48e0530
+DATA constants<>+1464(SB)/8, $0xab2bff2ee48e0530
+DATA constants<>+1472(SB)/8, $0xbfe0000000000000
+DATA constants<>+1480(SB)/8, $0xbfe0000000000000
+DATA constants<>+1488(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+1496(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+1504(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+1512(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+1520(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+1528(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+1536(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+1544(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+1552(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+1560(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+1568(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+1576(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+1584(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+1592(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+1600(SB)/8, $0x3f728337af0db24b
+DATA constants<>+1608(SB)/8, $0x3f728337af0db24b
+DATA constants<>+1616(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+1624(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+1632(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+1640(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+1648(SB)/8, $0x3fd1762d79731696
+DATA constants<>+1656(SB)/8, $0x3fd1762d79731696
+DATA constants<>+1664(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+1672(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+1680(SB)/8, $0x3fea6261fce44272
+DATA constants<>+1688(SB)/8, $0x3fea6261fce44272
+DATA constants<>+1696(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+1704(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+1712(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+1720(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+1728(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+1736(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+1744(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+1752(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+1760(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+1768(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+1776(SB)/8, $0x400303defbf71733
+DATA constants<>+1784(SB)/8, $0x400303defbf71733
+DATA constants<>+1792(SB)/8, $0x3fd9884533d43651
+DATA constants<>+1800(SB)/8, $0x3fd9884533d43651
+DATA constants<>+1808(SB)/8, $0x40490fdb40490fdb
+DATA constants<>+1816(SB)/8, $0x40490fdb40490fdb
+DATA constants<>+1824(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+1832(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+1840(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+1848(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+1856(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+1864(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+1872(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+1880(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+1888(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+1896(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+1904(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+1912(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+1920(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+1928(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+1936(SB)/8, $0xc0c90fdbc0c90fdb
+DATA constants<>+1944(SB)/8, $0xc0c90fdbc0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1952

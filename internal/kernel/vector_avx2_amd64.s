@@ -6,111 +6,125 @@ DATA constants<>+0(SB)/8, $0x000000003f800000
 DATA constants<>+8(SB)/8, $0x0000000080000000
 DATA constants<>+16(SB)/8, $0x000000000da24260
 DATA constants<>+24(SB)/8, $0x0000000000000000
-DATA constants<>+32(SB)/8, $0x00000000ce6e6b28
-DATA constants<>+40(SB)/8, $0x000000004e6e6b28
-DATA constants<>+48(SB)/8, $0x0000000040000000
-DATA constants<>+56(SB)/8, $0x000000003f000000
-DATA constants<>+64(SB)/8, $0x000000009e3779b9
-DATA constants<>+72(SB)/8, $0x000000004eb2d05e
-DATA constants<>+80(SB)/8, $0x0000000085ebca6b
-DATA constants<>+88(SB)/8, $0x00000000c2b2ae35
-DATA constants<>+96(SB)/8, $0x0000000033800000
-DATA constants<>+104(SB)/8, $0x000000004b400000
-DATA constants<>+112(SB)/8, $0x00000000c1a00000
-DATA constants<>+120(SB)/8, $0x000000003fb8aa3b
-DATA constants<>+128(SB)/8, $0x000000003f318000
-DATA constants<>+136(SB)/8, $0x00000000b95e8083
-DATA constants<>+144(SB)/8, $0x000000003c088889
-DATA constants<>+152(SB)/8, $0x000000003ab60b61
-DATA constants<>+160(SB)/8, $0x000000003d2aaaab
-DATA constants<>+168(SB)/8, $0x000000003e2aaaab
-DATA constants<>+176(SB)/8, $0x0000000041a00000
-DATA constants<>+184(SB)/8, $0x00000000c2200000
-DATA constants<>+192(SB)/8, $0x00000000004afb0d
-DATA constants<>+200(SB)/8, $0x000000000000007f
-DATA constants<>+208(SB)/8, $0x00000000007fffff
-DATA constants<>+216(SB)/8, $0x000000003f3504f3
-DATA constants<>+224(SB)/8, $0x000000003e638e39
-DATA constants<>+232(SB)/8, $0x000000003e3a2e8c
-DATA constants<>+240(SB)/8, $0x000000003e924925
-DATA constants<>+248(SB)/8, $0x000000003ecccccd
-DATA constants<>+256(SB)/8, $0x000000003f2aaaab
-DATA constants<>+264(SB)/8, $0x000000003f317218
-DATA constants<>+272(SB)/8, $0x000000003f6b3f8e
-DATA constants<>+280(SB)/8, $0x00000000bf800000
-DATA constants<>+288(SB)/8, $0x00000000bf000000
-DATA constants<>+296(SB)/8, $0x000000003e800000
-DATA constants<>+304(SB)/8, $0x00000000be5289a1
-DATA constants<>+312(SB)/8, $0x000000003d4dfcb2
-DATA constants<>+320(SB)/8, $0x000000003e7a55f9
-DATA constants<>+328(SB)/8, $0x00000000bdabbbb3
-DATA constants<>+336(SB)/8, $0x000000003e25cdbf
-DATA constants<>+344(SB)/8, $0x000000003e16b056
-DATA constants<>+352(SB)/8, $0x000000003e51923b
-DATA constants<>+360(SB)/8, $0x000000003e6fe62b
-DATA constants<>+368(SB)/8, $0x000000003e800052
-DATA constants<>+376(SB)/8, $0x000000003e7fffff
-DATA constants<>+384(SB)/8, $0x0000000040206c99
-DATA constants<>+392(SB)/8, $0x000000003d4ccccd
-DATA constants<>+400(SB)/8, $0x00000000401cc471
-DATA constants<>+408(SB)/8, $0x0000000042200000
-DATA constants<>+416(SB)/8, $0x000000003ba3d70a
-DATA constants<>+424(SB)/8, $0x8000000000000000
-DATA constants<>+432(SB)/8, $0x3ff0000000000000
-DATA constants<>+440(SB)/8, $0x41cdcd6500000000
-DATA constants<>+448(SB)/8, $0xc086200000000000
-DATA constants<>+456(SB)/8, $0x4338000000000000
-DATA constants<>+464(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+472(SB)/8, $0x3fe62e42fee00000
-DATA constants<>+480(SB)/8, $0x3dea39ef35793c76
-DATA constants<>+488(SB)/8, $0x3efa019b9149a41c
-DATA constants<>+496(SB)/8, $0x3e928917c89a43a7
-DATA constants<>+504(SB)/8, $0x3f56c16c17889ef1
-DATA constants<>+512(SB)/8, $0x3fa5555555553d68
-DATA constants<>+520(SB)/8, $0x3fe0000000000001
-DATA constants<>+528(SB)/8, $0x3ec71de0db2f6b19
-DATA constants<>+536(SB)/8, $0x3e5af389ecfc4b9c
-DATA constants<>+544(SB)/8, $0x3f2a01a01a7c2efe
-DATA constants<>+552(SB)/8, $0x3f811111111109b5
-DATA constants<>+560(SB)/8, $0x3fc5555555555556
-DATA constants<>+568(SB)/8, $0x3fe0000000000000
-DATA constants<>+576(SB)/8, $0x4000000000000000
-DATA constants<>+584(SB)/8, $0x3ee4f8b588e368f1
-DATA constants<>+592(SB)/8, $0x4086200000000000
-DATA constants<>+600(SB)/8, $0x4014000000000000
-DATA constants<>+608(SB)/8, $0x4010000000000000
-DATA constants<>+616(SB)/8, $0xab2bff2ee48e0530
-DATA constants<>+624(SB)/8, $0xbfe0000000000000
-DATA constants<>+632(SB)/8, $0x3f066f99ce675d77
-DATA constants<>+640(SB)/8, $0x3ebb50a40a3501a1
-DATA constants<>+648(SB)/8, $0x3f42177f05e5553c
-DATA constants<>+656(SB)/8, $0x3f728337af0db24b
-DATA constants<>+664(SB)/8, $0x3f9a47373fafdf87
-DATA constants<>+672(SB)/8, $0x3fbabac7863c1944
-DATA constants<>+680(SB)/8, $0x3fd37a975e7481f0
-DATA constants<>+688(SB)/8, $0x3fe3af6cf562e9a7
-DATA constants<>+696(SB)/8, $0x3fe9439b5e041358
-DATA constants<>+704(SB)/8, $0x3f1c1e893d1f6174
-DATA constants<>+712(SB)/8, $0x3ed11dfcdebf11a1
-DATA constants<>+720(SB)/8, $0x3f56bdd63775737b
-DATA constants<>+728(SB)/8, $0x3f876bf7850dc3a1
-DATA constants<>+736(SB)/8, $0x3fb0d1d238e41639
-DATA constants<>+744(SB)/8, $0x3fd1762d79731696
-DATA constants<>+752(SB)/8, $0x3fea6261fce44272
-DATA constants<>+760(SB)/8, $0x3ffc8394ca37dec5
-DATA constants<>+768(SB)/8, $0x400503b6425e6fc4
-DATA constants<>+776(SB)/8, $0x400303defbf71733
-DATA constants<>+784(SB)/8, $0x3fd9884533d43651
-DATA constants<>+792(SB)/8, $0x0000000040490fdb
-DATA constants<>+800(SB)/8, $0x000000003638ef1d
-DATA constants<>+808(SB)/8, $0x00000000b2d7322b
-DATA constants<>+816(SB)/8, $0x00000000b9500d01
-DATA constants<>+824(SB)/8, $0x00000000be2aaaab
-DATA constants<>+832(SB)/8, $0x0000000037d00d01
-DATA constants<>+840(SB)/8, $0x00000000b493f27e
-DATA constants<>+848(SB)/8, $0x00000000bab60b61
-DATA constants<>+856(SB)/8, $0x00000000c0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $864
+DATA constants<>+32(SB)/8, $0x3ff0000000000000
+DATA constants<>+40(SB)/8, $0x8000000000000000
+DATA constants<>+48(SB)/8, $0x00095f619980c433
+DATA constants<>+56(SB)/8, $0x3fc1111111111111
+DATA constants<>+64(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+72(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+80(SB)/8, $0x3fb8618618618618
+DATA constants<>+88(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+96(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+104(SB)/8, $0x3fd2492492492492
+DATA constants<>+112(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+120(SB)/8, $0x3fe5555555555555
+DATA constants<>+128(SB)/8, $0x3fd999999999999a
+DATA constants<>+136(SB)/8, $0x4330000000000000
+DATA constants<>+144(SB)/8, $0x43300000000003ff
+DATA constants<>+152(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+160(SB)/8, $0x4000000000000000
+DATA constants<>+168(SB)/8, $0x00000000ce6e6b28
+DATA constants<>+176(SB)/8, $0x000000004e6e6b28
+DATA constants<>+184(SB)/8, $0x0000000040000000
+DATA constants<>+192(SB)/8, $0x000000003f000000
+DATA constants<>+200(SB)/8, $0x000000009e3779b9
+DATA constants<>+208(SB)/8, $0x0000000085ebca6b
+DATA constants<>+216(SB)/8, $0x00000000c2b2ae35
+DATA constants<>+224(SB)/8, $0x0000000033800000
+DATA constants<>+232(SB)/8, $0x000000004eb2d05e
+DATA constants<>+240(SB)/8, $0x000000004b400000
+DATA constants<>+248(SB)/8, $0x00000000c1a00000
+DATA constants<>+256(SB)/8, $0x000000003fb8aa3b
+DATA constants<>+264(SB)/8, $0x000000003f318000
+DATA constants<>+272(SB)/8, $0x00000000b95e8083
+DATA constants<>+280(SB)/8, $0x000000003c088889
+DATA constants<>+288(SB)/8, $0x000000003ab60b61
+DATA constants<>+296(SB)/8, $0x000000003d2aaaab
+DATA constants<>+304(SB)/8, $0x000000003e2aaaab
+DATA constants<>+312(SB)/8, $0x0000000041a00000
+DATA constants<>+320(SB)/8, $0x00000000c2200000
+DATA constants<>+328(SB)/8, $0x00000000004afb0d
+DATA constants<>+336(SB)/8, $0x00000000007fffff
+DATA constants<>+344(SB)/8, $0x000000003f3504f3
+DATA constants<>+352(SB)/8, $0x000000003e638e39
+DATA constants<>+360(SB)/8, $0x000000003e3a2e8c
+DATA constants<>+368(SB)/8, $0x000000003e924925
+DATA constants<>+376(SB)/8, $0x000000003ecccccd
+DATA constants<>+384(SB)/8, $0x000000003f2aaaab
+DATA constants<>+392(SB)/8, $0x000000000000007f
+DATA constants<>+400(SB)/8, $0x000000003f317218
+DATA constants<>+408(SB)/8, $0x000000003f6b3f8e
+DATA constants<>+416(SB)/8, $0x00000000bf800000
+DATA constants<>+424(SB)/8, $0x00000000bf000000
+DATA constants<>+432(SB)/8, $0x000000003e800000
+DATA constants<>+440(SB)/8, $0x00000000be5289a1
+DATA constants<>+448(SB)/8, $0x000000003d4dfcb2
+DATA constants<>+456(SB)/8, $0x000000003e7a55f9
+DATA constants<>+464(SB)/8, $0x00000000bdabbbb3
+DATA constants<>+472(SB)/8, $0x000000003e25cdbf
+DATA constants<>+480(SB)/8, $0x000000003e16b056
+DATA constants<>+488(SB)/8, $0x000000003e51923b
+DATA constants<>+496(SB)/8, $0x000000003e6fe62b
+DATA constants<>+504(SB)/8, $0x000000003e800052
+DATA constants<>+512(SB)/8, $0x000000003e7fffff
+DATA constants<>+520(SB)/8, $0x0000000040206c99
+DATA constants<>+528(SB)/8, $0x000000003d4ccccd
+DATA constants<>+536(SB)/8, $0x00000000401cc471
+DATA constants<>+544(SB)/8, $0x0000000042200000
+DATA constants<>+552(SB)/8, $0x000000003ba3d70a
+DATA constants<>+560(SB)/8, $0x41cdcd6500000000
+DATA constants<>+568(SB)/8, $0xc086200000000000
+DATA constants<>+576(SB)/8, $0x4338000000000000
+DATA constants<>+584(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+592(SB)/8, $0x3fe62e42fee00000
+DATA constants<>+600(SB)/8, $0x3dea39ef35793c76
+DATA constants<>+608(SB)/8, $0x3efa019b9149a41c
+DATA constants<>+616(SB)/8, $0x3e928917c89a43a7
+DATA constants<>+624(SB)/8, $0x3ec71de0db2f6b19
+DATA constants<>+632(SB)/8, $0x3e5af389ecfc4b9c
+DATA constants<>+640(SB)/8, $0x3f56c16c17889ef1
+DATA constants<>+648(SB)/8, $0x3f2a01a01a7c2efe
+DATA constants<>+656(SB)/8, $0x3fa5555555553d68
+DATA constants<>+664(SB)/8, $0x3f811111111109b5
+DATA constants<>+672(SB)/8, $0x3fe0000000000001
+DATA constants<>+680(SB)/8, $0x3fc5555555555556
+DATA constants<>+688(SB)/8, $0x3fe0000000000000
+DATA constants<>+696(SB)/8, $0x3ee4f8b588e368f1
+DATA constants<>+704(SB)/8, $0x4086200000000000
+DATA constants<>+712(SB)/8, $0x4014000000000000
+DATA constants<>+720(SB)/8, $0x4010000000000000
+DATA constants<>+728(SB)/8, $0xab2bff2ee48e0530
+DATA constants<>+736(SB)/8, $0xbfe0000000000000
+DATA constants<>+744(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+752(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+760(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+768(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+776(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+784(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+792(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+800(SB)/8, $0x3f728337af0db24b
+DATA constants<>+808(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+816(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+824(SB)/8, $0x3fd1762d79731696
+DATA constants<>+832(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+840(SB)/8, $0x3fea6261fce44272
+DATA constants<>+848(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+856(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+864(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+872(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+880(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+888(SB)/8, $0x400303defbf71733
+DATA constants<>+896(SB)/8, $0x3fd9884533d43651
+DATA constants<>+904(SB)/8, $0x0000000040490fdb
+DATA constants<>+912(SB)/8, $0x000000003638ef1d
+DATA constants<>+920(SB)/8, $0x00000000b2d7322b
+DATA constants<>+928(SB)/8, $0x00000000b9500d01
+DATA constants<>+936(SB)/8, $0x0000000037d00d01
+DATA constants<>+944(SB)/8, $0x00000000b493f27e
+DATA constants<>+952(SB)/8, $0x00000000bab60b61
+DATA constants<>+960(SB)/8, $0x00000000be2aaaab
+DATA constants<>+968(SB)/8, $0x00000000c0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $976
 
 // func avx2Adadelta(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, stride []plain.Vec, gain float32, rate float32, memory float32, epsilon float32)
 // Requires: AVX, FMA3
@@ -135,8 +149,8 @@ lanes:
 	VMOVUPS      (DX)(DI*1), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (BX)(DI*1), Y8
-	VMULPS       Y8, Y0, Y8
 	VSUBPS       Y0, Y1, Y9
+	VMULPS       Y8, Y0, Y8
 	VMULPS       Y7, Y9, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VANDNPS      Y9, Y2, Y8
@@ -149,8 +163,8 @@ lanes:
 	VSQRTPS      Y9, Y9
 	VMULPS       Y9, Y7, Y7
 	VMOVUPS      (SI)(DI*1), Y9
-	VMULPS       Y9, Y0, Y9
 	VSUBPS       Y0, Y1, Y10
+	VMULPS       Y9, Y0, Y9
 	VMULPS       Y7, Y10, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VANDNPS      Y10, Y2, Y9
@@ -186,9 +200,9 @@ TEXT ·avx2Adam(SB), NOSPLIT, $0-120
 	VBROADCASTSS constants<>+16(SB), Y1
 	VBROADCASTSS constants<>+24(SB), Y2
 	VBROADCASTSS gain+96(FP), Y3
-	VBROADCASTSS beta1+104(FP), Y4
-	VBROADCASTSS beta2+108(FP), Y5
-	VBROADCASTSS shrink+116(FP), Y6
+	VBROADCASTSS beta2+108(FP), Y4
+	VBROADCASTSS beta1+104(FP), Y5
+	VBROADCASTSS rate+100(FP), Y6
 
 feature:
 	XORQ DI, DI
@@ -196,30 +210,30 @@ feature:
 lanes:
 	VMOVUPS      (DX)(DI*1), Y7
 	VMULPS       Y7, Y3, Y7
-	VMOVUPS      (BX)(DI*1), Y8
-	VSUBPS       Y7, Y8, Y8
-	VFMADD213PS  Y7, Y4, Y8
+	VMOVUPS      (SI)(DI*1), Y8
+	VMULPS       Y7, Y7, Y9
+	VFNMADD231PS Y7, Y7, Y8
+	VFMADD213PS  Y9, Y4, Y8
 	VANDNPS      Y8, Y0, Y9
 	VCMPPS       $0x11, Y1, Y9, Y9
+	VMOVUPS      (BX)(DI*1), Y10
 	VBLENDVPS    Y9, Y2, Y8, Y8
-	VMULPS       Y7, Y7, Y9
-	VMOVUPS      (SI)(DI*1), Y10
-	VFNMADD213PS Y10, Y7, Y7
-	VFMADD213PS  Y9, Y5, Y7
-	VANDNPS      Y7, Y0, Y9
-	VCMPPS       $0x11, Y1, Y9, Y9
-	VBLENDVPS    Y9, Y2, Y7, Y7
-	VMOVUPS      Y8, (BX)(DI*1)
-	VMOVUPS      Y7, (SI)(DI*1)
-	VMOVUPS      (CX)(DI*1), Y9
-	VMULPS       Y9, Y6, Y9
-	VBROADCASTSS rate+100(FP), Y10
-	VMULPS       Y8, Y10, Y8
-	VSQRTPS      Y7, Y7
-	VBROADCASTSS epsilon+112(FP), Y10
-	VADDPS       Y7, Y10, Y7
-	VDIVPS       Y7, Y8, Y7
-	VSUBPS       Y7, Y9, Y7
+	VSUBPS       Y7, Y10, Y9
+	VSQRTPS      Y8, Y10
+	VFMADD213PS  Y7, Y5, Y9
+	VANDNPS      Y9, Y0, Y7
+	VCMPPS       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y2, Y9, Y7
+	VMULPS       Y7, Y6, Y9
+	VBROADCASTSS epsilon+112(FP), Y11
+	VADDPS       Y10, Y11, Y10
+	VDIVPS       Y10, Y9, Y9
+	VMOVUPS      Y7, (BX)(DI*1)
+	VMOVUPS      Y8, (SI)(DI*1)
+	VMOVUPS      (CX)(DI*1), Y7
+	VBROADCASTSS shrink+116(FP), Y8
+	VMULPS       Y7, Y8, Y7
+	VSUBPS       Y9, Y7, Y7
 	VMOVUPS      Y7, (CX)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, $0x00000100
@@ -329,14 +343,14 @@ feature:
 	XORQ BX, BX
 
 lanes:
-	VMOVUPS     (CX)(BX*1), Y4
-	VMOVUPS     (DX)(BX*1), Y5
-	VANDPS      Y1, Y5, Y6
-	VORPS       Y2, Y6, Y6
-	VCMPPS      $0x00, Y0, Y5, Y5
-	VBLENDVPS   Y5, Y0, Y6, Y5
-	VFMADD213PS Y4, Y3, Y5
-	VMOVUPS     Y5, (CX)(BX*1)
+	VMOVUPS     (DX)(BX*1), Y4
+	VANDPS      Y1, Y4, Y5
+	VORPS       Y2, Y5, Y5
+	VCMPPS      $0x00, Y0, Y4, Y4
+	VMOVUPS     (CX)(BX*1), Y6
+	VBLENDVPS   Y4, Y0, Y5, Y4
+	VFMADD213PS Y6, Y3, Y4
+	VMOVUPS     Y4, (CX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, $0x00000100
 	JB          lanes
@@ -377,6 +391,81 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2Asinh(dst []plain.Vec64, x []plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Asinh(SB), NOSPLIT, $0-48
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD constants<>+32(SB), Y0
+	VBROADCASTSD constants<>+40(SB), Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+
+feature:
+	XORQ BX, BX
+
+lanes:
+	VMOVUPS      (DX)(BX*1), Y4
+	VMOVAPS      Y0, Y5
+	VFMADD231PD  Y4, Y4, Y5
+	VSQRTPD      Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VADDPD       Y0, Y5, Y5
+	VDIVPD       Y5, Y6, Y5
+	VANDNPS      Y4, Y1, Y6
+	VADDPD       Y6, Y5, Y5
+	VADDPD       Y0, Y5, Y6
+	VPADDQ       Y2, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y7
+	VSUBPD       Y7, Y0, Y8
+	VADDPD       Y0, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VADDPD       Y5, Y7, Y5
+	VDIVPD       Y5, Y8, Y5
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y7, Y7, Y8
+	VBROADCASTSD constants<>+64(SB), Y9
+	VFMADD213PD  Y3, Y8, Y9
+	VBROADCASTSD constants<>+72(SB), Y10
+	VBROADCASTSD constants<>+80(SB), Y11
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+88(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+96(SB), Y10
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+104(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+120(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VFMADD213PD  Y10, Y11, Y8
+	VBROADCASTSD constants<>+136(SB), Y10
+	VORPS        Y10, Y6, Y6
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+144(SB), Y9
+	VSUBPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+152(SB), Y9
+	VMULPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD213PD  Y9, Y8, Y7
+	VFMADD213PD  Y6, Y7, Y5
+	VANDPS       Y1, Y4, Y4
+	VXORPS       Y4, Y5, Y4
+	VMOVUPS      Y4, (CX)(BX*1)
+	ADDQ         $0x20, BX
+	CMPQ         BX, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2CellPoint(y []plain.Vec, known []plain.Vec, low []plain.Vec, high []plain.Vec, noise *plain.Noise, spread float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2CellPoint(SB), NOSPLIT, $0-108
@@ -386,11 +475,11 @@ TEXT ·avx2CellPoint(SB), NOSPLIT, $0-108
 	MOVQ         low_base+48(FP), BX
 	MOVQ         high_base+72(FP), SI
 	MOVQ         noise+96(FP), DI
-	VBROADCASTSS constants<>+32(SB), Y0
-	VBROADCASTSS constants<>+40(SB), Y1
-	VBROADCASTSS constants<>+48(SB), Y2
-	VBROADCASTSS constants<>+56(SB), Y3
-	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y0
+	VBROADCASTSS constants<>+176(SB), Y1
+	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+200(SB), Y4
 
 feature:
 	XORQ R8, R8
@@ -399,45 +488,45 @@ lanes:
 	VMOVUPS      (DI)(R8*1), Y5
 	VPADDD       Y4, Y5, Y5
 	VMOVUPS      Y5, (DI)(R8*1)
-	VMOVUPS      (BX)(R8*1), Y5
-	VMAXPS       Y0, Y5, Y5
-	VMOVUPS      (SI)(R8*1), Y6
-	VMINPS       Y1, Y6, Y6
-	VSUBPS       Y5, Y6, Y7
-	VBROADCASTSS constants<>+72(SB), Y8
-	VCMPPS       $0x11, Y7, Y8, Y7
-	VBROADCASTSS constants<>+24(SB), Y8
-	VBROADCASTSS constants<>+0(SB), Y9
-	VBLENDVPS    Y7, Y8, Y9, Y7
-	VCMPPS       $0x00, Y0, Y5, Y8
-	VSUBPS       Y2, Y6, Y9
-	VBLENDVPS    Y8, Y9, Y5, Y5
-	VCMPPS       $0x00, Y1, Y6, Y8
-	VADDPS       Y5, Y2, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y6
-	VADDPS       Y5, Y6, Y8
-	VMULPS       Y8, Y3, Y8
-	VMOVUPS      (DI)(R8*1), Y9
-	VPSRLD       $0x10, Y9, Y10
-	VXORPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+80(SB), Y10
-	VPMULLD      Y10, Y9, Y9
-	VPSRLD       $0x0d, Y9, Y10
-	VXORPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+88(SB), Y10
-	VPMULLD      Y10, Y9, Y9
-	VPSRLD       $0x08, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VBROADCASTSS constants<>+96(SB), Y10
-	VMULPS       Y10, Y9, Y9
-	VSUBPS       Y3, Y9, Y9
-	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS spread+104(FP), Y6
-	VMINPS       Y6, Y5, Y5
-	VFMADD213PS  Y8, Y5, Y9
-	VMULPS       Y7, Y9, Y5
+	VMOVUPS      (DI)(R8*1), Y5
+	VPSRLD       $0x10, Y5, Y6
+	VXORPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+208(SB), Y6
+	VPMULLD      Y6, Y5, Y5
+	VMOVUPS      (BX)(R8*1), Y6
+	VMOVUPS      (SI)(R8*1), Y7
+	VPSRLD       $0x0d, Y5, Y8
+	VMAXPS       Y0, Y6, Y6
+	VMINPS       Y1, Y7, Y7
+	VXORPS       Y8, Y5, Y5
+	VCMPPS       $0x00, Y0, Y6, Y8
+	VSUBPS       Y2, Y7, Y9
+	VBROADCASTSS constants<>+216(SB), Y10
+	VPMULLD      Y10, Y5, Y5
+	VBLENDVPS    Y8, Y9, Y6, Y8
+	VCMPPS       $0x00, Y1, Y7, Y9
+	VADDPS       Y8, Y2, Y10
+	VPSRLD       $0x08, Y5, Y5
+	VBLENDVPS    Y9, Y10, Y7, Y9
+	VCVTDQ2PS    Y5, Y5
+	VADDPS       Y8, Y9, Y10
+	VBROADCASTSS constants<>+224(SB), Y11
+	VMULPS       Y11, Y5, Y5
+	VMULPS       Y10, Y3, Y10
+	VSUBPS       Y8, Y9, Y8
+	VSUBPS       Y6, Y7, Y6
+	VSUBPS       Y3, Y5, Y5
+	VBROADCASTSS spread+104(FP), Y7
+	VMINPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+232(SB), Y8
+	VCMPPS       $0x11, Y6, Y8, Y6
+	VFMADD213PS  Y10, Y7, Y5
+	VBROADCASTSS constants<>+24(SB), Y7
+	VBROADCASTSS constants<>+0(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
 	VMOVUPS      Y5, (CX)(R8*1)
-	VMOVUPS      Y7, (DX)(R8*1)
+	VMOVUPS      Y6, (DX)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, $0x00000100
 	JB           lanes
@@ -547,10 +636,10 @@ TEXT ·avx2Dropout(SB), NOSPLIT, $0-64
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         noise+48(FP), BX
-	VBROADCASTSS constants<>+64(SB), Y0
-	VBROADCASTSS constants<>+80(SB), Y1
-	VBROADCASTSS constants<>+88(SB), Y2
-	VBROADCASTSS constants<>+96(SB), Y3
+	VBROADCASTSS constants<>+200(SB), Y0
+	VBROADCASTSS constants<>+208(SB), Y1
+	VBROADCASTSS constants<>+216(SB), Y2
+	VBROADCASTSS constants<>+224(SB), Y3
 	VBROADCASTSS rate+56(FP), Y4
 	VBROADCASTSS constants<>+24(SB), Y5
 	VBROADCASTSS boost+60(FP), Y6
@@ -598,13 +687,13 @@ TEXT ·avx2ELUScale(SB), NOSPLIT, $0-76
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
 	VBROADCASTSS constants<>+24(SB), Y0
-	VBROADCASTSS constants<>+104(SB), Y1
+	VBROADCASTSS constants<>+240(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
-	VBROADCASTSS constants<>+112(SB), Y3
-	VBROADCASTSS constants<>+120(SB), Y4
-	VBROADCASTSS constants<>+128(SB), Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+248(SB), Y3
+	VBROADCASTSS constants<>+256(SB), Y4
+	VBROADCASTSS constants<>+264(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y6
+	VBROADCASTSS constants<>+280(SB), Y7
 
 feature:
 	XORQ SI, SI
@@ -618,13 +707,13 @@ lanes:
 	VSUBPS       Y1, Y9, Y10
 	VFNMADD231PS Y5, Y10, Y8
 	VFNMADD213PS Y8, Y6, Y10
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD213PS  Y7, Y10, Y8
-	VBROADCASTSS constants<>+160(SB), Y11
+	VBROADCASTSS constants<>+296(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+168(SB), Y11
+	VBROADCASTSS constants<>+304(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+56(SB), Y11
+	VBROADCASTSS constants<>+192(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
 	VFMADD213PS  Y2, Y10, Y8
 	VFMADD213PS  Y2, Y8, Y10
@@ -656,14 +745,14 @@ TEXT ·avx2ExpScale(SB), NOSPLIT, $0-76
 	MOVQ         scale_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	MOVQ         z_base+48(FP), BX
-	VBROADCASTSS constants<>+176(SB), Y0
-	VBROADCASTSS constants<>+104(SB), Y1
+	VBROADCASTSS constants<>+312(SB), Y0
+	VBROADCASTSS constants<>+240(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
 	VBROADCASTSS floor+72(FP), Y3
 	VBROADCASTSS constants<>+8(SB), Y4
-	VBROADCASTSS constants<>+120(SB), Y5
-	VBROADCASTSS constants<>+128(SB), Y6
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+256(SB), Y5
+	VBROADCASTSS constants<>+264(SB), Y6
+	VBROADCASTSS constants<>+272(SB), Y7
 
 feature:
 	XORQ SI, SI
@@ -678,24 +767,24 @@ lanes:
 	VSUBPS       Y1, Y9, Y10
 	VFNMADD231PS Y6, Y10, Y8
 	VFNMADD213PS Y8, Y7, Y10
-	VBROADCASTSS constants<>+144(SB), Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+280(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+160(SB), Y8
+	VBROADCASTSS constants<>+296(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+168(SB), Y8
+	VBROADCASTSS constants<>+304(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y2, Y10, Y11
 	VFMADD213PS  Y2, Y11, Y10
 	VPSLLD       $0x17, Y9, Y8
 	VPADDD       Y8, Y10, Y8
 	VADDPS       Y3, Y8, Y9
-	VADDPS       Y3, Y8, Y10
-	VDIVPS       Y10, Y8, Y8
-	VMOVUPS      Y9, (CX)(SI*1)
-	VMOVUPS      Y8, (DX)(SI*1)
+	VDIVPS       Y9, Y8, Y9
+	VADDPS       Y3, Y8, Y8
+	VMOVUPS      Y8, (CX)(SI*1)
+	VMOVUPS      Y9, (DX)(SI*1)
 	ADDQ         $0x20, SI
 	CMPQ         SI, $0x00000100
 	JB           lanes
@@ -715,13 +804,13 @@ TEXT ·avx2ExpSum(SB), NOSPLIT, $0-64
 	MOVQ         x_base+24(FP), DX
 	MOVQ         top+48(FP), BX
 	MOVQ         total+56(FP), SI
-	VBROADCASTSS constants<>+184(SB), Y0
-	VBROADCASTSS constants<>+104(SB), Y1
+	VBROADCASTSS constants<>+320(SB), Y0
+	VBROADCASTSS constants<>+240(SB), Y1
 	VBROADCASTSS constants<>+0(SB), Y2
-	VBROADCASTSS constants<>+120(SB), Y3
-	VBROADCASTSS constants<>+128(SB), Y4
-	VBROADCASTSS constants<>+136(SB), Y5
-	VBROADCASTSS constants<>+144(SB), Y6
+	VBROADCASTSS constants<>+256(SB), Y3
+	VBROADCASTSS constants<>+264(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y5
+	VBROADCASTSS constants<>+280(SB), Y6
 
 feature:
 	XORQ DI, DI
@@ -736,13 +825,13 @@ lanes:
 	VSUBPS       Y1, Y9, Y10
 	VFNMADD231PS Y4, Y10, Y8
 	VFNMADD213PS Y8, Y5, Y10
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD213PS  Y6, Y10, Y8
-	VBROADCASTSS constants<>+160(SB), Y11
+	VBROADCASTSS constants<>+296(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+168(SB), Y11
+	VBROADCASTSS constants<>+304(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+56(SB), Y11
+	VBROADCASTSS constants<>+192(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
 	VFMADD213PS  Y2, Y10, Y8
 	VFMADD213PS  Y2, Y8, Y10
@@ -798,12 +887,12 @@ feature:
 	XORQ BX, BX
 
 lanes:
-	VMOVUPS     (CX)(BX*1), Y1
-	VMOVUPS     (DX)(BX*1), Y2
+	VMOVUPS     (DX)(BX*1), Y1
+	VMOVUPS     (CX)(BX*1), Y2
 	VMOVUPS     (CX)(BX*1), Y3
-	VSUBPS      Y3, Y2, Y2
-	VFMADD213PS Y1, Y0, Y2
-	VMOVUPS     Y2, (CX)(BX*1)
+	VSUBPS      Y2, Y1, Y1
+	VFMADD213PS Y3, Y0, Y1
+	VMOVUPS     Y1, (CX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, $0x00000100
 	JB          lanes
@@ -825,58 +914,58 @@ TEXT ·avx2Gaussian(SB), NOSPLIT, $0-128
 	MOVQ         scale_base+96(FP), DI
 	MOVQ         y+120(FP), R8
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+48(SB), Y1
-	VBROADCASTSS constants<>+192(SB), Y2
-	VBROADCASTSS constants<>+200(SB), Y3
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+184(SB), Y1
+	VBROADCASTSS constants<>+328(SB), Y2
+	VBROADCASTSS constants<>+336(SB), Y3
 
 feature:
 	XORQ R9, R9
 
 lanes:
-	VMOVUPS      (DI)(R9*1), Y5
-	VDIVPS       Y5, Y0, Y5
-	VMOVUPS      (R8)(R9*1), Y6
-	VMOVUPS      (SI)(R9*1), Y7
-	VSUBPS       Y7, Y6, Y6
-	VMULPS       Y5, Y6, Y6
-	VPADDD       Y2, Y5, Y7
-	VPSRLD       $0x17, Y7, Y8
-	VPSUBD       Y3, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VANDPS       Y4, Y7, Y7
-	VBROADCASTSS constants<>+216(SB), Y9
-	VPADDD       Y9, Y7, Y7
-	VSUBPS       Y0, Y7, Y7
-	VADDPS       Y1, Y7, Y9
-	VDIVPS       Y9, Y7, Y7
-	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+224(SB), Y10
-	VBROADCASTSS constants<>+232(SB), Y11
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+240(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+248(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+256(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VFMADD213PS  Y1, Y11, Y9
-	VMULPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y9
-	VFMADD213PS  Y7, Y9, Y8
-	VBROADCASTSS constants<>+56(SB), Y7
-	VMULPS       Y6, Y7, Y7
-	VFNMADD213PS Y8, Y6, Y7
-	VBROADCASTSS constants<>+272(SB), Y8
-	VSUBPS       Y8, Y7, Y7
-	VMOVUPS      (CX)(R9*1), Y8
-	VADDPS       Y8, Y7, Y7
-	VMOVUPS      Y7, (CX)(R9*1)
-	VMULPS       Y5, Y6, Y5
-	VMULPS       Y6, Y6, Y6
+	VMOVUPS      (DI)(R9*1), Y4
+	VDIVPS       Y4, Y0, Y4
+	VPADDD       Y2, Y4, Y5
+	VANDPS       Y3, Y5, Y6
+	VBROADCASTSS constants<>+344(SB), Y7
+	VPADDD       Y7, Y6, Y6
 	VSUBPS       Y0, Y6, Y6
-	VMOVUPS      Y5, (DX)(R9*1)
-	VMOVUPS      Y6, (BX)(R9*1)
+	VADDPS       Y1, Y6, Y7
+	VDIVPS       Y7, Y6, Y6
+	VMULPS       Y6, Y6, Y7
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+360(SB), Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VBROADCASTSS constants<>+368(SB), Y8
+	VFMADD213PS  Y8, Y7, Y9
+	VBROADCASTSS constants<>+376(SB), Y8
+	VFMADD213PS  Y8, Y7, Y9
+	VBROADCASTSS constants<>+384(SB), Y8
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVUPS      (R8)(R9*1), Y8
+	VMOVUPS      (SI)(R9*1), Y10
+	VFMADD213PS  Y1, Y9, Y7
+	VSUBPS       Y10, Y8, Y8
+	VPSRLD       $0x17, Y5, Y5
+	VMULPS       Y4, Y8, Y8
+	VBROADCASTSS constants<>+392(SB), Y9
+	VPSUBD       Y9, Y5, Y5
+	VMULPS       Y7, Y6, Y6
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS constants<>+400(SB), Y7
+	VFMADD213PS  Y6, Y7, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VMULPS       Y8, Y6, Y6
+	VFNMADD213PS Y5, Y8, Y6
+	VMULPS       Y8, Y8, Y5
+	VBROADCASTSS constants<>+408(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VMOVUPS      (CX)(R9*1), Y7
+	VMULPS       Y4, Y8, Y4
+	VADDPS       Y7, Y6, Y6
+	VSUBPS       Y0, Y5, Y5
+	VMOVUPS      Y6, (CX)(R9*1)
+	VMOVUPS      Y4, (DX)(R9*1)
+	VMOVUPS      Y5, (BX)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, $0x00000100
 	JB           lanes
@@ -914,19 +1003,19 @@ lanes:
 	VMOVUPS      (SI)(R10*1), Y3
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VBROADCASTSS constants<>+8(SB), Y5
 	VXORPS       Y5, Y4, Y4
 	VMAXPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VMINPS       Y4, Y1, Y1
 	VSUBPS       Y3, Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+176(SB), Y3
 	VBROADCASTSS constants<>+8(SB), Y4
 	VXORPS       Y4, Y3, Y3
 	VMAXPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+176(SB), Y3
 	VMINPS       Y3, Y2, Y2
 	VADDPS       Y1, Y2, Y3
 	VBROADCASTSS constants<>+24(SB), Y4
@@ -937,41 +1026,41 @@ lanes:
 	VXORPS       Y5, Y1, Y5
 	VBLENDVPS    Y3, Y4, Y1, Y1
 	VBLENDVPS    Y3, Y5, Y2, Y2
-	VBROADCASTSS constants<>+280(SB), Y4
+	VBROADCASTSS constants<>+416(SB), Y4
 	VBROADCASTSS constants<>+0(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VMOVUPS      (R9)(R10*1), Y4
 	VMOVUPS      (R8)(R10*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+40(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y5
 	VMINPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+24(SB), Y5
 	VMAXPS       Y5, Y1, Y5
 	VBROADCASTSS constants<>+24(SB), Y6
 	VMINPS       Y6, Y1, Y6
-	VBROADCASTSS constants<>+288(SB), Y7
+	VBROADCASTSS constants<>+424(SB), Y7
 	VMULPS       Y6, Y7, Y6
 	VMULPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+184(SB), Y7
+	VBROADCASTSS constants<>+320(SB), Y7
 	VMAXPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+104(SB), Y8
-	VBROADCASTSS constants<>+120(SB), Y9
+	VBROADCASTSS constants<>+240(SB), Y8
+	VBROADCASTSS constants<>+256(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+104(SB), Y8
+	VBROADCASTSS constants<>+240(SB), Y8
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+264(SB), Y10
 	VFNMADD213PS Y7, Y8, Y10
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+272(SB), Y7
 	VFNMADD213PS Y10, Y7, Y8
-	VBROADCASTSS constants<>+144(SB), Y7
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+280(SB), Y7
+	VBROADCASTSS constants<>+288(SB), Y10
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+160(SB), Y7
+	VBROADCASTSS constants<>+296(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+168(SB), Y7
+	VBROADCASTSS constants<>+304(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+192(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
 	VBROADCASTSS constants<>+0(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
@@ -979,34 +1068,34 @@ lanes:
 	VFMADD213PS  Y7, Y10, Y8
 	VPSLLD       $0x17, Y9, Y7
 	VPADDD       Y7, Y8, Y7
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+320(SB), Y8
 	VCMPPS       $0x11, Y8, Y6, Y6
 	VBROADCASTSS constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y7, Y6
 	VMINPS       Y2, Y4, Y7
-	VBROADCASTSS constants<>+288(SB), Y8
+	VBROADCASTSS constants<>+424(SB), Y8
 	VMULPS       Y7, Y8, Y7
 	VADDPS       Y2, Y5, Y8
 	VMULPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+320(SB), Y8
 	VMAXPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+104(SB), Y9
-	VBROADCASTSS constants<>+120(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y9
+	VBROADCASTSS constants<>+256(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+104(SB), Y9
+	VBROADCASTSS constants<>+240(SB), Y9
 	VSUBPS       Y9, Y10, Y9
-	VBROADCASTSS constants<>+128(SB), Y11
+	VBROADCASTSS constants<>+264(SB), Y11
 	VFNMADD213PS Y8, Y9, Y11
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+272(SB), Y8
 	VFNMADD213PS Y11, Y8, Y9
-	VBROADCASTSS constants<>+144(SB), Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+280(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y11
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+160(SB), Y8
+	VBROADCASTSS constants<>+296(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+168(SB), Y8
+	VBROADCASTSS constants<>+304(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
 	VBROADCASTSS constants<>+0(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
@@ -1014,66 +1103,66 @@ lanes:
 	VFMADD213PS  Y8, Y11, Y9
 	VPSLLD       $0x17, Y10, Y8
 	VPADDD       Y8, Y9, Y8
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+320(SB), Y9
 	VCMPPS       $0x11, Y9, Y7, Y7
 	VBROADCASTSS constants<>+24(SB), Y9
 	VBLENDVPS    Y7, Y9, Y8, Y7
 	VBROADCASTSS constants<>+8(SB), Y8
 	VANDNPS      Y1, Y8, Y8
 	VBROADCASTSS constants<>+0(SB), Y9
-	VBROADCASTSS constants<>+296(SB), Y10
+	VBROADCASTSS constants<>+432(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VBROADCASTSS constants<>+0(SB), Y8
 	VDIVPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+304(SB), Y9
-	VBROADCASTSS constants<>+312(SB), Y10
+	VBROADCASTSS constants<>+440(SB), Y9
+	VBROADCASTSS constants<>+448(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+320(SB), Y9
+	VBROADCASTSS constants<>+456(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+328(SB), Y9
+	VBROADCASTSS constants<>+464(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+336(SB), Y9
+	VBROADCASTSS constants<>+472(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+344(SB), Y9
+	VBROADCASTSS constants<>+480(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+352(SB), Y9
+	VBROADCASTSS constants<>+488(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+360(SB), Y9
+	VBROADCASTSS constants<>+496(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+368(SB), Y9
+	VBROADCASTSS constants<>+504(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+376(SB), Y9
+	VBROADCASTSS constants<>+512(SB), Y9
 	VFMADD213PS  Y9, Y8, Y10
 	VMULPS       Y10, Y8, Y8
 	VMULPS       Y8, Y6, Y8
 	VBROADCASTSS constants<>+24(SB), Y9
 	VCMPPS       $0x11, Y9, Y1, Y9
-	VBROADCASTSS constants<>+384(SB), Y10
+	VBROADCASTSS constants<>+520(SB), Y10
 	VSUBPS       Y8, Y10, Y10
 	VBLENDVPS    Y9, Y10, Y8, Y8
 	VBROADCASTSS constants<>+0(SB), Y9
-	VBROADCASTSS constants<>+296(SB), Y10
+	VBROADCASTSS constants<>+432(SB), Y10
 	VFMADD213PS  Y9, Y2, Y10
 	VBROADCASTSS constants<>+0(SB), Y9
 	VDIVPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+304(SB), Y10
-	VBROADCASTSS constants<>+312(SB), Y11
+	VBROADCASTSS constants<>+440(SB), Y10
+	VBROADCASTSS constants<>+448(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+320(SB), Y10
+	VBROADCASTSS constants<>+456(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+328(SB), Y10
+	VBROADCASTSS constants<>+464(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+336(SB), Y10
+	VBROADCASTSS constants<>+472(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+344(SB), Y10
+	VBROADCASTSS constants<>+480(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+352(SB), Y10
+	VBROADCASTSS constants<>+488(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+360(SB), Y10
+	VBROADCASTSS constants<>+496(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+368(SB), Y10
+	VBROADCASTSS constants<>+504(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+376(SB), Y10
+	VBROADCASTSS constants<>+512(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VMULPS       Y11, Y9, Y9
 	VFNMADD213PS Y8, Y7, Y9
@@ -1085,18 +1174,18 @@ lanes:
 	VMOVUPS      (R9)(R10*1), Y7
 	VMOVUPS      (R8)(R10*1), Y10
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VCMPPS       $0x11, Y7, Y10, Y10
 	VBROADCASTSS constants<>+0(SB), Y11
 	VBLENDVPS    Y10, Y11, Y7, Y7
 	VDIVPS       Y7, Y9, Y7
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+192(SB), Y2
 	VMULPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+0(SB), Y2
 	VADDPS       Y2, Y1, Y2
 	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+392(SB), Y4
+	VBROADCASTSS constants<>+528(SB), Y4
 	VCMPPS       $0x11, Y4, Y2, Y2
 	VMULPS       Y1, Y1, Y4
 	VBROADCASTSS constants<>+0(SB), Y9
@@ -1105,40 +1194,40 @@ lanes:
 	VBLENDVPS    Y2, Y1, Y8, Y1
 	VBLENDVPS    Y2, Y4, Y6, Y4
 	VBLENDVPS    Y2, Y0, Y7, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+328(SB), Y6
 	VPADDD       Y6, Y2, Y2
 	VPSRLD       $0x17, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y7
+	VBROADCASTSS constants<>+392(SB), Y7
 	VPSUBD       Y7, Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VBROADCASTSS constants<>+208(SB), Y7
+	VBROADCASTSS constants<>+336(SB), Y7
 	VANDPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+216(SB), Y7
+	VBROADCASTSS constants<>+344(SB), Y7
 	VPADDD       Y7, Y2, Y2
 	VBROADCASTSS constants<>+0(SB), Y7
 	VSUBPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+48(SB), Y7
+	VBROADCASTSS constants<>+184(SB), Y7
 	VADDPS       Y7, Y2, Y7
 	VDIVPS       Y7, Y2, Y2
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+224(SB), Y8
-	VBROADCASTSS constants<>+232(SB), Y9
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+360(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+240(SB), Y8
+	VBROADCASTSS constants<>+368(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+248(SB), Y8
+	VBROADCASTSS constants<>+376(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+256(SB), Y8
+	VBROADCASTSS constants<>+384(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+48(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VFMADD213PS  Y8, Y9, Y7
 	VMULPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+264(SB), Y7
+	VBROADCASTSS constants<>+400(SB), Y7
 	VFMADD213PS  Y2, Y7, Y6
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+192(SB), Y2
 	VMULPS       Y5, Y2, Y2
 	VFNMADD213PS Y6, Y5, Y2
-	VBROADCASTSS constants<>+272(SB), Y5
+	VBROADCASTSS constants<>+408(SB), Y5
 	VSUBPS       Y5, Y2, Y2
 	VMOVUPS      (CX)(R10*1), Y5
 	VADDPS       Y5, Y2, Y2
@@ -1167,8 +1256,8 @@ TEXT ·avx2Inflate(SB), NOSPLIT, $0-72
 	MOVQ         scale_base+0(FP), CX
 	MOVQ         doubt_base+24(FP), DX
 	MOVQ         disagreement+48(FP), BX
-	VBROADCASTSS caution+64(FP), Y0
-	VBROADCASTSS gain+56(FP), Y1
+	VBROADCASTSS gain+56(FP), Y0
+	VBROADCASTSS caution+64(FP), Y1
 	VBROADCASTSS noise+60(FP), Y2
 	VBROADCASTSS unit+68(FP), Y3
 
@@ -1176,16 +1265,16 @@ feature:
 	XORQ SI, SI
 
 lanes:
-	VMOVUPS     (DX)(SI*1), Y4
-	VMOVUPS     (BX)(SI*1), Y5
-	VFMADD213PS Y4, Y0, Y5
 	VMOVUPS     (CX)(SI*1), Y4
-	VMULPS      Y4, Y1, Y4
-	VMOVUPS     (CX)(SI*1), Y6
-	VFMADD213PS Y2, Y6, Y4
-	VFMADD231PS Y5, Y3, Y4
+	VMULPS      Y4, Y0, Y4
+	VMOVUPS     (DX)(SI*1), Y5
+	VMOVUPS     (BX)(SI*1), Y6
+	VMOVUPS     (CX)(SI*1), Y7
+	VFMADD213PS Y5, Y1, Y6
+	VFMADD213PS Y2, Y7, Y4
+	VFMADD231PS Y6, Y3, Y4
 	VSQRTPS     Y4, Y4
-	VMOVUPS     Y5, (DX)(SI*1)
+	VMOVUPS     Y6, (DX)(SI*1)
 	VMOVUPS     Y4, (CX)(SI*1)
 	ADDQ        $0x20, SI
 	CMPQ        SI, $0x00000100
@@ -1203,12 +1292,12 @@ TEXT ·avx2Jitter(SB), NOSPLIT, $0-36
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         noise+24(FP), DX
-	VBROADCASTSS constants<>+64(SB), Y0
-	VBROADCASTSS constants<>+80(SB), Y1
-	VBROADCASTSS constants<>+88(SB), Y2
-	VBROADCASTSS constants<>+96(SB), Y3
+	VBROADCASTSS constants<>+200(SB), Y0
+	VBROADCASTSS constants<>+208(SB), Y1
+	VBROADCASTSS constants<>+216(SB), Y2
+	VBROADCASTSS constants<>+224(SB), Y3
 	VBROADCASTSS sd+32(FP), Y4
-	VBROADCASTSS constants<>+400(SB), Y5
+	VBROADCASTSS constants<>+536(SB), Y5
 
 feature:
 	XORQ BX, BX
@@ -1218,29 +1307,29 @@ lanes:
 	VPADDD      Y0, Y6, Y6
 	VPADDD      Y0, Y6, Y7
 	VMOVUPS     Y7, (DX)(BX*1)
-	VMOVUPS     (CX)(BX*1), Y7
-	VMULPS      Y5, Y4, Y8
-	VPSRLD      $0x10, Y6, Y9
-	VXORPS      Y9, Y6, Y6
+	VMOVUPS     (DX)(BX*1), Y7
+	VPSRLD      $0x10, Y6, Y8
+	VPSRLD      $0x10, Y7, Y9
+	VXORPS      Y8, Y6, Y6
+	VXORPS      Y9, Y7, Y7
 	VPMULLD     Y1, Y6, Y6
-	VPSRLD      $0x0d, Y6, Y9
-	VXORPS      Y9, Y6, Y6
+	VPMULLD     Y1, Y7, Y7
+	VPSRLD      $0x0d, Y6, Y8
+	VPSRLD      $0x0d, Y7, Y9
+	VXORPS      Y8, Y6, Y6
+	VXORPS      Y9, Y7, Y7
 	VPMULLD     Y2, Y6, Y6
+	VPMULLD     Y2, Y7, Y7
 	VPSRLD      $0x08, Y6, Y6
+	VPSRLD      $0x08, Y7, Y7
 	VCVTDQ2PS   Y6, Y6
+	VCVTDQ2PS   Y7, Y7
 	VMULPS      Y3, Y6, Y6
-	VMOVUPS     (DX)(BX*1), Y9
-	VPSRLD      $0x10, Y9, Y10
-	VXORPS      Y10, Y9, Y9
-	VPMULLD     Y1, Y9, Y9
-	VPSRLD      $0x0d, Y9, Y10
-	VXORPS      Y10, Y9, Y9
-	VPMULLD     Y2, Y9, Y9
-	VPSRLD      $0x08, Y9, Y9
-	VCVTDQ2PS   Y9, Y9
-	VMULPS      Y3, Y9, Y9
-	VSUBPS      Y9, Y6, Y6
-	VFMADD213PS Y7, Y6, Y8
+	VMULPS      Y3, Y7, Y7
+	VMULPS      Y5, Y4, Y8
+	VMOVUPS     (CX)(BX*1), Y9
+	VSUBPS      Y7, Y6, Y6
+	VFMADD213PS Y9, Y6, Y8
 	VMOVUPS     Y8, (CX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, $0x00000100
@@ -1263,174 +1352,201 @@ TEXT ·avx2LSTM(SB), NOSPLIT, $0-168
 	MOVQ         candidate_base+120(FP), R8
 	MOVQ         output_base+144(FP), R9
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+8(SB), Y1
-	VBROADCASTSS constants<>+408(SB), Y2
-	VBROADCASTSS constants<>+104(SB), Y3
-	VBROADCASTSS constants<>+120(SB), Y4
 
 feature:
 	XORQ R10, R10
 
 lanes:
-	VMOVUPS      (SI)(R10*1), Y5
-	VXORPS       Y1, Y5, Y5
-	VXORPS       Y1, Y2, Y6
+	VMOVUPS      (R8)(R10*1), Y1
+	VBROADCASTSS constants<>+184(SB), Y2
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      (DI)(R10*1), Y2
+	VBROADCASTSS constants<>+8(SB), Y3
+	VXORPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+544(SB), Y3
+	VBROADCASTSS constants<>+8(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+8(SB), Y4
+	VXORPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+544(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y5
+	VXORPS       Y5, Y4, Y4
+	VMAXPS       Y3, Y1, Y1
+	VMOVUPS      (SI)(R10*1), Y3
+	VMAXPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+544(SB), Y4
+	VMINPS       Y4, Y1, Y1
+	VBROADCASTSS constants<>+8(SB), Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+544(SB), Y4
+	VBROADCASTSS constants<>+8(SB), Y5
+	VXORPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+544(SB), Y5
+	VMINPS       Y5, Y2, Y2
+	VBROADCASTSS constants<>+240(SB), Y5
+	VBROADCASTSS constants<>+256(SB), Y6
+	VFMADD213PS  Y5, Y1, Y6
+	VMAXPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+240(SB), Y4
+	VBROADCASTSS constants<>+256(SB), Y5
+	VFMADD213PS  Y4, Y2, Y5
+	VBROADCASTSS constants<>+544(SB), Y4
+	VMINPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+240(SB), Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+240(SB), Y7
+	VBROADCASTSS constants<>+256(SB), Y8
+	VFMADD213PS  Y7, Y3, Y8
+	VBROADCASTSS constants<>+240(SB), Y7
+	VSUBPS       Y7, Y5, Y7
+	VBROADCASTSS constants<>+264(SB), Y9
+	VFNMADD213PS Y1, Y4, Y9
+	VBROADCASTSS constants<>+264(SB), Y1
+	VFNMADD213PS Y2, Y7, Y1
+	VBROADCASTSS constants<>+240(SB), Y2
+	VSUBPS       Y2, Y8, Y2
+	VBROADCASTSS constants<>+272(SB), Y10
+	VFNMADD213PS Y9, Y10, Y4
+	VBROADCASTSS constants<>+264(SB), Y9
+	VFNMADD213PS Y3, Y2, Y9
+	VBROADCASTSS constants<>+272(SB), Y3
+	VFNMADD213PS Y1, Y3, Y7
+	VBROADCASTSS constants<>+280(SB), Y1
+	VBROADCASTSS constants<>+288(SB), Y3
+	VFMADD213PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+272(SB), Y1
+	VFNMADD213PS Y9, Y1, Y2
+	VBROADCASTSS constants<>+280(SB), Y1
+	VBROADCASTSS constants<>+288(SB), Y9
+	VFMADD213PS  Y1, Y7, Y9
+	VBROADCASTSS constants<>+296(SB), Y1
+	VFMADD213PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+280(SB), Y1
+	VBROADCASTSS constants<>+288(SB), Y10
+	VFMADD213PS  Y1, Y2, Y10
+	VBROADCASTSS constants<>+296(SB), Y1
+	VFMADD213PS  Y1, Y7, Y9
+	VBROADCASTSS constants<>+304(SB), Y1
+	VFMADD213PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+296(SB), Y1
+	VFMADD213PS  Y1, Y2, Y10
+	VBROADCASTSS constants<>+304(SB), Y1
+	VFMADD213PS  Y1, Y7, Y9
+	VBROADCASTSS constants<>+192(SB), Y1
+	VFMADD213PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+304(SB), Y1
+	VFMADD213PS  Y1, Y2, Y10
+	VBROADCASTSS constants<>+192(SB), Y1
+	VFMADD213PS  Y1, Y7, Y9
+	VFMADD213PS  Y0, Y4, Y3
+	VBROADCASTSS constants<>+192(SB), Y1
+	VFMADD213PS  Y1, Y2, Y10
+	VFMADD213PS  Y0, Y7, Y9
+	VFMADD213PS  Y0, Y3, Y4
+	VFMADD213PS  Y0, Y2, Y10
+	VFMADD213PS  Y0, Y9, Y7
+	VPSLLD       $0x17, Y6, Y1
+	VPSLLD       $0x17, Y5, Y3
+	VPADDD       Y1, Y4, Y1
+	VFMADD213PS  Y0, Y10, Y2
+	VPADDD       Y3, Y7, Y3
+	VADDPS       Y0, Y1, Y1
+	VPSLLD       $0x17, Y8, Y4
+	VADDPS       Y0, Y3, Y3
+	VDIVPS       Y1, Y0, Y1
+	VPADDD       Y4, Y2, Y2
+	VDIVPS       Y3, Y0, Y3
+	VADDPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y0, Y2
+	VBROADCASTSS constants<>+184(SB), Y4
+	VMULPS       Y1, Y4, Y1
+	VMOVUPS      (BX)(R10*1), Y4
+	VMULPS       Y4, Y3, Y4
+	VSUBPS       Y0, Y1, Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VBROADCASTSS constants<>+8(SB), Y5
+	VANDNPS      Y4, Y5, Y5
+	VBROADCASTSS constants<>+16(SB), Y6
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VBROADCASTSS constants<>+24(SB), Y6
+	VBLENDVPS    Y5, Y6, Y4, Y4
+	VBROADCASTSS constants<>+184(SB), Y5
+	VMULPS       Y4, Y5, Y5
+	VBROADCASTSS constants<>+8(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+544(SB), Y6
+	VBROADCASTSS constants<>+8(SB), Y7
+	VXORPS       Y7, Y6, Y6
 	VMAXPS       Y6, Y5, Y5
-	VMINPS       Y2, Y5, Y5
-	VMOVAPS      Y3, Y6
-	VFMADD231PS  Y4, Y5, Y6
-	VSUBPS       Y3, Y6, Y7
-	VBROADCASTSS constants<>+128(SB), Y8
-	VFNMADD213PS Y5, Y7, Y8
-	VBROADCASTSS constants<>+136(SB), Y5
-	VFNMADD213PS Y8, Y5, Y7
-	VBROADCASTSS constants<>+144(SB), Y5
-	VBROADCASTSS constants<>+152(SB), Y8
-	VFMADD213PS  Y5, Y7, Y8
-	VBROADCASTSS constants<>+160(SB), Y5
-	VFMADD213PS  Y5, Y7, Y8
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD213PS  Y5, Y7, Y8
-	VBROADCASTSS constants<>+56(SB), Y5
-	VFMADD213PS  Y5, Y7, Y8
-	VFMADD213PS  Y0, Y7, Y8
-	VFMADD213PS  Y0, Y8, Y7
-	VPSLLD       $0x17, Y6, Y5
-	VPADDD       Y5, Y7, Y5
-	VADDPS       Y0, Y5, Y5
-	VDIVPS       Y5, Y0, Y5
-	VMOVUPS      (DI)(R10*1), Y6
-	VXORPS       Y1, Y6, Y6
-	VXORPS       Y1, Y2, Y7
+	VMOVUPS      (R9)(R10*1), Y6
+	VBROADCASTSS constants<>+544(SB), Y7
+	VMINPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+8(SB), Y7
+	VXORPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+544(SB), Y7
+	VBROADCASTSS constants<>+8(SB), Y8
+	VXORPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+240(SB), Y8
+	VBROADCASTSS constants<>+256(SB), Y9
+	VFMADD213PS  Y8, Y5, Y9
 	VMAXPS       Y7, Y6, Y6
-	VMINPS       Y2, Y6, Y6
-	VMOVAPS      Y3, Y7
-	VFMADD231PS  Y4, Y6, Y7
-	VSUBPS       Y3, Y7, Y8
-	VBROADCASTSS constants<>+128(SB), Y9
-	VFNMADD213PS Y6, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y6
-	VFNMADD213PS Y9, Y6, Y8
-	VBROADCASTSS constants<>+144(SB), Y6
-	VBROADCASTSS constants<>+152(SB), Y9
-	VFMADD213PS  Y6, Y8, Y9
-	VBROADCASTSS constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y8, Y9
-	VBROADCASTSS constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y8, Y9
-	VBROADCASTSS constants<>+56(SB), Y6
-	VFMADD213PS  Y6, Y8, Y9
-	VFMADD213PS  Y0, Y8, Y9
-	VFMADD213PS  Y0, Y9, Y8
-	VPSLLD       $0x17, Y7, Y6
-	VPADDD       Y6, Y8, Y6
+	VBROADCASTSS constants<>+544(SB), Y7
+	VMINPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+240(SB), Y7
+	VSUBPS       Y7, Y9, Y7
+	VBROADCASTSS constants<>+240(SB), Y8
+	VBROADCASTSS constants<>+256(SB), Y10
+	VFMADD213PS  Y8, Y6, Y10
+	VBROADCASTSS constants<>+264(SB), Y8
+	VFNMADD213PS Y5, Y7, Y8
+	VBROADCASTSS constants<>+240(SB), Y5
+	VSUBPS       Y5, Y10, Y5
+	VBROADCASTSS constants<>+272(SB), Y11
+	VFNMADD213PS Y8, Y11, Y7
+	VBROADCASTSS constants<>+264(SB), Y8
+	VFNMADD213PS Y6, Y5, Y8
+	VBROADCASTSS constants<>+280(SB), Y6
+	VBROADCASTSS constants<>+288(SB), Y11
+	VFMADD213PS  Y6, Y7, Y11
+	VBROADCASTSS constants<>+272(SB), Y6
+	VFNMADD213PS Y8, Y6, Y5
+	VBROADCASTSS constants<>+296(SB), Y6
+	VFMADD213PS  Y6, Y7, Y11
+	VBROADCASTSS constants<>+280(SB), Y6
+	VBROADCASTSS constants<>+288(SB), Y8
+	VFMADD213PS  Y6, Y5, Y8
+	VBROADCASTSS constants<>+304(SB), Y6
+	VFMADD213PS  Y6, Y7, Y11
+	VBROADCASTSS constants<>+296(SB), Y6
+	VFMADD213PS  Y6, Y5, Y8
+	VBROADCASTSS constants<>+192(SB), Y6
+	VFMADD213PS  Y6, Y7, Y11
+	VBROADCASTSS constants<>+304(SB), Y6
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y0, Y7, Y11
+	VBROADCASTSS constants<>+192(SB), Y6
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y0, Y11, Y7
+	VFMADD213PS  Y0, Y5, Y8
+	VPSLLD       $0x17, Y9, Y6
+	VPADDD       Y6, Y7, Y6
+	VFMADD213PS  Y0, Y8, Y5
 	VADDPS       Y0, Y6, Y6
+	VPSLLD       $0x17, Y10, Y7
 	VDIVPS       Y6, Y0, Y6
-	VMOVUPS      (R8)(R10*1), Y7
-	VBROADCASTSS constants<>+48(SB), Y8
-	VMULPS       Y7, Y8, Y7
-	VXORPS       Y1, Y7, Y7
-	VXORPS       Y1, Y2, Y8
-	VMAXPS       Y8, Y7, Y7
-	VMINPS       Y2, Y7, Y7
-	VMOVAPS      Y3, Y8
-	VFMADD231PS  Y4, Y7, Y8
-	VSUBPS       Y3, Y8, Y9
-	VBROADCASTSS constants<>+128(SB), Y10
-	VFNMADD213PS Y7, Y9, Y10
-	VBROADCASTSS constants<>+136(SB), Y7
-	VFNMADD213PS Y10, Y7, Y9
-	VBROADCASTSS constants<>+144(SB), Y7
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y7, Y9, Y10
-	VBROADCASTSS constants<>+160(SB), Y7
-	VFMADD213PS  Y7, Y9, Y10
-	VBROADCASTSS constants<>+168(SB), Y7
-	VFMADD213PS  Y7, Y9, Y10
-	VBROADCASTSS constants<>+56(SB), Y7
-	VFMADD213PS  Y7, Y9, Y10
-	VFMADD213PS  Y0, Y9, Y10
-	VFMADD213PS  Y0, Y10, Y9
-	VPSLLD       $0x17, Y8, Y7
-	VPADDD       Y7, Y9, Y7
-	VADDPS       Y0, Y7, Y7
-	VDIVPS       Y7, Y0, Y7
-	VBROADCASTSS constants<>+48(SB), Y8
-	VMULPS       Y7, Y8, Y7
-	VSUBPS       Y0, Y7, Y7
-	VMOVUPS      (R9)(R10*1), Y8
-	VXORPS       Y1, Y8, Y8
-	VXORPS       Y1, Y2, Y9
-	VMAXPS       Y9, Y8, Y8
-	VMINPS       Y2, Y8, Y8
-	VMOVAPS      Y3, Y9
-	VFMADD231PS  Y4, Y8, Y9
-	VSUBPS       Y3, Y9, Y10
-	VBROADCASTSS constants<>+128(SB), Y11
-	VFNMADD213PS Y8, Y10, Y11
-	VBROADCASTSS constants<>+136(SB), Y8
-	VFNMADD213PS Y11, Y8, Y10
-	VBROADCASTSS constants<>+144(SB), Y8
-	VBROADCASTSS constants<>+152(SB), Y11
-	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+160(SB), Y8
-	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+168(SB), Y8
-	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+56(SB), Y8
-	VFMADD213PS  Y8, Y10, Y11
-	VFMADD213PS  Y0, Y10, Y11
-	VFMADD213PS  Y0, Y11, Y10
-	VPSLLD       $0x17, Y9, Y8
-	VPADDD       Y8, Y10, Y8
-	VADDPS       Y0, Y8, Y8
-	VDIVPS       Y8, Y0, Y8
-	VMOVUPS      (BX)(R10*1), Y9
-	VMULPS       Y9, Y6, Y9
-	VFMADD231PS  Y7, Y5, Y9
-	VANDNPS      Y9, Y1, Y10
-	VBROADCASTSS constants<>+16(SB), Y11
-	VCMPPS       $0x11, Y11, Y10, Y10
-	VBROADCASTSS constants<>+24(SB), Y11
-	VBLENDVPS    Y10, Y11, Y9, Y9
-	VMOVUPS      Y5, (SI)(R10*1)
-	VMOVUPS      Y6, (DI)(R10*1)
-	VMOVUPS      Y7, (R8)(R10*1)
-	VMOVUPS      Y8, (R9)(R10*1)
-	VBROADCASTSS constants<>+48(SB), Y5
-	VMULPS       Y9, Y5, Y5
-	VXORPS       Y1, Y5, Y5
-	VXORPS       Y1, Y2, Y6
-	VMAXPS       Y6, Y5, Y5
-	VMINPS       Y2, Y5, Y5
-	VMOVAPS      Y3, Y6
-	VFMADD231PS  Y4, Y5, Y6
-	VSUBPS       Y3, Y6, Y7
-	VBROADCASTSS constants<>+128(SB), Y10
-	VFNMADD213PS Y5, Y7, Y10
-	VBROADCASTSS constants<>+136(SB), Y5
-	VFNMADD213PS Y10, Y5, Y7
-	VBROADCASTSS constants<>+144(SB), Y5
-	VBROADCASTSS constants<>+152(SB), Y10
-	VFMADD213PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+160(SB), Y5
-	VFMADD213PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD213PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+56(SB), Y5
-	VFMADD213PS  Y5, Y7, Y10
-	VFMADD213PS  Y0, Y7, Y10
-	VFMADD213PS  Y0, Y10, Y7
-	VPSLLD       $0x17, Y6, Y5
-	VPADDD       Y5, Y7, Y5
+	VPADDD       Y7, Y5, Y5
 	VADDPS       Y0, Y5, Y5
 	VDIVPS       Y5, Y0, Y5
-	VBROADCASTSS constants<>+48(SB), Y6
-	VMULPS       Y5, Y6, Y5
-	VSUBPS       Y0, Y5, Y5
-	VMULPS       Y5, Y8, Y5
-	VMOVUPS      Y9, (DX)(R10*1)
-	VMOVUPS      Y5, (CX)(R10*1)
+	VBROADCASTSS constants<>+184(SB), Y7
+	VMULPS       Y6, Y7, Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       Y6, Y5, Y6
+	VMOVUPS      Y2, (SI)(R10*1)
+	VMOVUPS      Y3, (DI)(R10*1)
+	VMOVUPS      Y1, (R8)(R10*1)
+	VMOVUPS      Y5, (R9)(R10*1)
+	VMOVUPS      Y4, (DX)(R10*1)
+	VMOVUPS      Y6, (CX)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, $0x00000100
 	JB           lanes
@@ -1460,104 +1576,100 @@ TEXT ·avx2LSTMBackward(SB), NOSPLIT, $0-192
 	MOVQ         output_base+168(FP), R10
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+8(SB), Y1
+	VBROADCASTSS constants<>+16(SB), Y2
 
 feature:
 	XORQ R11, R11
 
 lanes:
-	VMOVUPS      (DI)(R11*1), Y2
-	VMOVUPS      (R8)(R11*1), Y3
-	VMOVUPS      (R9)(R11*1), Y4
-	VMOVUPS      (R10)(R11*1), Y5
-	VMOVUPS      (BX)(R11*1), Y6
-	VBROADCASTSS constants<>+48(SB), Y7
-	VMULPS       Y6, Y7, Y6
-	VXORPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+408(SB), Y7
-	VXORPS       Y1, Y7, Y7
-	VMAXPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+408(SB), Y7
-	VMINPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+104(SB), Y7
-	VBROADCASTSS constants<>+120(SB), Y8
-	VFMADD213PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+104(SB), Y7
-	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+128(SB), Y9
-	VFNMADD213PS Y6, Y7, Y9
-	VBROADCASTSS constants<>+136(SB), Y6
-	VFNMADD213PS Y9, Y6, Y7
-	VBROADCASTSS constants<>+144(SB), Y6
-	VBROADCASTSS constants<>+152(SB), Y9
-	VFMADD213PS  Y6, Y7, Y9
-	VBROADCASTSS constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y7, Y9
-	VBROADCASTSS constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y7, Y9
-	VBROADCASTSS constants<>+56(SB), Y6
-	VFMADD213PS  Y6, Y7, Y9
-	VFMADD213PS  Y0, Y7, Y9
-	VFMADD213PS  Y0, Y9, Y7
-	VPSLLD       $0x17, Y8, Y6
-	VPADDD       Y6, Y7, Y6
-	VADDPS       Y0, Y6, Y6
-	VDIVPS       Y6, Y0, Y6
-	VBROADCASTSS constants<>+48(SB), Y7
-	VMULPS       Y6, Y7, Y6
-	VSUBPS       Y0, Y6, Y6
-	VMOVUPS      (CX)(R11*1), Y7
+	VMOVUPS      (BX)(R11*1), Y3
+	VBROADCASTSS constants<>+184(SB), Y4
+	VMULPS       Y3, Y4, Y3
+	VXORPS       Y1, Y3, Y3
+	VBROADCASTSS constants<>+544(SB), Y4
+	VXORPS       Y1, Y4, Y4
+	VMAXPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+544(SB), Y4
+	VMINPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+240(SB), Y4
+	VBROADCASTSS constants<>+256(SB), Y5
+	VFMADD213PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+240(SB), Y4
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+264(SB), Y6
+	VFNMADD213PS Y3, Y4, Y6
+	VBROADCASTSS constants<>+272(SB), Y3
+	VFNMADD213PS Y6, Y3, Y4
+	VBROADCASTSS constants<>+280(SB), Y3
+	VBROADCASTSS constants<>+288(SB), Y6
+	VFMADD213PS  Y3, Y4, Y6
+	VBROADCASTSS constants<>+296(SB), Y3
+	VFMADD213PS  Y3, Y4, Y6
+	VBROADCASTSS constants<>+304(SB), Y3
+	VFMADD213PS  Y3, Y4, Y6
+	VBROADCASTSS constants<>+192(SB), Y3
+	VFMADD213PS  Y3, Y4, Y6
+	VFMADD213PS  Y0, Y4, Y6
+	VFMADD213PS  Y0, Y6, Y4
+	VPSLLD       $0x17, Y5, Y3
+	VPADDD       Y3, Y4, Y3
+	VADDPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y0, Y3
+	VBROADCASTSS constants<>+184(SB), Y4
+	VMULPS       Y3, Y4, Y3
+	VMOVUPS      (R10)(R11*1), Y4
+	VSUBPS       Y0, Y3, Y3
+	VMOVUPS      (CX)(R11*1), Y5
+	VMULPS       Y4, Y5, Y6
+	VMOVAPS      Y0, Y7
+	VFNMADD231PS Y3, Y3, Y7
 	VMOVUPS      (DX)(R11*1), Y8
-	VMULPS       Y5, Y7, Y9
-	VMOVAPS      Y0, Y10
-	VFNMADD231PS Y6, Y6, Y10
-	VFMADD213PS  Y8, Y10, Y9
-	VMULPS       Y4, Y9, Y8
-	VMULPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y0, Y10
+	VFMADD213PS  Y8, Y7, Y6
+	VMOVUPS      (R9)(R11*1), Y7
+	VMULPS       Y7, Y6, Y8
+	VMOVUPS      (DI)(R11*1), Y9
+	VMULPS       Y9, Y8, Y8
+	VSUBPS       Y9, Y0, Y10
 	VMULPS       Y10, Y8, Y8
 	VANDNPS      Y8, Y1, Y10
-	VBROADCASTSS constants<>+16(SB), Y11
-	VCMPPS       $0x11, Y11, Y10, Y10
+	VCMPPS       $0x11, Y2, Y10, Y10
 	VBROADCASTSS constants<>+24(SB), Y11
 	VBLENDVPS    Y10, Y11, Y8, Y8
+	VMOVUPS      (R8)(R11*1), Y10
 	VMOVUPS      Y8, (DI)(R11*1)
 	VMOVUPS      (SI)(R11*1), Y8
-	VMULPS       Y8, Y9, Y8
-	VMULPS       Y3, Y8, Y8
-	VSUBPS       Y3, Y0, Y10
-	VMULPS       Y10, Y8, Y8
-	VANDNPS      Y8, Y1, Y10
-	VBROADCASTSS constants<>+16(SB), Y11
-	VCMPPS       $0x11, Y11, Y10, Y10
+	VMULPS       Y8, Y6, Y8
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y10, Y8, Y5
+	VMULPS       Y9, Y6, Y8
+	VFNMADD213PS Y0, Y7, Y7
+	VMULPS       Y4, Y3, Y3
+	VSUBPS       Y10, Y0, Y9
+	VSUBPS       Y4, Y0, Y4
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y7, Y8, Y7
+	VMULPS       Y4, Y3, Y3
+	VMULPS       Y10, Y6, Y4
+	VANDNPS      Y5, Y1, Y6
+	VANDNPS      Y7, Y1, Y8
+	VANDNPS      Y3, Y1, Y9
+	VANDNPS      Y4, Y1, Y10
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VCMPPS       $0x11, Y2, Y8, Y8
+	VCMPPS       $0x11, Y2, Y9, Y9
+	VCMPPS       $0x11, Y2, Y10, Y10
 	VBROADCASTSS constants<>+24(SB), Y11
-	VBLENDVPS    Y10, Y11, Y8, Y8
-	VMOVUPS      Y8, (R8)(R11*1)
-	VMULPS       Y2, Y9, Y2
-	VFNMADD213PS Y0, Y4, Y4
-	VMULPS       Y4, Y2, Y2
-	VANDNPS      Y2, Y1, Y4
-	VBROADCASTSS constants<>+16(SB), Y8
-	VCMPPS       $0x11, Y8, Y4, Y4
-	VBROADCASTSS constants<>+24(SB), Y8
-	VBLENDVPS    Y4, Y8, Y2, Y2
-	VMOVUPS      Y2, (R9)(R11*1)
-	VMULPS       Y6, Y7, Y2
-	VMULPS       Y5, Y2, Y2
-	VSUBPS       Y5, Y0, Y4
-	VMULPS       Y4, Y2, Y2
-	VANDNPS      Y2, Y1, Y4
-	VBROADCASTSS constants<>+16(SB), Y5
-	VCMPPS       $0x11, Y5, Y4, Y4
-	VBROADCASTSS constants<>+24(SB), Y5
-	VBLENDVPS    Y4, Y5, Y2, Y2
-	VMOVUPS      Y2, (R10)(R11*1)
-	VMULPS       Y3, Y9, Y2
-	VANDNPS      Y2, Y1, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
-	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+24(SB), Y4
-	VBLENDVPS    Y3, Y4, Y2, Y2
-	VMOVUPS      Y2, (DX)(R11*1)
+	VBLENDVPS    Y6, Y11, Y5, Y5
+	VBROADCASTSS constants<>+24(SB), Y6
+	VBLENDVPS    Y8, Y6, Y7, Y6
+	VBROADCASTSS constants<>+24(SB), Y7
+	VBLENDVPS    Y9, Y7, Y3, Y3
+	VBROADCASTSS constants<>+24(SB), Y7
+	VBLENDVPS    Y10, Y7, Y4, Y4
+	VMOVUPS      Y5, (R8)(R11*1)
+	VMOVUPS      Y6, (R9)(R11*1)
+	VMOVUPS      Y3, (R10)(R11*1)
+	VMOVUPS      Y4, (DX)(R11*1)
 	ADDQ         $0x20, R11
 	CMPQ         R11, $0x00000100
 	JB           lanes
@@ -1586,60 +1698,61 @@ TEXT ·avx2Laplace(SB), NOSPLIT, $0-128
 	MOVQ         y+120(FP), R8
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+8(SB), Y1
-	VBROADCASTSS constants<>+48(SB), Y2
-	VBROADCASTSS constants<>+264(SB), Y3
-	VBROADCASTSS constants<>+24(SB), Y4
+	VBROADCASTSS constants<>+184(SB), Y2
+	VBROADCASTSS constants<>+400(SB), Y3
 
 feature:
 	XORQ R9, R9
 
 lanes:
-	VMOVUPS      (DI)(R9*1), Y5
-	VDIVPS       Y5, Y0, Y5
-	VMOVUPS      (R8)(R9*1), Y6
-	VMOVUPS      (SI)(R9*1), Y7
-	VSUBPS       Y7, Y6, Y6
-	VMULPS       Y5, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VPADDD       Y7, Y5, Y7
-	VPSRLD       $0x17, Y7, Y8
-	VBROADCASTSS constants<>+200(SB), Y9
-	VPSUBD       Y9, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VBROADCASTSS constants<>+208(SB), Y9
-	VANDPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+216(SB), Y9
-	VPADDD       Y9, Y7, Y7
-	VSUBPS       Y0, Y7, Y7
-	VADDPS       Y2, Y7, Y9
-	VDIVPS       Y9, Y7, Y7
-	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+224(SB), Y10
-	VBROADCASTSS constants<>+232(SB), Y11
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+240(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+248(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+256(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VFMADD213PS  Y2, Y11, Y9
-	VMULPS       Y9, Y7, Y7
-	VFMADD213PS  Y7, Y3, Y8
-	VANDNPS      Y6, Y1, Y7
-	VSUBPS       Y7, Y8, Y7
-	VSUBPS       Y3, Y7, Y7
-	VMOVUPS      (CX)(R9*1), Y8
-	VADDPS       Y8, Y7, Y7
-	VMOVUPS      Y7, (CX)(R9*1)
-	VANDPS       Y1, Y6, Y7
-	VORPS        Y0, Y7, Y7
-	VCMPPS       $0x00, Y4, Y6, Y8
-	VBLENDVPS    Y8, Y4, Y7, Y7
-	VMULPS       Y5, Y7, Y5
-	VANDNPS      Y6, Y1, Y6
+	VMOVUPS      (DI)(R9*1), Y4
+	VDIVPS       Y4, Y0, Y4
+	VBROADCASTSS constants<>+328(SB), Y5
+	VPADDD       Y5, Y4, Y5
+	VBROADCASTSS constants<>+336(SB), Y6
+	VANDPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+344(SB), Y7
+	VPADDD       Y7, Y6, Y6
 	VSUBPS       Y0, Y6, Y6
-	VMOVUPS      Y5, (DX)(R9*1)
+	VADDPS       Y2, Y6, Y7
+	VDIVPS       Y7, Y6, Y6
+	VMULPS       Y6, Y6, Y7
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+360(SB), Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VBROADCASTSS constants<>+368(SB), Y8
+	VFMADD213PS  Y8, Y7, Y9
+	VBROADCASTSS constants<>+376(SB), Y8
+	VFMADD213PS  Y8, Y7, Y9
+	VBROADCASTSS constants<>+384(SB), Y8
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVUPS      (R8)(R9*1), Y8
+	VMOVUPS      (SI)(R9*1), Y10
+	VFMADD213PS  Y2, Y9, Y7
+	VSUBPS       Y10, Y8, Y8
+	VPSRLD       $0x17, Y5, Y5
+	VMULPS       Y4, Y8, Y8
+	VBROADCASTSS constants<>+392(SB), Y9
+	VPSUBD       Y9, Y5, Y5
+	VMULPS       Y7, Y6, Y6
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  Y6, Y3, Y5
+	VANDPS       Y1, Y8, Y6
+	VANDNPS      Y8, Y1, Y7
+	VORPS        Y0, Y6, Y6
+	VBROADCASTSS constants<>+24(SB), Y9
+	VCMPPS       $0x00, Y9, Y8, Y9
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+24(SB), Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VSUBPS       Y3, Y5, Y5
+	VMOVUPS      (CX)(R9*1), Y7
+	VMULPS       Y4, Y6, Y4
+	VANDNPS      Y8, Y1, Y6
+	VADDPS       Y7, Y5, Y5
+	VSUBPS       Y0, Y6, Y6
+	VMOVUPS      Y5, (CX)(R9*1)
+	VMOVUPS      Y4, (DX)(R9*1)
 	VMOVUPS      Y6, (BX)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, $0x00000100
@@ -1678,19 +1791,19 @@ lanes:
 	VMOVUPS      (SI)(R10*1), Y3
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VBROADCASTSS constants<>+8(SB), Y5
 	VXORPS       Y5, Y4, Y4
 	VMAXPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+40(SB), Y4
+	VBROADCASTSS constants<>+176(SB), Y4
 	VMINPS       Y4, Y1, Y1
 	VSUBPS       Y3, Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+176(SB), Y3
 	VBROADCASTSS constants<>+8(SB), Y4
 	VXORPS       Y4, Y3, Y3
 	VMAXPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+176(SB), Y3
 	VMINPS       Y3, Y2, Y2
 	VADDPS       Y1, Y2, Y3
 	VBROADCASTSS constants<>+24(SB), Y4
@@ -1701,38 +1814,38 @@ lanes:
 	VXORPS       Y5, Y1, Y5
 	VBLENDVPS    Y3, Y4, Y1, Y1
 	VBLENDVPS    Y3, Y5, Y2, Y2
-	VBROADCASTSS constants<>+280(SB), Y4
+	VBROADCASTSS constants<>+416(SB), Y4
 	VBROADCASTSS constants<>+0(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VMOVUPS      (R9)(R10*1), Y4
 	VMOVUPS      (R8)(R10*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+40(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y5
 	VMINPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+24(SB), Y5
 	VMAXPS       Y5, Y1, Y5
 	VBROADCASTSS constants<>+24(SB), Y6
 	VMINPS       Y6, Y1, Y6
-	VBROADCASTSS constants<>+184(SB), Y7
+	VBROADCASTSS constants<>+320(SB), Y7
 	VMAXPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+104(SB), Y8
-	VBROADCASTSS constants<>+120(SB), Y9
+	VBROADCASTSS constants<>+240(SB), Y8
+	VBROADCASTSS constants<>+256(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+104(SB), Y8
+	VBROADCASTSS constants<>+240(SB), Y8
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+264(SB), Y10
 	VFNMADD213PS Y7, Y8, Y10
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+272(SB), Y7
 	VFNMADD213PS Y10, Y7, Y8
-	VBROADCASTSS constants<>+144(SB), Y7
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+280(SB), Y7
+	VBROADCASTSS constants<>+288(SB), Y10
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+160(SB), Y7
+	VBROADCASTSS constants<>+296(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+168(SB), Y7
+	VBROADCASTSS constants<>+304(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
-	VBROADCASTSS constants<>+56(SB), Y7
+	VBROADCASTSS constants<>+192(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
 	VBROADCASTSS constants<>+0(SB), Y7
 	VFMADD213PS  Y7, Y8, Y10
@@ -1740,32 +1853,32 @@ lanes:
 	VFMADD213PS  Y7, Y10, Y8
 	VPSLLD       $0x17, Y9, Y7
 	VPADDD       Y7, Y8, Y7
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+320(SB), Y8
 	VCMPPS       $0x11, Y8, Y6, Y6
 	VBROADCASTSS constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y7, Y6
 	VMINPS       Y2, Y4, Y7
 	VBROADCASTSS constants<>+8(SB), Y8
 	VXORPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+184(SB), Y8
+	VBROADCASTSS constants<>+320(SB), Y8
 	VMAXPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+104(SB), Y9
-	VBROADCASTSS constants<>+120(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y9
+	VBROADCASTSS constants<>+256(SB), Y10
 	VFMADD213PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+104(SB), Y9
+	VBROADCASTSS constants<>+240(SB), Y9
 	VSUBPS       Y9, Y10, Y9
-	VBROADCASTSS constants<>+128(SB), Y11
+	VBROADCASTSS constants<>+264(SB), Y11
 	VFNMADD213PS Y8, Y9, Y11
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+272(SB), Y8
 	VFNMADD213PS Y11, Y8, Y9
-	VBROADCASTSS constants<>+144(SB), Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+280(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y11
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+160(SB), Y8
+	VBROADCASTSS constants<>+296(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+168(SB), Y8
+	VBROADCASTSS constants<>+304(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
 	VBROADCASTSS constants<>+0(SB), Y8
 	VFMADD213PS  Y8, Y9, Y11
@@ -1773,11 +1886,11 @@ lanes:
 	VFMADD213PS  Y8, Y11, Y9
 	VPSLLD       $0x17, Y10, Y8
 	VPADDD       Y8, Y9, Y8
-	VBROADCASTSS constants<>+184(SB), Y9
+	VBROADCASTSS constants<>+320(SB), Y9
 	VCMPPS       $0x11, Y9, Y7, Y7
 	VBROADCASTSS constants<>+24(SB), Y9
 	VBLENDVPS    Y7, Y9, Y8, Y7
-	VBROADCASTSS constants<>+48(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VSUBPS       Y6, Y8, Y8
 	VSUBPS       Y7, Y8, Y8
 	VSUBPS       Y7, Y6, Y9
@@ -1788,15 +1901,15 @@ lanes:
 	VMOVUPS      (R9)(R10*1), Y7
 	VMOVUPS      (R8)(R10*1), Y10
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+176(SB), Y10
 	VCMPPS       $0x11, Y7, Y10, Y10
 	VBROADCASTSS constants<>+0(SB), Y11
 	VBLENDVPS    Y10, Y11, Y7, Y7
 	VDIVPS       Y7, Y8, Y7
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
+	VBROADCASTSS constants<>+192(SB), Y2
 	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+416(SB), Y2
+	VBROADCASTSS constants<>+552(SB), Y2
 	VCMPPS       $0x11, Y2, Y4, Y2
 	VBROADCASTSS constants<>+8(SB), Y4
 	VANDPS       Y4, Y1, Y4
@@ -1812,38 +1925,38 @@ lanes:
 	VBLENDVPS    Y2, Y4, Y9, Y4
 	VBLENDVPS    Y2, Y8, Y6, Y5
 	VBLENDVPS    Y2, Y0, Y7, Y2
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+328(SB), Y6
 	VPADDD       Y6, Y2, Y2
 	VPSRLD       $0x17, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y7
+	VBROADCASTSS constants<>+392(SB), Y7
 	VPSUBD       Y7, Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VBROADCASTSS constants<>+208(SB), Y7
+	VBROADCASTSS constants<>+336(SB), Y7
 	VANDPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+216(SB), Y7
+	VBROADCASTSS constants<>+344(SB), Y7
 	VPADDD       Y7, Y2, Y2
 	VBROADCASTSS constants<>+0(SB), Y7
 	VSUBPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+48(SB), Y7
+	VBROADCASTSS constants<>+184(SB), Y7
 	VADDPS       Y7, Y2, Y7
 	VDIVPS       Y7, Y2, Y2
 	VMULPS       Y2, Y2, Y7
-	VBROADCASTSS constants<>+224(SB), Y8
-	VBROADCASTSS constants<>+232(SB), Y9
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+360(SB), Y9
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+240(SB), Y8
+	VBROADCASTSS constants<>+368(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+248(SB), Y8
+	VBROADCASTSS constants<>+376(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+256(SB), Y8
+	VBROADCASTSS constants<>+384(SB), Y8
 	VFMADD213PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+48(SB), Y8
+	VBROADCASTSS constants<>+184(SB), Y8
 	VFMADD213PS  Y8, Y9, Y7
 	VMULPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+264(SB), Y7
+	VBROADCASTSS constants<>+400(SB), Y7
 	VFMADD213PS  Y2, Y7, Y6
 	VSUBPS       Y1, Y6, Y1
-	VBROADCASTSS constants<>+264(SB), Y2
+	VBROADCASTSS constants<>+400(SB), Y2
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      (CX)(R10*1), Y2
 	VADDPS       Y2, Y1, Y1
@@ -1875,74 +1988,74 @@ TEXT ·avx2LaplaceCurve(SB), NOSPLIT, $0-96
 	MOVQ         z+72(FP), SI
 	MOVQ         whole+80(FP), DI
 	MOVQ         part+88(FP), R8
-	VBROADCASTSD constants<>+424(SB), Y0
-	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+40(SB), Y0
+	VBROADCASTSD constants<>+32(SB), Y1
 	VBROADCASTSD constants<>+24(SB), Y2
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y3
 
 feature:
 	XORQ R9, R9
 
 lanes:
-	VMOVUPS      (SI)(R9*1), Y4
-	VBROADCASTSD (DX), Y5
-	VBROADCASTSD (BX), Y6
-	VDIVPD       Y6, Y1, Y6
-	VSUBPD       Y5, Y4, Y4
-	VMULPD       Y6, Y4, Y4
+	VBROADCASTSD (BX), Y4
+	VDIVPD       Y4, Y1, Y4
+	VMOVUPS      (SI)(R9*1), Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y4, Y5, Y4
 	VXORPS       Y0, Y3, Y5
 	VMAXPD       Y4, Y5, Y4
 	VMINPD       Y4, Y3, Y4
 	VANDNPS      Y4, Y0, Y5
 	VXORPS       Y0, Y5, Y5
-	VBROADCASTSD constants<>+448(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VMAXPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y6, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
+	VBROADCASTSD constants<>+600(SB), Y6
 	VFNMADD213PD Y9, Y6, Y7
 	VMULPD       Y7, Y7, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+680(SB), Y9
 	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y11
 	VPSLLQ       $0x34, Y8, Y8
 	VPADDQ       Y1, Y8, Y8
-	VFMADD213PD  Y10, Y7, Y11
 	VFMADD213PD  Y7, Y11, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y7
 	VCMPPD       $0x11, Y7, Y5, Y5
 	VBLENDVPS    Y5, Y2, Y8, Y5
 	VFMADD213PD  Y5, Y6, Y5
-	VBROADCASTSD constants<>+568(SB), Y6
-	VMULPD       Y5, Y6, Y5
 	VCMPPD       $0x11, Y2, Y4, Y4
+	VBROADCASTSD constants<>+688(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VBLENDVPS    Y4, Y1, Y2, Y6
+	VMOVUPS      (DI)(R9*1), Y7
+	VBROADCASTSD (CX), Y8
+	VFMADD213PD  Y7, Y6, Y8
 	VXORPS       Y0, Y5, Y6
-	VBLENDVPS    Y4, Y1, Y2, Y7
 	VBLENDVPS    Y4, Y6, Y5, Y4
-	VMOVUPS      (DI)(R9*1), Y5
-	VBROADCASTSD (CX), Y6
-	VFMADD213PD  Y5, Y7, Y6
-	VMOVUPS      Y6, (DI)(R9*1)
+	VMOVUPS      Y8, (DI)(R9*1)
 	VMOVUPS      (R8)(R9*1), Y5
 	VBROADCASTSD (CX), Y6
 	VFMADD213PD  Y5, Y4, Y6
@@ -1974,140 +2087,140 @@ feature:
 
 lanes:
 	VMOVUPS      (BX)(R9*1), Y0
-	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+32(SB), Y1
 	VDIVPD       Y0, Y1, Y0
 	VMOVUPS      (DX)(R9*1), Y1
 	VBROADCASTSD low+72(FP), Y2
 	VSUBPD       Y1, Y2, Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+440(SB), Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+40(SB), Y3
 	VXORPS       Y3, Y2, Y2
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+440(SB), Y2
+	VBROADCASTSD constants<>+560(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+424(SB), Y2
+	VBROADCASTSD constants<>+40(SB), Y2
 	VANDNPS      Y1, Y2, Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y3
 	VXORPS       Y3, Y2, Y2
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VMAXPD       Y2, Y3, Y3
-	VBROADCASTSD constants<>+456(SB), Y4
-	VBROADCASTSD constants<>+464(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y5
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+456(SB), Y4
+	VBROADCASTSD constants<>+576(SB), Y4
 	VSUBPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+472(SB), Y6
+	VBROADCASTSD constants<>+592(SB), Y6
 	VFNMADD213PD Y3, Y4, Y6
-	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+600(SB), Y3
 	VFNMADD213PD Y6, Y3, Y4
 	VMULPD       Y4, Y4, Y3
-	VBROADCASTSD constants<>+488(SB), Y6
-	VBROADCASTSD constants<>+496(SB), Y7
+	VBROADCASTSD constants<>+608(SB), Y6
+	VBROADCASTSD constants<>+616(SB), Y7
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+504(SB), Y6
+	VBROADCASTSD constants<>+640(SB), Y6
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y6
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+520(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y8
+	VBROADCASTSD constants<>+624(SB), Y6
+	VBROADCASTSD constants<>+632(SB), Y8
 	VFMADD213PD  Y6, Y3, Y8
-	VBROADCASTSD constants<>+544(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y6
 	VFMADD213PD  Y6, Y3, Y8
-	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y6
 	VFMADD213PD  Y6, Y3, Y8
-	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VFMADD213PD  Y6, Y3, Y8
 	VPSLLQ       $0x34, Y5, Y5
-	VBROADCASTSD constants<>+432(SB), Y6
+	VBROADCASTSD constants<>+32(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VFMADD213PD  Y7, Y4, Y8
 	VFMADD213PD  Y4, Y8, Y3
-	VBROADCASTSD constants<>+448(SB), Y4
+	VBROADCASTSD constants<>+568(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VBROADCASTSD constants<>+24(SB), Y4
 	VBLENDVPS    Y2, Y4, Y5, Y2
 	VFMADD213PD  Y2, Y3, Y2
-	VBROADCASTSD constants<>+568(SB), Y3
+	VBROADCASTSD constants<>+688(SB), Y3
 	VMULPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y1, Y3, Y3
-	VBROADCASTSD constants<>+432(SB), Y4
+	VBROADCASTSD constants<>+32(SB), Y4
 	VADDPD       Y3, Y4, Y3
 	VMULPD       Y3, Y2, Y3
 	VMULPD       Y1, Y2, Y4
-	VBROADCASTSD constants<>+424(SB), Y5
+	VBROADCASTSD constants<>+40(SB), Y5
 	VANDNPS      Y1, Y5, Y5
-	VBROADCASTSD constants<>+576(SB), Y6
+	VBROADCASTSD constants<>+160(SB), Y6
 	VADDPD       Y5, Y6, Y5
 	VMULPD       Y5, Y4, Y4
 	VMOVUPS      (DX)(R9*1), Y5
 	VBROADCASTSD high+80(FP), Y6
 	VSUBPD       Y5, Y6, Y5
 	VMULPD       Y0, Y5, Y5
-	VBROADCASTSD constants<>+440(SB), Y6
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y7
 	VXORPS       Y7, Y6, Y6
 	VMAXPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+440(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y6
 	VMINPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y6
 	VANDNPS      Y5, Y6, Y6
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y7
 	VXORPS       Y7, Y6, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y7
 	VMAXPD       Y6, Y7, Y7
-	VBROADCASTSD constants<>+456(SB), Y8
-	VBROADCASTSD constants<>+464(SB), Y9
+	VBROADCASTSD constants<>+576(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y9
 	VFMADD213PD  Y8, Y7, Y9
-	VBROADCASTSD constants<>+456(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y8
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+472(SB), Y10
+	VBROADCASTSD constants<>+592(SB), Y10
 	VFNMADD213PD Y7, Y8, Y10
-	VBROADCASTSD constants<>+480(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y7
 	VFNMADD213PD Y10, Y7, Y8
 	VMULPD       Y8, Y8, Y7
-	VBROADCASTSD constants<>+488(SB), Y10
-	VBROADCASTSD constants<>+496(SB), Y11
+	VBROADCASTSD constants<>+608(SB), Y10
+	VBROADCASTSD constants<>+616(SB), Y11
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+504(SB), Y10
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+512(SB), Y10
+	VBROADCASTSD constants<>+656(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+520(SB), Y10
+	VBROADCASTSD constants<>+672(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+528(SB), Y10
-	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+624(SB), Y10
+	VBROADCASTSD constants<>+632(SB), Y12
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+544(SB), Y10
+	VBROADCASTSD constants<>+648(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+552(SB), Y10
+	VBROADCASTSD constants<>+664(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+560(SB), Y10
+	VBROADCASTSD constants<>+680(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
 	VPSLLQ       $0x34, Y9, Y9
-	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+32(SB), Y10
 	VPADDQ       Y10, Y9, Y9
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y8, Y12, Y7
-	VBROADCASTSD constants<>+448(SB), Y8
+	VBROADCASTSD constants<>+568(SB), Y8
 	VCMPPD       $0x11, Y8, Y6, Y6
 	VBROADCASTSD constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y9, Y6
 	VFMADD213PD  Y6, Y7, Y6
-	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VMULPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y7
 	VANDNPS      Y5, Y7, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+32(SB), Y8
 	VADDPD       Y7, Y8, Y7
 	VMULPD       Y7, Y6, Y7
 	VMULPD       Y5, Y6, Y8
-	VBROADCASTSD constants<>+424(SB), Y9
+	VBROADCASTSD constants<>+40(SB), Y9
 	VANDNPS      Y5, Y9, Y9
-	VBROADCASTSD constants<>+576(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VADDPD       Y9, Y10, Y9
 	VMULPD       Y9, Y8, Y8
 	VSUBPD       Y7, Y3, Y3
@@ -2118,36 +2231,36 @@ lanes:
 	VMULPD       Y0, Y7, Y0
 	VBROADCASTSD constants<>+24(SB), Y7
 	VCMPPD       $0x11, Y7, Y1, Y7
-	VBROADCASTSD constants<>+424(SB), Y8
+	VBROADCASTSD constants<>+40(SB), Y8
 	VXORPS       Y8, Y2, Y8
-	VBROADCASTSD constants<>+432(SB), Y9
+	VBROADCASTSD constants<>+32(SB), Y9
 	VBROADCASTSD constants<>+24(SB), Y10
 	VBLENDVPS    Y7, Y9, Y10, Y9
 	VBLENDVPS    Y7, Y8, Y2, Y7
 	VBROADCASTSD constants<>+24(SB), Y8
 	VCMPPD       $0x11, Y8, Y5, Y5
-	VBROADCASTSD constants<>+424(SB), Y8
+	VBROADCASTSD constants<>+40(SB), Y8
 	VXORPS       Y8, Y6, Y8
-	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+32(SB), Y10
 	VBROADCASTSD constants<>+24(SB), Y11
 	VBLENDVPS    Y5, Y10, Y11, Y10
 	VBLENDVPS    Y5, Y8, Y6, Y5
 	VSUBPD       Y5, Y7, Y5
 	VSUBPD       Y10, Y9, Y7
 	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y7
 	VANDNPS      Y1, Y7, Y1
-	VBROADCASTSD constants<>+432(SB), Y7
+	VBROADCASTSD constants<>+32(SB), Y7
 	VADDPD       Y7, Y1, Y1
 	VMULPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+696(SB), Y7
 	VCMPPD       $0x11, Y7, Y1, Y1
-	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VMULPD       Y0, Y7, Y0
 	VADDPD       Y2, Y6, Y2
 	VMULPD       Y2, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y5, Y0
-	VBROADCASTSD constants<>+576(SB), Y1
+	VBROADCASTSD constants<>+160(SB), Y1
 	VFMADD213PD  Y4, Y0, Y1
 	VMOVUPS      (DX)(R9*1), Y2
 	VBROADCASTSD origin+88(FP), Y4
@@ -2192,10 +2305,10 @@ TEXT ·avx2LaplaceSinh(SB), NOSPLIT, $0-104
 	MOVQ         scale_base+48(FP), BX
 	MOVQ         first+88(FP), SI
 	MOVQ         second+96(FP), DI
-	VBROADCASTSD constants<>+432(SB), Y0
-	VBROADCASTSD constants<>+424(SB), Y1
+	VBROADCASTSD constants<>+32(SB), Y0
+	VBROADCASTSD constants<>+40(SB), Y1
 	VBROADCASTSD gain+72(FP), Y2
-	VBROADCASTSD constants<>+592(SB), Y3
+	VBROADCASTSD constants<>+704(SB), Y3
 
 feature:
 	XORQ R8, R8
@@ -2207,79 +2320,79 @@ lanes:
 	VXORPS       Y1, Y3, Y6
 	VMAXPD       Y5, Y6, Y5
 	VMINPD       Y5, Y3, Y5
-	VBROADCASTSD constants<>+456(SB), Y6
-	VBROADCASTSD constants<>+464(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y6, Y5, Y7
-	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y6
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+472(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD213PD Y5, Y6, Y8
-	VBROADCASTSD constants<>+480(SB), Y5
+	VBROADCASTSD constants<>+600(SB), Y5
 	VFNMADD213PD Y8, Y5, Y6
 	VMULPD       Y6, Y6, Y5
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
+	VBROADCASTSD constants<>+608(SB), Y8
+	VBROADCASTSD constants<>+616(SB), Y9
 	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
+	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+632(SB), Y10
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+640(SB), Y8
 	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+648(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+656(SB), Y8
 	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
+	VBROADCASTSD constants<>+664(SB), Y8
+	VFMADD213PD  Y8, Y5, Y10
+	VBROADCASTSD constants<>+672(SB), Y8
 	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+680(SB), Y8
 	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
+	VFMADD213PD  Y9, Y6, Y10
 	VPSLLQ       $0x34, Y7, Y7
 	VPADDQ       Y0, Y7, Y7
-	VFMADD213PD  Y9, Y6, Y10
 	VFMADD213PD  Y6, Y10, Y5
-	VSUBPD       Y0, Y7, Y6
-	VFMADD213PD  Y6, Y5, Y7
-	VADDPD       Y7, Y0, Y5
-	VDIVPD       Y5, Y7, Y5
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+568(SB), Y6
-	VMULPD       Y5, Y6, Y5
+	VMOVUPS      (BX)(R8*1), Y6
+	VSUBPD       Y0, Y7, Y8
+	VMULPD       Y6, Y2, Y6
+	VFMADD213PD  Y8, Y5, Y7
+	VMULPD       Y6, Y6, Y5
+	VADDPD       Y7, Y0, Y6
+	VDIVPD       Y6, Y7, Y6
+	VSUBPD       Y5, Y0, Y8
+	VDIVPD       Y8, Y0, Y8
+	VMULPD       Y5, Y5, Y9
+	VBROADCASTSD constants<>+712(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y11
+	VFNMADD213PD Y10, Y5, Y11
+	VMULPD       Y11, Y9, Y9
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+688(SB), Y7
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y8, Y9, Y7
 	VANDPS       Y1, Y4, Y4
-	VXORPS       Y4, Y5, Y4
-	VMOVUPS      (BX)(R8*1), Y5
-	VMULPD       Y5, Y2, Y5
-	VMULPD       Y5, Y5, Y5
-	VSUBPD       Y5, Y0, Y6
-	VDIVPD       Y6, Y0, Y6
-	VBROADCASTSD constants<>+576(SB), Y7
-	VMULPD       Y5, Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VBROADCASTSD constants<>+600(SB), Y9
-	VBROADCASTSD constants<>+576(SB), Y10
-	VFNMADD213PD Y9, Y5, Y10
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y6, Y8, Y8
-	VMULPD       Y6, Y8, Y8
-	VMULPD       Y6, Y4, Y6
-	VBROADCASTSD origin+80(FP), Y9
-	VSUBPD       Y9, Y6, Y6
-	VMOVUPS      (SI)(R8*1), Y9
-	VMOVUPS      (CX)(R8*1), Y10
-	VFMADD213PD  Y9, Y6, Y10
-	VMOVUPS      Y10, (SI)(R8*1)
-	VMOVUPS      (DI)(R8*1), Y9
-	VMOVUPS      (CX)(R8*1), Y10
-	VMULPD       Y4, Y4, Y4
-	VADDPD       Y7, Y8, Y8
-	VFMADD213PD  Y7, Y8, Y4
-	VBROADCASTSD constants<>+608(SB), Y7
-	VFNMADD213PD Y0, Y5, Y7
-	VDIVPD       Y7, Y4, Y4
-	VFMADD213PD  Y4, Y6, Y6
-	VFMADD213PD  Y9, Y6, Y10
-	VMOVUPS      Y10, (DI)(R8*1)
+	VXORPS       Y4, Y6, Y4
+	VBROADCASTSD constants<>+160(SB), Y6
+	VMULPD       Y5, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+	VMULPD       Y4, Y4, Y9
+	VADDPD       Y6, Y7, Y7
+	VFMADD213PD  Y6, Y7, Y9
+	VBROADCASTSD constants<>+720(SB), Y6
+	VFNMADD213PD Y0, Y5, Y6
+	VDIVPD       Y6, Y9, Y5
+	VMULPD       Y8, Y4, Y4
+	VBROADCASTSD origin+80(FP), Y6
+	VSUBPD       Y6, Y4, Y4
+	VMOVUPS      (SI)(R8*1), Y6
+	VMOVUPS      (CX)(R8*1), Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VFMADD213PD  Y5, Y4, Y4
+	VMOVUPS      Y7, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Y5
+	VMOVUPS      (CX)(R8*1), Y6
+	VFMADD213PD  Y5, Y4, Y6
+	VMOVUPS      Y6, (DI)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, $0x00000040
 	JB           lanes
@@ -2302,8 +2415,8 @@ TEXT ·avx2LaplaceSweep(SB), NOSPLIT, $0-120
 	MOVQ         d1+96(FP), DI
 	MOVQ         d2+104(FP), R8
 	MOVQ         d3+112(FP), R9
-	VBROADCASTSD constants<>+424(SB), Y0
-	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+40(SB), Y0
+	VBROADCASTSD constants<>+32(SB), Y1
 	VBROADCASTSD constants<>+24(SB), Y2
 
 feature:
@@ -2318,52 +2431,52 @@ lanes:
 	VBROADCASTSD z+72(FP), Y6
 	VSUBPD       Y4, Y6, Y4
 	VMULPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y5
 	VXORPS       Y0, Y5, Y5
 	VMAXPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y5
 	VMINPD       Y4, Y5, Y4
 	VANDNPS      Y4, Y0, Y5
 	VXORPS       Y0, Y5, Y5
-	VBROADCASTSD constants<>+448(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VMAXPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y6, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
+	VBROADCASTSD constants<>+600(SB), Y6
 	VFNMADD213PD Y9, Y6, Y7
 	VMULPD       Y7, Y7, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+680(SB), Y9
 	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y11
 	VPSLLQ       $0x34, Y8, Y8
 	VPADDQ       Y1, Y8, Y8
-	VFMADD213PD  Y10, Y7, Y11
 	VFMADD213PD  Y7, Y11, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y7
 	VCMPPD       $0x11, Y7, Y5, Y5
 	VBLENDVPS    Y5, Y2, Y8, Y5
 	VFMADD213PD  Y5, Y6, Y5
-	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+688(SB), Y6
 	VMULPD       Y5, Y6, Y5
 	VCMPPD       $0x11, Y2, Y4, Y4
 	VXORPS       Y0, Y5, Y6
@@ -2378,14 +2491,14 @@ lanes:
 	VMULPD       Y3, Y6, Y6
 	VMOVUPS      (DI)(R10*1), Y7
 	VFMADD231PD  Y6, Y5, Y7
+	VMULPD       Y6, Y4, Y4
 	VMOVUPS      Y7, (DI)(R10*1)
 	VMOVUPS      (R8)(R10*1), Y7
-	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
 	VFMADD213PD  Y7, Y3, Y4
+	VMULPD       Y3, Y5, Y5
 	VMOVUPS      Y4, (R8)(R10*1)
 	VMOVUPS      (R9)(R10*1), Y4
-	VMULPD       Y6, Y5, Y5
-	VMULPD       Y3, Y5, Y5
 	VFMADD213PD  Y4, Y3, Y5
 	VMOVUPS      Y5, (R9)(R10*1)
 	ADDQ         $0x20, R10
@@ -2414,7 +2527,7 @@ feature:
 lanes:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      (BX)(DI*1), Y1
-	VBROADCASTSD constants<>+432(SB), Y2
+	VBROADCASTSD constants<>+32(SB), Y2
 	VDIVPD       Y1, Y2, Y1
 	VBROADCASTSD low+72(FP), Y2
 	VMAXPD       Y0, Y2, Y2
@@ -2425,7 +2538,7 @@ lanes:
 	VBROADCASTSD rate+96(FP), Y4
 	VMULPD       Y3, Y4, Y3
 	VSUBPD       Y0, Y2, Y4
-	VBROADCASTSD constants<>+424(SB), Y5
+	VBROADCASTSD constants<>+40(SB), Y5
 	VANDNPS      Y4, Y5, Y4
 	VFNMADD213PD Y3, Y1, Y4
 	VBROADCASTSD low+72(FP), Y3
@@ -2437,97 +2550,97 @@ lanes:
 	VMULPD       Y5, Y6, Y5
 	VBROADCASTSD low+72(FP), Y6
 	VSUBPD       Y0, Y6, Y6
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y7
 	VANDNPS      Y6, Y7, Y6
 	VFNMADD213PD Y5, Y1, Y6
 	VSUBPD       Y4, Y6, Y5
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y7
 	VANDNPS      Y5, Y7, Y5
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y7
 	VXORPS       Y7, Y5, Y5
-	VBROADCASTSD constants<>+616(SB), Y7
+	VBROADCASTSD constants<>+728(SB), Y7
 	VMINPD       Y5, Y7, Y5
 	VMAXPD       Y4, Y6, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y7
 	VMAXPD       Y6, Y7, Y7
-	VBROADCASTSD constants<>+456(SB), Y8
-	VBROADCASTSD constants<>+464(SB), Y9
+	VBROADCASTSD constants<>+576(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y9
 	VFMADD213PD  Y8, Y7, Y9
-	VBROADCASTSD constants<>+456(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y8
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+472(SB), Y10
+	VBROADCASTSD constants<>+592(SB), Y10
 	VFNMADD213PD Y7, Y8, Y10
-	VBROADCASTSD constants<>+480(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y7
 	VFNMADD213PD Y10, Y7, Y8
 	VMULPD       Y8, Y8, Y7
-	VBROADCASTSD constants<>+488(SB), Y10
-	VBROADCASTSD constants<>+496(SB), Y11
+	VBROADCASTSD constants<>+608(SB), Y10
+	VBROADCASTSD constants<>+616(SB), Y11
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+504(SB), Y10
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+512(SB), Y10
+	VBROADCASTSD constants<>+656(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+520(SB), Y10
+	VBROADCASTSD constants<>+672(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+528(SB), Y10
-	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+624(SB), Y10
+	VBROADCASTSD constants<>+632(SB), Y12
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+544(SB), Y10
+	VBROADCASTSD constants<>+648(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+552(SB), Y10
+	VBROADCASTSD constants<>+664(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+560(SB), Y10
+	VBROADCASTSD constants<>+680(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
 	VPSLLQ       $0x34, Y9, Y9
-	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+32(SB), Y10
 	VPADDQ       Y10, Y9, Y9
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y8, Y12, Y7
-	VBROADCASTSD constants<>+448(SB), Y8
+	VBROADCASTSD constants<>+568(SB), Y8
 	VCMPPD       $0x11, Y8, Y6, Y6
 	VBROADCASTSD constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y9, Y6
 	VFMADD213PD  Y6, Y7, Y6
-	VBROADCASTSD constants<>+592(SB), Y7
-	VBROADCASTSD constants<>+424(SB), Y8
+	VBROADCASTSD constants<>+704(SB), Y7
+	VBROADCASTSD constants<>+40(SB), Y8
 	VXORPS       Y8, Y7, Y7
 	VMAXPD       Y5, Y7, Y7
-	VBROADCASTSD constants<>+592(SB), Y8
+	VBROADCASTSD constants<>+704(SB), Y8
 	VMINPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+456(SB), Y8
-	VBROADCASTSD constants<>+464(SB), Y9
+	VBROADCASTSD constants<>+576(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y9
 	VFMADD213PD  Y8, Y7, Y9
-	VBROADCASTSD constants<>+456(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y8
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+472(SB), Y10
+	VBROADCASTSD constants<>+592(SB), Y10
 	VFNMADD213PD Y7, Y8, Y10
-	VBROADCASTSD constants<>+480(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y7
 	VFNMADD213PD Y10, Y7, Y8
 	VMULPD       Y8, Y8, Y7
-	VBROADCASTSD constants<>+488(SB), Y10
-	VBROADCASTSD constants<>+496(SB), Y11
+	VBROADCASTSD constants<>+608(SB), Y10
+	VBROADCASTSD constants<>+616(SB), Y11
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+504(SB), Y10
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+512(SB), Y10
+	VBROADCASTSD constants<>+656(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+520(SB), Y10
+	VBROADCASTSD constants<>+672(SB), Y10
 	VFMADD213PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+528(SB), Y10
-	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+624(SB), Y10
+	VBROADCASTSD constants<>+632(SB), Y12
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+544(SB), Y10
+	VBROADCASTSD constants<>+648(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+552(SB), Y10
+	VBROADCASTSD constants<>+664(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+560(SB), Y10
+	VBROADCASTSD constants<>+680(SB), Y10
 	VFMADD213PD  Y10, Y7, Y12
 	VPSLLQ       $0x34, Y9, Y9
-	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+32(SB), Y10
 	VPADDQ       Y10, Y9, Y9
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y8, Y12, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+32(SB), Y8
 	VSUBPD       Y8, Y9, Y8
 	VFMADD213PD  Y8, Y7, Y9
 	VDIVPD       Y5, Y9, Y5
@@ -2542,97 +2655,97 @@ lanes:
 	VMULPD       Y5, Y6, Y5
 	VBROADCASTSD high+80(FP), Y6
 	VSUBPD       Y0, Y6, Y0
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y6
 	VANDNPS      Y0, Y6, Y0
 	VFNMADD213PD Y5, Y1, Y0
 	VSUBPD       Y4, Y0, Y5
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y6
 	VANDNPS      Y5, Y6, Y5
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y6
 	VXORPS       Y6, Y5, Y5
-	VBROADCASTSD constants<>+616(SB), Y6
+	VBROADCASTSD constants<>+728(SB), Y6
 	VMINPD       Y5, Y6, Y5
 	VMAXPD       Y4, Y0, Y0
-	VBROADCASTSD constants<>+448(SB), Y4
+	VBROADCASTSD constants<>+568(SB), Y4
 	VMAXPD       Y0, Y4, Y4
-	VBROADCASTSD constants<>+456(SB), Y6
-	VBROADCASTSD constants<>+464(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y6
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+472(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD213PD Y4, Y6, Y8
-	VBROADCASTSD constants<>+480(SB), Y4
+	VBROADCASTSD constants<>+600(SB), Y4
 	VFNMADD213PD Y8, Y4, Y6
 	VMULPD       Y6, Y6, Y4
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
+	VBROADCASTSD constants<>+608(SB), Y8
+	VBROADCASTSD constants<>+616(SB), Y9
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
+	VBROADCASTSD constants<>+640(SB), Y8
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y8
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
+	VBROADCASTSD constants<>+672(SB), Y8
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+632(SB), Y10
 	VFMADD213PD  Y8, Y4, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
+	VBROADCASTSD constants<>+648(SB), Y8
 	VFMADD213PD  Y8, Y4, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+664(SB), Y8
 	VFMADD213PD  Y8, Y4, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
+	VBROADCASTSD constants<>+680(SB), Y8
 	VFMADD213PD  Y8, Y4, Y10
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+32(SB), Y8
 	VPADDQ       Y8, Y7, Y7
 	VFMADD213PD  Y9, Y6, Y10
 	VFMADD213PD  Y6, Y10, Y4
-	VBROADCASTSD constants<>+448(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VCMPPD       $0x11, Y6, Y0, Y0
 	VBROADCASTSD constants<>+24(SB), Y6
 	VBLENDVPS    Y0, Y6, Y7, Y0
 	VFMADD213PD  Y0, Y4, Y0
-	VBROADCASTSD constants<>+592(SB), Y4
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+704(SB), Y4
+	VBROADCASTSD constants<>+40(SB), Y6
 	VXORPS       Y6, Y4, Y4
 	VMAXPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+592(SB), Y6
+	VBROADCASTSD constants<>+704(SB), Y6
 	VMINPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+456(SB), Y6
-	VBROADCASTSD constants<>+464(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y6
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+472(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD213PD Y4, Y6, Y8
-	VBROADCASTSD constants<>+480(SB), Y4
+	VBROADCASTSD constants<>+600(SB), Y4
 	VFNMADD213PD Y8, Y4, Y6
 	VMULPD       Y6, Y6, Y4
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
+	VBROADCASTSD constants<>+608(SB), Y8
+	VBROADCASTSD constants<>+616(SB), Y9
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
+	VBROADCASTSD constants<>+640(SB), Y8
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y8
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
+	VBROADCASTSD constants<>+672(SB), Y8
 	VFMADD213PD  Y8, Y4, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+632(SB), Y10
 	VFMADD213PD  Y8, Y4, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
+	VBROADCASTSD constants<>+648(SB), Y8
 	VFMADD213PD  Y8, Y4, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+664(SB), Y8
 	VFMADD213PD  Y8, Y4, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
+	VBROADCASTSD constants<>+680(SB), Y8
 	VFMADD213PD  Y8, Y4, Y10
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+32(SB), Y8
 	VPADDQ       Y8, Y7, Y7
 	VFMADD213PD  Y9, Y6, Y10
 	VFMADD213PD  Y6, Y10, Y4
-	VBROADCASTSD constants<>+432(SB), Y6
+	VBROADCASTSD constants<>+32(SB), Y6
 	VSUBPD       Y6, Y7, Y6
 	VFMADD213PD  Y6, Y4, Y7
 	VDIVPD       Y5, Y7, Y4
@@ -2640,7 +2753,7 @@ lanes:
 	VMULPD       Y0, Y2, Y0
 	VMOVUPS      (SI)(DI*1), Y2
 	VMOVUPS      (CX)(DI*1), Y4
-	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+688(SB), Y5
 	VMULPD       Y4, Y5, Y4
 	VMULPD       Y1, Y4, Y1
 	VADDPD       Y3, Y0, Y0
@@ -2663,13 +2776,13 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ         dst_len+8(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	VBROADCASTSS constants<>+48(SB), Y0
-	VBROADCASTSS constants<>+192(SB), Y1
-	VBROADCASTSS constants<>+200(SB), Y2
-	VBROADCASTSS constants<>+208(SB), Y3
-	VBROADCASTSS constants<>+216(SB), Y4
-	VBROADCASTSS constants<>+0(SB), Y5
-	VBROADCASTSS constants<>+224(SB), Y6
+	VBROADCASTSS constants<>+184(SB), Y0
+	VBROADCASTSS constants<>+328(SB), Y1
+	VBROADCASTSS constants<>+336(SB), Y2
+	VBROADCASTSS constants<>+344(SB), Y3
+	VBROADCASTSS constants<>+0(SB), Y4
+	VBROADCASTSS constants<>+352(SB), Y5
+	VBROADCASTSS constants<>+360(SB), Y6
 
 feature:
 	XORQ BX, BX
@@ -2677,28 +2790,29 @@ feature:
 lanes:
 	VMOVUPS      (DX)(BX*1), Y7
 	VPADDD       Y1, Y7, Y7
-	VPSRLD       $0x17, Y7, Y8
-	VPSUBD       Y2, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VANDPS       Y3, Y7, Y7
-	VPADDD       Y4, Y7, Y7
-	VSUBPS       Y5, Y7, Y7
-	VADDPS       Y0, Y7, Y9
-	VDIVPS       Y9, Y7, Y7
-	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+232(SB), Y10
-	VFMADD213PS  Y6, Y9, Y10
-	VBROADCASTSS constants<>+240(SB), Y11
+	VANDPS       Y2, Y7, Y8
+	VPADDD       Y3, Y8, Y8
+	VSUBPS       Y4, Y8, Y8
+	VADDPS       Y0, Y8, Y9
+	VDIVPS       Y9, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VBROADCASTSS constants<>+368(SB), Y11
 	VFMADD213PS  Y11, Y9, Y10
-	VBROADCASTSS constants<>+248(SB), Y11
+	VBROADCASTSS constants<>+376(SB), Y11
 	VFMADD213PS  Y11, Y9, Y10
-	VBROADCASTSS constants<>+256(SB), Y11
+	VBROADCASTSS constants<>+384(SB), Y11
 	VFMADD213PS  Y11, Y9, Y10
 	VFMADD213PS  Y0, Y10, Y9
-	VMULPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y9
-	VFMADD213PS  Y7, Y9, Y8
-	VMOVUPS      Y8, (CX)(BX*1)
+	VPSRLD       $0x17, Y7, Y7
+	VBROADCASTSS constants<>+392(SB), Y10
+	VPSUBD       Y10, Y7, Y7
+	VMULPS       Y9, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS constants<>+400(SB), Y9
+	VFMADD213PS  Y8, Y9, Y7
+	VMOVUPS      Y7, (CX)(BX*1)
 	ADDQ         $0x20, BX
 	CMPQ         BX, $0x00000100
 	JB           lanes
@@ -2735,12 +2849,12 @@ lanes:
 	VANDNPS      Y8, Y2, Y9
 	VCMPPS       $0x11, Y3, Y9, Y9
 	VBLENDVPS    Y9, Y4, Y8, Y8
-	VMOVUPS      Y8, (BX)(SI*1)
-	VMOVUPS      (CX)(SI*1), Y9
 	VFMADD231PS  Y8, Y0, Y7
 	VSUBPS       Y8, Y7, Y7
 	VFMADD213PS  Y8, Y5, Y7
-	VFNMADD213PS Y9, Y6, Y7
+	VMOVUPS      Y8, (BX)(SI*1)
+	VMOVUPS      (CX)(SI*1), Y8
+	VFNMADD213PS Y8, Y6, Y7
 	VMOVUPS      Y7, (CX)(SI*1)
 	ADDQ         $0x20, SI
 	CMPQ         SI, $0x00000100
@@ -2794,14 +2908,14 @@ feature:
 	XORQ R8, R8
 
 lanes:
+	VMOVUPS      (CX)(R8*1), Y0
+	VBROADCASTSS (SI), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (DI), Y1
+	VMOVUPS      (DX)(R8*1), Y2
+	VFNMADD213PS Y0, Y2, Y1
 	VBROADCASTSS (BX), Y0
-	VMOVUPS      (CX)(R8*1), Y1
-	VBROADCASTSS (SI), Y2
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS (DI), Y2
-	VMOVUPS      (DX)(R8*1), Y3
-	VFNMADD213PS Y1, Y3, Y2
-	VMULPS       Y2, Y0, Y0
+	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (CX)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, $0x00000100
@@ -2826,119 +2940,124 @@ TEXT ·avx2NormalCurve(SB), NOSPLIT, $0-96
 	MOVQ         z+72(FP), SI
 	MOVQ         whole+80(FP), DI
 	MOVQ         part+88(FP), R8
-	VBROADCASTSD constants<>+432(SB), Y0
-	VBROADCASTSD constants<>+424(SB), Y1
-	VBROADCASTSD constants<>+24(SB), Y2
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+32(SB), Y0
 
 feature:
 	XORQ R9, R9
 
 lanes:
-	VMOVUPS      (SI)(R9*1), Y4
-	VBROADCASTSD (DX), Y5
-	VBROADCASTSD (BX), Y6
-	VDIVPD       Y6, Y0, Y6
-	VSUBPD       Y5, Y4, Y4
-	VMULPD       Y6, Y4, Y4
-	VXORPS       Y1, Y3, Y5
-	VMAXPD       Y4, Y5, Y4
-	VMINPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+624(SB), Y5
-	VMULPD       Y4, Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+448(SB), Y6
-	VMAXPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD (BX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPS      (SI)(R9*1), Y2
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VXORPS       Y3, Y2, Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+560(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+736(SB), Y2
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VANDNPS      Y1, Y3, Y3
+	VBROADCASTSD constants<>+744(SB), Y4
+	VBROADCASTSD constants<>+752(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+776(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VMAXPD       Y2, Y4, Y4
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VFMADD213PD  Y7, Y4, Y8
+	VBROADCASTSD constants<>+784(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
-	VFNMADD213PD Y6, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
-	VFNMADD213PD Y9, Y6, Y7
-	VMULPD       Y7, Y7, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VPSLLQ       $0x34, Y8, Y8
-	VPADDQ       Y0, Y8, Y8
+	VBROADCASTSD constants<>+800(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+808(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+592(SB), Y9
+	VFNMADD213PD Y4, Y7, Y9
+	VBROADCASTSD constants<>+816(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+600(SB), Y4
+	VFNMADD213PD Y9, Y4, Y7
+	VBROADCASTSD constants<>+832(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VMULPD       Y7, Y7, Y4
+	VBROADCASTSD constants<>+848(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+856(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+864(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+640(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+880(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+888(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+656(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+688(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VFMADD213PD  Y0, Y5, Y3
+	VBROADCASTSD constants<>+672(SB), Y5
+	VFMADD213PD  Y5, Y4, Y10
+	VBROADCASTSD constants<>+680(SB), Y5
+	VFMADD213PD  Y5, Y4, Y11
+	VDIVPD       Y3, Y6, Y3
 	VFMADD213PD  Y10, Y7, Y11
-	VFMADD213PD  Y7, Y11, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
-	VCMPPD       $0x11, Y7, Y5, Y5
-	VBLENDVPS    Y5, Y2, Y8, Y5
-	VFMADD213PD  Y5, Y6, Y5
-	VANDNPS      Y4, Y1, Y6
-	VBROADCASTSD constants<>+632(SB), Y7
-	VBROADCASTSD constants<>+640(SB), Y8
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+648(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+656(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+664(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+672(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+680(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+688(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+696(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+568(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+704(SB), Y7
-	VBROADCASTSD constants<>+712(SB), Y9
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+720(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+728(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+736(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+744(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+752(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+760(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+768(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+776(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VFMADD213PD  Y0, Y9, Y6
-	VDIVPD       Y6, Y8, Y6
-	VMULPD       Y6, Y5, Y5
-	VCMPPD       $0x11, Y2, Y4, Y4
-	VXORPS       Y1, Y5, Y6
-	VBLENDVPS    Y4, Y0, Y2, Y7
-	VBLENDVPS    Y4, Y6, Y5, Y4
-	VMOVUPS      (DI)(R9*1), Y5
-	VBROADCASTSD (CX), Y6
-	VFMADD213PD  Y5, Y7, Y6
-	VMOVUPS      Y6, (DI)(R9*1)
-	VMOVUPS      (R8)(R9*1), Y5
-	VBROADCASTSD (CX), Y6
-	VFMADD213PD  Y5, Y4, Y6
-	VMOVUPS      Y6, (R8)(R9*1)
+	VPSLLQ       $0x34, Y8, Y5
+	VPADDQ       Y0, Y5, Y5
+	VFMADD213PD  Y7, Y11, Y4
+	VBROADCASTSD constants<>+568(SB), Y6
+	VCMPPD       $0x11, Y6, Y2, Y2
+	VBROADCASTSD constants<>+24(SB), Y6
+	VBLENDVPS    Y2, Y6, Y5, Y2
+	VFMADD213PD  Y2, Y4, Y2
+	VBROADCASTSD constants<>+24(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VBLENDVPS    Y1, Y0, Y3, Y3
+	VMOVUPS      (DI)(R9*1), Y4
+	VBROADCASTSD (CX), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+40(SB), Y3
+	VXORPS       Y3, Y2, Y3
+	VBLENDVPS    Y1, Y3, Y2, Y1
+	VMOVUPS      Y5, (DI)(R9*1)
+	VMOVUPS      (R8)(R9*1), Y2
+	VBROADCASTSD (CX), Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVUPS      Y3, (R8)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, $0x00000040
 	JB           lanes
@@ -2953,126 +3072,128 @@ lanes:
 // func avx2NormalDistance(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, mean float64, variance float64, factor float64, sum *plain.Vec64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2NormalDistance(SB), NOSPLIT, $0-104
-	MOVQ         weight_len+8(FP), AX
-	MOVQ         weight_base+0(FP), CX
-	MOVQ         center_base+24(FP), DX
-	MOVQ         scale_base+48(FP), BX
-	MOVQ         sum+96(FP), SI
-	VBROADCASTSD constants<>+424(SB), Y0
-	VBROADCASTSD constants<>+448(SB), Y1
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ sum+96(FP), SI
 
 feature:
 	XORQ DI, DI
 
 lanes:
-	VMOVUPS      (DX)(DI*1), Y2
-	VBROADCASTSD mean+72(FP), Y3
-	VSUBPD       Y3, Y2, Y2
-	VANDNPS      Y2, Y0, Y2
-	VMOVUPS      (BX)(DI*1), Y3
-	VMOVUPS      (BX)(DI*1), Y4
-	VBROADCASTSD variance+80(FP), Y5
-	VFMADD213PD  Y5, Y4, Y3
-	VSQRTPD      Y3, Y3
-	VDIVPD       Y3, Y2, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
-	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+624(SB), Y5
-	VMULPD       Y4, Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VMAXPD       Y5, Y1, Y6
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
-	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
-	VFNMADD213PD Y6, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
-	VFNMADD213PD Y9, Y6, Y7
-	VMULPD       Y7, Y7, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VPSLLQ       $0x34, Y8, Y8
-	VBROADCASTSD constants<>+432(SB), Y9
-	VPADDQ       Y9, Y8, Y8
-	VFMADD213PD  Y10, Y7, Y11
-	VFMADD213PD  Y7, Y11, Y6
-	VCMPPD       $0x11, Y1, Y5, Y5
-	VBROADCASTSD constants<>+24(SB), Y7
-	VBLENDVPS    Y5, Y7, Y8, Y5
-	VFMADD213PD  Y5, Y6, Y5
-	VANDNPS      Y4, Y0, Y4
-	VBROADCASTSD constants<>+632(SB), Y6
-	VBROADCASTSD constants<>+640(SB), Y7
+	VMOVUPS      (BX)(DI*1), Y0
+	VMOVUPS      (BX)(DI*1), Y1
+	VBROADCASTSD variance+80(FP), Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VSQRTPD      Y0, Y0
+	VMOVUPS      (DX)(DI*1), Y1
+	VBROADCASTSD mean+72(FP), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VANDNPS      Y1, Y2, Y1
+	VDIVPD       Y0, Y1, Y2
+	VBROADCASTSD constants<>+560(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+736(SB), Y3
+	VMULPD       Y2, Y3, Y3
+	VMULPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VANDNPS      Y2, Y4, Y2
+	VBROADCASTSD constants<>+744(SB), Y4
+	VBROADCASTSD constants<>+752(SB), Y5
+	VFMADD213PD  Y4, Y2, Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VMAXPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+576(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+648(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+656(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+664(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+672(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+680(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+688(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+696(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+568(SB), Y6
-	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+704(SB), Y6
-	VBROADCASTSD constants<>+712(SB), Y8
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+720(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+728(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+736(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+744(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+752(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
 	VBROADCASTSD constants<>+760(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+768(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
+	VBROADCASTSD constants<>+768(SB), Y8
+	VFMADD213PD  Y6, Y2, Y8
 	VBROADCASTSD constants<>+776(SB), Y6
-	VFMADD213PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+432(SB), Y6
-	VFMADD213PD  Y6, Y8, Y4
-	VDIVPD       Y4, Y7, Y4
-	VMULPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+784(SB), Y6
-	VMULPD       Y6, Y5, Y5
-	VMOVUPS      (SI)(DI*1), Y6
-	VMOVUPS      (CX)(DI*1), Y7
-	VBROADCASTSD factor+88(FP), Y8
-	VMULPD       Y7, Y8, Y7
-	VMULPD       Y5, Y3, Y3
-	VFNMADD213PD Y3, Y2, Y4
-	VBROADCASTSD constants<>+576(SB), Y3
-	VFMADD213PD  Y2, Y4, Y3
-	VFMADD213PD  Y6, Y3, Y7
-	VMOVUPS      Y7, (SI)(DI*1)
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VSUBPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+784(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+792(SB), Y9
+	VFMADD213PD  Y9, Y2, Y5
+	VBROADCASTSD constants<>+592(SB), Y9
+	VFNMADD213PD Y4, Y6, Y9
+	VBROADCASTSD constants<>+800(SB), Y4
+	VFMADD213PD  Y4, Y2, Y8
+	VBROADCASTSD constants<>+808(SB), Y4
+	VFMADD213PD  Y4, Y2, Y5
+	VBROADCASTSD constants<>+600(SB), Y4
+	VFNMADD213PD Y9, Y4, Y6
+	VBROADCASTSD constants<>+816(SB), Y4
+	VFMADD213PD  Y4, Y2, Y8
+	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y2, Y5
+	VMULPD       Y6, Y6, Y4
+	VBROADCASTSD constants<>+832(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+840(SB), Y9
+	VFMADD213PD  Y9, Y2, Y5
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+848(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+856(SB), Y9
+	VFMADD213PD  Y9, Y2, Y5
+	VBROADCASTSD constants<>+640(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+864(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y2, Y5
+	VBROADCASTSD constants<>+656(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+880(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+888(SB), Y9
+	VFMADD213PD  Y9, Y2, Y5
+	VBROADCASTSD constants<>+672(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+680(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+688(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+32(SB), Y9
+	VFMADD213PD  Y9, Y5, Y2
+	VFMADD213PD  Y10, Y6, Y11
+	VPSLLQ       $0x34, Y7, Y5
+	VDIVPD       Y2, Y8, Y2
+	VBROADCASTSD constants<>+32(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VFMADD213PD  Y6, Y11, Y4
+	VBROADCASTSD constants<>+568(SB), Y6
+	VCMPPD       $0x11, Y6, Y3, Y3
+	VBROADCASTSD constants<>+24(SB), Y6
+	VBLENDVPS    Y3, Y6, Y5, Y3
+	VFMADD213PD  Y3, Y4, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VMULPD       Y2, Y3, Y2
+	VMULPD       Y4, Y0, Y0
+	VFNMADD213PD Y0, Y1, Y2
+	VMOVUPS      (CX)(DI*1), Y0
+	VBROADCASTSD factor+88(FP), Y3
+	VMULPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+160(SB), Y3
+	VFMADD213PD  Y1, Y2, Y3
+	VMOVUPS      (SI)(DI*1), Y1
+	VFMADD213PD  Y1, Y3, Y0
+	VMOVUPS      Y0, (SI)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, $0x00000040
 	JB           lanes
@@ -3100,205 +3221,205 @@ feature:
 
 lanes:
 	VMOVUPS      (BX)(R9*1), Y0
-	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+32(SB), Y1
 	VDIVPD       Y0, Y1, Y0
 	VMOVUPS      (DX)(R9*1), Y1
 	VBROADCASTSD low+72(FP), Y2
 	VSUBPD       Y1, Y2, Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+440(SB), Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+40(SB), Y3
 	VXORPS       Y3, Y2, Y2
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+440(SB), Y2
+	VBROADCASTSD constants<>+560(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+624(SB), Y2
+	VBROADCASTSD constants<>+736(SB), Y2
 	VMULPD       Y1, Y2, Y2
 	VMULPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VMAXPD       Y2, Y3, Y3
-	VBROADCASTSD constants<>+456(SB), Y4
-	VBROADCASTSD constants<>+464(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y5
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+456(SB), Y4
+	VBROADCASTSD constants<>+576(SB), Y4
 	VSUBPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+472(SB), Y6
+	VBROADCASTSD constants<>+592(SB), Y6
 	VFNMADD213PD Y3, Y4, Y6
-	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+600(SB), Y3
 	VFNMADD213PD Y6, Y3, Y4
 	VMULPD       Y4, Y4, Y3
-	VBROADCASTSD constants<>+488(SB), Y6
-	VBROADCASTSD constants<>+496(SB), Y7
+	VBROADCASTSD constants<>+608(SB), Y6
+	VBROADCASTSD constants<>+616(SB), Y7
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+504(SB), Y6
+	VBROADCASTSD constants<>+640(SB), Y6
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+512(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y6
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+520(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y8
+	VBROADCASTSD constants<>+624(SB), Y6
+	VBROADCASTSD constants<>+632(SB), Y8
 	VFMADD213PD  Y6, Y3, Y8
-	VBROADCASTSD constants<>+544(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y6
 	VFMADD213PD  Y6, Y3, Y8
-	VBROADCASTSD constants<>+552(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y6
 	VFMADD213PD  Y6, Y3, Y8
-	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VFMADD213PD  Y6, Y3, Y8
 	VPSLLQ       $0x34, Y5, Y5
-	VBROADCASTSD constants<>+432(SB), Y6
+	VBROADCASTSD constants<>+32(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VFMADD213PD  Y7, Y4, Y8
 	VFMADD213PD  Y4, Y8, Y3
-	VBROADCASTSD constants<>+448(SB), Y4
+	VBROADCASTSD constants<>+568(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VBROADCASTSD constants<>+24(SB), Y4
 	VBLENDVPS    Y2, Y4, Y5, Y2
 	VFMADD213PD  Y2, Y3, Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y1, Y3, Y3
-	VBROADCASTSD constants<>+632(SB), Y4
-	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y5
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+648(SB), Y4
+	VBROADCASTSD constants<>+784(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+800(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+664(SB), Y4
+	VBROADCASTSD constants<>+816(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+672(SB), Y4
+	VBROADCASTSD constants<>+832(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+680(SB), Y4
+	VBROADCASTSD constants<>+848(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+880(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+688(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+696(SB), Y4
-	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+568(SB), Y4
-	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+704(SB), Y4
-	VBROADCASTSD constants<>+712(SB), Y6
-	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+720(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+728(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+736(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+744(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+752(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+760(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+752(SB), Y6
 	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+776(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+432(SB), Y4
+	VBROADCASTSD constants<>+792(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+808(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+888(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+32(SB), Y4
 	VFMADD213PD  Y4, Y6, Y3
 	VDIVPD       Y3, Y5, Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+784(SB), Y4
+	VBROADCASTSD constants<>+896(SB), Y4
 	VMULPD       Y4, Y2, Y2
 	VMOVUPS      (DX)(R9*1), Y4
 	VBROADCASTSD high+80(FP), Y5
 	VSUBPD       Y4, Y5, Y4
 	VMULPD       Y0, Y4, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y5
+	VBROADCASTSD constants<>+40(SB), Y6
 	VXORPS       Y6, Y5, Y5
 	VMAXPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y5
 	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+736(SB), Y5
 	VMULPD       Y4, Y5, Y5
 	VMULPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+448(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VMAXPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y6, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
+	VBROADCASTSD constants<>+600(SB), Y6
 	VFNMADD213PD Y9, Y6, Y7
 	VMULPD       Y7, Y7, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
 	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y9
 	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y9
 	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
+	VBROADCASTSD constants<>+680(SB), Y9
 	VFMADD213PD  Y9, Y6, Y11
 	VPSLLQ       $0x34, Y8, Y8
-	VBROADCASTSD constants<>+432(SB), Y9
+	VBROADCASTSD constants<>+32(SB), Y9
 	VPADDQ       Y9, Y8, Y8
 	VFMADD213PD  Y10, Y7, Y11
 	VFMADD213PD  Y7, Y11, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y7
 	VCMPPD       $0x11, Y7, Y5, Y5
 	VBROADCASTSD constants<>+24(SB), Y7
 	VBLENDVPS    Y5, Y7, Y8, Y5
 	VFMADD213PD  Y5, Y6, Y5
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y6
 	VANDNPS      Y4, Y6, Y6
-	VBROADCASTSD constants<>+632(SB), Y7
-	VBROADCASTSD constants<>+640(SB), Y8
+	VBROADCASTSD constants<>+760(SB), Y7
+	VBROADCASTSD constants<>+768(SB), Y8
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+784(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+800(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+664(SB), Y7
+	VBROADCASTSD constants<>+816(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+832(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+680(SB), Y7
+	VBROADCASTSD constants<>+848(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+864(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+880(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+688(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+696(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+568(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+704(SB), Y7
-	VBROADCASTSD constants<>+712(SB), Y9
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+720(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+728(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+736(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
 	VBROADCASTSD constants<>+744(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+752(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+760(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+768(SB), Y7
+	VBROADCASTSD constants<>+752(SB), Y9
 	VFMADD213PD  Y7, Y6, Y9
 	VBROADCASTSD constants<>+776(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+432(SB), Y7
+	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+808(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+824(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+840(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+856(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+872(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+888(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+32(SB), Y7
 	VFMADD213PD  Y7, Y9, Y6
 	VDIVPD       Y6, Y8, Y6
 	VMULPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+784(SB), Y7
+	VBROADCASTSD constants<>+896(SB), Y7
 	VMULPD       Y7, Y5, Y5
 	VBROADCASTSD high+80(FP), Y7
 	VBROADCASTSD low+72(FP), Y8
@@ -3306,31 +3427,31 @@ lanes:
 	VMULPD       Y0, Y7, Y0
 	VBROADCASTSD constants<>+24(SB), Y7
 	VCMPPD       $0x11, Y7, Y1, Y7
-	VBROADCASTSD constants<>+424(SB), Y8
+	VBROADCASTSD constants<>+40(SB), Y8
 	VXORPS       Y8, Y3, Y8
-	VBROADCASTSD constants<>+432(SB), Y9
+	VBROADCASTSD constants<>+32(SB), Y9
 	VBROADCASTSD constants<>+24(SB), Y10
 	VBLENDVPS    Y7, Y9, Y10, Y9
 	VBLENDVPS    Y7, Y8, Y3, Y3
 	VBROADCASTSD constants<>+24(SB), Y7
 	VCMPPD       $0x11, Y7, Y4, Y7
-	VBROADCASTSD constants<>+424(SB), Y8
+	VBROADCASTSD constants<>+40(SB), Y8
 	VXORPS       Y8, Y6, Y8
-	VBROADCASTSD constants<>+432(SB), Y10
+	VBROADCASTSD constants<>+32(SB), Y10
 	VBROADCASTSD constants<>+24(SB), Y11
 	VBLENDVPS    Y7, Y10, Y11, Y10
 	VBLENDVPS    Y7, Y8, Y6, Y6
 	VSUBPD       Y6, Y3, Y3
 	VSUBPD       Y10, Y9, Y6
 	VADDPD       Y6, Y3, Y3
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+40(SB), Y6
 	VANDNPS      Y1, Y6, Y6
-	VBROADCASTSD constants<>+432(SB), Y7
+	VBROADCASTSD constants<>+32(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VMULPD       Y6, Y0, Y6
-	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+696(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y6
-	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VMULPD       Y0, Y7, Y0
 	VADDPD       Y2, Y5, Y7
 	VMULPD       Y7, Y0, Y0
@@ -3375,126 +3496,142 @@ lanes:
 // func avx2NormalSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2NormalSinh(SB), NOSPLIT, $0-104
-	MOVQ         weight_len+8(FP), AX
-	MOVQ         weight_base+0(FP), CX
-	MOVQ         center_base+24(FP), DX
-	MOVQ         scale_base+48(FP), BX
-	MOVQ         first+88(FP), SI
-	MOVQ         second+96(FP), DI
-	VBROADCASTSD constants<>+432(SB), Y0
-	VBROADCASTSD constants<>+424(SB), Y1
-	VBROADCASTSD constants<>+592(SB), Y2
-	VBROADCASTSD constants<>+456(SB), Y3
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ first+88(FP), SI
+	MOVQ second+96(FP), DI
 
 feature:
 	XORQ R8, R8
 
 lanes:
-	VMOVUPS      (DX)(R8*1), Y4
-	VBROADCASTSD gain+72(FP), Y5
-	VMULPD       Y4, Y5, Y4
-	VANDNPS      Y4, Y1, Y5
-	VXORPS       Y1, Y2, Y6
-	VMAXPD       Y5, Y6, Y5
-	VMINPD       Y5, Y2, Y5
-	VBROADCASTSD constants<>+464(SB), Y6
-	VFMADD213PD  Y3, Y5, Y6
-	VSUBPD       Y3, Y6, Y7
-	VBROADCASTSD constants<>+472(SB), Y8
-	VFNMADD213PD Y5, Y7, Y8
-	VBROADCASTSD constants<>+480(SB), Y5
-	VFNMADD213PD Y8, Y5, Y7
-	VMULPD       Y7, Y7, Y5
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VPSLLQ       $0x34, Y6, Y6
-	VPADDQ       Y0, Y6, Y6
-	VFMADD213PD  Y9, Y7, Y10
-	VFMADD213PD  Y7, Y10, Y5
-	VSUBPD       Y0, Y6, Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VADDPD       Y6, Y0, Y5
-	VDIVPD       Y5, Y6, Y5
-	VADDPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+568(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VANDPS       Y1, Y4, Y4
-	VXORPS       Y4, Y5, Y4
-	VMOVUPS      (BX)(R8*1), Y5
-	VBROADCASTSD gain+72(FP), Y6
-	VMULPD       Y5, Y6, Y5
-	VMULPD       Y5, Y5, Y5
-	VXORPS       Y1, Y2, Y6
-	VMAXPD       Y5, Y6, Y5
-	VMINPD       Y5, Y2, Y5
-	VBROADCASTSD constants<>+464(SB), Y6
-	VFMADD213PD  Y3, Y5, Y6
-	VSUBPD       Y3, Y6, Y7
-	VBROADCASTSD constants<>+472(SB), Y8
-	VFNMADD213PD Y5, Y7, Y8
-	VBROADCASTSD constants<>+480(SB), Y5
-	VFNMADD213PD Y8, Y5, Y7
-	VMULPD       Y7, Y7, Y5
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
-	VFMADD213PD  Y8, Y5, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
-	VFMADD213PD  Y8, Y5, Y10
-	VPSLLQ       $0x34, Y6, Y6
-	VPADDQ       Y0, Y6, Y6
-	VFMADD213PD  Y9, Y7, Y10
-	VFMADD213PD  Y7, Y10, Y5
-	VSUBPD       Y0, Y6, Y7
-	VFMADD213PD  Y7, Y5, Y6
-	VADDPD       Y0, Y6, Y5
-	VSQRTPD      Y5, Y5
-	VMULPD       Y5, Y4, Y5
-	VBROADCASTSD origin+80(FP), Y7
-	VSUBPD       Y7, Y5, Y5
-	VMOVUPS      (SI)(R8*1), Y7
-	VMOVUPS      (CX)(R8*1), Y8
-	VFMADD213PD  Y7, Y5, Y8
-	VMOVUPS      Y8, (SI)(R8*1)
-	VMOVUPS      (DI)(R8*1), Y7
-	VMOVUPS      (CX)(R8*1), Y8
-	VBROADCASTSD constants<>+568(SB), Y9
-	VFMADD213PD  Y0, Y6, Y9
-	VADDPD       Y0, Y6, Y10
-	VMULPD       Y4, Y10, Y10
-	VFMADD213PD  Y9, Y4, Y10
-	VMULPD       Y10, Y6, Y4
-	VFMADD213PD  Y4, Y5, Y5
-	VFMADD213PD  Y7, Y5, Y8
-	VMOVUPS      Y8, (DI)(R8*1)
+	VMOVUPS      (DX)(R8*1), Y0
+	VBROADCASTSD gain+72(FP), Y1
+	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+40(SB), Y1
+	VANDNPS      Y0, Y1, Y1
+	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VXORPS       Y3, Y2, Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+704(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPS      (BX)(R8*1), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VBROADCASTSD constants<>+584(SB), Y4
+	VFMADD213PD  Y3, Y1, Y4
+	VBROADCASTSD gain+72(FP), Y3
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VSUBPD       Y3, Y4, Y3
+	VMULPD       Y2, Y2, Y2
+	VBROADCASTSD constants<>+592(SB), Y5
+	VFNMADD213PD Y1, Y3, Y5
+	VBROADCASTSD constants<>+704(SB), Y1
+	VBROADCASTSD constants<>+40(SB), Y6
+	VXORPS       Y6, Y1, Y1
+	VMAXPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+600(SB), Y2
+	VFNMADD213PD Y5, Y2, Y3
+	VBROADCASTSD constants<>+704(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+576(SB), Y2
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y2, Y1, Y5
+	VMULPD       Y3, Y3, Y2
+	VBROADCASTSD constants<>+576(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+608(SB), Y7
+	VBROADCASTSD constants<>+616(SB), Y8
+	VFMADD213PD  Y7, Y2, Y8
+	VBROADCASTSD constants<>+624(SB), Y7
+	VBROADCASTSD constants<>+632(SB), Y9
+	VFMADD213PD  Y7, Y2, Y9
+	VBROADCASTSD constants<>+592(SB), Y7
+	VFNMADD213PD Y1, Y6, Y7
+	VBROADCASTSD constants<>+640(SB), Y1
+	VFMADD213PD  Y1, Y2, Y8
+	VBROADCASTSD constants<>+648(SB), Y1
+	VFMADD213PD  Y1, Y2, Y9
+	VBROADCASTSD constants<>+600(SB), Y1
+	VFNMADD213PD Y7, Y1, Y6
+	VBROADCASTSD constants<>+656(SB), Y1
+	VFMADD213PD  Y1, Y2, Y8
+	VBROADCASTSD constants<>+664(SB), Y1
+	VFMADD213PD  Y1, Y2, Y9
+	VMULPD       Y6, Y6, Y1
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VBROADCASTSD constants<>+680(SB), Y7
+	VFMADD213PD  Y7, Y2, Y9
+	VBROADCASTSD constants<>+608(SB), Y7
+	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y7, Y1, Y10
+	VBROADCASTSD constants<>+624(SB), Y7
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y8, Y3, Y9
+	VBROADCASTSD constants<>+640(SB), Y7
+	VFMADD213PD  Y7, Y1, Y10
+	VBROADCASTSD constants<>+648(SB), Y7
+	VFMADD213PD  Y7, Y1, Y11
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y7
+	VPADDQ       Y7, Y4, Y4
+	VFMADD213PD  Y3, Y9, Y2
+	VBROADCASTSD constants<>+656(SB), Y3
+	VFMADD213PD  Y3, Y1, Y10
+	VBROADCASTSD constants<>+664(SB), Y3
+	VFMADD213PD  Y3, Y1, Y11
+	VBROADCASTSD constants<>+32(SB), Y3
+	VSUBPD       Y3, Y4, Y3
+	VFMADD213PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+672(SB), Y2
+	VFMADD213PD  Y2, Y1, Y10
+	VBROADCASTSD constants<>+680(SB), Y2
+	VFMADD213PD  Y2, Y1, Y11
+	VBROADCASTSD constants<>+32(SB), Y2
+	VADDPD       Y4, Y2, Y2
+	VFMADD213PD  Y10, Y6, Y11
+	VDIVPD       Y2, Y4, Y2
+	VPSLLQ       $0x34, Y5, Y3
+	VBROADCASTSD constants<>+32(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VFMADD213PD  Y6, Y11, Y1
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y3, Y5
+	VFMADD213PD  Y5, Y1, Y3
+	VBROADCASTSD constants<>+32(SB), Y1
+	VADDPD       Y1, Y3, Y1
+	VSQRTPD      Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+688(SB), Y4
+	VMULPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+40(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VXORPS       Y0, Y2, Y0
+	VBROADCASTSD constants<>+32(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+32(SB), Y4
+	VBROADCASTSD constants<>+688(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VMULPD       Y0, Y2, Y2
+	VMULPD       Y1, Y0, Y1
+	VFMADD213PD  Y5, Y0, Y2
+	VBROADCASTSD origin+80(FP), Y0
+	VSUBPD       Y0, Y1, Y0
+	VMOVUPS      (SI)(R8*1), Y1
+	VMOVUPS      (CX)(R8*1), Y4
+	VMULPD       Y2, Y3, Y2
+	VFMADD213PD  Y1, Y0, Y4
+	VFMADD213PD  Y2, Y0, Y0
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Y1
+	VMOVUPS      (CX)(R8*1), Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VMOVUPS      Y2, (DI)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, $0x00000040
 	JB           lanes
@@ -3509,146 +3646,154 @@ lanes:
 // func avx2NormalSweep(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, z float64, side float64, mass *plain.Vec64, d1 *plain.Vec64, d2 *plain.Vec64, d3 *plain.Vec64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2NormalSweep(SB), NOSPLIT, $0-120
-	MOVQ         weight_len+8(FP), AX
-	MOVQ         weight_base+0(FP), CX
-	MOVQ         center_base+24(FP), DX
-	MOVQ         scale_base+48(FP), BX
-	MOVQ         mass+88(FP), SI
-	MOVQ         d1+96(FP), DI
-	MOVQ         d2+104(FP), R8
-	MOVQ         d3+112(FP), R9
-	VBROADCASTSD constants<>+432(SB), Y0
-	VBROADCASTSD constants<>+424(SB), Y1
-	VBROADCASTSD constants<>+24(SB), Y2
+	MOVQ weight_len+8(FP), AX
+	MOVQ weight_base+0(FP), CX
+	MOVQ center_base+24(FP), DX
+	MOVQ scale_base+48(FP), BX
+	MOVQ mass+88(FP), SI
+	MOVQ d1+96(FP), DI
+	MOVQ d2+104(FP), R8
+	MOVQ d3+112(FP), R9
 
 feature:
 	XORQ R10, R10
 
 lanes:
-	VMOVUPS      (BX)(R10*1), Y3
-	VDIVPD       Y3, Y0, Y3
-	VMOVUPS      (DX)(R10*1), Y4
-	VBROADCASTSD side+80(FP), Y5
-	VMULPD       Y3, Y5, Y5
-	VBROADCASTSD z+72(FP), Y6
-	VSUBPD       Y4, Y6, Y4
-	VMULPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
-	VXORPS       Y1, Y5, Y5
-	VMAXPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+440(SB), Y5
-	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+624(SB), Y5
-	VMULPD       Y4, Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+448(SB), Y6
-	VMAXPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
-	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
-	VFNMADD213PD Y6, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
-	VFNMADD213PD Y9, Y6, Y7
-	VMULPD       Y7, Y7, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VPSLLQ       $0x34, Y8, Y8
-	VPADDQ       Y0, Y8, Y8
-	VFMADD213PD  Y10, Y7, Y11
-	VFMADD213PD  Y7, Y11, Y6
-	VBROADCASTSD constants<>+448(SB), Y7
-	VCMPPD       $0x11, Y7, Y5, Y5
-	VBLENDVPS    Y5, Y2, Y8, Y5
-	VFMADD213PD  Y5, Y6, Y5
-	VANDNPS      Y4, Y1, Y6
-	VBROADCASTSD constants<>+632(SB), Y7
-	VBROADCASTSD constants<>+640(SB), Y8
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+648(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+656(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+664(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+672(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+680(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+688(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+696(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+568(SB), Y7
-	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+704(SB), Y7
-	VBROADCASTSD constants<>+712(SB), Y9
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+720(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+728(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+736(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+744(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+752(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+760(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+768(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+776(SB), Y7
-	VFMADD213PD  Y7, Y6, Y9
-	VFMADD213PD  Y0, Y9, Y6
-	VDIVPD       Y6, Y8, Y6
-	VMULPD       Y6, Y5, Y6
+	VMOVUPS      (BX)(R10*1), Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPS      (DX)(R10*1), Y1
+	VBROADCASTSD side+80(FP), Y2
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD z+72(FP), Y3
+	VSUBPD       Y1, Y3, Y1
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VXORPS       Y3, Y2, Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+560(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+736(SB), Y2
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VANDNPS      Y1, Y3, Y3
+	VBROADCASTSD constants<>+744(SB), Y4
+	VBROADCASTSD constants<>+752(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+776(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VMAXPD       Y2, Y4, Y4
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VFMADD213PD  Y7, Y4, Y8
 	VBROADCASTSD constants<>+784(SB), Y7
-	VMULPD       Y7, Y5, Y5
-	VCMPPD       $0x11, Y2, Y4, Y7
-	VXORPS       Y1, Y6, Y8
-	VBLENDVPS    Y7, Y0, Y2, Y9
-	VBLENDVPS    Y7, Y8, Y6, Y6
-	VMOVUPS      (SI)(R10*1), Y7
-	VMOVUPS      (CX)(R10*1), Y8
-	VADDPD       Y9, Y6, Y6
-	VFMADD213PD  Y7, Y6, Y8
-	VMOVUPS      Y8, (SI)(R10*1)
-	VMOVUPS      (CX)(R10*1), Y6
-	VMULPD       Y3, Y6, Y6
-	VMULPD       Y6, Y5, Y5
-	VMOVUPS      (DI)(R10*1), Y6
-	VADDPD       Y6, Y5, Y6
-	VMOVUPS      Y6, (DI)(R10*1)
-	VMOVUPS      (R8)(R10*1), Y6
-	VMULPD       Y3, Y5, Y7
-	VFMADD213PD  Y6, Y4, Y7
-	VMOVUPS      Y7, (R8)(R10*1)
-	VMOVUPS      (R9)(R10*1), Y6
-	VMULPD       Y3, Y5, Y5
-	VMULPD       Y3, Y5, Y3
-	VMULPD       Y4, Y4, Y4
-	VSUBPD       Y0, Y4, Y4
-	VFMADD213PD  Y6, Y4, Y3
-	VMOVUPS      Y3, (R9)(R10*1)
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD constants<>+576(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+800(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+808(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+592(SB), Y9
+	VFNMADD213PD Y4, Y7, Y9
+	VBROADCASTSD constants<>+816(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+600(SB), Y4
+	VFNMADD213PD Y9, Y4, Y7
+	VBROADCASTSD constants<>+832(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VMULPD       Y7, Y7, Y4
+	VBROADCASTSD constants<>+848(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+856(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+864(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+640(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+880(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+888(SB), Y9
+	VFMADD213PD  Y9, Y3, Y5
+	VBROADCASTSD constants<>+656(SB), Y9
+	VFMADD213PD  Y9, Y4, Y10
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y4, Y11
+	VBROADCASTSD constants<>+688(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+32(SB), Y9
+	VFMADD213PD  Y9, Y5, Y3
+	VBROADCASTSD constants<>+672(SB), Y5
+	VFMADD213PD  Y5, Y4, Y10
+	VBROADCASTSD constants<>+680(SB), Y5
+	VFMADD213PD  Y5, Y4, Y11
+	VDIVPD       Y3, Y6, Y3
+	VFMADD213PD  Y10, Y7, Y11
+	VPSLLQ       $0x34, Y8, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VFMADD213PD  Y7, Y11, Y4
+	VBROADCASTSD constants<>+568(SB), Y6
+	VCMPPD       $0x11, Y6, Y2, Y2
+	VBROADCASTSD constants<>+24(SB), Y6
+	VBLENDVPS    Y2, Y6, Y5, Y2
+	VFMADD213PD  Y2, Y4, Y2
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VXORPS       Y5, Y3, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VBLENDVPS    Y4, Y6, Y7, Y6
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VMOVUPS      (SI)(R10*1), Y4
+	VMOVUPS      (CX)(R10*1), Y5
+	VADDPD       Y6, Y3, Y3
+	VFMADD213PD  Y4, Y3, Y5
+	VMOVUPS      Y5, (SI)(R10*1)
+	VMOVUPS      (CX)(R10*1), Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y0, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      (DI)(R10*1), Y3
+	VADDPD       Y3, Y2, Y3
+	VMULPD       Y0, Y2, Y4
+	VMOVUPS      Y3, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Y3
+	VMULPD       Y0, Y2, Y2
+	VFMADD213PD  Y3, Y1, Y4
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y0, Y2, Y0
+	VMOVUPS      Y4, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VFMADD213PD  Y2, Y1, Y0
+	VMOVUPS      Y0, (R9)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, $0x00000040
 	JB           lanes
@@ -3674,7 +3819,7 @@ feature:
 
 lanes:
 	VMOVUPS      (BX)(DI*1), Y0
-	VBROADCASTSD constants<>+432(SB), Y1
+	VBROADCASTSD constants<>+32(SB), Y1
 	VDIVPD       Y0, Y1, Y0
 	VMOVUPS      (BX)(DI*1), Y1
 	VBROADCASTSD rate+96(FP), Y2
@@ -3683,11 +3828,11 @@ lanes:
 	VBROADCASTSD low+72(FP), Y3
 	VSUBPD       Y2, Y3, Y2
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+440(SB), Y3
-	VBROADCASTSD constants<>+424(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y4
 	VXORPS       Y4, Y3, Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y2, Y3, Y2
 	VBROADCASTSD low+72(FP), Y3
 	VBROADCASTSD origin+88(FP), Y4
@@ -3695,101 +3840,101 @@ lanes:
 	VBROADCASTSD rate+96(FP), Y4
 	VMULPD       Y3, Y4, Y3
 	VSUBPD       Y1, Y2, Y4
-	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+688(SB), Y5
 	VMULPD       Y2, Y5, Y5
 	VFNMADD213PD Y3, Y2, Y5
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VMAXPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+456(SB), Y6
-	VBROADCASTSD constants<>+464(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y6
+	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y6, Y3, Y7
-	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y6
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+472(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD213PD Y3, Y6, Y8
-	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+600(SB), Y3
 	VFNMADD213PD Y8, Y3, Y6
 	VMULPD       Y6, Y6, Y3
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
+	VBROADCASTSD constants<>+608(SB), Y8
+	VBROADCASTSD constants<>+616(SB), Y9
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
+	VBROADCASTSD constants<>+640(SB), Y8
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y8
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
+	VBROADCASTSD constants<>+672(SB), Y8
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+632(SB), Y10
 	VFMADD213PD  Y8, Y3, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
+	VBROADCASTSD constants<>+648(SB), Y8
 	VFMADD213PD  Y8, Y3, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+664(SB), Y8
 	VFMADD213PD  Y8, Y3, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
+	VBROADCASTSD constants<>+680(SB), Y8
 	VFMADD213PD  Y8, Y3, Y10
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+32(SB), Y8
 	VPADDQ       Y8, Y7, Y7
 	VFMADD213PD  Y9, Y6, Y10
 	VFMADD213PD  Y6, Y10, Y3
-	VBROADCASTSD constants<>+448(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VBROADCASTSD constants<>+24(SB), Y6
 	VBLENDVPS    Y5, Y6, Y7, Y5
 	VFMADD213PD  Y5, Y3, Y5
 	VSUBPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y2, Y3, Y2
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+632(SB), Y3
-	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+768(SB), Y6
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+648(SB), Y3
+	VBROADCASTSD constants<>+784(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+800(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+664(SB), Y3
+	VBROADCASTSD constants<>+816(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+672(SB), Y3
+	VBROADCASTSD constants<>+832(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+680(SB), Y3
+	VBROADCASTSD constants<>+848(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+864(SB), Y3
+	VFMADD213PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+880(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
 	VBROADCASTSD constants<>+688(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+696(SB), Y3
-	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+568(SB), Y3
-	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+704(SB), Y3
-	VBROADCASTSD constants<>+712(SB), Y7
-	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+720(SB), Y3
-	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+728(SB), Y3
-	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+736(SB), Y3
-	VFMADD213PD  Y3, Y2, Y7
 	VBROADCASTSD constants<>+744(SB), Y3
-	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+752(SB), Y3
-	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+760(SB), Y3
-	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+752(SB), Y7
 	VFMADD213PD  Y3, Y2, Y7
 	VBROADCASTSD constants<>+776(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+432(SB), Y3
+	VBROADCASTSD constants<>+792(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+808(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+824(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+840(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+856(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+872(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+888(SB), Y3
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+32(SB), Y3
 	VFMADD213PD  Y3, Y7, Y2
 	VDIVPD       Y2, Y6, Y2
 	VMULPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+24(SB), Y3
 	VCMPPD       $0x11, Y3, Y4, Y3
-	VBROADCASTSD constants<>+424(SB), Y4
+	VBROADCASTSD constants<>+40(SB), Y4
 	VXORPS       Y4, Y2, Y4
-	VBROADCASTSD constants<>+432(SB), Y5
+	VBROADCASTSD constants<>+32(SB), Y5
 	VBROADCASTSD constants<>+24(SB), Y6
 	VBLENDVPS    Y3, Y5, Y6, Y5
 	VBLENDVPS    Y3, Y4, Y2, Y2
@@ -3797,11 +3942,11 @@ lanes:
 	VBROADCASTSD high+80(FP), Y4
 	VSUBPD       Y3, Y4, Y3
 	VMULPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+440(SB), Y3
-	VBROADCASTSD constants<>+424(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y4
 	VXORPS       Y4, Y3, Y3
 	VMAXPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y0, Y3, Y0
 	VBROADCASTSD high+80(FP), Y3
 	VBROADCASTSD origin+88(FP), Y4
@@ -3809,101 +3954,101 @@ lanes:
 	VBROADCASTSD rate+96(FP), Y4
 	VMULPD       Y3, Y4, Y3
 	VSUBPD       Y1, Y0, Y4
-	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+688(SB), Y6
 	VMULPD       Y0, Y6, Y6
 	VFNMADD213PD Y3, Y0, Y6
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VMAXPD       Y6, Y3, Y3
-	VBROADCASTSD constants<>+456(SB), Y7
-	VBROADCASTSD constants<>+464(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
 	VFMADD213PD  Y7, Y3, Y8
-	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+472(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y3, Y7, Y9
-	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+600(SB), Y3
 	VFNMADD213PD Y9, Y3, Y7
 	VMULPD       Y7, Y7, Y3
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
 	VFMADD213PD  Y9, Y3, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y3, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y3, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD213PD  Y9, Y3, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
 	VFMADD213PD  Y9, Y3, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y9
 	VFMADD213PD  Y9, Y3, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y9
 	VFMADD213PD  Y9, Y3, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
+	VBROADCASTSD constants<>+680(SB), Y9
 	VFMADD213PD  Y9, Y3, Y11
 	VPSLLQ       $0x34, Y8, Y8
-	VBROADCASTSD constants<>+432(SB), Y9
+	VBROADCASTSD constants<>+32(SB), Y9
 	VPADDQ       Y9, Y8, Y8
 	VFMADD213PD  Y10, Y7, Y11
 	VFMADD213PD  Y7, Y11, Y3
-	VBROADCASTSD constants<>+448(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y7
 	VCMPPD       $0x11, Y7, Y6, Y6
 	VBROADCASTSD constants<>+24(SB), Y7
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VFMADD213PD  Y6, Y3, Y6
 	VSUBPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y0, Y3, Y0
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+632(SB), Y3
-	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+768(SB), Y7
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+648(SB), Y3
+	VBROADCASTSD constants<>+784(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+800(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+664(SB), Y3
+	VBROADCASTSD constants<>+816(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+672(SB), Y3
+	VBROADCASTSD constants<>+832(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+680(SB), Y3
+	VBROADCASTSD constants<>+848(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+864(SB), Y3
+	VFMADD213PD  Y3, Y0, Y7
+	VBROADCASTSD constants<>+880(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
 	VBROADCASTSD constants<>+688(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+696(SB), Y3
-	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+568(SB), Y3
-	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+704(SB), Y3
-	VBROADCASTSD constants<>+712(SB), Y8
-	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+720(SB), Y3
-	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+728(SB), Y3
-	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+736(SB), Y3
-	VFMADD213PD  Y3, Y0, Y8
 	VBROADCASTSD constants<>+744(SB), Y3
-	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+752(SB), Y3
-	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+760(SB), Y3
-	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+752(SB), Y8
 	VFMADD213PD  Y3, Y0, Y8
 	VBROADCASTSD constants<>+776(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+432(SB), Y3
+	VBROADCASTSD constants<>+792(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+808(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+824(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+840(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+856(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+872(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+888(SB), Y3
+	VFMADD213PD  Y3, Y0, Y8
+	VBROADCASTSD constants<>+32(SB), Y3
 	VFMADD213PD  Y3, Y8, Y0
 	VDIVPD       Y0, Y7, Y0
 	VMULPD       Y0, Y6, Y0
 	VBROADCASTSD constants<>+24(SB), Y3
 	VCMPPD       $0x11, Y3, Y4, Y3
-	VBROADCASTSD constants<>+424(SB), Y4
+	VBROADCASTSD constants<>+40(SB), Y4
 	VXORPS       Y4, Y0, Y4
-	VBROADCASTSD constants<>+432(SB), Y6
+	VBROADCASTSD constants<>+32(SB), Y6
 	VBROADCASTSD constants<>+24(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y6
 	VBLENDVPS    Y3, Y4, Y0, Y0
@@ -3912,47 +4057,47 @@ lanes:
 	VSUBPD       Y4, Y3, Y3
 	VBROADCASTSD rate+96(FP), Y4
 	VMULPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+568(SB), Y4
+	VBROADCASTSD constants<>+688(SB), Y4
 	VMULPD       Y1, Y4, Y4
 	VFMADD213PD  Y3, Y1, Y4
-	VBROADCASTSD constants<>+592(SB), Y1
+	VBROADCASTSD constants<>+704(SB), Y1
 	VMINPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+568(SB), Y3
 	VMAXPD       Y1, Y3, Y3
-	VBROADCASTSD constants<>+456(SB), Y4
-	VBROADCASTSD constants<>+464(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y4, Y3, Y7
-	VBROADCASTSD constants<>+456(SB), Y4
+	VBROADCASTSD constants<>+576(SB), Y4
 	VSUBPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+472(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD213PD Y3, Y4, Y8
-	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+600(SB), Y3
 	VFNMADD213PD Y8, Y3, Y4
 	VMULPD       Y4, Y4, Y3
-	VBROADCASTSD constants<>+488(SB), Y8
-	VBROADCASTSD constants<>+496(SB), Y9
+	VBROADCASTSD constants<>+608(SB), Y8
+	VBROADCASTSD constants<>+616(SB), Y9
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+504(SB), Y8
+	VBROADCASTSD constants<>+640(SB), Y8
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+512(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y8
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+520(SB), Y8
+	VBROADCASTSD constants<>+672(SB), Y8
 	VFMADD213PD  Y8, Y3, Y9
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+632(SB), Y10
 	VFMADD213PD  Y8, Y3, Y10
-	VBROADCASTSD constants<>+544(SB), Y8
+	VBROADCASTSD constants<>+648(SB), Y8
 	VFMADD213PD  Y8, Y3, Y10
-	VBROADCASTSD constants<>+552(SB), Y8
+	VBROADCASTSD constants<>+664(SB), Y8
 	VFMADD213PD  Y8, Y3, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
+	VBROADCASTSD constants<>+680(SB), Y8
 	VFMADD213PD  Y8, Y3, Y10
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+32(SB), Y8
 	VPADDQ       Y8, Y7, Y7
 	VFMADD213PD  Y9, Y4, Y10
 	VFMADD213PD  Y4, Y10, Y3
-	VBROADCASTSD constants<>+448(SB), Y4
+	VBROADCASTSD constants<>+568(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y1
 	VBROADCASTSD constants<>+24(SB), Y4
 	VBLENDVPS    Y1, Y4, Y7, Y1
@@ -4033,13 +4178,13 @@ lanes:
 	VANDNPS     Y10, Y3, Y9
 	VCMPPS      $0x11, Y4, Y9, Y9
 	VBLENDVPS   Y9, Y5, Y10, Y9
-	VMOVUPS     Y9, (BX)(SI*1)
-	VMOVUPS     (CX)(SI*1), Y10
+	VSQRTPS     Y9, Y10
 	VMULPS      Y8, Y6, Y8
-	VSQRTPS     Y9, Y9
-	VADDPS      Y9, Y7, Y9
-	VDIVPS      Y9, Y8, Y8
-	VSUBPS      Y8, Y10, Y8
+	VADDPS      Y10, Y7, Y10
+	VDIVPS      Y10, Y8, Y8
+	VMOVUPS     Y9, (BX)(SI*1)
+	VMOVUPS     (CX)(SI*1), Y9
+	VSUBPS      Y8, Y9, Y8
 	VMOVUPS     Y8, (CX)(SI*1)
 	ADDQ        $0x20, SI
 	CMPQ        SI, $0x00000100
@@ -4067,8 +4212,8 @@ feature:
 lanes:
 	VMOVUPS   (CX)(BX*1), Y2
 	VCMPPS    $0x11, Y2, Y0, Y2
-	VBLENDVPS Y2, Y1, Y0, Y2
 	VMOVUPS   (CX)(BX*1), Y3
+	VBLENDVPS Y2, Y1, Y0, Y2
 	VMAXPS    Y0, Y3, Y3
 	VMOVUPS   Y3, (CX)(BX*1)
 	VMOVUPS   Y2, (DX)(BX*1)
@@ -4267,12 +4412,12 @@ TEXT ·avx2SiLU(SB), NOSPLIT, $0-48
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+8(SB), Y1
-	VBROADCASTSS constants<>+408(SB), Y2
-	VBROADCASTSS constants<>+104(SB), Y3
-	VBROADCASTSS constants<>+120(SB), Y4
-	VBROADCASTSS constants<>+128(SB), Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBROADCASTSS constants<>+144(SB), Y7
+	VBROADCASTSS constants<>+544(SB), Y2
+	VBROADCASTSS constants<>+240(SB), Y3
+	VBROADCASTSS constants<>+256(SB), Y4
+	VBROADCASTSS constants<>+264(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y6
+	VBROADCASTSS constants<>+280(SB), Y7
 
 feature:
 	XORQ BX, BX
@@ -4288,13 +4433,13 @@ lanes:
 	VSUBPS       Y3, Y9, Y10
 	VFNMADD231PS Y5, Y10, Y8
 	VFNMADD213PS Y8, Y6, Y10
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD213PS  Y7, Y10, Y8
-	VBROADCASTSS constants<>+160(SB), Y11
+	VBROADCASTSS constants<>+296(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+168(SB), Y11
+	VBROADCASTSS constants<>+304(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
-	VBROADCASTSS constants<>+56(SB), Y11
+	VBROADCASTSS constants<>+192(SB), Y11
 	VFMADD213PS  Y11, Y10, Y8
 	VFMADD213PS  Y0, Y10, Y8
 	VFMADD213PS  Y0, Y8, Y10
@@ -4324,11 +4469,11 @@ TEXT ·avx2Sinh(SB), NOSPLIT, $0-48
 	MOVQ         dst_len+8(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	VBROADCASTSD constants<>+424(SB), Y0
-	VBROADCASTSD constants<>+432(SB), Y1
-	VBROADCASTSD constants<>+592(SB), Y2
-	VBROADCASTSD constants<>+456(SB), Y3
-	VBROADCASTSD constants<>+464(SB), Y4
+	VBROADCASTSD constants<>+40(SB), Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VBROADCASTSD constants<>+584(SB), Y4
 
 feature:
 	XORQ BX, BX
@@ -4342,39 +4487,39 @@ lanes:
 	VMOVAPS      Y3, Y7
 	VFMADD231PD  Y4, Y6, Y7
 	VSUBPD       Y3, Y7, Y8
-	VBROADCASTSD constants<>+472(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y6, Y8, Y9
-	VBROADCASTSD constants<>+480(SB), Y6
+	VBROADCASTSD constants<>+600(SB), Y6
 	VFNMADD213PD Y9, Y6, Y8
 	VMULPD       Y8, Y8, Y6
-	VBROADCASTSD constants<>+488(SB), Y9
-	VBROADCASTSD constants<>+496(SB), Y10
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+504(SB), Y9
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+512(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+520(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD213PD  Y9, Y6, Y10
-	VBROADCASTSD constants<>+528(SB), Y9
-	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+680(SB), Y9
 	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+544(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
-	VBROADCASTSD constants<>+560(SB), Y9
-	VFMADD213PD  Y9, Y6, Y11
+	VFMADD213PD  Y10, Y8, Y11
 	VPSLLQ       $0x34, Y7, Y7
 	VPADDQ       Y1, Y7, Y7
-	VFMADD213PD  Y10, Y8, Y11
 	VFMADD213PD  Y8, Y11, Y6
 	VSUBPD       Y1, Y7, Y8
 	VFMADD213PD  Y8, Y6, Y7
 	VADDPD       Y7, Y1, Y6
 	VDIVPD       Y6, Y7, Y6
 	VADDPD       Y7, Y6, Y6
-	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VMULPD       Y6, Y7, Y6
 	VANDPS       Y0, Y5, Y5
 	VXORPS       Y5, Y6, Y5
@@ -4399,35 +4544,35 @@ TEXT ·avx2SoftplusScale(SB), NOSPLIT, $0-76
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+24(SB), Y1
 	VBROADCASTSS constants<>+8(SB), Y2
-	VBROADCASTSS constants<>+184(SB), Y3
-	VBROADCASTSS constants<>+104(SB), Y4
-	VBROADCASTSS constants<>+48(SB), Y5
+	VBROADCASTSS constants<>+320(SB), Y3
+	VBROADCASTSS constants<>+240(SB), Y4
+	VBROADCASTSS constants<>+184(SB), Y5
 
 feature:
 	XORQ SI, SI
 
 lanes:
 	VMOVUPS      (BX)(SI*1), Y6
-	VBROADCASTSS constants<>+112(SB), Y7
+	VBROADCASTSS constants<>+248(SB), Y7
 	VMAXPS       Y7, Y6, Y6
 	VANDNPS      Y6, Y2, Y7
 	VXORPS       Y2, Y7, Y7
 	VMAXPS       Y3, Y7, Y8
-	VBROADCASTSS constants<>+120(SB), Y9
+	VBROADCASTSS constants<>+256(SB), Y9
 	VFMADD213PS  Y4, Y8, Y9
 	VSUBPS       Y4, Y9, Y10
-	VBROADCASTSS constants<>+128(SB), Y11
+	VBROADCASTSS constants<>+264(SB), Y11
 	VFNMADD213PS Y8, Y10, Y11
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+272(SB), Y8
 	VFNMADD213PS Y11, Y8, Y10
-	VBROADCASTSS constants<>+144(SB), Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+280(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+160(SB), Y8
+	VBROADCASTSS constants<>+296(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+168(SB), Y8
+	VBROADCASTSS constants<>+304(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y0, Y10, Y11
 	VFMADD213PS  Y0, Y11, Y10
@@ -4438,14 +4583,14 @@ lanes:
 	VADDPS       Y5, Y7, Y8
 	VDIVPS       Y8, Y7, Y8
 	VMULPS       Y8, Y8, Y9
-	VBROADCASTSS constants<>+224(SB), Y10
-	VBROADCASTSS constants<>+232(SB), Y11
+	VBROADCASTSS constants<>+352(SB), Y10
+	VBROADCASTSS constants<>+360(SB), Y11
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+240(SB), Y10
+	VBROADCASTSS constants<>+368(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+248(SB), Y10
+	VBROADCASTSS constants<>+376(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+256(SB), Y10
+	VBROADCASTSS constants<>+384(SB), Y10
 	VFMADD213PS  Y10, Y9, Y11
 	VFMADD213PS  Y5, Y11, Y9
 	VMULPS       Y9, Y8, Y8
@@ -4453,11 +4598,11 @@ lanes:
 	VBROADCASTSS floor+72(FP), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y9, Y8, Y8
+	VADDPS       Y0, Y7, Y9
 	VCMPPS       $0x11, Y6, Y1, Y6
+	VMULPS       Y8, Y9, Y9
 	VBLENDVPS    Y6, Y0, Y7, Y6
-	VADDPS       Y0, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VDIVPS       Y7, Y6, Y6
+	VDIVPS       Y9, Y6, Y6
 	VMOVUPS      Y8, (CX)(SI*1)
 	VMOVUPS      Y6, (DX)(SI*1)
 	ADDQ         $0x20, SI
@@ -4538,13 +4683,13 @@ TEXT ·avx2Tanh(SB), NOSPLIT, $0-48
 	MOVQ         x_base+0(FP), CX
 	MOVQ         slope_base+24(FP), DX
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+48(SB), Y1
+	VBROADCASTSS constants<>+184(SB), Y1
 	VBROADCASTSS constants<>+8(SB), Y2
-	VBROADCASTSS constants<>+408(SB), Y3
-	VBROADCASTSS constants<>+104(SB), Y4
-	VBROADCASTSS constants<>+120(SB), Y5
-	VBROADCASTSS constants<>+128(SB), Y6
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+544(SB), Y3
+	VBROADCASTSS constants<>+240(SB), Y4
+	VBROADCASTSS constants<>+256(SB), Y5
+	VBROADCASTSS constants<>+264(SB), Y6
+	VBROADCASTSS constants<>+272(SB), Y7
 
 feature:
 	XORQ BX, BX
@@ -4561,14 +4706,14 @@ lanes:
 	VSUBPS       Y4, Y9, Y10
 	VFNMADD231PS Y6, Y10, Y8
 	VFNMADD213PS Y8, Y7, Y10
-	VBROADCASTSS constants<>+144(SB), Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+280(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y11
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+160(SB), Y8
+	VBROADCASTSS constants<>+296(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+168(SB), Y8
+	VBROADCASTSS constants<>+304(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
-	VBROADCASTSS constants<>+56(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VFMADD213PS  Y8, Y10, Y11
 	VFMADD213PS  Y0, Y10, Y11
 	VFMADD213PS  Y0, Y11, Y10
@@ -4602,52 +4747,52 @@ TEXT ·avx2Waves(SB), NOSPLIT, $0-104
 	MOVQ         frequency_base+56(FP), SI
 	MOVQ         phase_base+80(FP), DI
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+104(SB), Y1
-	VBROADCASTSS constants<>+792(SB), Y2
-	VBROADCASTSS constants<>+800(SB), Y3
-	VBROADCASTSS constants<>+808(SB), Y4
-	VBROADCASTSS constants<>+816(SB), Y5
-	VBROADCASTSS constants<>+144(SB), Y6
-	VBROADCASTSS constants<>+824(SB), Y7
+	VBROADCASTSS constants<>+240(SB), Y1
+	VBROADCASTSS constants<>+904(SB), Y2
+	VBROADCASTSS constants<>+912(SB), Y3
+	VBROADCASTSS constants<>+920(SB), Y4
+	VBROADCASTSS constants<>+928(SB), Y5
+	VBROADCASTSS constants<>+936(SB), Y6
 
 feature:
 	XORQ R8, R8
 
 lanes:
-	VBROADCASTSS (DI), Y8
-	VBROADCASTSS (SI), Y9
-	VMOVUPS      (BX)(R8*1), Y10
-	VFMADD213PS  Y8, Y10, Y9
-	VADDPS       Y9, Y1, Y8
-	VSUBPS       Y1, Y8, Y8
-	VSUBPS       Y8, Y9, Y8
-	VMULPS       Y2, Y8, Y8
-	VMULPS       Y8, Y8, Y9
-	VMOVAPS      Y3, Y10
-	VFMADD231PS  Y4, Y9, Y10
-	VFMADD213PS  Y5, Y9, Y10
-	VFMADD213PS  Y6, Y9, Y10
-	VFMADD213PS  Y7, Y9, Y10
-	VFMADD213PS  Y0, Y9, Y10
-	VMULPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+832(SB), Y10
-	VBROADCASTSS constants<>+840(SB), Y11
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+848(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+160(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+288(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VFMADD213PS  Y0, Y11, Y9
-	VADDPS       Y8, Y8, Y10
-	VMULPS       Y9, Y10, Y9
-	VADDPS       Y8, Y8, Y10
-	VFNMADD213PS Y0, Y8, Y10
-	VBROADCASTSS constants<>+856(SB), Y8
+	VBROADCASTSS (DI), Y7
+	VBROADCASTSS (SI), Y8
+	VMOVUPS      (BX)(R8*1), Y9
+	VFMADD213PS  Y7, Y9, Y8
+	VADDPS       Y8, Y1, Y7
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       Y2, Y7, Y7
+	VMULPS       Y7, Y7, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VFMADD213PS  Y5, Y8, Y9
+	VBROADCASTSS constants<>+944(SB), Y10
+	VFMADD213PS  Y6, Y8, Y10
+	VBROADCASTSS constants<>+280(SB), Y11
+	VFMADD213PS  Y11, Y8, Y9
+	VBROADCASTSS constants<>+952(SB), Y11
+	VFMADD213PS  Y11, Y8, Y10
+	VBROADCASTSS constants<>+960(SB), Y11
+	VFMADD213PS  Y11, Y8, Y9
+	VBROADCASTSS constants<>+296(SB), Y11
+	VFMADD213PS  Y11, Y8, Y10
+	VFMADD213PS  Y0, Y8, Y9
+	VBROADCASTSS constants<>+424(SB), Y11
+	VFMADD213PS  Y11, Y8, Y10
+	VMULPS       Y9, Y7, Y7
+	VFMADD213PS  Y0, Y10, Y8
+	VADDPS       Y7, Y7, Y9
 	VMULPS       Y8, Y9, Y8
-	VMOVUPS      Y10, (CX)(R8*1)
-	VMOVUPS      Y8, (DX)(R8*1)
+	VADDPS       Y7, Y7, Y9
+	VFNMADD213PS Y0, Y7, Y9
+	VBROADCASTSS constants<>+968(SB), Y7
+	VMULPS       Y7, Y8, Y7
+	VMOVUPS      Y9, (CX)(R8*1)
+	VMOVUPS      Y7, (DX)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, $0x00000100
 	JB           lanes
@@ -4705,59 +4850,59 @@ TEXT ·avx2Whiten(SB), NOSPLIT, $0-104
 	MOVQ         variance_base+72(FP), SI
 	MOVQ         known+96(FP), DI
 	VBROADCASTSS constants<>+0(SB), Y0
-	VBROADCASTSS constants<>+48(SB), Y1
-	VBROADCASTSS constants<>+192(SB), Y2
+	VBROADCASTSS constants<>+184(SB), Y1
+	VBROADCASTSS constants<>+328(SB), Y2
+	VBROADCASTSS constants<>+336(SB), Y3
+	VBROADCASTSS constants<>+344(SB), Y4
 
 feature:
 	XORQ R8, R8
 
 lanes:
-	VMOVUPS      (SI)(R8*1), Y3
-	VSQRTPS      Y3, Y3
-	VDIVPS       Y3, Y0, Y3
-	VMOVUPS      (DX)(R8*1), Y4
-	VMULPS       Y3, Y4, Y4
-	VMOVUPS      (DI)(R8*1), Y5
-	VMULPS       Y5, Y4, Y4
-	VMOVUPS      (CX)(R8*1), Y5
-	VMOVUPS      (DI)(R8*1), Y6
-	VPADDD       Y2, Y3, Y7
-	VPSRLD       $0x17, Y7, Y8
-	VBROADCASTSS constants<>+200(SB), Y9
-	VPSUBD       Y9, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VBROADCASTSS constants<>+208(SB), Y9
-	VANDPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+216(SB), Y9
-	VPADDD       Y9, Y7, Y7
+	VMOVUPS      (SI)(R8*1), Y5
+	VSQRTPS      Y5, Y5
+	VDIVPS       Y5, Y0, Y5
+	VPADDD       Y2, Y5, Y6
+	VANDPS       Y3, Y6, Y7
+	VPADDD       Y4, Y7, Y7
 	VSUBPS       Y0, Y7, Y7
-	VADDPS       Y1, Y7, Y9
-	VDIVPS       Y9, Y7, Y7
-	VMULPS       Y7, Y7, Y9
-	VBROADCASTSS constants<>+224(SB), Y10
-	VBROADCASTSS constants<>+232(SB), Y11
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+240(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+248(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VBROADCASTSS constants<>+256(SB), Y10
-	VFMADD213PS  Y10, Y9, Y11
-	VFMADD213PS  Y1, Y11, Y9
+	VADDPS       Y1, Y7, Y8
+	VDIVPS       Y8, Y7, Y7
+	VMULPS       Y7, Y7, Y8
+	VBROADCASTSS constants<>+352(SB), Y9
+	VBROADCASTSS constants<>+360(SB), Y10
+	VFMADD213PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+368(SB), Y9
+	VFMADD213PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+376(SB), Y9
+	VFMADD213PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+384(SB), Y9
+	VFMADD213PS  Y9, Y8, Y10
+	VMOVUPS      (DX)(R8*1), Y9
+	VMULPS       Y5, Y9, Y9
+	VFMADD213PS  Y1, Y10, Y8
+	VMOVUPS      (DI)(R8*1), Y10
+	VPSRLD       $0x17, Y6, Y6
+	VMULPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+392(SB), Y10
+	VPSUBD       Y10, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+	VCVTDQ2PS    Y6, Y6
+	VBROADCASTSS constants<>+400(SB), Y8
+	VFMADD213PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
 	VMULPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y9
-	VFMADD213PS  Y7, Y9, Y8
-	VBROADCASTSS constants<>+56(SB), Y7
-	VMULPS       Y4, Y7, Y7
-	VFNMADD213PS Y8, Y4, Y7
-	VBROADCASTSS constants<>+272(SB), Y8
-	VSUBPS       Y8, Y7, Y7
-	VFMADD213PS  Y5, Y7, Y6
-	VMOVUPS      Y6, (CX)(R8*1)
-	VMOVUPS      (DI)(R8*1), Y5
-	VMULPS       Y5, Y3, Y3
-	VMOVUPS      Y4, (DX)(R8*1)
-	VMOVUPS      Y3, (BX)(R8*1)
+	VFNMADD213PS Y6, Y9, Y7
+	VMOVUPS      (CX)(R8*1), Y6
+	VMOVUPS      (DI)(R8*1), Y8
+	VBROADCASTSS constants<>+408(SB), Y10
+	VSUBPS       Y10, Y7, Y7
+	VFMADD213PS  Y6, Y7, Y8
+	VMOVUPS      Y8, (CX)(R8*1)
+	VMOVUPS      (DI)(R8*1), Y6
+	VMULPS       Y6, Y5, Y5
+	VMOVUPS      Y9, (DX)(R8*1)
+	VMOVUPS      Y5, (BX)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, $0x00000100
 	JB           lanes

@@ -42,6 +42,11 @@ func Affine(dst, x []Vec, factor, offset []float32) {
 	plain.Affine(dst, x, factor, offset)
 }
 
+// Asinh sets dst = asinh x, where x² is finite.
+func Asinh(dst, x []Vec64) {
+	plain.Asinh(dst, x)
+}
+
 // CellPoint sets y to a point of the cell [low, high], drawn from a stretch of at
 // most spread around its middle. The middle of a half-open cell lies one unit
 // inside it. Where the cell is the whole line, y and known are 0.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"go/types"
 	"slices"
 )
@@ -102,41 +101,6 @@ func prune(body []*value) []*value {
 		}
 	}
 	return slices.DeleteFunc(body, func(v *value) bool { return !needed[v] })
-}
-
-// plan counts the uses of each value, and picks the busiest invariants to keep in whatever
-// registers the loop leaves free. The next turn of the loop counts as one more use of those.
-func (k *kernel) plan(registers int) (uses map[*value]int, hoisted []*value) {
-	var invariants []*value
-	uses, lastUse := map[*value]int{}, map[*value]*value{}
-	for _, v := range k.body {
-		for _, arg := range v.args {
-			if arg.invariant() && uses[arg] == 0 {
-				invariants = append(invariants, arg)
-			}
-			uses[arg]++
-			lastUse[arg] = v
-		}
-	}
-	live, busiest := map[*value]bool{}, 0
-	for _, v := range k.body {
-		if uses[v] > 0 {
-			live[v] = true
-		}
-		busiest = max(busiest, len(live))
-		for _, arg := range v.args {
-			if lastUse[arg] == v {
-				delete(live, arg)
-			}
-		}
-	}
-	const spare = 4 // for sums, and for invariants loaded where they are used
-	slices.SortStableFunc(invariants, func(a, b *value) int { return cmp.Compare(uses[b], uses[a]) })
-	hoisted = invariants[:min(len(invariants), max(registers-busiest-spare, 0))]
-	for _, v := range hoisted {
-		uses[v]++
-	}
-	return uses, hoisted
 }
 
 // intern returns the place of bits in a table of constants, and adds it if need be.

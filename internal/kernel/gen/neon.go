@@ -34,7 +34,7 @@ func emitNEONKernels(f *armFile, kernels []*kernel) {
 	for _, k := range kernels {
 		e := neonEmitter{armFile: f, precision: k.precision, constants: &constants,
 			pointers: map[*param]gpr{}, sums: map[*param]int{}, registers: map[*value]int{}}
-		e.kernel(k)
+		e.kernel(k.schedule(neon.registers))
 	}
 	// A load that broadcasts takes no offset, so each constant is stored as a whole register.
 	f.WriteString("\n")

@@ -39,7 +39,7 @@ func emitKernels(c *build.Context, set instructionSet, kernels []*kernel) {
 	for _, k := range kernels {
 		e := emitter{Context: c, precision: k.precision, set: set, constant: constant,
 			pointers: map[*param]reg.Register{}, sums: map[*param]reg.VecVirtual{}, registers: map[*value]reg.Register{}}
-		e.kernel(k)
+		e.kernel(k.schedule(set.registers))
 	}
 	for _, bits := range constants {
 		c.AppendDatum(operand.U64(bits))

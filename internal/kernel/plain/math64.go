@@ -59,6 +59,22 @@ func sinh(x float64) float64 {
 	return timesSign(0.5*(e+e/(e+1)), x)
 }
 
+// log1p64 returns ln(1+x) for x ≥ 0, as n·ln2 + 2·atanh s, where 1+x = 2ⁿ·m with √½ ≤ m < √2, and s = (m-1)/(m+1).
+func log1p64(x float64) float64 {
+	const sqrtHalf, twoTo52 = 0x3fe6a09e667f3bcd, 0x433 << 52
+	exponent := (math.Float64bits(1+x) + (one64 - sqrtHalf)) >> 52
+	n := math.Float64frombits(exponent|twoTo52) - (1<<52 + 1023)
+	power := math.Float64frombits(exponent << 52)
+	s := (x + (1 - power)) / (x + (1 + power))
+	q := s * s
+	r := q * q
+	even := 2./3 + r*(2./7+r*(2./11+r*(2./15+r*(2./19))))
+	odd := 2./5 + r*(2./9+r*(2./13+r*(2./17+r*(2./21))))
+	return n*math.Ln2 + s*(2+q*(even+q*odd))
+}
+
+func asinh(x float64) float64 { return timesSign(log1p64(abs64(x)+x*x/(1+math.Sqrt(1+x*x))), x) }
+
 // scaledTail returns P(X > x)·exp(x²/2) for a standard normal X and 0 ≤ x ≤ 1e30. It is a minimax
 // rational function, with a relative error of 5e-17 near 0 and of 2e-15 in the tail.
 func scaledTail(x float64) float64 {
@@ -76,6 +92,15 @@ func Sinh(dst, x []Vec64) {
 	for k := range dst {
 		for i := range Lanes64 {
 			dst[k][i] = sinh(x[k][i])
+		}
+	}
+}
+
+// Asinh sets dst = asinh x, where x² is finite.
+func Asinh(dst, x []Vec64) {
+	for k := range dst {
+		for i := range Lanes64 {
+			dst[k][i] = asinh(x[k][i])
 		}
 	}
 }

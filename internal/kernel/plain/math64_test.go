@@ -20,6 +20,9 @@ func TestFunctions64MatchPackageMath(t *testing.T) {
 		{"expm1", expm1, math.Expm1, -1e-9, 1e-9, 5e-16},
 		{"sinh", sinh, math.Sinh, -30, 30, 1e-15},
 		{"sinh", sinh, math.Sinh, -1e-9, 1e-9, 5e-16},
+		{"asinh", asinh, math.Asinh, -30, 30, 1e-15},
+		{"asinh", asinh, math.Asinh, -1e-9, 1e-9, 5e-16},
+		{"asinh", asinh, math.Asinh, 1e3, 1e150, 5e-16},
 		{"tail", normalTail, tail, 0, 1, 1e-15},
 		{"tail", normalTail, tail, 1, 37, 4e-13}, // Both round x² before they exponentiate it.
 		{"scaledTail", scaledTail, series, 200, 1e4, 3e-15},
