@@ -19,6 +19,10 @@ func (j Joint) LogProb(y []float64) float64 {
 	if !j.usable() || len(y) != j.Dim() {
 		return math.NaN()
 	}
+	if len(y) == 1 && !math.IsNaN(y[0]) {
+		var buffer [batchSize]Component
+		return j.MarginalInto(buffer[:0], 0).LogProb(y[0])
+	}
 	c := newConditioner(&j, y)
 	total := math.Inf(-1)
 	for k, weight := range j.Weights {

@@ -56,16 +56,10 @@ type axis struct {
 func (a *axis) init(m Mixture) {
 	a.pieces, a.components = a.integrator.init(m, nil), m.Components
 	for i := range m.Components {
-		mean, variance := a.meanVariance(m.Components[i])
+		mean, variance := a.meanVariance(a.pieces, m.Components[i])
 		a.means, a.sds = append(a.means, mean), append(a.sds, math.Sqrt(variance))
 	}
 	a.all = m.pool()
-}
-
-func (a *axis) meanVariance(c Component) (mean, variance float64) {
-	c.Weight = 1
-	_, mean, variance = a.summary(a.pieces, []Component{c}, 0)
-	return mean, variance
 }
 
 // covariance returns the covariance with another target inside the Gaussian component k, by integrating the other's
@@ -80,7 +74,7 @@ func (a *axis) covariance(other *axis, k int, correlation float64) float64 {
 	var sum float64
 	a.expect(c, func(z, value, mass float64) {
 		given.Center = marginal.Center + correlation*marginal.Scale*c.standard(z)
-		mean, _ := other.meanVariance(given)
+		mean, _ := other.meanVariance(other.pieces, given)
 		sum += mass * (value - a.means[k]) * (mean - other.means[k])
 	})
 	return clamp(sum, -bound, bound)
@@ -90,7 +84,7 @@ func (a *axis) covariance(other *axis, k int, correlation float64) float64 {
 func (a *axis) expect(c *Component, visit func(z, value, mass float64)) {
 	const maxCells = 500 // More than this are so fine that rounding hardly shows.
 	t := a.transform
-	reach := a.reach(c)
+	reach := a.reach(c.Scale)
 	for i := range a.pieces {
 		p := &a.pieces[i]
 		from, to := max(p.low, c.Center-reach), min(p.high, c.Center+reach)

@@ -14,17 +14,19 @@ type group struct {
 	low, high, minScale float64
 }
 
-func (g *group) add(c *Component, from, to float64) {
-	if g.n == 0 {
-		g.low, g.high, g.minScale = from, to, c.Scale
-	}
-	g.low, _ = widen(g.low, g.high, from)
-	_, g.high = widen(g.low, g.high, to)
-	if c.Scale < g.minScale {
-		g.minScale = c.Scale
-	}
+func (g *group) add(weight, center, scale, from, to float64) {
 	g.from[g.n], g.to[g.n] = from, to
-	g.batch.add(c.Weight, c.Center, c.Scale)
+	g.batch.add(weight, center, scale)
+}
+
+// close comes between add and any question.
+func (g *group) close() {
+	low, high, minScale := math.Inf(1), math.Inf(-1), math.Inf(1)
+	for i := range g.n {
+		low, high, minScale = min(low, g.from[i]), max(high, g.to[i]), min(minScale, g.scale[i])
+	}
+	g.low, g.high, g.minScale = low, high, minScale
+	g.pad()
 }
 
 // near sets dst to the components that matter between the first and the last of the points z. It returns the weight of

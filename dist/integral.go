@@ -58,10 +58,14 @@ func (m Mixture) Entropy() float64 {
 		}
 	}
 	ok = w.walk(w.last, func(n node) {
-		if logMass := l.logLikelihood(n.low, n.high); t.Step > 0 {
-			add(n.weight/n.gap, logMass, -math.Log(t.Step))
-		} else {
-			add(n.weight, logMass-math.Log(t.slope(n.y)), 0)
+		high := t.smoothLatent(n.edge) + n.shift
+		switch {
+		case t.Step == 0:
+			add(n.weight, l.logLikelihood(high, high)-math.Log(t.slope(n.y)), 0)
+		case n.weight == n.gap: // a single cell, which may be an atom's
+			add(1, l.logLikelihood(m.latentInterval(n.y, n.y)), -math.Log(t.Step))
+		default:
+			add(n.weight/n.gap, l.logLikelihood(t.smoothLatent(n.edge-t.Step)+n.shift, high), -math.Log(t.Step))
 		}
 	})
 	if !ok {

@@ -23,27 +23,27 @@ type integrator struct {
 	shape     shape
 	transform *Transform
 	grid      grid
-	// Cells wider than fine, in a component's scales, are summed one by one. The errors of not doing so arise at the
-	// ends of a piece and at corners, so the limit is fineInside for a component that meets none.
-	fine, fineInside float64
+	bend      float64 // the Transform's
+	// fineInside takes the place of fineCell for a component that meets no corner.
+	fineInside float64
 }
 
 // init prepares in for m, and appends the pieces of its Transform to dst. They are kept apart from in so that both
 // can live on the caller's stack.
 func (in *integrator) init(m Mixture, dst []piece) []piece {
 	in.kernel, in.shape, in.transform = m.Kernel, shapes[m.Kernel], m.Transform.orIdentity()
-	in.grid = in.transform.grid()
-	in.fine, in.fineInside = 0.5, 1.1
+	in.grid, in.bend = in.transform.grid(), in.transform.bend()
+	in.fineInside = 1.1
 	if in.shape.kinked() {
-		in.fine, in.fineInside = 0.25, 0.25
+		in.fineInside = fineCell
 	}
 	return in.transform.pieces(dst, in.grid)
 }
 
 // reach returns the latent distance beyond which a component adds less than about 1e-8 to its variance.
-func (in *integrator) reach(c *Component) float64 {
+func (in *integrator) reach(scale float64) float64 {
 	const twoMoments = 0.87 // The shape's reach is for three.
-	return twoMoments * c.Scale * in.shape.reach(in.transform.bend()*c.Scale)
+	return twoMoments * scale * in.shape.reach(in.bend*scale)
 }
 
 // span is the latent interval that an integral covers.
@@ -75,14 +75,14 @@ func (in *integrator) integrate(pieces []piece, components []Component, low, hig
 	s := in.newSpan(pieces, components, low, high)
 	var sum moments
 	for some := range slices.Chunk(components, batchSize) {
-		sum.add(in.sort(pieces, some, s, doubts))
+		sum.add(in.triage(pieces, some, s, doubts))
 	}
 	shift := sum.first / sum.mass
 	return sum.mass, s.ref + shift, max(sum.second/sum.mass-shift*shift, 0)
 }
 
-// sort returns the moments of one batch of components, after sorting them by how much work they need.
-func (in *integrator) sort(pieces []piece, components []Component, s span, doubts float64) (sum moments) {
+// triage returns the moments of one batch of components, after sorting them by how much work they need.
+func (in *integrator) triage(pieces []piece, components []Component, s span, doubts float64) (sum moments) {
 	var (
 		inside       batch // wholly inside a curved piece, and measured from its anchor
 		fine, coarse group // by the cells that they meet
@@ -90,27 +90,29 @@ func (in *integrator) sort(pieces []piece, components []Component, s span, doubt
 	inside.kernel, fine.kernel, coarse.kernel = in.kernel, in.kernel, in.kernel
 	t, kinked := in.transform, in.shape.kinked()
 	leastSlope := t.slope(t.Center)
-	for _, c := range components {
+	for i := range components {
+		c := &components[i]
+		scale := c.Scale
 		if doubts != 0 && c.Doubt != 0 {
 			const leastShare = 1e-18 // keeps the scale positive
-			c.Scale *= math.Sqrt(max(1-doubts*c.Doubt/(in.shape.variance()*c.Scale*c.Scale), leastShare))
+			scale *= math.Sqrt(max(1-doubts*c.Doubt/(in.shape.variance()*scale*scale), leastShare))
 		}
-		reach := in.reach(&c)
+		reach := in.reach(scale)
 		if !(reach > 0 && reach+math.Abs(c.Center) <= math.MaxFloat64 && c.Weight >= 0) {
 			return moments{math.NaN(), math.NaN(), math.NaN()}
 		}
 		heart := clamp(c.Center, s.low, s.high)
 		from, to, p := heart-reach, heart+reach, pieceAt(pieces, heart)
-		plain := p.low <= from && s.low <= from && to <= p.high && to <= s.high && !in.feelsCells(p, &c)
+		within := p.low <= from && s.low <= from && to <= p.high && to <= s.high
 		switch {
 		case c.Weight == 0:
-		case plain && p.form == curved && (!kinked || p.gain*c.Scale < 0.3):
-			inside.add(c.Weight, c.Center-p.anchor, c.Scale)
+		case !in.isFine(leastSlope, scale, fineCell) && !in.ignoresCells(p, c.Center, scale, &s, within):
+			coarse.add(c.Weight, c.Center, scale, from, to)
+		case within && p.form == curved && (!kinked || p.gain*scale < 0.3):
+			inside.add(c.Weight, c.Center-p.anchor, scale)
 			sum.mass += c.Weight
-		case plain || t.Step == 0 || in.coarseSlope(c.Scale, in.fine) <= leastSlope:
-			fine.add(&c, from, to)
 		default:
-			coarse.add(&c, from, to)
+			fine.add(c.Weight, c.Center, scale, from, to)
 		}
 	}
 	if inside.n > 0 {
@@ -145,7 +147,7 @@ func (in *integrator) between(pieces []piece, g *group, s span, coarse bool) (su
 	if g.n == 0 {
 		return sum
 	}
-	g.pad()
+	g.close()
 	for i := range pieces {
 		p := &pieces[i]
 		from, to := clamp(p.low, s.low, s.high), clamp(p.high, s.low, s.high)
@@ -156,7 +158,8 @@ func (in *integrator) between(pieces []piece, g *group, s span, coarse bool) (su
 		case coarse:
 			sum.add(in.rounded(p, g, from, to, s))
 		case in.transform.Step > 0:
-			sum.add(in.fineCells(p, g, from, to, s))
+			// Where two smooth pieces join, their corrections would cancel.
+			sum.add(in.fineCells(p, g, from, to, s, from == max(p.floor, s.low), to == min(p.ceiling, s.high)))
 		default:
 			sum.add(in.smooth(p, g, from, to, s))
 		}

@@ -20,15 +20,19 @@ func (m Mixture) StdDev() float64 { return math.Sqrt(m.Variance()) }
 // MeanStdDev returns Mean and StdDev for the price of one.
 func (m Mixture) MeanStdDev() (mean, stdDev float64) {
 	p := m.pool()
-	t := m.Transform.orIdentity()
+	return m.Transform.orIdentity().uncentered(p.mean()), math.Sqrt(p.variance())
+}
+
+// uncentered turns a mean that is measured from the Center into one in the target's units.
+func (t *Transform) uncentered(mean float64) float64 {
 	lowest, highest := t.limits()
-	return clamp(t.Center+p.mean(), lowest, highest), math.Sqrt(p.variance())
+	return clamp(t.Center+mean, lowest, highest)
 }
 
 // NoiseSD returns the spread that more data would not remove: the root of the weighted mean of the members'
 // variances, with each component's Doubt taken out.
 func (m Mixture) NoiseSD() float64 {
-	return math.Sqrt(m.byMember(1).withinVariance() * m.agreement())
+	return math.Sqrt(m.byMember(1).withinVariance() * m.agreement(m.byMember(0)))
 }
 
 // ModelSD returns the spread that is uncertainty about the model: the root of Variance - NoiseSD². That is the
@@ -48,16 +52,14 @@ func (m Mixture) ModelSD() float64 {
 		times := max(1, 1e-6/share)
 		doubt = (members.withinVariance() - m.byMember(times).withinVariance()) / times
 	}
-	return math.Sqrt(max(members.betweenVariance()+doubt, 0) * m.agreement())
+	return math.Sqrt(max(members.betweenVariance()+doubt, 0) * m.agreement(members))
 }
 
 // agreement returns the factor that makes the parts of the variance add up to it. On a grid, the slight error of a
 // variance depends on which components are summed together.
-func (m Mixture) agreement() float64 {
-	if m.Transform.orIdentity().Step > 0 {
-		if parts := m.byMember(0).variance(); parts > 0 {
-			return m.Variance() / parts
-		}
+func (m Mixture) agreement(members pool) float64 {
+	if parts := members.variance(); m.Transform.orIdentity().Step > 0 && parts > 0 {
+		return m.Variance() / parts
 	}
 	return 1
 }
@@ -121,6 +123,13 @@ func (in *integrator) summary(pieces []piece, components []Component, doubts flo
 	return in.integrate(pieces, components, math.Inf(-1), math.Inf(1), doubts)
 }
 
+// meanVariance is the summary of one component, whatever its weight.
+func (in *integrator) meanVariance(pieces []piece, c Component) (mean, variance float64) {
+	c.Weight = 1
+	_, mean, variance = in.summary(pieces, []Component{c}, 0)
+	return mean, variance
+}
+
 // firstMember returns the leading components that have the same Member.
 func firstMember(components []Component) []Component {
 	n := 1
@@ -169,6 +178,5 @@ func (m Mixture) latentMean(low, high float64) float64 {
 	if mass < underflow {
 		return math.NaN()
 	}
-	lowest, highest := in.transform.limits()
-	return clamp(in.transform.Center+mean, lowest, highest)
+	return in.transform.uncentered(mean)
 }

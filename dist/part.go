@@ -15,8 +15,16 @@ type Part struct {
 // Parts describes each component, in dst if that has room.
 func (m Mixture) Parts(dst []Part) []Part {
 	dst = resize(dst, len(m.Components))
+	if !m.usable() {
+		fill(dst, Part{Weight: math.NaN(), Median: math.NaN(), Mean: math.NaN(), StdDev: math.NaN()})
+		return dst
+	}
+	var in integrator
+	var buffer [usualPieces]piece
+	pieces := in.init(m, buffer[:0])
 	for i, c := range m.Components {
-		dst[i] = m.part(c)
+		mean, variance := in.meanVariance(pieces, c)
+		dst[i] = Part{c.Weight, in.transform.value(in.grid, c.Center), in.transform.uncentered(mean), math.Sqrt(variance), c.Member}
 	}
 	return dst
 }
@@ -30,11 +38,7 @@ func (m Mixture) Heaviest() Part {
 			heaviest = c
 		}
 	}
-	return m.part(heaviest)
-}
-
-func (m Mixture) part(c Component) Part {
-	m.Components = []Component{{Weight: 1, Center: c.Center, Scale: c.Scale}}
-	mean, sd := m.MeanStdDev()
-	return Part{Weight: c.Weight, Median: m.Transform.Value(c.Center), Mean: mean, StdDev: sd, Member: c.Member}
+	m.Components = []Component{heaviest}
+	var part [1]Part
+	return m.Parts(part[:])[0]
 }

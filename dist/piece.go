@@ -17,6 +17,8 @@ type piece struct {
 	form                       form
 	low, high                  float64
 	level, slope, gain, anchor float64
+	// floor and ceiling are the edges of the atoms around a smooth piece, between which the map has no corner.
+	floor, ceiling float64
 	// shift is the latent room taken by the point masses below.
 	shift float64
 }
@@ -56,7 +58,7 @@ func (t *Transform) smoothPieces(dst []piece, from, to, shift float64) []piece {
 	}
 	w := t.Warp
 	if w == nil {
-		return append(dst, piece{form: linear, low: from, high: to, slope: t.Spread, anchor: shift, shift: shift})
+		return append(dst, piece{form: linear, low: from, high: to, slope: t.Spread, anchor: shift, floor: from, ceiling: to, shift: shift})
 	}
 	tangent := func(u float64) piece {
 		z := (math.Asinh(u)-w.Shift)/w.Gain + shift
@@ -69,7 +71,8 @@ func (t *Transform) smoothPieces(dst []piece, from, to, shift float64) []piece {
 	}
 	ends := [...]float64{from, clamp(parts[0].anchor, from, to), clamp(parts[2].anchor, from, to), to}
 	for i, p := range parts {
-		if p.low, p.high, p.shift = ends[i], ends[i+1], shift; p.low < p.high {
+		p.floor, p.ceiling, p.shift = from, to, shift
+		if p.low, p.high = ends[i], ends[i+1]; p.low < p.high {
 			dst = append(dst, p)
 		}
 	}

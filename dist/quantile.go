@@ -37,10 +37,7 @@ type quantileFinder struct {
 	transform *Transform
 	grid      grid
 
-	// The centre and scale of the one kernel that has the mixture's mean and variance.
-	center, scale float64
-	// The components' extremes.
-	minCenter, maxCenter, minScale, maxScale float64
+	outline
 
 	// The latest search's first sweep, which the next may start from as well.
 	start struct {
@@ -57,22 +54,8 @@ func (q *quantileFinder) init(m Mixture) bool {
 	q.shape, q.transform = shapes[m.Kernel], m.Transform.orIdentity()
 	q.mixture.init(m)
 	q.grid = q.transform.grid()
-	first := m.Components[0]
-	minCenter, maxCenter, minScale, maxScale := first.Center, first.Center, first.Scale, first.Scale
-	var shift, between, within float64
-	for i := range m.Components {
-		c := &m.Components[i]
-		d := c.Center - first.Center
-		shift += c.Weight * d
-		between += c.Weight * d * d
-		within += c.Weight * c.Scale * c.Scale
-		minCenter, maxCenter = widen(minCenter, maxCenter, c.Center)
-		minScale, maxScale = widen(minScale, maxScale, c.Scale)
-	}
-	q.minCenter, q.maxCenter, q.minScale, q.maxScale = minCenter, maxCenter, minScale, maxScale
-	q.center = first.Center + shift
-	q.scale = math.Sqrt(within + max(between-shift*shift, 0)/q.shape.variance())
-	return finite(q.center, q.scale) && minScale > 0
+	q.outline.init(q.shape, m.Components)
+	return finite(q.all.center, q.all.scale) && q.minScale > 0
 }
 
 func widen(low, high, x float64) (float64, float64) {
@@ -125,8 +108,8 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 	if q.shape.kinked() {
 		lastStep = 1e-6
 	}
-	z, sum := q.begin(x, side)
-	previous := math.Inf(1)
+	z := q.guess(q.shape, mass, side, x)
+	sum, previous := q.begin(z, side), math.Inf(1)
 	const maxSweeps = 2200 // enough to bisect all of float64
 	for range maxSweeps {
 		if (sum.mass < mass) == (side == lower) {
@@ -155,15 +138,12 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 	return math.NaN()
 }
 
-// begin makes the first sweep of a search whose answer would be x scales from the centre for a single kernel.
-// Rounding x lets neighbouring levels share the sweep, while no answer depends on which other levels were asked for.
-func (q *quantileFinder) begin(x, side float64) (float64, tailSum) {
-	const startsPerScale = 3
-	z := q.center + side*q.scale*math.RoundToEven(x*startsPerScale)/startsPerScale
+// begin makes the first sweep of a search. No answer depends on which other levels were asked for.
+func (q *quantileFinder) begin(z, side float64) tailSum {
 	if s := &q.start; s.z != z || s.side != side {
 		s.z, s.side, s.sum = z, side, q.mixture.sweep(z, side)
 	}
-	return z, q.start.sum
+	return q.start.sum
 }
 
 func (q *quantileFinder) sameValue(a, b float64) bool {
@@ -174,8 +154,8 @@ func (q *quantileFinder) sameValue(a, b float64) bool {
 // logarithm of the mass, which is close to a line or a parabola however far out the point is.
 func (s tailSum) stepTo(target float64) (newton, householder float64) {
 	hazard, r2, r3 := s.d1/s.mass, s.d2/s.d1, s.d3/s.d1
-	newton = math.Log(target/s.mass) / hazard
+	newton = math.Log(target/s.mass) * (s.mass / s.d1)
 	// The second and third derivatives of ln mass, over the first.
 	g2, g3 := r2-hazard, r3-hazard*(3*r2-2*hazard)
-	return newton, newton * (1 + newton*g2/2) / (1 + newton*(g2+newton*g3/6))
+	return newton, newton * (1 + newton*g2/2) / (1 + newton*(g2+newton*(g3/6)))
 }

@@ -6,63 +6,87 @@ import (
 	"github.com/mixden/mixden/internal/kernel"
 )
 
-// coarseSlope returns the slope of the Transform below which a cell is wider than the given number of a component's scales, or
-// than as many halves of the length over which the slope itself changes.
-func (in *integrator) coarseSlope(scale, scales float64) float64 {
-	length := scale
-	if bend := 2 * in.transform.bend(); length*bend > 1 {
-		length = 1 / bend
+// Cells wider than fineCell, in a component's scales, are summed one by one. The errors of not doing so arise at
+// corners: those of the map, and that of the Laplace kernel.
+const fineCell = 0.2
+
+// widestCell returns the latent width of the widest cell that counts as fine: the given number of a component's
+// scales, or of halves of the length over which the Transform's slope changes.
+func (in *integrator) widestCell(scale, scales float64) float64 {
+	if bend := 2 * in.bend; scale*bend > 1 {
+		return scales / bend
 	}
-	return in.transform.Step / (scales * length)
+	return scales * scale
 }
 
-// feelsCells reports whether the grid is too coarse for the bulk of a component that lies wholly inside p.
-func (in *integrator) feelsCells(p *piece, c *Component) bool {
-	if in.transform.Step == 0 || p.form == flat {
+func (in *integrator) isFine(slope, scale, scales float64) bool {
+	return in.transform.Step <= slope*in.widestCell(scale, scales)
+}
+
+// ignoresCells reports whether the grid is fine wherever a component, whose centre is on p, has its bulk. The component
+// is within p and the span, or it must keep its bulk clear of their corners.
+func (in *integrator) ignoresCells(p *piece, center, scale float64, s *span, within bool) bool {
+	if p.form != curved {
+		return within && (p.form == flat || in.isFine(p.slope, scale, in.fineInside))
+	}
+	bulk := 4 * scale
+	if low, high := center-bulk, center+bulk; low < p.floor || low < s.low || high > p.ceiling || high > s.high {
 		return false
 	}
-	leastSlope := p.slope
-	if p.form == curved {
-		const bulk = 4 // scales
-		a := p.gain * max(math.Abs(c.Center-p.anchor)-bulk*c.Scale, 0)
-		leastSlope *= p.gain * (1 + a*a/2) // a lower bound on cosh a
-	}
-	return leastSlope < in.coarseSlope(c.Scale, in.fineInside)
+	a := p.gain * clamp(math.Abs(center-p.anchor)-bulk, 0, math.Inf(1))
+	cosh := 1 + a*a*(1./2+a*a*(1./24)) // a lower bound
+	return in.isFine(p.slope*p.gain*cosh, scale, in.fineInside)
 }
 
-// rounded returns a group's moments over part of a piece on a grid: cell by cell where the cells are coarse, which
-// under a warp is a band around the Center, and from the smooth moments on either side of that.
-func (in *integrator) rounded(p *piece, g *group, from, to float64, s span) (sum moments) {
-	low, high := clamp(g.low, from, to), clamp(g.high, from, to)
-	slope, start, end := in.coarseSlope(g.minScale, in.fine), low, high
+// band is a run of cells, by their indices on the grid.
+type band struct{ first, last float64 }
+
+var noBand = band{1, 0}
+
+// coarseBand returns the cells, on part of a piece, that are coarse for a group and within its reach.
+// Under a warp they lie around the Center. It takes whole cells, since the correction for fine ones is best at their edges.
+func (in *integrator) coarseBand(p *piece, g *group, from, to float64) band {
+	slope := in.transform.Step / in.widestCell(g.minScale, fineCell)
+	from, to = max(from, g.low), min(to, g.high)
 	switch {
 	case p.form == linear && p.slope < slope:
 	case p.form == curved && p.slope*p.gain < slope:
-		band := math.Acosh(slope/(p.slope*p.gain)) / p.gain
-		start, end = clamp(p.anchor-band, low, high), clamp(p.anchor+band, low, high)
+		half := math.Acosh(slope/(p.slope*p.gain)) / p.gain
+		from, to = max(from, p.anchor-half), min(to, p.anchor+half)
 	default:
-		return in.fineCells(p, g, from, to, s)
+		return noBand
 	}
-	if start == end && low < high {
-		return in.fineCells(p, g, from, to, s)
+	if from > to {
+		return noBand
 	}
-	// The band takes whole cells, since the correction for fine ones is best at their edges.
-	first, last := in.cellAt(p, start), in.cellAt(p, end)
+	return band{in.cellAt(p, from), in.cellAt(p, to)}
+}
+
+// rounded returns a group's moments over part of a piece on a grid.
+func (in *integrator) rounded(p *piece, g *group, from, to float64, s span) (sum moments) {
 	const sharedCells = 200 // Components that are spread over more have too few in common.
-	if last-first > sharedCells && g.n > 1 {
-		for i := range g.n {
-			c, alone := g.component(i), group{batch: batch{kernel: g.kernel}}
-			alone.add(&c, g.from[i], g.to[i])
-			if alone.pad(); from <= alone.high && to >= alone.low {
-				sum.add(in.rounded(p, &alone, from, to, s))
-			}
-		}
-		return sum
+	if b := in.coarseBand(p, g, from, to); b.last-b.first <= sharedCells {
+		return in.banded(p, g, from, to, s, b)
 	}
-	start, end = clamp(in.edge(p, first-1), from, to), clamp(in.edge(p, last), from, to)
-	sum = in.coarseCells(p, g, first, last, start, end, s.ref)
-	sum.add(in.fineCells(p, g, from, start, s))
-	sum.add(in.fineCells(p, g, end, to, s))
+	alone := group{batch: batch{kernel: g.kernel}}
+	for i := range g.n {
+		alone.n = 0
+		alone.add(g.weight[i], g.center[i], g.scale[i], g.from[i], g.to[i])
+		alone.close()
+		sum.add(in.banded(p, &alone, from, to, s, in.coarseBand(p, &alone, from, to)))
+	}
+	return sum
+}
+
+// banded sums cell by cell in the band, and takes the smooth moments on either side of it.
+func (in *integrator) banded(p *piece, g *group, from, to float64, s span, b band) moments {
+	if b == noBand {
+		return in.fineCells(p, g, from, to, s, true, true)
+	}
+	start, end := clamp(in.edge(p, b.first-1), from, to), clamp(in.edge(p, b.last), from, to)
+	sum := in.coarseCells(p, g, b.first, b.last, start, end, s.ref)
+	sum.add(in.fineCells(p, g, from, start, s, true, true))
+	sum.add(in.fineCells(p, g, end, to, s, true, true))
 	return sum
 }
 
@@ -84,16 +108,16 @@ func (in *integrator) coarseCells(p *piece, g *group, first, last, start, end, r
 	}
 	const cells = kernel.Lanes64 - 1 // between the edges of one vector
 	var near batch
-	edges := kernel.Vec64{cells: start}
 	for done := 0; done <= int(last-first); done += cells {
 		k := first + float64(done)
-		edges[0] = edges[cells]
-		for i := range cells {
-			if edges[i+1] = end; k+float64(i) < last {
-				edges[i+1] = clamp(in.edge(p, k+float64(i)), start, end)
-			}
+		var edges, whole, part kernel.Vec64
+		for i := range edges {
+			edges[i] = in.grid.point(k + float64(i) - 0.5)
 		}
-		var whole, part kernel.Vec64
+		in.transform.smoothLatents(&edges)
+		for i, z := range edges {
+			edges[i] = clamp(z+p.shift, start, end)
+		}
 		g.near(&near, &edges)
 		near.curve(&edges, &whole, &part)
 		for i := range cells {
@@ -107,16 +131,19 @@ func (in *integrator) coarseCells(p *piece, g *group, first, last, start, end, r
 func sheppard(step float64) float64 { return step * step / 12 }
 
 // fineCells adds the effect of rounding to the smooth moments: Sheppard's correction, and the leading term of the
-// Euler–Maclaurin formula at both ends.
-func (in *integrator) fineCells(p *piece, g *group, from, to float64, s span) moments {
+// Euler–Maclaurin formula at the ends that are asked for.
+func (in *integrator) fineCells(p *piece, g *group, from, to float64, s span, atFrom, atTo bool) moments {
 	if !(from < to && from <= g.high && to >= g.low) {
 		return moments{}
 	}
 	t := in.transform
 	sum := in.smooth(p, g, from, to, s)
 	sum.second += sum.mass * sheppard(t.Step)
-	for _, end := range [...]struct{ z, sign float64 }{{from, 1}, {to, -1}} {
-		if end.z <= g.low || end.z >= g.high {
+	for _, end := range [...]struct {
+		z, sign float64
+		wanted  bool
+	}{{from, 1, atFrom}, {to, -1, atTo}} {
+		if !end.wanted || end.z <= g.low || end.z >= g.high {
 			continue
 		}
 		value, slope := p.at(end.z)

@@ -2,6 +2,7 @@ package dist
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/integrate/quad"
 )
@@ -24,9 +25,30 @@ func newLegendre(n int) rule {
 }
 
 // gram returns the rule that stands in for the mean over the midpoints of n equal cells, n > 2 ruleSize, as legendre
-// does for an integral. Its nodes are the roots of a Gram (discrete Chebyshev) polynomial, which Newton's method finds
-// from Legendre's.
+// does for an integral. Beyond the table, it approaches legendre along a line in 1/n², to within 1e-8.
 func gram(n float64) (nodes, weights [ruleSize]float64) {
+	last := &gramTable()[int(min(n, gramTableEnd))]
+	share := min(gramTableEnd*gramTableEnd/(n*n), 1)
+	for i := range ruleSize {
+		nodes[i] = legendre.nodes[i] + share*(last.nodes[i]-legendre.nodes[i])
+		weights[i] = legendre.weights[i] + share*(last.weights[i]-legendre.weights[i])
+	}
+	return nodes, weights
+}
+
+const gramTableEnd = 256
+
+var gramTable = sync.OnceValue(func() []struct{ nodes, weights [ruleSize]float64 } {
+	table := make([]struct{ nodes, weights [ruleSize]float64 }, gramTableEnd+1)
+	for n := 2*ruleSize + 1; n < len(table); n++ {
+		table[n].nodes, table[n].weights = solveGram(float64(n))
+	}
+	return table
+})
+
+// solveGram finds the nodes, which are the roots of a Gram (discrete Chebyshev) polynomial, by Newton's method from
+// Legendre's.
+func solveGram(n float64) (nodes, weights [ruleSize]float64) {
 	var beta [ruleSize]float64 // The monic polynomials obey pⱼ₊₁ = x pⱼ - βⱼ pⱼ₋₁ on [-½, ½].
 	norm := 1.0
 	for i := 1; i < ruleSize; i++ {

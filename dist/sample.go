@@ -132,7 +132,7 @@ func temperWeights(member []Component, temperature float64) {
 	}
 }
 
-func fill(dst []float64, value float64) {
+func fill[T any](dst []T, value T) {
 	for i := range dst {
 		dst[i] = value
 	}

@@ -101,30 +101,34 @@ func (t *Transform) value(g grid, z float64) float64 {
 	if mass >= 0 {
 		return t.Masses[mass]
 	}
-	return t.settle(g, t.smoothValue(z))
+	lowest, highest := t.limits()
+	return clamp(g.round(t.smoothValue(z)), lowest, highest)
 }
 
 // values replaces each latent value by its value, which under a Warp may differ in the last bit from Value's.
 func (t *Transform) values(z []float64) {
 	const most = 8 * kernel.Lanes64
 	g := t.grid()
+	lowest, highest := t.limits()
 	var angles, sinhs [most]float64
 	var masses [most]int
-	for z := range slices.Chunk(z, most) {
-		for i := range z {
-			z[i], masses[i] = t.withoutMasses(g, z[i])
-			angles[i] = t.angle(z[i])
+	for len(z) > 0 {
+		n := min(len(z), most)
+		for i, smooth := range z[:n] {
+			if masses[i] = -1; len(t.Masses) > 0 {
+				smooth, masses[i] = t.withoutMasses(g, smooth)
+			}
+			angles[i] = t.angle(smooth)
 		}
-		if n := kernel.RoundUp(len(z), kernel.Lanes64); t.Warp != nil {
-			kernel.Sinh(kernel.Vecs64(sinhs[:n]), kernel.Vecs64(angles[:n]))
+		if padded := kernel.RoundUp(n, kernel.Lanes64); t.Warp != nil {
+			kernel.Sinh(kernel.Vecs64(sinhs[:padded]), kernel.Vecs64(angles[:padded]))
 		}
-		for i := range z {
-			if masses[i] >= 0 {
+		for i := range n {
+			if z[i] = clamp(g.round(t.unwarp(angles[i], sinhs[i])), lowest, highest); masses[i] >= 0 {
 				z[i] = t.Masses[masses[i]]
-			} else {
-				z[i] = t.settle(g, t.unwarp(angles[i], sinhs[i]))
 			}
 		}
+		z = z[n:]
 	}
 }
 
@@ -141,12 +145,6 @@ func (t *Transform) withoutMasses(g grid, z float64) (float64, int) {
 		z -= massWidth
 	}
 	return z, -1
-}
-
-// settle puts y on the grid and within the limits.
-func (t *Transform) settle(g grid, y float64) float64 {
-	lowest, highest := t.limits()
-	return clamp(g.round(y), lowest, highest)
 }
 
 // Cell returns the latent interval that maps to y. Its ends are equal for a continuous value, and one is infinite at
@@ -268,7 +266,34 @@ func (t *Transform) smoothLatent(y float64) float64 {
 		return u
 	}
 	end := clamp(u, w.Low, w.High)
-	return (math.Asinh(end) + (u-end)/coshAsinh(end) - w.Shift) / w.Gain
+	return w.latent(u, end, math.Asinh(end))
+}
+
+// smoothLatents replaces each y by its smoothLatent, give or take the last bit.
+func (t *Transform) smoothLatents(y *kernel.Vec64) {
+	for i := range y {
+		y[i] = (y[i] - t.Center) / t.Spread
+	}
+	w := t.Warp
+	if w == nil {
+		return
+	}
+	var ends, angles [1]kernel.Vec64
+	for i, u := range y {
+		ends[0][i] = clamp(u, w.Low, w.High)
+	}
+	kernel.Asinh(angles[:], ends[:])
+	for i, u := range y {
+		y[i] = w.latent(u, ends[0][i], angles[0][i])
+	}
+}
+
+// latent returns z for u, given the nearest point between Low and High, and the asinh of that.
+func (w *Warp) latent(u, end, angle float64) float64 {
+	if u != end {
+		angle += (u - end) / coshAsinh(end)
+	}
+	return (angle - w.Shift) / w.Gain
 }
 
 func (t *Transform) smoothValue(z float64) float64 {

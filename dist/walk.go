@@ -17,8 +17,8 @@ type node struct {
 	weight float64
 	// gap is the distance to the next value, over which the CDF is constant. It is 0 with no grid.
 	gap float64
-	// low and high are the ends of the latent cell.
-	low, high float64
+	// The node's cell ends at the latent point smoothLatent(edge) + shift.
+	edge, shift float64
 }
 
 // walker lays panels along the target's axis, each as wide as the components under it allow.
@@ -39,13 +39,17 @@ func newWalker(m Mixture) (walker, bool) {
 	w := walker{shape: shapes[m.Kernel], transform: t, grid: t.grid()}
 	low, high := math.Inf(1), math.Inf(-1)
 	w.groups = make([]group, (len(m.Components)+batchSize-1)/batchSize)
-	for i := range m.Components {
-		if c, g := &m.Components[i], &w.groups[i/batchSize]; c.Weight > 0 {
-			reach := c.Scale * w.shape.reach(t.bend()*c.Scale)
-			g.kernel = m.Kernel
-			g.add(c, c.Center-reach, c.Center+reach)
-			low, high = min(low, g.low), max(high, g.high)
+	for k := range w.groups {
+		g := &w.groups[k]
+		g.kernel = m.Kernel
+		for i := k * batchSize; i < min((k+1)*batchSize, len(m.Components)); i++ {
+			if c := &m.Components[i]; c.Weight > 0 {
+				reach := c.Scale * w.shape.reach(t.bend()*c.Scale)
+				g.add(c.Weight, c.Center, c.Scale, c.Center-reach, c.Center+reach)
+			}
 		}
+		g.close()
+		low, high = min(low, g.low), max(high, g.high)
 	}
 	w.first, w.last = t.value(w.grid, low), t.value(w.grid, high)
 	return w, finite(w.last - w.first)
@@ -85,7 +89,11 @@ func (w *walker) tails(split float64, visit func(n node, tail float64)) bool {
 	flush := func() {
 		var z, tails kernel.Vec64
 		for i := range z {
-			z[i] = nodes[min(i, waiting-1)].high
+			z[i] = nodes[min(i, waiting-1)].edge
+		}
+		w.transform.smoothLatents(&z)
+		for i := range z {
+			z[i] += nodes[min(i, waiting-1)].shift
 		}
 		for k := range w.groups {
 			var whole, part kernel.Vec64
@@ -128,8 +136,7 @@ func (w *walker) panel(y, stop float64, visit func(node)) float64 {
 	}
 	for i, x := range r.nodes {
 		at := y + (end-y)*x
-		z := t.smoothLatent(at) + shift
-		visit(node{y: at, weight: (end - y) * r.weights[i], low: z, high: z})
+		visit(node{y: at, weight: (end - y) * r.weights[i], edge: at, shift: shift})
 	}
 	return end
 }
@@ -148,17 +155,14 @@ func (w *walker) cells(y, stop float64, visit func(node)) float64 {
 		nodes, weights := gram(n)
 		for i, x := range nodes {
 			at := k + n*x - 0.5
-			low, high := t.smoothLatent(g.point(at-0.5))+shift, t.smoothLatent(g.point(at+0.5))+shift
-			visit(node{y: g.point(at), weight: n * t.Step * weights[i], gap: t.Step, low: low, high: high})
+			visit(node{y: g.point(at), weight: n * t.Step * weights[i], gap: t.Step, edge: g.point(at + 0.5), shift: shift})
 		}
 		return g.point(k + n)
 	}
-	low := t.bottom(g, y)
 	for range int(n) {
-		k++
-		next, high := min(g.point(k), stop), t.top(g, y)
-		visit(node{y: y, weight: next - y, gap: next - y, low: low, high: high})
-		y, low = next, high
+		next := min(g.point(k+1), stop)
+		visit(node{y: y, weight: next - y, gap: next - y, edge: g.point(k + 0.5), shift: shift})
+		y, k = next, k+1
 	}
 	return y
 }
