@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,20 +44,24 @@ func (c Cell) text() string {
 type Builder struct {
 	opts      Options
 	source    Source
-	origin    origin
-	delimiter byte  // 0 unless the file is delimited text
-	size      int64 // of a text file, if known
-	received  int64 // bytes of the file so far, before any unpacking
-	parsed    int64 // bytes of text so far
+	home      *home
+	origin    origin // of the rows in hand
+	delimiter byte   // 0 unless the file is delimited text
+	size      int64  // of a text file, if known
+	received  int64  // bytes of the file so far, before any unpacking
+	parsed    int64  // bytes of text so far
 
 	named    bool // the format names its columns, so every row is data
 	columnar bool // and stores them apart, which compresses well
 	grid     grid
 	columns  []*draft
-	rows     int
+	rows     int    // in hand
 	batch    []Cell // the last rows, one after another, not yet in columns
 	spare    []Cell // the batch before, which may still be being parsed
 	parsing  sync.WaitGroup
+
+	pieces cutter
+	live   bool // the rows come through a pipe, and each batch waits for its answer
 }
 
 // A draft is a column that is still being read.
@@ -67,15 +70,17 @@ type draft struct {
 	name     string
 	verbatim bool
 	rowNames bool
+	leftOut  bool            // it came too late to be in the table
+	earlier  map[string]bool // some words of the pieces before
 }
 
-func newBuilder(opts Options) *Builder {
-	return &Builder{opts: opts, source: Source{Name: opts.Name}, origin: origin{file: opts.Name}}
+func newBuilder(opts Options, size extent, emit func(*piece) error) *Builder {
+	return &Builder{opts: opts, source: Source{Name: opts.Name}, home: &home{file: opts.Name}, pieces: cutter{size: size, emit: emit}}
 }
 
 // AddColumn adds a named column, which is blank in any earlier rows.
 func (b *Builder) AddColumn(name string) error {
-	b.named, b.columnar, b.origin.lineless, b.source.Header = true, true, true, true
+	b.named, b.columnar, b.home.lineless, b.source.Header = true, true, true, true
 	return b.addColumn(trim(name))
 }
 
@@ -106,6 +111,7 @@ func (b *Builder) Add(line int, row []Cell) error {
 		if len(row[j].Text) > MaxCellBytes {
 			return b.errorAt(line, "cell %d is longer than the limit of %d MiB; shorten it, or check for a quote left open", j+1, MaxCellBytes>>20)
 		}
+		b.pieces.bytes += len(row[j].Text)
 	}
 	if b.named {
 		return b.addData(line, row)
@@ -127,7 +133,7 @@ func (b *Builder) Notef(format string, args ...any) {
 }
 
 func (b *Builder) errorAt(line int, format string, args ...any) error {
-	return &lineError{b.origin.at(line), fmt.Sprintf(format, args...)}
+	return &lineError{b.home.at(line), fmt.Sprintf(format, args...)}
 }
 
 // checkSize stops a small, sparse file from describing an enormous table.
@@ -136,7 +142,7 @@ func (b *Builder) checkSize(rows, columns int) error {
 	if b.columnar {
 		limit = MaxUnpacked(b.received)
 	}
-	if int64(rows)*int64(columns) > limit {
+	if (b.pieces.rows+int64(rows))*int64(columns) > limit {
 		return fmt.Errorf("the table has over %d cells, the limit for a file of its size; remove the stray cells or keys, or save it as CSV", limit)
 	}
 	return nil
@@ -145,6 +151,12 @@ func (b *Builder) checkSize(rows, columns int) error {
 // addData adds a row of the table itself, padded or cut to its width.
 func (b *Builder) addData(line int, row []Cell) error {
 	width := len(b.columns)
+	// The rows in hand are surely data once a row that is no footnote follows them.
+	if b.grid.tail == 0 && b.pieces.size.isFilledBy(b.rows, width, b.pieces.bytes) {
+		if err := b.cut(true); err != nil {
+			return err
+		}
+	}
 	if err := b.checkSize(b.rows+1, width); err != nil {
 		return err
 	}
@@ -152,7 +164,7 @@ func (b *Builder) addData(line int, row []Cell) error {
 	for range width - len(row) {
 		b.batch = append(b.batch, Cell{})
 	}
-	b.origin.add(b.rows, line)
+	b.origin.add(b.rows, line, b.home)
 	b.rows++
 	const batchCells = 1 << 15 // enough to repay waking a core, and still in cache
 	if len(b.batch) >= batchCells {
@@ -205,10 +217,14 @@ func (d *draft) parse(batch []Cell, stride int) {
 // leave as much garbage as data, so a file's size is used to get there at once.
 func (b *Builder) expectedRows() int {
 	const enough = 256 << 10 // bytes, to judge the length of a row by
-	if b.size == 0 || b.parsed < enough {
+	if b.pieces.previous >= b.rows {
+		return b.pieces.previous
+	}
+	if b.size == 0 || b.parsed < enough || b.pieces.count > 0 {
 		return b.rows + b.rows/2
 	}
-	return int(1.1 * float64(b.rows) * float64(max(b.size, b.parsed)) / float64(b.parsed))
+	all := int(1.1 * float64(b.rows) * float64(max(b.size, b.parsed)) / float64(b.parsed))
+	return min(all, max(b.pieces.size.rows(len(b.columns)), b.rows+b.rows/2))
 }
 
 // finish is called after the last row.
@@ -218,12 +234,5 @@ func (b *Builder) finish() error {
 			return err
 		}
 	}
-	b.flush()
-	if err := b.nameColumns(); err != nil {
-		return err
-	}
-	if len(b.columns) == 0 {
-		return errors.New("the file holds no table; check that it is the right one, and was saved")
-	}
-	return nil
+	return b.cut(false)
 }

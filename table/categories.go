@@ -34,6 +34,7 @@ func (c *Column) readCategories() {
 		c.spec.Literal = literalMarkers(c.cells)
 	}
 	c.spec.Decimal, c.spec.DateOrder, c.spec.Zone = "", "", ""
+	c.settled.metNA = slices.ContainsFunc(c.cells.words, func(word string) bool { return trim(word) == "NA" })
 	missing := newMarkers(c.spec.Missing)
 
 	type spelling struct {

@@ -66,18 +66,6 @@ func (c *cells) wordsBefore(end int) int {
 	return words
 }
 
-// repeatsEarlierWord reports whether the rows from start on share a word with
-// those before.
-func (c *cells) repeatsEarlierWord(start int) bool {
-	earlier := c.wordsBefore(start)
-	for row := start; row < c.len(); row++ {
-		if c.shapes[row] == shapeWord && c.word(row) < earlier {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *cells) isEmpty() bool {
 	return !slices.ContainsFunc(c.shapes, func(s shape) bool { return s != shapeBlank })
 }
@@ -167,17 +155,32 @@ func (c *cells) take(rows []int) *cells {
 	taken := new(cells)
 	taken.reserve(len(rows))
 	for _, row := range rows {
-		if c.shapes[row] != shapeWord {
-			taken.push(c.values[row], c.shapes[row])
-			continue
-		}
-		word := c.words[c.word(row)]
-		i, ok := taken.index[word]
-		if !ok {
-			i = taken.newWord(word)
-		}
-		taken.pushWord(i)
+		taken.copyCell(c, row)
 	}
 	taken.index = nil
 	return taken
+}
+
+// extend adds all of other's cells.
+func (c *cells) extend(other *cells) {
+	if len(other.words) == 0 {
+		c.values, c.shapes = append(c.values, other.values...), append(c.shapes, other.shapes...)
+		return
+	}
+	for row := range other.len() {
+		c.copyCell(other, row)
+	}
+}
+
+func (c *cells) copyCell(from *cells, row int) {
+	if from.shapes[row] != shapeWord {
+		c.push(from.values[row], from.shapes[row])
+		return
+	}
+	word := from.words[from.word(row)]
+	i, ok := c.index[word]
+	if !ok {
+		i = c.newWord(word)
+	}
+	c.pushWord(i)
 }

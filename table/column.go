@@ -20,6 +20,7 @@ type Column struct {
 	origin   *origin
 	cells    *cells // nil for a column built in memory
 	dialect  dialect
+	settled  precedent // by these rows, for later ones
 	rowNames bool
 }
 
@@ -28,6 +29,8 @@ type dialect struct {
 	told  Spec   // by the reader's options, which nothing overrides
 	mark  marks  // as the file shows it; none if it does not
 	order orders // likewise
+
+	earlier precedent // set by the chunks before this one
 
 	// A comma between fields makes 1.234 a fraction. A semicolon hints at a
 	// decimal comma, so 1.234 is then in doubt.
@@ -178,18 +181,36 @@ func (c *Column) convert(spec Spec) *Column {
 		}
 	}
 	result := &Column{spec: spec, origin: c.origin, cells: c.spelling(), dialect: c.dialect, rowNames: c.rowNames}
-	switch spec.Kind {
-	case Number:
-		result.readNumbers(surveyNumbers(result.cells, spec.Missing))
-	case Time:
-		result.readTimes(surveyTimes(result.cells, spec.Missing))
-	case Category:
-		if spec.Literal == nil {
-			result.spec.Literal = c.spec.Literal
-		}
-		result.readCategories()
+	if spec.Kind == Category && spec.Literal == nil {
+		result.spec.Literal = c.spec.Literal
 	}
+	// Whoever asks for a column as some kind has taken the decision over.
+	result.dialect.earlier.guessed = c.dialect.earlier.guessed && spec.Kind == c.Kind()
+	result.read(result.survey())
 	return result
+}
+
+// survey returns the survey that goes with the column's kind, if any does.
+func (c *Column) survey() (*numberSurvey, *timeSurvey) {
+	switch c.Kind() {
+	case Number:
+		return surveyNumbers(c.cells, c.spec.Missing), nil
+	case Time:
+		return nil, surveyTimes(c.cells, c.spec.Missing)
+	}
+	return nil, nil
+}
+
+// read fills in the column from its cells.
+func (c *Column) read(numbers *numberSurvey, times *timeSurvey) {
+	switch c.Kind() {
+	case Number:
+		c.readNumbers(numbers)
+	case Time:
+		c.readTimes(times)
+	case Category:
+		c.readCategories()
+	}
 }
 
 // spelling returns the column's cells, or those that a file of it would have.

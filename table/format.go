@@ -20,6 +20,9 @@ type Format struct {
 	// Decode hands the rows of a file to a Builder.
 	Decode func(b *Builder, file io.ReaderAt, size int64, opts Options) error
 
+	// DecodeStream stands in for Decode, in a format that is read from front to back.
+	DecodeStream func(b *Builder, r io.Reader) error
+
 	// NewEncoder is nil for a format that cannot be written.
 	NewEncoder func(w io.Writer) Encoder
 }
@@ -53,18 +56,23 @@ func findFormat(match func(Format) bool) (Format, bool) {
 	return Format{}, false
 }
 
+func formatStarting(head []byte) (Format, bool) {
+	return findFormat(func(f Format) bool { return strings.HasPrefix(string(head), f.Magic) })
+}
+
 func formatNamed(name string) (Format, error) {
 	if f, ok := findFormat(func(f Format) bool { return f.Name == name }); ok {
 		return f, nil
 	}
-	if name == "xlsx" || name == "parquet" {
+	if name == "xlsx" || name == "parquet" || name == "arrow" {
 		return Format{}, fmt.Errorf(`this program lacks the %s format; add import _ "github.com/mixden/mixden/table/%[1]s"`, name)
 	}
-	return Format{}, fmt.Errorf("%s is not a known format; use csv, jsonl, xlsx or parquet", quote(name))
+	return Format{}, fmt.Errorf("%s is not a known format; use csv, jsonl, xlsx, parquet or arrow", quote(name))
 }
 
 var extensions = map[string]string{
 	"tsv": "tsv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "parquet": "parquet", "pq": "parquet", "xlsx": "xlsx",
+	"arrow": "arrow", "arrows": "arrow",
 }
 
 // FormatOf returns the format that a path's extension asks for, and "csv" if it

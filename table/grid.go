@@ -195,7 +195,7 @@ func (b *Builder) addBelowHeader(line int, row []Cell) error {
 	}
 	isSparse := filled < 3 && 2*filled <= g.least && !g.single
 	switch {
-	case (isShort || g.afterGap) && isSparse && first <= g.left && b.rows > g.tail && classify(row[first]) == textCell:
+	case (isShort || g.afterGap) && isSparse && first <= g.left && b.hasRowsAbove(g.tail) && classify(row[first]) == textCell:
 		g.tail++
 		g.tailNotes++
 	case g.shortRow != nil:

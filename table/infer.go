@@ -1,65 +1,87 @@
 package table
 
-// table decides what each column holds, and how the file spells it.
-func (b *Builder) table() *Table {
-	columns := make([]*Column, len(b.columns))
-	numbers := make([]*numberSurvey, len(columns))
-	times := make([]*timeSurvey, len(columns))
-	from, told := b.origin, b.opts.told()
-	inParallel(len(columns), func(j int) {
-		d := b.columns[j]
-		d.index = nil
-		c := &Column{origin: &from, cells: &d.cells, dialect: dialect{told: told, delimiter: b.delimiter}}
-		c.spec = Spec{Name: d.name, Missing: told.Missing, Position: j + 1, Width: len(columns)}
-		c.spec.Kind, numbers[j], times[j] = inferKind(c.cells, told.Missing)
-		c.rowNames = d.rowNames && c.Kind() != Time
-		columns[j] = c
-	})
+// A judge decides what each column of a piece holds, and how the file spells it.
+// It reads later pieces as it read the first.
+type judge struct {
+	opts     Options
+	previous []ruling // for each column; nil before the first piece
 
 	// One program wrote the whole file, so a column that shows its decimal mark
 	// or its date order shows that of the others, unless they disagree.
-	var shownMarks marks
-	var shownOrders orders
-	for j, c := range columns {
-		if c.Kind() == Number {
-			shownMarks |= numbers[j].mark
-		} else if c.Kind() == Time && times[j].best != hms {
-			shownOrders |= orderNamed(times[j].best.String())
-		}
-	}
-	inParallel(len(columns), func(j int) {
-		c := columns[j]
-		c.dialect.mark, c.dialect.order = markNamed(shownMarks.String()), orderNamed(shownOrders.String())
-		switch c.Kind() {
-		case Number:
-			c.readNumbers(numbers[j])
-		case Time:
-			c.readTimes(times[j])
-		case Category:
-			c.readCategories()
-		}
-	})
-	return b.applySpecs(assemble(columns, b.source))
+	marks  marks
+	orders orders
 }
 
-// applySpecs reads the columns that a model knows as the model does.
-func (b *Builder) applySpecs(t *Table) *Table {
-	if len(b.opts.Specs) == 0 {
-		return t
+// A ruling is how a column was read in the last piece.
+type ruling struct {
+	spec Spec
+	precedent
+}
+
+func (j *judge) table(p *piece) *Table {
+	columns := make([]*Column, len(p.columns))
+	numbers := make([]*numberSurvey, len(columns))
+	times := make([]*timeSurvey, len(columns))
+	from, told := p.origin, j.opts.told()
+	inParallel(len(columns), func(i int) {
+		d := p.columns[i]
+		d.index = nil
+		c := &Column{origin: &from, cells: &d.cells, dialect: dialect{told: told, delimiter: p.delimiter}}
+		if j.previous == nil {
+			c.spec = Spec{Name: d.name, Missing: told.Missing, Position: i + 1, Width: len(columns)}
+			c.spec.Kind, numbers[i], times[i] = inferKind(c.cells, told.Missing)
+		} else {
+			c.spec, c.dialect.earlier = j.previous[i].spec, j.previous[i].precedent
+			numbers[i], times[i] = c.survey()
+		}
+		c.rowNames = d.rowNames && c.Kind() != Time
+		columns[i] = c
+	})
+	for i, c := range columns {
+		if c.Kind() == Number {
+			j.marks |= numbers[i].mark
+		} else if c.Kind() == Time && times[i].best != hms {
+			j.orders |= orderNamed(times[i].best.String())
+		}
 	}
-	specs := make(map[*Column]Spec)
-	for _, spec := range b.opts.Specs {
+	inParallel(len(columns), func(i int) {
+		c := columns[i]
+		c.dialect.mark, c.dialect.order = markNamed(j.marks.String()), orderNamed(j.orders.String())
+		c.read(numbers[i], times[i])
+	})
+	if j.previous == nil {
+		j.applySpecs(columns)
+	}
+	for i, c := range columns {
+		j.previous[i].follow(c)
+	}
+	return assemble(columns, p.source)
+}
+
+// applySpecs reads the first piece's columns that a model knows as the model does.
+func (j *judge) applySpecs(columns []*Column) {
+	t, specs := assemble(columns, Source{}), make(map[*Column]Spec)
+	for _, spec := range j.opts.Specs {
 		if c, err := t.Column(spec.Name); err == nil {
 			specs[c] = c.adopt(spec)
 		}
 	}
-	columns := t.Columns()
-	inParallel(len(columns), func(j int) {
-		if spec, ok := specs[columns[j]]; ok {
-			columns[j] = columns[j].convert(spec)
+	j.previous = make([]ruling, len(columns))
+	inParallel(len(columns), func(i int) {
+		spec, known := specs[columns[i]]
+		if known {
+			columns[i] = columns[i].convert(spec)
 		}
+		j.previous[i].guessed = !known
 	})
-	return assemble(columns, t.source)
+}
+
+// follow adds what a piece's column has settled.
+func (r *ruling) follow(c *Column) {
+	r.spec, r.precedent = c.Spec(), r.with(c.settled)
+	if c.Kind() == Category && r.guessed && !r.metNA {
+		r.spec.Literal = nil
+	}
 }
 
 // inferKind also returns the survey that goes with the kind.

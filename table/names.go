@@ -13,34 +13,35 @@ const rowNames = "rownames"
 
 func positionalName(j int) string { return "column" + strconv.Itoa(j+1) }
 
-// nameColumns drops the columns that have neither a name nor a value, and gives
-// the rest distinct names.
-func (b *Builder) nameColumns() error {
+// nameColumns returns the columns that have a name or a value, and gives them
+// distinct names.
+func (b *Builder) nameColumns() ([]*draft, error) {
+	columns := slices.Clone(b.columns)
 	if !b.source.Header {
-		return b.nameByPosition()
+		return b.nameByPosition(columns)
 	}
 	unnamed := 0
-	for j, d := range b.columns {
+	for j, d := range columns {
 		if d.name == "" && d.isEmpty() {
-			b.columns[j] = nil
+			columns[j] = nil
 			unnamed++
 		}
 	}
 	b.noteEmptyColumns(unnamed)
 
 	taken := make(map[string]bool)
-	for _, d := range b.columns {
+	for _, d := range columns {
 		if d != nil {
 			taken[d.name] = true
 		}
 	}
 	uses := make(map[string]int)
-	for j, d := range b.columns {
+	for j, d := range columns {
 		if d == nil {
 			continue
 		}
 		given := d.name
-		d.rowNames = len(uses) == 0 && given == "" && len(b.columns)-unnamed > 1 || given == "Unnamed: 0" || given == "__index_level_0__"
+		d.rowNames = len(uses) == 0 && given == "" && len(columns)-unnamed > 1 || given == "Unnamed: 0" || given == "__index_level_0__"
 		if uses[given]++; given != "" && uses[given] == 1 {
 			continue
 		}
@@ -59,8 +60,7 @@ func (b *Builder) nameColumns() error {
 			b.Notef("column %d repeats the name %s, and is called %s", j+1, quote(given), quote(d.name))
 		}
 	}
-	b.columns = slices.DeleteFunc(b.columns, func(d *draft) bool { return d == nil })
-	return nil
+	return slices.DeleteFunc(columns, func(d *draft) bool { return d == nil }), nil
 }
 
 func (b *Builder) noteEmptyColumns(n int) {
@@ -71,38 +71,38 @@ func (b *Builder) noteEmptyColumns(n int) {
 
 // nameByPosition names the columns of a file that has no header. Empty ones are
 // dropped only at its edges, so that the rest keep their places.
-func (b *Builder) nameByPosition() error {
-	if len(b.columns) == 0 {
-		return nil
+func (b *Builder) nameByPosition(columns []*draft) ([]*draft, error) {
+	if len(columns) == 0 {
+		return nil, nil
 	}
-	names := b.opts.modelNames(len(b.columns))
+	names := b.opts.modelNames(len(columns))
 	if names == nil {
-		width := len(b.columns)
-		for len(b.columns) > 1 && b.columns[len(b.columns)-1].isEmpty() {
-			b.columns = b.columns[:len(b.columns)-1]
+		width := len(columns)
+		for len(columns) > 1 && columns[len(columns)-1].isEmpty() {
+			columns = columns[:len(columns)-1]
 		}
 		// A blank first cell in a line of text is a missing value, not a margin.
-		for len(b.columns) > 1 && b.delimiter == 0 && b.columns[0].isEmpty() {
-			b.columns = b.columns[1:]
+		for len(columns) > 1 && b.delimiter == 0 && columns[0].isEmpty() {
+			columns = columns[1:]
 		}
-		b.noteEmptyColumns(width - len(b.columns))
-		names = b.opts.modelNames(len(b.columns))
+		b.noteEmptyColumns(width - len(columns))
+		names = b.opts.modelNames(len(columns))
 	}
 	switch {
 	case names != nil:
 		b.Notef("there is no header, so the columns are taken in the model's order: %s", listNames(names))
 	case len(b.opts.Specs) > 0:
-		return fmt.Errorf("the file has no header, and its %s cannot be matched to the model's; add a header that names them",
-			counted(len(b.columns), "column"))
+		return nil, fmt.Errorf("the file has no header, and its %s cannot be matched to the model's; add a header that names them",
+			counted(len(columns), "column"))
 	default:
 		b.Notef("there is no header, so the columns are named column1, column2 and so on")
 	}
-	for j, d := range b.columns {
+	for j, d := range columns {
 		if d.name = positionalName(j); names != nil {
 			d.name = names[j]
 		}
 	}
-	return nil
+	return columns, nil
 }
 
 // modelNames returns names for a headerless file of the given width, or nil. The

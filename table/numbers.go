@@ -49,8 +49,7 @@ func surveyNumbers(c *cells, missing []string) *numberSurvey {
 		if s.words[i].fits == 0 {
 			s.strayWords++
 		}
-		// Hours, months and bearings are padded too, but are shorter.
-		s.codes = s.codes || len(word) >= 5 && word[0] == '0' && isDigits(word)
+		s.codes = s.codes || isCode(word)
 	}
 	s.stray, s.fitting = votes[0], votes[point]+votes[comma]+votes[eitherMark]
 	s.varied = s.stray > 0 && s.isVaried(c)
@@ -61,6 +60,9 @@ func surveyNumbers(c *cells, missing []string) *numberSurvey {
 	}
 	return s
 }
+
+// isCode leaves out hours, months and bearings, which are padded too, but are shorter.
+func isCode(word string) bool { return len(word) >= 5 && word[0] == '0' && isDigits(word) }
 
 func (s *numberSurvey) isVaried(c *cells) bool {
 	seen := make(map[uint64]bool)
@@ -77,7 +79,7 @@ func (s *numberSurvey) isVaried(c *cells) bool {
 // decimalMark returns the column's mark, or none if nothing settles it. The
 // nearest evidence counts for most.
 func (c *Column) decimalMark(s *numberSurvey) marks {
-	c.dialect.mark = cmp.Or(markNamed(c.dialect.told.Decimal), s.mark, c.dialect.mark)
+	c.dialect.mark = cmp.Or(markNamed(c.dialect.told.Decimal), c.dialect.earlier.mark, s.mark, c.dialect.mark)
 	return cmp.Or(c.dialect.mark, markNamed(c.spec.Decimal))
 }
 
@@ -89,7 +91,7 @@ func (c *Column) readNumbers(s *numberSurvey) {
 
 	// Most cells already hold their value, and their shape alone shows it.
 	var isFinal [shapeWord + 1]bool
-	if len(s.markers.values) == 0 && !slices.ContainsFunc(s.words, func(n numeral) bool { return n.unit != "" }) {
+	if len(s.markers.values) == 0 && c.dialect.earlier.unit != "%" && !slices.ContainsFunc(s.words, func(n numeral) bool { return n.unit != "" }) {
 		for shape := range shapeTyped {
 			fits, open := plainFits(1, shape)
 			isFinal[shape] = !open && (fits == eitherMark || fits == mark)
@@ -134,6 +136,7 @@ func (c *Column) readNumbers(s *numberSurvey) {
 			c.floats[row] = value
 		}
 	}
+	c.heedEarlierNumbers(s, units.unit)
 	if c.err != nil && s.stray > 0 {
 		c.err = fmt.Errorf("%w%s", c.err, c.otherRemedy(s))
 	}
@@ -143,6 +146,8 @@ func (c *Column) readNumbers(s *numberSurvey) {
 func (c *Column) otherRemedy(s *numberSurvey) string {
 	startsWithWord := c.cells.shapes[0] == shapeWord && s.words[c.cells.word(0)].fits == 0 && !s.absent[c.cells.word(0)]
 	switch line := c.origin.line(0); {
+	case c.dialect.earlier.guessed:
+		return earlierRowsRemedy("--categorical " + quote(c.Name()))
 	case s.stray > 1 && s.fitting > fewValues && !s.varied:
 		return "; if the column holds categories, fit with --categorical " + quote(c.Name())
 	case s.stray == 1 && s.fitting > 1 && startsWithWord && c.dialect.delimiter != 0:
@@ -153,6 +158,7 @@ func (c *Column) otherRemedy(s *numberSurvey) string {
 
 // settle returns a cell's value under the column's mark, or else NaN.
 func (c *Column) settle(row int, n numeral, mark marks) float64 {
+	c.settled.doubted = c.settled.doubted || n.open()
 	if n.open() && math.Abs(n.point) < math.Abs(n.comma) && c.dialect.mark == 0 {
 		// The cell is like 1.234, and the rest of its file is no guide. Most of
 		// the world's data means a fraction by that.
@@ -174,6 +180,7 @@ func (c *Column) settle(row int, n numeral, mark marks) float64 {
 			formatNumber(n.point), formatNumber(n.comma)))
 	default:
 		c.reject(row, fmt.Sprintf("is not a number with the decimal mark %q", mark))
+		c.blameEarlierRows(c.dialect.earlier.mark != 0, "--decimal")
 	}
 	return math.NaN()
 }
@@ -188,6 +195,9 @@ type unitCheck struct {
 func (u *unitCheck) see(c *Column, row int, value float64, unit string) {
 	switch {
 	case value == 0 || math.IsNaN(value):
+		return
+	case c.dialect.earlier.excludesUnit(unit, c.cells.shapes[row]):
+		c.fail(row, "is not in the unit of earlier rows; write the whole column in one unit")
 		return
 	case unit == "":
 		u.bare = row

@@ -19,7 +19,7 @@ type Options struct {
 	// Name stands for the input in messages. The default is the file's path.
 	Name string
 
-	// Format (--input-format) is csv, jsonl, xlsx or parquet.
+	// Format (--input-format) is csv, jsonl, xlsx, parquet or arrow.
 	Format string
 
 	// Encoding (--encoding) is a WHATWG name such as windows-1252. The default

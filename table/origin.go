@@ -9,40 +9,56 @@ import (
 // An origin maps rows to the place that they came from. A nil origin stands for
 // rows built in memory.
 type origin struct {
+	file string // of the table as a whole
+	runs []run  // in order of row; most files need just one
+}
+
+// A home is a file, or memory if it has no name.
+type home struct {
 	file     string
-	lineless bool  // the source has numbered rows, but no lines
-	runs     []run // in order of row; most files need just one
+	lineless bool // the source has numbered rows, but no lines
 }
 
 // A run is a stretch of rows on consecutive lines.
-type run struct{ row, line int }
+type run struct {
+	row, line int
+	home      *home
+}
 
 // add records the line of the next row.
-func (o *origin) add(row, line int) {
-	if n := len(o.runs); n == 0 || o.runs[n-1].line-o.runs[n-1].row != line-row {
-		o.runs = append(o.runs, run{row, line})
+func (o *origin) add(row, line int, h *home) {
+	if n := len(o.runs); n == 0 || o.runs[n-1].line-o.runs[n-1].row != line-row || o.runs[n-1].home != h {
+		o.runs = append(o.runs, run{row, line, h})
 	}
+}
+
+func (o *origin) locate(row int) (line int, h *home) {
+	if o != nil {
+		if i := sort.Search(len(o.runs), func(i int) bool { return o.runs[i].row > row }); i > 0 {
+			return o.runs[i-1].line + row - o.runs[i-1].row, o.runs[i-1].home
+		}
+	}
+	return row + 1, nil
 }
 
 func (o *origin) line(row int) int {
-	if o != nil {
-		if i := sort.Search(len(o.runs), func(i int) bool { return o.runs[i].row > row }); i > 0 {
-			return o.runs[i-1].line + row - o.runs[i-1].row
-		}
-	}
-	return row + 1
+	line, _ := o.locate(row)
+	return line
 }
 
-func (o *origin) where(row int) string { return o.at(o.line(row)) }
+func (o *origin) where(row int) string {
+	line, h := o.locate(row)
+	return h.at(line)
+}
 
-func (o *origin) at(line int) string {
+func (h *home) at(line int) string {
 	switch {
-	case o == nil || o.file == "":
+	case h == nil || h.file == "":
 		return fmt.Sprintf("row %d", line)
-	case o.lineless:
-		return fmt.Sprintf("%s: row %d", o.file, line)
+	case h.lineless:
+		return fmt.Sprintf("%s: row %d", h.file, line)
 	}
-	return fmt.Sprintf("%s:%d", o.file, line)
+	return fmt.Sprintf("%s:%d", h.file, line)
 }
 
 // prefix starts a message about the file as a whole.
@@ -56,12 +72,25 @@ func (o *origin) prefix() string {
 func (o *origin) take(rows []int) *origin {
 	taken := new(origin)
 	if o != nil {
-		taken.file, taken.lineless = o.file, o.lineless
+		taken.file = o.file
 	}
 	for i, row := range rows {
-		taken.add(i, o.line(row))
+		line, h := o.locate(row)
+		taken.add(i, line, h)
 	}
 	return taken
+}
+
+// extend records that the rows from start on are the first n of other.
+func (o *origin) extend(start int, other *origin, n int) {
+	if other == nil {
+		return
+	}
+	for _, r := range other.runs {
+		if r.row < n {
+			o.add(start+r.row, r.line, r.home)
+		}
+	}
 }
 
 // quote makes text of any length and content fit to show in a message.

@@ -3,65 +3,44 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"iter"
 	"strings"
 )
 
 // ReadFile reads the table in a file, and works out its format from its content.
+// A folder stands for the Parquet files in it, in the order of their names.
 func ReadFile(path string) (*Table, error) { return Options{}.ReadFile(path) }
 
 // Read reads a table from a stream, and works out its format from its content.
 func Read(r io.Reader) (*Table, error) { return Options{}.Read(r) }
 
 // ReadFile is [ReadFile] with these options.
-func (o Options) ReadFile(path string) (*Table, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	o.Name = cmp.Or(o.Name, path)
-	switch {
-	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; name a file in it", o.Name)
-	case info.Mode().IsRegular() && info.Size() > 0:
-		return o.read(file, io.NewSectionReader(file, 0, info.Size()))
-	}
-	return o.read(file, nil)
-}
+func (o Options) ReadFile(path string) (*Table, error) { return only(o.tables(whole, o.files(path))) }
 
 // Read is [Read] with these options.
-func (o Options) Read(r io.Reader) (*Table, error) {
-	if r == nil {
-		return nil, errors.New("cannot read a table from a nil reader")
+func (o Options) Read(r io.Reader) (*Table, error) { return only(o.tables(whole, o.stream(r))) }
+
+func only(tables iter.Seq2[*Table, error]) (t *Table, err error) {
+	for t, err = range tables {
+		break
 	}
-	o.Name = cmp.Or(o.Name, "input")
-	return o.read(r, nil)
+	return t, err
 }
 
-// read is given the same bytes as a file too, where that is possible.
-func (o Options) read(r io.Reader, file *io.SectionReader) (*Table, error) {
-	if err := o.validate(); err != nil {
-		return nil, err
-	}
-	b := newBuilder(o)
+// read hands an input's rows to emit, in pieces of up to the given size.
+func (o Options) read(in input, size extent, emit func(*piece) error) error {
+	o.Name = in.name
+	b := newBuilder(o, size, emit)
 	defer b.parsing.Wait()
-	if err := b.decode(r, file); err != nil {
-		if _, ok := errors.AsType[*lineError](err); ok {
-			return nil, err
-		}
-		return nil, fmt.Errorf("%s: %w", o.Name, err)
+	err := b.decode(in.r, in.file)
+	if _, placed := errors.AsType[*lineError](err); err == nil || placed {
+		return err
 	}
-	return b.table(), nil
+	return fmt.Errorf("%s: %w", o.Name, err)
 }
 
 // A lineError is an error that already names its file and line.
@@ -71,6 +50,7 @@ func (e *lineError) Error() string { return e.where + ": " + e.problem }
 
 // decode unpacks the input, tells its format and reads it to the end.
 func (b *Builder) decode(r io.Reader, file *io.SectionReader) error {
+	b.live = file == nil && len(b.opts.Specs) > 0
 	stream, head, err := peek(&countingReader{r, &b.received})
 	if err == nil && bytes.HasPrefix(head, []byte("\x1f\x8b")) {
 		b.source.Gzip, file = true, nil
@@ -105,15 +85,6 @@ func (b *Builder) decodeBinary(stream io.Reader, file *io.SectionReader, name st
 	if err != nil {
 		return err
 	}
-	if file != nil {
-		b.received = file.Size()
-	} else {
-		data, err := io.ReadAll(stream)
-		if err != nil {
-			return err
-		}
-		file = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-	}
 	// The libraries behind these formats panic on some damaged files.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -121,12 +92,29 @@ func (b *Builder) decodeBinary(stream io.Reader, file *io.SectionReader, name st
 		}
 	}()
 	b.source.Format = name
+	switch {
+	case format.DecodeStream != nil:
+		return format.DecodeStream(b, stream)
+	case file != nil:
+		b.received = file.Size()
+	default:
+		var release func()
+		if file, release, err = spool(stream); err != nil {
+			return err
+		}
+		defer release()
+	}
 	return format.Decode(b, file, file.Size(), b.opts)
 }
 
+// peek returns the start of r. It waits for no more of a streamed format than its
+// signature, since the rest may come only once the first rows are answered.
 func peek(r io.Reader) (*bufio.Reader, []byte, error) {
-	stream := bufio.NewReader(r)
-	head, err := stream.Peek(512)
+	stream := bufio.NewReaderSize(r, 64<<10)
+	head, err := stream.Peek(8)
+	if f, ok := formatStarting(head); err == nil && (!ok || f.DecodeStream == nil) {
+		head, err = stream.Peek(512)
+	}
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -138,12 +126,13 @@ func peek(r io.Reader) (*bufio.Reader, []byte, error) {
 var signatures = []struct{ magic, format, advice string }{
 	{magic: "PK\x03\x04", format: "xlsx"},
 	{magic: "PAR1", format: "parquet"},
+	{magic: "\xff\xff\xff\xff", format: "arrow"},
+	{magic: "ARROW1", format: "arrow"},
 	{magic: "\xd0\xcf\x11\xe0", advice: "this is an old or encrypted Excel file; save it as xlsx or CSV, with no password"},
 	{magic: "\x28\xb5\x2f\xfd", advice: "this is a zstd archive; unpack it first"},
 	{magic: "\xfd7zXZ", advice: "this is an xz archive; unpack it first"},
 	{magic: "BZh", advice: "this is a bzip2 archive; unpack it first"},
 	{magic: "\x1f\x8b", advice: "this is gzip inside gzip; unpack it first"},
-	{magic: "ARROW1", advice: "this is an Arrow file; save it as Parquet"},
 	{magic: "SQLite format", advice: "this is an SQLite database; export a table as CSV"},
 }
 
@@ -158,7 +147,7 @@ func (o Options) formatOf(head []byte) (string, error) {
 	if o.Format != "" || !isBinary {
 		return o.Format, nil
 	}
-	if f, ok := findFormat(func(f Format) bool { return strings.HasPrefix(string(head), f.Magic) }); ok {
+	if f, ok := formatStarting(head); ok {
 		return f.Name, nil
 	}
 	for _, s := range signatures {

@@ -22,7 +22,7 @@ type Table struct {
 // A Source tells how a table was read. It is zero for one built in memory.
 type Source struct {
 	Name      string `json:"name,omitempty"`
-	Format    string `json:"format,omitempty"` // csv (any delimited text), jsonl, xlsx or parquet
+	Format    string `json:"format,omitempty"` // csv (any delimited text), jsonl, xlsx, parquet or arrow
 	Gzip      bool   `json:"gzip,omitempty"`
 	Delimiter string `json:"delimiter,omitempty"` // " " for runs of spaces and tabs; "" for a single column
 	Sheet     string `json:"sheet,omitempty"`

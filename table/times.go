@@ -66,7 +66,7 @@ func (c *Column) dateOrders(s *timeSurvey) orders {
 	if s.best == hms || s.best&hms != 0 && orderNamed(c.spec.DateOrder) == hms {
 		return hms // these are not dates, so the file's date order is beside the point
 	}
-	if told := orderNamed(c.dialect.told.DateOrder); told != 0 {
+	if told := cmp.Or(orderNamed(c.dialect.told.DateOrder), c.dialect.earlier.order); told != 0 {
 		return told
 	}
 	if s.best.String() != "" {
@@ -82,12 +82,16 @@ func (c *Column) readTimes(s *timeSurvey) {
 	if s.open || c.dialect.told.DateOrder != "" { // 2024-03-04 says nothing about 03/04/2024
 		c.spec.DateOrder = left.String()
 	}
+	if s.open {
+		c.settled.order = orderNamed(c.spec.DateOrder)
+	}
 	c.spec.Zone = cmp.Or(c.spec.Zone, c.dialect.told.Zone)
 	zone, err := loadZone(cmp.Or(c.dialect.told.Zone, c.spec.Zone))
 	if err != nil {
 		c.err, zone = err, time.UTC
 	}
 
+	c.settled.dates = s.fitting > 0
 	c.floats = make([]float64, c.cells.len())
 	for row, shape := range c.cells.shapes {
 		var cell stamp
@@ -105,7 +109,7 @@ func (c *Column) readTimes(s *timeSurvey) {
 			c.missing++
 			continue
 		}
-		if s.fitting == 0 && !math.IsNaN(number) { // a stray 2024 among full dates is no date
+		if s.fitting == 0 && !c.dialect.earlier.dates && !math.IsNaN(number) { // a stray 2024 among full dates is no date
 			cell = numberStamp(number)
 		}
 		c.floats[row] = c.settleTime(row, cell, left, zone)
@@ -136,8 +140,10 @@ func (c *Column) settleTime(row int, s stamp, left orders, zone *time.Location) 
 	case first != 0 || c.err != nil:
 	case s.fits == 0:
 		c.reject(row, "is not a date or a time")
+		c.blameEarlierRows(c.dialect.earlier.guessed, "--categorical "+quote(c.Name()))
 	default:
 		c.reject(row, fmt.Sprintf("is not a date in the column's order, %s", left.first()))
+		c.blameEarlierRows(c.dialect.earlier.order != 0, "--date-order")
 	}
 	return seconds
 }

@@ -19,6 +19,14 @@ type heading struct {
 	kind Kind
 }
 
+func (t *Table) headings() []heading {
+	headings := make([]heading, len(t.columns))
+	for i, c := range t.columns {
+		headings[i] = heading{c.Name(), c.Kind()}
+	}
+	return headings
+}
+
 var errClosed = errors.New("the table writer is closed")
 
 var textEncoders = map[string]func(io.Writer) Encoder{
@@ -27,8 +35,8 @@ var textEncoders = map[string]func(io.Writer) Encoder{
 	"jsonl": func(w io.Writer) Encoder { return &jsonEncoder{w: w} },
 }
 
-// NewWriter returns a Writer of the format csv, tsv, jsonl or parquet. [FormatOf]
-// gives the format for a path.
+// NewWriter returns a Writer of the format csv, tsv, jsonl, parquet or arrow.
+// [FormatOf] gives the format for a path.
 func NewWriter(w io.Writer, format string) (*Writer, error) {
 	newEncoder, ok := textEncoders[format]
 	if !ok {
@@ -52,9 +60,8 @@ func (w *Writer) Write(t *Table) error {
 	if t == nil || len(t.columns) == 0 {
 		return errors.New("cannot write a table that has no columns")
 	}
-	columns := make([]heading, len(t.columns))
-	for i, c := range t.columns {
-		columns[i] = heading{c.Name(), c.Kind()}
+	columns := t.headings()
+	for _, c := range t.columns {
 		// Infinities can be written, but a cell that was never read would be lost.
 		if c.err != nil && c.cells != nil {
 			return c.err

@@ -1,0 +1,144 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// An extent bounds a piece of a table, by its cells and by the bytes of their text.
+type extent struct{ cells, bytes int }
+
+var (
+	whole = extent{math.MaxInt, math.MaxInt}
+	// chunk is enough rows to judge a column by, and a few megabytes.
+	chunk = extent{cells: 1 << 19, bytes: 8 << 20}
+)
+
+func (e extent) rows(width int) int { return max(e.cells/max(width, 1), 1) }
+
+func (e extent) isFilledBy(rows, width, bytes int) bool {
+	return rows > 0 && (rows*width >= e.cells || bytes >= e.bytes)
+}
+
+// A piece is successive rows as their file spelled them, with named columns.
+type piece struct {
+	columns     []*draft
+	rows, bytes int
+	origin      origin
+	source      Source // with the notes that are new since the piece before
+	delimiter   byte
+	urgent      bool // it must not wait for more rows
+}
+
+// A cutter is the state of handing a Builder's rows on in pieces.
+type cutter struct {
+	size extent
+	emit func(*piece) error
+
+	shown []*draft // the columns of the first piece
+	bytes int      // of text in the rows in hand
+
+	count, previous int   // the pieces so far, and the rows of the last
+	rows            int64 // in all of them
+	notes           int   // that they carried
+}
+
+// EndBatch tells the Builder that the format has no more rows at hand. Where they
+// are questions to a model that come through a pipe, [Options.ReadChunks] yields
+// them now, so that the sender can wait for the answers.
+func (b *Builder) EndBatch() error {
+	if !b.live || b.pieces.size == whole || b.rows == 0 {
+		return nil
+	}
+	return b.cut(true)
+}
+
+// cut hands on the rows in hand.
+func (b *Builder) cut(more bool) (err error) {
+	c := &b.pieces
+	b.flush()
+	if c.count == 0 {
+		if c.shown, err = b.nameColumns(); err == nil && len(c.shown) == 0 {
+			err = errors.New("the file holds no table; check that it is the right one, and was saved")
+		}
+	} else {
+		err = b.checkLateColumns()
+	}
+	if err != nil {
+		return err
+	}
+	p := &piece{rows: b.rows, bytes: c.bytes, origin: b.origin, source: b.source, delimiter: b.delimiter, urgent: more}
+	p.source.Notes = slices.Clone(b.source.Notes[c.notes:])
+	for _, d := range c.shown {
+		p.columns = append(p.columns, &draft{cells: d.cells, name: d.name, rowNames: d.rowNames})
+	}
+	for j, d := range b.columns {
+		if more && !b.named {
+			d.remember(j == b.grid.left)
+		}
+		d.cells = cells{}
+	}
+	c.count, c.previous, c.rows, c.notes = c.count+1, b.rows, c.rows+int64(b.rows), len(b.source.Notes)
+	c.bytes, b.rows, b.origin = 0, 0, origin{}
+	return c.emit(p)
+}
+
+// checkLateColumns deals with values in columns that the first piece lacked. A
+// model that doesn't read such a column can do without it.
+func (b *Builder) checkLateColumns() error {
+	if len(b.columns) == len(b.pieces.shown) {
+		return nil
+	}
+	shown := make(map[*draft]bool)
+	for _, d := range b.pieces.shown {
+		shown[d] = true
+	}
+	for j, d := range b.columns {
+		if shown[d] || d.leftOut || d.isEmpty() {
+			continue
+		}
+		line := b.origin.line(slices.IndexFunc(d.shapes, func(s shape) bool { return s != shapeBlank }))
+		what, remedy := "column "+quote(d.name), "give the first row that key too, with null as its value"
+		if d.name == "" {
+			what, remedy = fmt.Sprintf("column %d", j+1), "give it a name in the header"
+		}
+		isKnown := slices.ContainsFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == Fold(d.name) })
+		if isKnown || len(b.opts.Specs) == 0 || !b.source.Header {
+			return b.errorAt(line, "%s has its first value here, after the first rows decided what the columns are; %s", what, remedy)
+		}
+		d.leftOut = true
+		b.Notef("left out %s, which starts at line %d and is not one of the model's", what, line)
+	}
+	return nil
+}
+
+// arrange puts the columns of a later file in the order of the first one's.
+func (p *piece) arrange(names []string, first string) error {
+	places := make(map[string]int, len(names))
+	for j, name := range names {
+		places[name] = j
+	}
+	arranged := make([]*draft, len(names))
+	for _, d := range p.columns {
+		j, ok := places[d.name]
+		if !ok {
+			return fmt.Errorf("it has a column %s, and %s has none; give all the files the same columns", quote(d.name), first)
+		}
+		arranged[j] = d
+	}
+	if j := slices.Index(arranged, nil); j >= 0 {
+		return fmt.Errorf("it lacks the column %s of %s; give all the files the same columns", quote(names[j]), first)
+	}
+	p.columns = arranged
+	return nil
+}
+
+// extend adds the rows of a piece that has the same columns.
+func (p *piece) extend(next *piece) {
+	inParallel(len(p.columns), func(j int) { p.columns[j].extend(&next.columns[j].cells) })
+	p.origin.extend(p.rows, &next.origin, next.rows)
+	p.rows, p.bytes, p.urgent = p.rows+next.rows, p.bytes+next.bytes, next.urgent
+	p.source.Notes = append(p.source.Notes, next.source.Notes...)
+}
