@@ -10,8 +10,8 @@ import (
 // batchSize is how many components a batch has room for. Larger mixtures take several.
 const batchSize = 64
 
-// batch holds components in columns, as the vector kernels read them. Its methods are the only ones that call those.
-// They pick the kernel by a test, since a call through an interface would move the batch from the stack to the heap.
+// batch holds components in columns, as the vector kernels read them. Its methods pick the kernel for their shape by a
+// test, since a call through an interface would move the batch from the stack to the heap.
 type batch struct {
 	kernel                Kernel
 	n                     int
@@ -102,6 +102,21 @@ func (b *batch) sinhMoments(gain, origin float64) (float64, float64) {
 		kernel.NormalSinh(weight, center, scale, gain, origin, &first, &second)
 	}
 	return kernel.Total(&first), kernel.Total(&second)
+}
+
+// points replaces each level, from 0 to 1, by the kernel's standard quantile.
+func (k Kernel) points(levels []float64) {
+	var last [1]kernel.Vec64
+	rest := levels[len(levels)-len(levels)%kernel.Lanes64:]
+	copy(last[0][:], rest)
+	for _, vectors := range [...][]kernel.Vec64{kernel.Vecs64(levels), last[:min(len(rest), 1)]} {
+		if k == Laplace {
+			kernel.LaplacePoints(vectors)
+		} else {
+			kernel.NormalPoints(vectors)
+		}
+	}
+	copy(rest, last[0][:])
 }
 
 // latent is a mixture without its Transform, ready for many questions. If it fits in one batch, it is loaded only once.

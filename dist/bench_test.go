@@ -39,6 +39,7 @@ func BenchmarkMixture(b *testing.B) {
 		{"Quantiles", func(m dist.Mixture) { m.Quantiles(dst, levels) }},
 		{"CDF", func(m dist.Mixture) { m.CDF(10) }},
 		{"LogProb", func(m dist.Mixture) { m.LogProb(10) }},
+		{"ModelSD", func(m dist.Mixture) { m.ModelSD() }},
 		{"Sample1000", func(m dist.Mixture) { m.Sample(dst, rng) }},
 		{"Modes", func(m dist.Mixture) { m.Modes() }},
 		{"HighestDensity", func(m dist.Mixture) { m.HighestDensity(0.9) }},
@@ -53,7 +54,7 @@ func BenchmarkMixture(b *testing.B) {
 			{"counts", dist.Gaussian, &counts},
 			{"laplace", dist.Laplace, prices},
 		} {
-			for _, size := range []int{30, 100} {
+			for _, size := range []int{5, 45, 100} {
 				rows := ensembles(target.kernel, target.transform, size)
 				b.Run(fmt.Sprintf("%s/%s/%d", question.name, target.name, size), func(b *testing.B) {
 					for i := 0; b.Loop(); i++ {

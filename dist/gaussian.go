@@ -2,7 +2,6 @@ package dist
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mathext"
 )
@@ -14,7 +13,6 @@ type gaussian struct{}
 
 func (gaussian) name() string                 { return "gaussian" }
 func (gaussian) variance() float64            { return 1 }
-func (gaussian) rand(rng *rand.Rand) float64  { return rng.NormFloat64() }
 func (g gaussian) density(x float64) float64  { return math.Exp(g.logDensity(x)) }
 func (gaussian) logDensity(x float64) float64 { return -x*x/2 - logSqrt2Pi }
 func (gaussian) tailPoint(p float64) float64  { return -mathext.NormalQuantile(p) }

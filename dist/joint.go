@@ -68,9 +68,14 @@ func (j *Joint) lowerRow(k, target int) []float64 {
 }
 
 // component returns the marginal of component k for one target.
-func (j *Joint) component(k, target int) Component {
+func (j *Joint) component(k, target int) (c Component) {
+	j.componentInto(&c, k, target)
+	return c
+}
+
+func (j *Joint) componentInto(c *Component, k, target int) {
 	i := k*len(j.Transforms) + target
-	c := Component{Weight: j.Weights[k], Center: j.Centers[i], Scale: j.Scales[i]}
+	c.Weight, c.Center, c.Scale, c.Doubt, c.Member = j.Weights[k], j.Centers[i], j.Scales[i], 0, 0
 	if row := j.lowerRow(k, target); len(row) > 0 {
 		variance := c.Scale * c.Scale
 		for _, l := range row {
@@ -84,7 +89,6 @@ func (j *Joint) component(k, target int) Component {
 	if len(j.Doubts) > 0 {
 		c.Doubt = j.Doubts[i]
 	}
-	return c
 }
 
 // Marginal returns the distribution of one target. If there is no such target, the result's answers are NaN.
@@ -97,7 +101,7 @@ func (j Joint) MarginalInto(dst []Component, target int) Mixture {
 	}
 	dst = resize(dst, len(j.Weights))
 	for k := range dst {
-		dst[k] = j.component(k, target)
+		j.componentInto(&dst[k], k, target)
 	}
 	return Mixture{Kernel: j.Kernel, Components: dst, Transform: j.Transforms[target]}
 }
@@ -122,11 +126,11 @@ func (j Joint) Rand(dst []float64, rng *rand.Rand) []float64 {
 
 // Sample fills dst, which is [draw][target], with draws. If its length is not a multiple of Dim, it fills it with NaN.
 func (j Joint) Sample(dst []float64, rng *rand.Rand) {
-	var buffer [usualComponents]float64
-	sums, sum := buffer[:0], 0.0
+	var buffer [usualComponents + 1]float64
+	edges, sum := buffer[:1], 0.0
 	for _, weight := range j.Weights {
 		sum += weight
-		sums = append(sums, sum)
+		edges = append(edges, sum)
 	}
 	dim := j.Dim()
 	if !j.usable() || len(dst)%dim != 0 || math.IsNaN(sum) {
@@ -134,19 +138,20 @@ func (j Joint) Sample(dst []float64, rng *rand.Rand) {
 		return
 	}
 	rng = orGlobal(rng)
-	s, choice := shapes[j.Kernel], newChooser(sums)
-	for draw := range slices.Chunk(dst, dim) {
-		k := choice.pick(rng.Float64())
-		for i := range draw {
-			draw[i] = s.rand(rng)
-		}
-		// Going backwards leaves the noise of earlier targets in place for the later ones.
-		for i := dim - 1; i >= 0; i-- {
-			z := j.Centers[k*dim+i] + j.Scales[k*dim+i]*draw[i]
-			for column, l := range j.lowerRow(k, i) {
-				z += l * draw[column]
+	var choice chooser
+	choice.init(edges, len(dst)/dim)
+	var picks [drawsAtOnce]int
+	for draws := range slices.Chunk(dst, dim*drawsAtOnce) {
+		some := picks[:len(draws)/dim]
+		for i := range some {
+			some[i], draws[i*dim] = choice.pick(edges, rng.Float64())
+			for target := 1; target < dim; target++ {
+				draws[i*dim+target] = rng.Float64()
 			}
-			draw[i] = z
+		}
+		j.Kernel.points(draws)
+		for i, k := range some {
+			j.place(k, draws[i*dim:][:dim])
 		}
 	}
 	for target, t := range j.Transforms {
@@ -160,6 +165,18 @@ func (j Joint) Sample(dst []float64, rng *rand.Rand) {
 				draws[i*dim+target] = y
 			}
 		}
+	}
+}
+
+// place turns independent standard noise into a latent draw from component k.
+func (j *Joint) place(k int, draw []float64) {
+	// Going backwards leaves the noise of earlier targets in place for the later ones.
+	for i := len(draw) - 1; i >= 0; i-- {
+		z := j.Centers[k*len(draw)+i] + j.Scales[k*len(draw)+i]*draw[i]
+		for column, l := range j.lowerRow(k, i) {
+			z += l * draw[column]
+		}
+		draw[i] = z
 	}
 }
 

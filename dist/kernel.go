@@ -3,7 +3,6 @@ package dist
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 )
 
@@ -22,7 +21,6 @@ const (
 type shape interface {
 	name() string
 	variance() float64
-	rand(rng *rand.Rand) float64
 	density(x float64) float64
 	logDensity(x float64) float64
 	// tail returns P(X > x) for x ≥ 0.

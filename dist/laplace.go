@@ -1,16 +1,12 @@
 package dist
 
-import (
-	"math"
-	"math/rand/v2"
-)
+import "math"
 
 // laplace is the distribution with density exp(-|x|)/2.
 type laplace struct{}
 
 func (laplace) name() string                 { return "laplace" }
 func (laplace) variance() float64            { return 2 }
-func (laplace) rand(rng *rand.Rand) float64  { return rng.ExpFloat64() - rng.ExpFloat64() }
 func (l laplace) density(x float64) float64  { return l.tail(math.Abs(x)) }
 func (laplace) logDensity(x float64) float64 { return -math.Abs(x) - math.Ln2 }
 func (laplace) tail(x float64) float64       { return math.Exp(-x) / 2 }

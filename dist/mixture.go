@@ -36,9 +36,10 @@ func (m Mixture) Validate() error {
 		return errors.New("a mixture needs a known kernel and at least one component")
 	}
 	var total float64
-	for i, c := range m.Components {
+	for i := range m.Components {
+		c := &m.Components[i]
 		if !c.valid() {
-			return fmt.Errorf("component %d is %+v; it must be finite, with Weight ≥ 0, Scale > 0 and Doubt ≥ 0", i, c)
+			return fmt.Errorf("component %d is %+v; it must be finite, with Weight ≥ 0, Scale > 0 and Doubt ≥ 0", i, *c)
 		}
 		total += c.Weight
 	}
@@ -49,7 +50,7 @@ func (m Mixture) Validate() error {
 }
 
 func (c *Component) valid() bool {
-	return c.Weight >= 0 && c.Scale > 0 && c.Doubt >= 0 && finite(c.Weight+c.Center+c.Scale+c.Doubt)
+	return c.Weight >= 0 && c.Scale > 0 && c.Doubt >= 0 && c.Weight+math.Abs(c.Center)+c.Scale+c.Doubt <= math.MaxFloat64
 }
 
 // usable is the check that the hot path can afford. Past it, a NaN parameter spreads to the answer by itself.

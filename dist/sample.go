@@ -2,79 +2,118 @@ package dist
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/mixden/mixden/internal/kernel"
 )
 
 // Rand returns one draw. If rng is nil, it uses the global source of math/rand/v2.
 func (m Mixture) Rand(rng *rand.Rand) float64 {
-	if !m.usable() {
-		return math.NaN()
-	}
-	rng = orGlobal(rng)
-	u, sum := rng.Float64(), 0.0
-	for i := range m.Components {
-		c := &m.Components[i]
-		if sum += c.Weight; math.IsNaN(sum) {
-			break
-		}
-		if u < sum || i == len(m.Components)-1 {
-			draw := [1]float64{c.Center + c.Scale*shapes[m.Kernel].rand(rng)}
-			m.Transform.orIdentity().values(draw[:])
-			return draw[0]
-		}
-	}
-	return math.NaN()
+	var draw [1]float64
+	m.Sample(draw[:], rng)
+	return draw[0]
 }
 
 // Sample fills dst with the draws that as many calls of Rand would give, in less time.
 func (m Mixture) Sample(dst []float64, rng *rand.Rand) {
-	var buffer [usualComponents]float64
-	sums, sum := buffer[:0], 0.0
+	var buffer [usualComponents + 1]float64
+	edges, sum := buffer[:1], 0.0
 	for i := range m.Components {
 		sum += m.Components[i].Weight
-		sums = append(sums, sum)
+		edges = append(edges, sum)
 	}
 	if !m.usable() || math.IsNaN(sum) {
 		fill(dst, math.NaN())
 		return
 	}
 	rng = orGlobal(rng)
-	s, choice := shapes[m.Kernel], newChooser(sums)
-	for i := range dst {
-		c := &m.Components[choice.pick(rng.Float64())]
-		dst[i] = c.Center + c.Scale*s.rand(rng)
+	var choice chooser
+	choice.init(edges, len(dst))
+	var picks [drawsAtOnce]int
+	for draws := range slices.Chunk(dst, drawsAtOnce) {
+		for i := range draws {
+			picks[i], draws[i] = choice.pick(edges, rng.Float64())
+		}
+		m.Kernel.points(draws)
+		for i, x := range draws {
+			c := &m.Components[picks[i]]
+			draws[i] = c.Center + c.Scale*x
+		}
 	}
 	m.Transform.orIdentity().values(dst)
 }
 
-// usualComponents is how many components a sampler has room for on the stack.
-const usualComponents = 128
+const (
+	// usualComponents is how many components a sampler has room for on the stack.
+	usualComponents = 128
+	drawsAtOnce     = 64
+)
 
-// chooser picks components in constant expected time, by Chen and Asau's guide table.
+// chooser picks components in constant expected time, by Chen and Asau's guide table. Its methods take the edges of
+// the components' shares: 0, then the cumulative weights.
 type chooser struct {
-	sums []float64 // cumulative weights
 	// guide[i] is the first component that a uniform number in the ith slice of [0, 1) can pick.
-	guide [usualComponents]int32
+	guide  [usualComponents]int32
+	slices float64
 }
 
-func newChooser(sums []float64) chooser {
-	c := chooser{sums: sums}
-	k := 0
-	for i := range c.guide {
-		k = c.scan(k, float64(i)/usualComponents)
-		c.guide[i] = int32(k)
+// init cuts no more slices than the draws will repay. Their number is a power of two, so no pick depends on it.
+func (c *chooser) init(edges []float64, draws int) {
+	guide := c.guide[:min(1<<bits.Len(uint(draws/2)), len(c.guide))]
+	c.slices = float64(len(guide))
+	k, width := 0, edges[len(edges)-1]/c.slices
+	for i := range guide {
+		k = scan(edges, k, float64(i)*width)
+		guide[i] = int32(k)
 	}
-	return c
 }
 
-func (c *chooser) pick(u float64) int { return c.scan(int(c.guide[int(u*usualComponents)]), u) }
+// pick returns the component whose share holds the uniform number u, and the place of u in that share. That place is
+// uniform again, so one random number makes a whole draw.
+func (c *chooser) pick(edges []float64, u float64) (k int, level float64) {
+	x := u * edges[len(edges)-1]
+	k = scan(edges, int(c.guide[int(u*c.slices)]), x)
+	return k, (x - edges[k]) / (edges[k+1] - edges[k])
+}
 
-func (c *chooser) scan(k int, u float64) int {
-	for k < len(c.sums)-1 && u >= c.sums[k] {
+func scan(edges []float64, k int, x float64) int {
+	for k < len(edges)-2 && x >= edges[k+1] {
 		k++
 	}
 	return k
+}
+
+// values replaces each latent draw by its value, which under a Warp may differ in the last bit from Value's.
+func (t *Transform) values(draws []float64) {
+	g := t.grid()
+	lowest, highest := t.limits()
+	var sinhs [drawsAtOnce]float64
+	var masses [drawsAtOnce]int
+	for z := range slices.Chunk(draws, drawsAtOnce) {
+		for i := 0; len(t.Masses) > 0 && i < len(z); i++ {
+			z[i], masses[i] = t.withoutMasses(g, z[i])
+		}
+		if w := t.Warp; w != nil {
+			for i := range z {
+				sinhs[i] = w.angle(z[i])
+			}
+			vectors := kernel.Vecs64(sinhs[:kernel.RoundUp(len(z), kernel.Lanes64)])
+			kernel.Sinh(vectors, vectors)
+			for i := range z {
+				z[i] = w.standard(w.angle(z[i]), sinhs[i])
+			}
+		}
+		for i, u := range z {
+			z[i] = clamp(g.round(t.Center+t.Spread*u), lowest, highest)
+		}
+		for i := 0; len(t.Masses) > 0 && i < len(z); i++ {
+			if masses[i] >= 0 {
+				z[i] = t.Masses[masses[i]]
+			}
+		}
+	}
 }
 
 type globalSource struct{}

@@ -39,17 +39,6 @@ type Transform struct {
 	Masses []float64 `json:"masses,omitempty"`
 }
 
-// Warp compresses both tails of a target: z = (asinh(u) - Shift) / Gain for Low ≤ u ≤ High.
-//
-// Beyond Low and High the map goes on along its tangent. No tail is cut off, yet all moments are finite for both
-// kernels, and a wide component of tiny weight cannot dominate the mean.
-type Warp struct {
-	Shift float64 `json:"shift"`
-	Gain  float64 `json:"gain"`
-	Low   float64 `json:"low"`
-	High  float64 `json:"high"`
-}
-
 var identity = Transform{Spread: 1}
 
 // orIdentity lets the exported methods accept a nil Transform. The others need a real one.
@@ -103,33 +92,6 @@ func (t *Transform) value(g grid, z float64) float64 {
 	}
 	lowest, highest := t.limits()
 	return clamp(g.round(t.smoothValue(z)), lowest, highest)
-}
-
-// values replaces each latent value by its value, which under a Warp may differ in the last bit from Value's.
-func (t *Transform) values(z []float64) {
-	const most = 8 * kernel.Lanes64
-	g := t.grid()
-	lowest, highest := t.limits()
-	var angles, sinhs [most]float64
-	var masses [most]int
-	for len(z) > 0 {
-		n := min(len(z), most)
-		for i, smooth := range z[:n] {
-			if masses[i] = -1; len(t.Masses) > 0 {
-				smooth, masses[i] = t.withoutMasses(g, smooth)
-			}
-			angles[i] = t.angle(smooth)
-		}
-		if padded := kernel.RoundUp(n, kernel.Lanes64); t.Warp != nil {
-			kernel.Sinh(kernel.Vecs64(sinhs[:padded]), kernel.Vecs64(angles[:padded]))
-		}
-		for i := range n {
-			if z[i] = clamp(g.round(t.unwarp(angles[i], sinhs[i])), lowest, highest); masses[i] >= 0 {
-				z[i] = t.Masses[masses[i]]
-			}
-		}
-		z = z[n:]
-	}
 }
 
 // withoutMasses returns z less the room of the point masses below it, and the index of the one that it is on, or -1.
@@ -288,39 +250,12 @@ func (t *Transform) smoothLatents(y *kernel.Vec64) {
 	}
 }
 
-// latent returns z for u, given the nearest point between Low and High, and the asinh of that.
-func (w *Warp) latent(u, end, angle float64) float64 {
-	if u != end {
-		angle += (u - end) / coshAsinh(end)
-	}
-	return (angle - w.Shift) / w.Gain
-}
-
 func (t *Transform) smoothValue(z float64) float64 {
-	a := t.angle(z)
-	if t.Warp == nil {
-		return t.unwarp(a, 0)
-	}
-	return t.unwarp(a, math.Sinh(a))
-}
-
-// angle returns what the Warp takes the sinh of, or z if there is none.
-func (t *Transform) angle(z float64) float64 {
 	if w := t.Warp; w != nil {
-		return w.Gain*z + w.Shift
+		a := w.angle(z)
+		z = w.standard(a, math.Sinh(a))
 	}
-	return z
-}
-
-// unwarp finishes smoothValue, given the angle and, under a Warp, its sinh.
-func (t *Transform) unwarp(a, sinh float64) float64 {
-	u := a
-	if w := t.Warp; w != nil {
-		if u = clamp(sinh, w.Low, w.High); u != sinh {
-			u += (a - math.Asinh(u)) * coshAsinh(u)
-		}
-	}
-	return t.Center + t.Spread*u
+	return t.Center + t.Spread*z
 }
 
 // slope returns the derivative of smoothValue where it equals y.
@@ -339,8 +274,6 @@ func (t *Transform) bend() float64 {
 	}
 	return t.Warp.Gain
 }
-
-func coshAsinh(u float64) float64 { return math.Sqrt(1 + u*u) }
 
 // clamp is min(max(x, low), high) without the cost of their rules for signed zeros. A NaN x passes through.
 func clamp(x, low, high float64) float64 {

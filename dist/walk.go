@@ -198,5 +198,8 @@ func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
 		tangent := max(t.smoothLatent(t.Center+t.Spread*t.Warp.Low)+shift-z, 0)
 		width = min(width, tangent+0.7/t.Warp.Gain)
 	}
-	return t.smoothValue(z + max(width, 1e-15*math.Abs(z)) - shift), t.smoothValue(corner - shift)
+	if finite(corner) {
+		corner = t.smoothValue(corner - shift)
+	}
+	return t.smoothValue(z + max(width, 1e-15*math.Abs(z)) - shift), corner
 }

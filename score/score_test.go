@@ -219,7 +219,7 @@ func BenchmarkCRPS(b *testing.B) {
 		{"ratings", dist.Gaussian, ratings},
 		{"laplace", dist.Laplace, &dist.Transform{Spread: 1, Warp: warp}},
 	} {
-		for _, size := range []int{5, 30, 100} {
+		for _, size := range []int{5, 45, 100} {
 			m := randomMixture(rand.New(rand.NewPCG(4, 0)), c.kernel, c.transform, size)
 			b.Run(fmt.Sprintf("%s/%d", c.name, size), func(b *testing.B) {
 				for b.Loop() {

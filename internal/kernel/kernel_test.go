@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -44,6 +45,8 @@ func (k twin) draw(rng *rand.Rand, name string) float32 {
 	case name == "low" || name == "high":
 		end := []float32{0, 1e-4, 0.3 + 3*u, float32(math.Inf(1))}[rng.IntN(4)]
 		return map[string]float32{"low": -end, "high": end}[name]
+	case strings.HasSuffix(k.name, "Points"):
+		return u
 	case name == "code" || name == "level" || name == "known":
 		return float32(rng.IntN(2))
 	case k.name == "Log" || slices.Contains([]string{"scale", "square", "stride", "variance", "row", "doubt", "disagreement"}, name):

@@ -693,6 +693,28 @@ func avx2LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64
 //go:noescape
 func avx512LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
 
+// LaplacePoints is NormalPoints for the Laplace kernel.
+func LaplacePoints(level []Vec64) {
+	last := len(level) - 1
+	if last < 0 {
+		return
+	}
+	switch inUse {
+	case &avx2:
+		avx2LaplacePoints(level)
+	case &avx512:
+		avx512LaplacePoints(level)
+	default:
+		plain.LaplacePoints(level)
+	}
+}
+
+//go:noescape
+func avx2LaplacePoints(level []Vec64)
+
+//go:noescape
+func avx512LaplacePoints(level []Vec64)
+
 // LaplaceSinh is NormalSinh for the Laplace kernel. The variance is finite only if gain·scale < ½.
 func LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {
 	last := len(weight) - 1
@@ -936,6 +958,29 @@ func avx2NormalMoments(weight, center, scale []Vec64, low, high, origin float64,
 
 //go:noescape
 func avx512NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
+
+// NormalPoints replaces each level by the standard quantile, for draws. It maps the Laplace kernel's
+// quantile by a minimax rational function, with a relative error of 3e-13.
+func NormalPoints(level []Vec64) {
+	last := len(level) - 1
+	if last < 0 {
+		return
+	}
+	switch inUse {
+	case &avx2:
+		avx2NormalPoints(level)
+	case &avx512:
+		avx512NormalPoints(level)
+	default:
+		plain.NormalPoints(level)
+	}
+}
+
+//go:noescape
+func avx2NormalPoints(level []Vec64)
+
+//go:noescape
+func avx512NormalPoints(level []Vec64)
 
 // NormalSinh sums E[(sinh(gain·z) - origin)ⁿ] for n = 1 and 2. It keeps its digits however narrow a component is.
 func NormalSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {

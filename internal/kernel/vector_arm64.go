@@ -553,6 +553,23 @@ func LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, ma
 //go:noescape
 func neonLaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
 
+// LaplacePoints is NormalPoints for the Laplace kernel.
+func LaplacePoints(level []Vec64) {
+	last := len(level) - 1
+	if last < 0 {
+		return
+	}
+	switch inUse {
+	case &neon:
+		neonLaplacePoints(level)
+	default:
+		plain.LaplacePoints(level)
+	}
+}
+
+//go:noescape
+func neonLaplacePoints(level []Vec64)
+
 // LaplaceSinh is NormalSinh for the Laplace kernel. The variance is finite only if gain·scale < ½.
 func LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {
 	last := len(weight) - 1
@@ -746,6 +763,24 @@ func NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mas
 
 //go:noescape
 func neonNormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64)
+
+// NormalPoints replaces each level by the standard quantile, for draws. It maps the Laplace kernel's
+// quantile by a minimax rational function, with a relative error of 3e-13.
+func NormalPoints(level []Vec64) {
+	last := len(level) - 1
+	if last < 0 {
+		return
+	}
+	switch inUse {
+	case &neon:
+		neonNormalPoints(level)
+	default:
+		plain.NormalPoints(level)
+	}
+}
+
+//go:noescape
+func neonNormalPoints(level []Vec64)
 
 // NormalSinh sums E[(sinh(gain·z) - origin)ⁿ] for n = 1 and 2. It keeps its digits however narrow a component is.
 func NormalSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {

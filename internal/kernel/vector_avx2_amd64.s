@@ -90,41 +90,62 @@ DATA constants<>+672(SB)/8, $0x3fe0000000000001
 DATA constants<>+680(SB)/8, $0x3fc5555555555556
 DATA constants<>+688(SB)/8, $0x3fe0000000000000
 DATA constants<>+696(SB)/8, $0x3ee4f8b588e368f1
-DATA constants<>+704(SB)/8, $0x4086200000000000
-DATA constants<>+712(SB)/8, $0x4014000000000000
-DATA constants<>+720(SB)/8, $0x4010000000000000
-DATA constants<>+728(SB)/8, $0xab2bff2ee48e0530
-DATA constants<>+736(SB)/8, $0xbfe0000000000000
-DATA constants<>+744(SB)/8, $0x3f1c1e893d1f6174
-DATA constants<>+752(SB)/8, $0x3ed11dfcdebf11a1
-DATA constants<>+760(SB)/8, $0x3f066f99ce675d77
-DATA constants<>+768(SB)/8, $0x3ebb50a40a3501a1
-DATA constants<>+776(SB)/8, $0x3f56bdd63775737b
-DATA constants<>+784(SB)/8, $0x3f42177f05e5553c
-DATA constants<>+792(SB)/8, $0x3f876bf7850dc3a1
-DATA constants<>+800(SB)/8, $0x3f728337af0db24b
-DATA constants<>+808(SB)/8, $0x3fb0d1d238e41639
-DATA constants<>+816(SB)/8, $0x3f9a47373fafdf87
-DATA constants<>+824(SB)/8, $0x3fd1762d79731696
-DATA constants<>+832(SB)/8, $0x3fbabac7863c1944
-DATA constants<>+840(SB)/8, $0x3fea6261fce44272
-DATA constants<>+848(SB)/8, $0x3fd37a975e7481f0
-DATA constants<>+856(SB)/8, $0x3ffc8394ca37dec5
-DATA constants<>+864(SB)/8, $0x3fe3af6cf562e9a7
-DATA constants<>+872(SB)/8, $0x400503b6425e6fc4
-DATA constants<>+880(SB)/8, $0x3fe9439b5e041358
-DATA constants<>+888(SB)/8, $0x400303defbf71733
-DATA constants<>+896(SB)/8, $0x3fd9884533d43651
-DATA constants<>+904(SB)/8, $0x0000000040490fdb
-DATA constants<>+912(SB)/8, $0x000000003638ef1d
-DATA constants<>+920(SB)/8, $0x00000000b2d7322b
-DATA constants<>+928(SB)/8, $0x00000000b9500d01
-DATA constants<>+936(SB)/8, $0x0000000037d00d01
-DATA constants<>+944(SB)/8, $0x00000000b493f27e
-DATA constants<>+952(SB)/8, $0x00000000bab60b61
-DATA constants<>+960(SB)/8, $0x00000000be2aaaab
-DATA constants<>+968(SB)/8, $0x00000000c0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $976
+DATA constants<>+704(SB)/8, $0x3c90000000000000
+DATA constants<>+712(SB)/8, $0x4086200000000000
+DATA constants<>+720(SB)/8, $0x4014000000000000
+DATA constants<>+728(SB)/8, $0x4010000000000000
+DATA constants<>+736(SB)/8, $0xab2bff2ee48e0530
+DATA constants<>+744(SB)/8, $0xbfe0000000000000
+DATA constants<>+752(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+760(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+768(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+776(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+784(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+792(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+800(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+808(SB)/8, $0x3f728337af0db24b
+DATA constants<>+816(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+824(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+832(SB)/8, $0x3fd1762d79731696
+DATA constants<>+840(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+848(SB)/8, $0x3fea6261fce44272
+DATA constants<>+856(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+864(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+872(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+880(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+888(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+896(SB)/8, $0x400303defbf71733
+DATA constants<>+904(SB)/8, $0x3fd9884533d43651
+DATA constants<>+912(SB)/8, $0x3fccc6d5d3d9581e
+DATA constants<>+920(SB)/8, $0x3f7d522827046a5c
+DATA constants<>+928(SB)/8, $0x3fc45a43b6ca1705
+DATA constants<>+936(SB)/8, $0x3f74bb8108031009
+DATA constants<>+944(SB)/8, $0x3ffb8c0f6ab7ff4d
+DATA constants<>+952(SB)/8, $0x3ff3ae5541ad7a42
+DATA constants<>+960(SB)/8, $0x401496a41e218edc
+DATA constants<>+968(SB)/8, $0x400f2a342fb19dd1
+DATA constants<>+976(SB)/8, $0x4022b08d4856072c
+DATA constants<>+984(SB)/8, $0x401f9cce089274fa
+DATA constants<>+992(SB)/8, $0x4027f518c5e59907
+DATA constants<>+1000(SB)/8, $0x4026c117fb98c6c4
+DATA constants<>+1008(SB)/8, $0x4026423b1471fa0b
+DATA constants<>+1016(SB)/8, $0x4028ffd1d7036f66
+DATA constants<>+1024(SB)/8, $0x401f499ebcb76b82
+DATA constants<>+1032(SB)/8, $0x4024aad13b5c77c0
+DATA constants<>+1040(SB)/8, $0x400d269ac6809c83
+DATA constants<>+1048(SB)/8, $0x401af6c0902c80a4
+DATA constants<>+1056(SB)/8, $0x3ff40d931ff62202
+DATA constants<>+1064(SB)/8, $0x4007424c075094cc
+DATA constants<>+1072(SB)/8, $0x0000000040490fdb
+DATA constants<>+1080(SB)/8, $0x000000003638ef1d
+DATA constants<>+1088(SB)/8, $0x00000000b2d7322b
+DATA constants<>+1096(SB)/8, $0x00000000b9500d01
+DATA constants<>+1104(SB)/8, $0x0000000037d00d01
+DATA constants<>+1112(SB)/8, $0x00000000b493f27e
+DATA constants<>+1120(SB)/8, $0x00000000bab60b61
+DATA constants<>+1128(SB)/8, $0x00000000be2aaaab
+DATA constants<>+1136(SB)/8, $0x00000000c0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1144
 
 // func avx2Adadelta(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, stride []plain.Vec, gain float32, rate float32, memory float32, epsilon float32)
 // Requires: AVX, FMA3
@@ -2296,6 +2317,80 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2LaplacePoints(level []plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplacePoints(SB), NOSPLIT, $0-24
+	MOVQ         level_len+8(FP), AX
+	MOVQ         level_base+0(FP), CX
+	VBROADCASTSD constants<>+32(SB), Y0
+	VBROADCASTSD constants<>+688(SB), Y1
+	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+48(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+
+feature:
+	XORQ DX, DX
+
+lanes:
+	VMOVUPS      (CX)(DX*1), Y5
+	VSUBPD       Y5, Y0, Y6
+	VMINPD       Y6, Y5, Y5
+	VMAXPD       Y5, Y2, Y5
+	VSUBPD       Y5, Y1, Y6
+	VDIVPD       Y5, Y6, Y5
+	VADDPD       Y0, Y5, Y6
+	VPADDQ       Y3, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y7
+	VSUBPD       Y7, Y0, Y8
+	VADDPD       Y0, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VADDPD       Y5, Y7, Y5
+	VDIVPD       Y5, Y8, Y5
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y7, Y7, Y8
+	VBROADCASTSD constants<>+64(SB), Y9
+	VFMADD213PD  Y4, Y8, Y9
+	VBROADCASTSD constants<>+72(SB), Y10
+	VBROADCASTSD constants<>+80(SB), Y11
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+88(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+96(SB), Y10
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+104(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+120(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VFMADD213PD  Y10, Y11, Y8
+	VBROADCASTSD constants<>+136(SB), Y10
+	VORPS        Y10, Y6, Y6
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+144(SB), Y9
+	VSUBPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+152(SB), Y9
+	VMULPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD213PD  Y9, Y8, Y7
+	VMOVUPS      (CX)(DX*1), Y8
+	VFMADD213PD  Y6, Y7, Y5
+	VSUBPD       Y1, Y8, Y6
+	VBROADCASTSD constants<>+40(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VXORPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (CX)(DX*1)
+	ADDQ         $0x20, DX
+	CMPQ         DX, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2LaplaceSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2LaplaceSinh(SB), NOSPLIT, $0-104
@@ -2308,7 +2403,7 @@ TEXT ·avx2LaplaceSinh(SB), NOSPLIT, $0-104
 	VBROADCASTSD constants<>+32(SB), Y0
 	VBROADCASTSD constants<>+40(SB), Y1
 	VBROADCASTSD gain+72(FP), Y2
-	VBROADCASTSD constants<>+704(SB), Y3
+	VBROADCASTSD constants<>+712(SB), Y3
 
 feature:
 	XORQ R8, R8
@@ -2362,7 +2457,7 @@ lanes:
 	VSUBPD       Y5, Y0, Y8
 	VDIVPD       Y8, Y0, Y8
 	VMULPD       Y5, Y5, Y9
-	VBROADCASTSD constants<>+712(SB), Y10
+	VBROADCASTSD constants<>+720(SB), Y10
 	VBROADCASTSD constants<>+160(SB), Y11
 	VFNMADD213PD Y10, Y5, Y11
 	VMULPD       Y11, Y9, Y9
@@ -2378,7 +2473,7 @@ lanes:
 	VMULPD       Y4, Y4, Y9
 	VADDPD       Y6, Y7, Y7
 	VFMADD213PD  Y6, Y7, Y9
-	VBROADCASTSD constants<>+720(SB), Y6
+	VBROADCASTSD constants<>+728(SB), Y6
 	VFNMADD213PD Y0, Y5, Y6
 	VDIVPD       Y6, Y9, Y5
 	VMULPD       Y8, Y4, Y4
@@ -2558,7 +2653,7 @@ lanes:
 	VANDNPS      Y5, Y7, Y5
 	VBROADCASTSD constants<>+40(SB), Y7
 	VXORPS       Y7, Y5, Y5
-	VBROADCASTSD constants<>+728(SB), Y7
+	VBROADCASTSD constants<>+736(SB), Y7
 	VMINPD       Y5, Y7, Y5
 	VMAXPD       Y4, Y6, Y6
 	VBROADCASTSD constants<>+568(SB), Y7
@@ -2601,11 +2696,11 @@ lanes:
 	VBROADCASTSD constants<>+24(SB), Y8
 	VBLENDVPS    Y6, Y8, Y9, Y6
 	VFMADD213PD  Y6, Y7, Y6
-	VBROADCASTSD constants<>+704(SB), Y7
+	VBROADCASTSD constants<>+712(SB), Y7
 	VBROADCASTSD constants<>+40(SB), Y8
 	VXORPS       Y8, Y7, Y7
 	VMAXPD       Y5, Y7, Y7
-	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+712(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VBROADCASTSD constants<>+576(SB), Y8
 	VBROADCASTSD constants<>+584(SB), Y9
@@ -2663,7 +2758,7 @@ lanes:
 	VANDNPS      Y5, Y6, Y5
 	VBROADCASTSD constants<>+40(SB), Y6
 	VXORPS       Y6, Y5, Y5
-	VBROADCASTSD constants<>+728(SB), Y6
+	VBROADCASTSD constants<>+736(SB), Y6
 	VMINPD       Y5, Y6, Y5
 	VMAXPD       Y4, Y0, Y0
 	VBROADCASTSD constants<>+568(SB), Y4
@@ -2706,11 +2801,11 @@ lanes:
 	VBROADCASTSD constants<>+24(SB), Y6
 	VBLENDVPS    Y0, Y6, Y7, Y0
 	VFMADD213PD  Y0, Y4, Y0
-	VBROADCASTSD constants<>+704(SB), Y4
+	VBROADCASTSD constants<>+712(SB), Y4
 	VBROADCASTSD constants<>+40(SB), Y6
 	VXORPS       Y6, Y4, Y4
 	VMAXPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+704(SB), Y6
+	VBROADCASTSD constants<>+712(SB), Y6
 	VMINPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+576(SB), Y6
 	VBROADCASTSD constants<>+584(SB), Y7
@@ -2958,50 +3053,50 @@ lanes:
 	VMAXPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+560(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+736(SB), Y2
+	VBROADCASTSD constants<>+744(SB), Y2
 	VMULPD       Y1, Y2, Y2
 	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y1, Y3, Y3
-	VBROADCASTSD constants<>+744(SB), Y4
-	VBROADCASTSD constants<>+752(SB), Y5
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y5
 	VFMADD213PD  Y4, Y3, Y5
 	VMULPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+760(SB), Y4
-	VBROADCASTSD constants<>+768(SB), Y6
+	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+776(SB), Y6
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+776(SB), Y4
+	VBROADCASTSD constants<>+784(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+568(SB), Y4
 	VMAXPD       Y2, Y4, Y4
 	VBROADCASTSD constants<>+576(SB), Y7
 	VBROADCASTSD constants<>+584(SB), Y8
 	VFMADD213PD  Y7, Y4, Y8
-	VBROADCASTSD constants<>+784(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constants<>+800(SB), Y7
 	VFMADD213PD  Y7, Y3, Y5
 	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+800(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+808(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+816(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y4, Y7, Y9
-	VBROADCASTSD constants<>+816(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+832(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+600(SB), Y4
 	VFNMADD213PD Y9, Y4, Y7
-	VBROADCASTSD constants<>+832(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+848(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VMULPD       Y7, Y7, Y4
-	VBROADCASTSD constants<>+848(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+856(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+864(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+608(SB), Y9
 	VBROADCASTSD constants<>+616(SB), Y10
@@ -3009,17 +3104,17 @@ lanes:
 	VBROADCASTSD constants<>+624(SB), Y9
 	VBROADCASTSD constants<>+632(SB), Y11
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+864(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+880(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
 	VBROADCASTSD constants<>+648(SB), Y9
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+880(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+888(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+896(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
@@ -3095,46 +3190,46 @@ lanes:
 	VDIVPD       Y0, Y1, Y2
 	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+736(SB), Y3
+	VBROADCASTSD constants<>+744(SB), Y3
 	VMULPD       Y2, Y3, Y3
 	VMULPD       Y2, Y3, Y3
 	VBROADCASTSD constants<>+40(SB), Y4
 	VANDNPS      Y2, Y4, Y2
-	VBROADCASTSD constants<>+744(SB), Y4
-	VBROADCASTSD constants<>+752(SB), Y5
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y5
 	VFMADD213PD  Y4, Y2, Y5
 	VBROADCASTSD constants<>+568(SB), Y4
 	VMAXPD       Y3, Y4, Y4
 	VBROADCASTSD constants<>+576(SB), Y6
 	VBROADCASTSD constants<>+584(SB), Y7
 	VFMADD213PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+760(SB), Y6
-	VBROADCASTSD constants<>+768(SB), Y8
+	VBROADCASTSD constants<>+768(SB), Y6
+	VBROADCASTSD constants<>+776(SB), Y8
 	VFMADD213PD  Y6, Y2, Y8
-	VBROADCASTSD constants<>+776(SB), Y6
+	VBROADCASTSD constants<>+784(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+576(SB), Y6
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+784(SB), Y9
-	VFMADD213PD  Y9, Y2, Y8
 	VBROADCASTSD constants<>+792(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+800(SB), Y9
 	VFMADD213PD  Y9, Y2, Y5
 	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y4, Y6, Y9
-	VBROADCASTSD constants<>+800(SB), Y4
-	VFMADD213PD  Y4, Y2, Y8
 	VBROADCASTSD constants<>+808(SB), Y4
+	VFMADD213PD  Y4, Y2, Y8
+	VBROADCASTSD constants<>+816(SB), Y4
 	VFMADD213PD  Y4, Y2, Y5
 	VBROADCASTSD constants<>+600(SB), Y4
 	VFNMADD213PD Y9, Y4, Y6
-	VBROADCASTSD constants<>+816(SB), Y4
-	VFMADD213PD  Y4, Y2, Y8
 	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y2, Y8
+	VBROADCASTSD constants<>+832(SB), Y4
 	VFMADD213PD  Y4, Y2, Y5
 	VMULPD       Y6, Y6, Y4
-	VBROADCASTSD constants<>+832(SB), Y9
-	VFMADD213PD  Y9, Y2, Y8
 	VBROADCASTSD constants<>+840(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+848(SB), Y9
 	VFMADD213PD  Y9, Y2, Y5
 	VBROADCASTSD constants<>+608(SB), Y9
 	VBROADCASTSD constants<>+616(SB), Y10
@@ -3142,25 +3237,25 @@ lanes:
 	VBROADCASTSD constants<>+624(SB), Y9
 	VBROADCASTSD constants<>+632(SB), Y11
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+848(SB), Y9
-	VFMADD213PD  Y9, Y2, Y8
 	VBROADCASTSD constants<>+856(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+864(SB), Y9
 	VFMADD213PD  Y9, Y2, Y5
 	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
 	VBROADCASTSD constants<>+648(SB), Y9
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+864(SB), Y9
-	VFMADD213PD  Y9, Y2, Y8
 	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+880(SB), Y9
 	VFMADD213PD  Y9, Y2, Y5
 	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
 	VBROADCASTSD constants<>+664(SB), Y9
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+880(SB), Y9
-	VFMADD213PD  Y9, Y2, Y8
 	VBROADCASTSD constants<>+888(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+896(SB), Y9
 	VFMADD213PD  Y9, Y2, Y5
 	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
@@ -3181,7 +3276,7 @@ lanes:
 	VBROADCASTSD constants<>+24(SB), Y6
 	VBLENDVPS    Y3, Y6, Y5, Y3
 	VFMADD213PD  Y3, Y4, Y3
-	VBROADCASTSD constants<>+896(SB), Y4
+	VBROADCASTSD constants<>+904(SB), Y4
 	VMULPD       Y4, Y3, Y4
 	VMULPD       Y2, Y3, Y2
 	VMULPD       Y4, Y0, Y0
@@ -3233,7 +3328,7 @@ lanes:
 	VMAXPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+560(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+736(SB), Y2
+	VBROADCASTSD constants<>+744(SB), Y2
 	VMULPD       Y1, Y2, Y2
 	VMULPD       Y1, Y2, Y2
 	VBROADCASTSD constants<>+568(SB), Y3
@@ -3278,49 +3373,49 @@ lanes:
 	VFMADD213PD  Y2, Y3, Y2
 	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y1, Y3, Y3
-	VBROADCASTSD constants<>+760(SB), Y4
-	VBROADCASTSD constants<>+768(SB), Y5
+	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+776(SB), Y5
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+784(SB), Y4
+	VBROADCASTSD constants<>+792(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+800(SB), Y4
+	VBROADCASTSD constants<>+808(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+816(SB), Y4
+	VBROADCASTSD constants<>+824(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+832(SB), Y4
+	VBROADCASTSD constants<>+840(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+856(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+864(SB), Y4
+	VBROADCASTSD constants<>+872(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+880(SB), Y4
+	VBROADCASTSD constants<>+888(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+688(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+744(SB), Y4
-	VBROADCASTSD constants<>+752(SB), Y6
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y6
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+776(SB), Y4
+	VBROADCASTSD constants<>+784(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+792(SB), Y4
+	VBROADCASTSD constants<>+800(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+808(SB), Y4
+	VBROADCASTSD constants<>+816(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+824(SB), Y4
+	VBROADCASTSD constants<>+832(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+840(SB), Y4
+	VBROADCASTSD constants<>+848(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+856(SB), Y4
+	VBROADCASTSD constants<>+864(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+872(SB), Y4
+	VBROADCASTSD constants<>+880(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+888(SB), Y4
+	VBROADCASTSD constants<>+896(SB), Y4
 	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+32(SB), Y4
 	VFMADD213PD  Y4, Y6, Y3
 	VDIVPD       Y3, Y5, Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+896(SB), Y4
+	VBROADCASTSD constants<>+904(SB), Y4
 	VMULPD       Y4, Y2, Y2
 	VMOVUPS      (DX)(R9*1), Y4
 	VBROADCASTSD high+80(FP), Y5
@@ -3332,7 +3427,7 @@ lanes:
 	VMAXPD       Y4, Y5, Y4
 	VBROADCASTSD constants<>+560(SB), Y5
 	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+736(SB), Y5
+	VBROADCASTSD constants<>+744(SB), Y5
 	VMULPD       Y4, Y5, Y5
 	VMULPD       Y4, Y5, Y5
 	VBROADCASTSD constants<>+568(SB), Y6
@@ -3377,49 +3472,49 @@ lanes:
 	VFMADD213PD  Y5, Y6, Y5
 	VBROADCASTSD constants<>+40(SB), Y6
 	VANDNPS      Y4, Y6, Y6
-	VBROADCASTSD constants<>+760(SB), Y7
-	VBROADCASTSD constants<>+768(SB), Y8
+	VBROADCASTSD constants<>+768(SB), Y7
+	VBROADCASTSD constants<>+776(SB), Y8
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+784(SB), Y7
+	VBROADCASTSD constants<>+792(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+800(SB), Y7
+	VBROADCASTSD constants<>+808(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+816(SB), Y7
+	VBROADCASTSD constants<>+824(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+832(SB), Y7
+	VBROADCASTSD constants<>+840(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+848(SB), Y7
+	VBROADCASTSD constants<>+856(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+864(SB), Y7
+	VBROADCASTSD constants<>+872(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+880(SB), Y7
+	VBROADCASTSD constants<>+888(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+688(SB), Y7
 	VFMADD213PD  Y7, Y6, Y8
-	VBROADCASTSD constants<>+744(SB), Y7
-	VBROADCASTSD constants<>+752(SB), Y9
+	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y9
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+776(SB), Y7
+	VBROADCASTSD constants<>+784(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+792(SB), Y7
+	VBROADCASTSD constants<>+800(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+808(SB), Y7
+	VBROADCASTSD constants<>+816(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+824(SB), Y7
+	VBROADCASTSD constants<>+832(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+840(SB), Y7
+	VBROADCASTSD constants<>+848(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+856(SB), Y7
+	VBROADCASTSD constants<>+864(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+872(SB), Y7
+	VBROADCASTSD constants<>+880(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
-	VBROADCASTSD constants<>+888(SB), Y7
+	VBROADCASTSD constants<>+896(SB), Y7
 	VFMADD213PD  Y7, Y6, Y9
 	VBROADCASTSD constants<>+32(SB), Y7
 	VFMADD213PD  Y7, Y9, Y6
 	VDIVPD       Y6, Y8, Y6
 	VMULPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+896(SB), Y7
+	VBROADCASTSD constants<>+904(SB), Y7
 	VMULPD       Y7, Y5, Y5
 	VBROADCASTSD high+80(FP), Y7
 	VBROADCASTSD low+72(FP), Y8
@@ -3493,6 +3588,122 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2NormalPoints(level []plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalPoints(SB), NOSPLIT, $0-24
+	MOVQ         level_len+8(FP), AX
+	MOVQ         level_base+0(FP), CX
+	VBROADCASTSD constants<>+32(SB), Y0
+	VBROADCASTSD constants<>+688(SB), Y1
+	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+48(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+
+feature:
+	XORQ DX, DX
+
+lanes:
+	VMOVUPS      (CX)(DX*1), Y5
+	VSUBPD       Y5, Y0, Y6
+	VMINPD       Y6, Y5, Y5
+	VMAXPD       Y5, Y2, Y5
+	VSUBPD       Y5, Y1, Y6
+	VDIVPD       Y5, Y6, Y5
+	VADDPD       Y0, Y5, Y6
+	VPADDQ       Y3, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y7
+	VSUBPD       Y7, Y0, Y8
+	VADDPD       Y0, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VADDPD       Y5, Y7, Y5
+	VDIVPD       Y5, Y8, Y5
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y7, Y7, Y8
+	VBROADCASTSD constants<>+64(SB), Y9
+	VFMADD213PD  Y4, Y8, Y9
+	VBROADCASTSD constants<>+72(SB), Y10
+	VBROADCASTSD constants<>+80(SB), Y11
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+88(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+96(SB), Y10
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+104(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD213PD  Y10, Y8, Y11
+	VBROADCASTSD constants<>+120(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VFMADD213PD  Y10, Y11, Y8
+	VBROADCASTSD constants<>+136(SB), Y10
+	VORPS        Y10, Y6, Y6
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+144(SB), Y9
+	VSUBPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+152(SB), Y9
+	VMULPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD213PD  Y9, Y8, Y7
+	VFMADD213PD  Y6, Y7, Y5
+	VSQRTPD      Y5, Y6
+	VBROADCASTSD constants<>+912(SB), Y7
+	VBROADCASTSD constants<>+920(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+928(SB), Y7
+	VBROADCASTSD constants<>+936(SB), Y9
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+944(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+952(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+960(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+968(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+976(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+984(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+992(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+1000(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+1008(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+1016(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+1024(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+1032(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+1040(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+1048(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VBROADCASTSD constants<>+1056(SB), Y7
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+1064(SB), Y7
+	VFMADD213PD  Y7, Y6, Y9
+	VFMADD213PD  Y0, Y9, Y6
+	VMULPD       Y8, Y5, Y5
+	VDIVPD       Y6, Y5, Y5
+	VMOVUPS      (CX)(DX*1), Y6
+	VSUBPD       Y1, Y6, Y6
+	VBROADCASTSD constants<>+40(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VXORPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (CX)(DX*1)
+	ADDQ         $0x20, DX
+	CMPQ         DX, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000040, CX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2NormalSinh(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, gain float64, origin float64, first *plain.Vec64, second *plain.Vec64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2NormalSinh(SB), NOSPLIT, $0-104
@@ -3512,11 +3723,11 @@ lanes:
 	VMULPD       Y0, Y1, Y0
 	VBROADCASTSD constants<>+40(SB), Y1
 	VANDNPS      Y0, Y1, Y1
-	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+712(SB), Y2
 	VBROADCASTSD constants<>+40(SB), Y3
 	VXORPS       Y3, Y2, Y2
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+712(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VMOVUPS      (BX)(R8*1), Y2
 	VBROADCASTSD constants<>+576(SB), Y3
@@ -3529,13 +3740,13 @@ lanes:
 	VMULPD       Y2, Y2, Y2
 	VBROADCASTSD constants<>+592(SB), Y5
 	VFNMADD213PD Y1, Y3, Y5
-	VBROADCASTSD constants<>+704(SB), Y1
+	VBROADCASTSD constants<>+712(SB), Y1
 	VBROADCASTSD constants<>+40(SB), Y6
 	VXORPS       Y6, Y1, Y1
 	VMAXPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+600(SB), Y2
 	VFNMADD213PD Y5, Y2, Y3
-	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+712(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+576(SB), Y2
 	VBROADCASTSD constants<>+584(SB), Y5
@@ -3674,50 +3885,50 @@ lanes:
 	VMAXPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+560(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+736(SB), Y2
+	VBROADCASTSD constants<>+744(SB), Y2
 	VMULPD       Y1, Y2, Y2
 	VBROADCASTSD constants<>+40(SB), Y3
 	VANDNPS      Y1, Y3, Y3
-	VBROADCASTSD constants<>+744(SB), Y4
-	VBROADCASTSD constants<>+752(SB), Y5
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y5
 	VFMADD213PD  Y4, Y3, Y5
 	VMULPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+760(SB), Y4
-	VBROADCASTSD constants<>+768(SB), Y6
+	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+776(SB), Y6
 	VFMADD213PD  Y4, Y3, Y6
-	VBROADCASTSD constants<>+776(SB), Y4
+	VBROADCASTSD constants<>+784(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+568(SB), Y4
 	VMAXPD       Y2, Y4, Y4
 	VBROADCASTSD constants<>+576(SB), Y7
 	VBROADCASTSD constants<>+584(SB), Y8
 	VFMADD213PD  Y7, Y4, Y8
-	VBROADCASTSD constants<>+784(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constants<>+800(SB), Y7
 	VFMADD213PD  Y7, Y3, Y5
 	VBROADCASTSD constants<>+576(SB), Y7
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+800(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+808(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+816(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD213PD Y4, Y7, Y9
-	VBROADCASTSD constants<>+816(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+832(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+600(SB), Y4
 	VFNMADD213PD Y9, Y4, Y7
-	VBROADCASTSD constants<>+832(SB), Y4
-	VFMADD213PD  Y4, Y3, Y6
 	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD213PD  Y4, Y3, Y6
+	VBROADCASTSD constants<>+848(SB), Y4
 	VFMADD213PD  Y4, Y3, Y5
 	VMULPD       Y7, Y7, Y4
-	VBROADCASTSD constants<>+848(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+856(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+864(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+608(SB), Y9
 	VBROADCASTSD constants<>+616(SB), Y10
@@ -3725,17 +3936,17 @@ lanes:
 	VBROADCASTSD constants<>+624(SB), Y9
 	VBROADCASTSD constants<>+632(SB), Y11
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+864(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+880(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
 	VBROADCASTSD constants<>+648(SB), Y9
 	VFMADD213PD  Y9, Y4, Y11
-	VBROADCASTSD constants<>+880(SB), Y9
-	VFMADD213PD  Y9, Y3, Y6
 	VBROADCASTSD constants<>+888(SB), Y9
+	VFMADD213PD  Y9, Y3, Y6
+	VBROADCASTSD constants<>+896(SB), Y9
 	VFMADD213PD  Y9, Y3, Y5
 	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD213PD  Y9, Y4, Y10
@@ -3775,7 +3986,7 @@ lanes:
 	VFMADD213PD  Y4, Y3, Y5
 	VMOVUPS      Y5, (SI)(R10*1)
 	VMOVUPS      (CX)(R10*1), Y3
-	VBROADCASTSD constants<>+896(SB), Y4
+	VBROADCASTSD constants<>+904(SB), Y4
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y0, Y3, Y3
 	VMULPD       Y3, Y2, Y2
@@ -3888,43 +4099,43 @@ lanes:
 	VANDNPS      Y2, Y3, Y2
 	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+760(SB), Y3
-	VBROADCASTSD constants<>+768(SB), Y6
+	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+776(SB), Y6
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+784(SB), Y3
+	VBROADCASTSD constants<>+792(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+800(SB), Y3
+	VBROADCASTSD constants<>+808(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+816(SB), Y3
+	VBROADCASTSD constants<>+824(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+832(SB), Y3
+	VBROADCASTSD constants<>+840(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+864(SB), Y3
+	VBROADCASTSD constants<>+872(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+880(SB), Y3
+	VBROADCASTSD constants<>+888(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
 	VBROADCASTSD constants<>+688(SB), Y3
 	VFMADD213PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+744(SB), Y3
-	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+752(SB), Y3
+	VBROADCASTSD constants<>+760(SB), Y7
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+776(SB), Y3
+	VBROADCASTSD constants<>+784(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+792(SB), Y3
+	VBROADCASTSD constants<>+800(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+808(SB), Y3
+	VBROADCASTSD constants<>+816(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+824(SB), Y3
+	VBROADCASTSD constants<>+832(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+840(SB), Y3
+	VBROADCASTSD constants<>+848(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+856(SB), Y3
+	VBROADCASTSD constants<>+864(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+872(SB), Y3
+	VBROADCASTSD constants<>+880(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+888(SB), Y3
+	VBROADCASTSD constants<>+896(SB), Y3
 	VFMADD213PD  Y3, Y2, Y7
 	VBROADCASTSD constants<>+32(SB), Y3
 	VFMADD213PD  Y3, Y7, Y2
@@ -4002,43 +4213,43 @@ lanes:
 	VANDNPS      Y0, Y3, Y0
 	VBROADCASTSD constants<>+560(SB), Y3
 	VMINPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+760(SB), Y3
-	VBROADCASTSD constants<>+768(SB), Y7
+	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+776(SB), Y7
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+784(SB), Y3
+	VBROADCASTSD constants<>+792(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+800(SB), Y3
+	VBROADCASTSD constants<>+808(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+816(SB), Y3
+	VBROADCASTSD constants<>+824(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+832(SB), Y3
+	VBROADCASTSD constants<>+840(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+864(SB), Y3
+	VBROADCASTSD constants<>+872(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+880(SB), Y3
+	VBROADCASTSD constants<>+888(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
 	VBROADCASTSD constants<>+688(SB), Y3
 	VFMADD213PD  Y3, Y0, Y7
-	VBROADCASTSD constants<>+744(SB), Y3
-	VBROADCASTSD constants<>+752(SB), Y8
+	VBROADCASTSD constants<>+752(SB), Y3
+	VBROADCASTSD constants<>+760(SB), Y8
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+776(SB), Y3
+	VBROADCASTSD constants<>+784(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+792(SB), Y3
+	VBROADCASTSD constants<>+800(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+808(SB), Y3
+	VBROADCASTSD constants<>+816(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+824(SB), Y3
+	VBROADCASTSD constants<>+832(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+840(SB), Y3
+	VBROADCASTSD constants<>+848(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+856(SB), Y3
+	VBROADCASTSD constants<>+864(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+872(SB), Y3
+	VBROADCASTSD constants<>+880(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
-	VBROADCASTSD constants<>+888(SB), Y3
+	VBROADCASTSD constants<>+896(SB), Y3
 	VFMADD213PD  Y3, Y0, Y8
 	VBROADCASTSD constants<>+32(SB), Y3
 	VFMADD213PD  Y3, Y8, Y0
@@ -4060,7 +4271,7 @@ lanes:
 	VBROADCASTSD constants<>+688(SB), Y4
 	VMULPD       Y1, Y4, Y4
 	VFMADD213PD  Y3, Y1, Y4
-	VBROADCASTSD constants<>+704(SB), Y1
+	VBROADCASTSD constants<>+712(SB), Y1
 	VMINPD       Y4, Y1, Y1
 	VBROADCASTSD constants<>+568(SB), Y3
 	VMAXPD       Y1, Y3, Y3
@@ -4471,7 +4682,7 @@ TEXT ·avx2Sinh(SB), NOSPLIT, $0-48
 	MOVQ         x_base+24(FP), DX
 	VBROADCASTSD constants<>+40(SB), Y0
 	VBROADCASTSD constants<>+32(SB), Y1
-	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+712(SB), Y2
 	VBROADCASTSD constants<>+576(SB), Y3
 	VBROADCASTSD constants<>+584(SB), Y4
 
@@ -4748,11 +4959,11 @@ TEXT ·avx2Waves(SB), NOSPLIT, $0-104
 	MOVQ         phase_base+80(FP), DI
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+240(SB), Y1
-	VBROADCASTSS constants<>+904(SB), Y2
-	VBROADCASTSS constants<>+912(SB), Y3
-	VBROADCASTSS constants<>+920(SB), Y4
-	VBROADCASTSS constants<>+928(SB), Y5
-	VBROADCASTSS constants<>+936(SB), Y6
+	VBROADCASTSS constants<>+1072(SB), Y2
+	VBROADCASTSS constants<>+1080(SB), Y3
+	VBROADCASTSS constants<>+1088(SB), Y4
+	VBROADCASTSS constants<>+1096(SB), Y5
+	VBROADCASTSS constants<>+1104(SB), Y6
 
 feature:
 	XORQ R8, R8
@@ -4770,13 +4981,13 @@ lanes:
 	VMOVAPS      Y3, Y9
 	VFMADD231PS  Y4, Y8, Y9
 	VFMADD213PS  Y5, Y8, Y9
-	VBROADCASTSS constants<>+944(SB), Y10
+	VBROADCASTSS constants<>+1112(SB), Y10
 	VFMADD213PS  Y6, Y8, Y10
 	VBROADCASTSS constants<>+280(SB), Y11
 	VFMADD213PS  Y11, Y8, Y9
-	VBROADCASTSS constants<>+952(SB), Y11
+	VBROADCASTSS constants<>+1120(SB), Y11
 	VFMADD213PS  Y11, Y8, Y10
-	VBROADCASTSS constants<>+960(SB), Y11
+	VBROADCASTSS constants<>+1128(SB), Y11
 	VFMADD213PS  Y11, Y8, Y9
 	VBROADCASTSS constants<>+296(SB), Y11
 	VFMADD213PS  Y11, Y8, Y10
@@ -4789,7 +5000,7 @@ lanes:
 	VMULPS       Y8, Y9, Y8
 	VADDPS       Y7, Y7, Y9
 	VFNMADD213PS Y0, Y7, Y9
-	VBROADCASTSS constants<>+968(SB), Y7
+	VBROADCASTSS constants<>+1136(SB), Y7
 	VMULPS       Y7, Y8, Y7
 	VMOVUPS      Y9, (CX)(R8*1)
 	VMOVUPS      Y7, (DX)(R8*1)

@@ -154,6 +154,11 @@ func LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, ma
 	plain.LaplaceMoments(weight, center, scale, low, high, origin, mass, first, second)
 }
 
+// LaplacePoints is NormalPoints for the Laplace kernel.
+func LaplacePoints(level []Vec64) {
+	plain.LaplacePoints(level)
+}
+
 // LaplaceSinh is NormalSinh for the Laplace kernel. The variance is finite only if gain·scale < ½.
 func LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64) {
 	plain.LaplaceSinh(weight, center, scale, gain, origin, first, second)
@@ -205,6 +210,12 @@ func NormalDistance(weight, center, scale []Vec64, mean, variance, factor float6
 // NormalMoments sums E[(z - origin)ⁿ; low < z < high] for n = 0, 1 and 2.
 func NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64) {
 	plain.NormalMoments(weight, center, scale, low, high, origin, mass, first, second)
+}
+
+// NormalPoints replaces each level by the standard quantile, for draws. It maps the Laplace kernel's
+// quantile by a minimax rational function, with a relative error of 3e-13.
+func NormalPoints(level []Vec64) {
+	plain.NormalPoints(level)
 }
 
 // NormalSinh sums E[(sinh(gain·z) - origin)ⁿ] for n = 1 and 2. It keeps its digits however narrow a component is.

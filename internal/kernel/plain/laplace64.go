@@ -91,3 +91,19 @@ func LaplaceSinh(weight, center, scale []Vec64, gain, origin float64, first, sec
 		}
 	}
 }
+
+// laplacePoint returns the distance from the centre of the quantile at a level. The nearer
+// tail counts as at least 2⁻⁵⁴, which is half the spacing of uniform random numbers.
+func laplacePoint(level float64) float64 {
+	tail := max(0x1p-54, min(level, 1-level))
+	return log1p64((0.5 - tail) / tail)
+}
+
+// LaplacePoints is NormalPoints for the Laplace kernel.
+func LaplacePoints(level []Vec64) {
+	for k := range level {
+		for i := range Lanes64 {
+			level[k][i] = timesSign(laplacePoint(level[k][i]), level[k][i]-0.5)
+		}
+	}
+}

@@ -82,3 +82,19 @@ func TestMixtureKernelsMatchQuadrature(t *testing.T) {
 		}
 	}
 }
+
+func TestPointsInvertTheTails(t *testing.T) {
+	for p := 0.5; p > 0x1p-54; p *= 0.99 {
+		normal, laplace := []Vec64{{p, 1 - p}}, []Vec64{{p, 1 - p}}
+		NormalPoints(normal)
+		LaplacePoints(laplace)
+		for i, want := range []float64{p, max(1-(1-p), 0x1p-54)} {
+			side := float64(2*i - 1)
+			for _, got := range []float64{tail(side * normal[0][i]), math.Exp(-side*laplace[0][i]) / 2} {
+				if !(math.Abs(got-want) <= 3e-11*want) {
+					t.Fatalf("the point for a tail of %g has one of %g", want, got)
+				}
+			}
+		}
+	}
+}

@@ -100,3 +100,21 @@ func NormalDistance(weight, center, scale []Vec64, mean, variance, factor float6
 		}
 	}
 }
+
+// NormalPoints replaces each level by the standard quantile, for draws. It maps the Laplace kernel's
+// quantile by a minimax rational function, with a relative error of 3e-13.
+func NormalPoints(level []Vec64) {
+	for k := range level {
+		for i := range Lanes64 {
+			t := laplacePoint(level[k][i])
+			s := math.Sqrt(t)
+			p := 1.2533141373152152 + s*(3.643849898147495+s*(7.82189459676272+
+				s*(11.12935699359243+s*(11.978704628254958+s*(9.344827900411097+s*(5.147110434339734+
+					s*(1.7216943901730304+s*(0.22481797069730275+s*0.007158428998332935))))))))
+			q := 1 + s*(2.9073715754953806+s*(6.7409689452325985+
+				s*(10.333627562558718+s*(12.499647826356249+s*(11.377136099242655+s*(7.903129705370924+
+					s*(3.895607349975514+s*(1.2300617757351948+s*(0.15900465417160362+s*0.005061630276205883)))))))))
+			level[k][i] = timesSign(t*p/q, level[k][i]-0.5)
+		}
+	}
+}
