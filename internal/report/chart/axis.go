@@ -58,7 +58,11 @@ func (a *Axis) span() (low, high float64) {
 	return low, high
 }
 
-func (a *Axis) apply(axis *plot.Axis, length vg.Length, upright bool) {
+func (a *Axis) apply(axis *plot.Axis, canvas vg.Point, upright bool) {
+	length := canvas.X
+	if upright {
+		length = canvas.Y
+	}
 	axis.Min, axis.Max = a.span()
 	axis.Padding, axis.Label.Padding, axis.Tick.Length = 0, 4, 4
 	axis.Color, axis.Tick.Color = ruleColor, ruleColor
@@ -75,7 +79,7 @@ func (a *Axis) apply(axis *plot.Axis, length vg.Length, upright bool) {
 	case len(a.Names) > 0:
 		room := (length - 50) / vg.Length(len(a.Names))
 		if upright {
-			room = 150
+			room = 0.45 * canvas.X
 		}
 		for i, name := range a.Names {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(name, tick, room) + " "})

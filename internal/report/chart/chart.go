@@ -117,8 +117,8 @@ func (c *Chart) draw(canvas draw.Canvas) {
 
 	p := plot.New()
 	p.BackgroundColor = nil
-	c.X.apply(&p.X, canvas.Size().X, false)
-	c.Y.apply(&p.Y, canvas.Size().Y, true)
+	c.X.apply(&p.X, canvas.Size(), false)
+	c.Y.apply(&p.Y, canvas.Size(), true)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = gridColor, gridColor
 	p.Add(grid)
