@@ -11,16 +11,16 @@ import (
 const fineCell = 0.2
 
 // widestCell returns the latent width of the widest cell that counts as fine: the given number of a component's
-// scales, or of halves of the length over which the Transform's slope changes.
-func (in *integrator) widestCell(scale, scales float64) float64 {
-	if bend := 2 * in.bend; scale*bend > 1 {
-		return scales / bend
+// scales, or of halves of 1/bend, the length over which the Transform's slope changes.
+func widestCell(scale, scales, bend float64) float64 {
+	if 2*bend*scale > 1 {
+		return scales / (2 * bend)
 	}
 	return scales * scale
 }
 
 func (in *integrator) isFine(slope, scale, scales float64) bool {
-	return in.transform.Step <= slope*in.widestCell(scale, scales)
+	return in.transform.Step <= slope*widestCell(scale, scales, in.bend)
 }
 
 // ignoresCells reports whether the grid is fine wherever a component, whose centre is on p, has its bulk. The component
@@ -46,7 +46,7 @@ var noBand = band{1, 0}
 // coarseBand returns the cells, on part of a piece, that are coarse for a group and within its reach.
 // Under a warp they lie around the Center. It takes whole cells, since the correction for fine ones is best at their edges.
 func (in *integrator) coarseBand(p *piece, g *group, from, to float64) band {
-	slope := in.transform.Step / in.widestCell(g.minScale, fineCell)
+	slope := in.transform.Step / widestCell(g.minScale, fineCell, p.gain)
 	from, to = max(from, g.low), min(to, g.high)
 	switch {
 	case p.form == linear && p.slope < slope:
