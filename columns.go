@@ -101,7 +101,11 @@ func (r *roles) outcome() (*outcome, error) {
 // inputs returns the columns to learn from, and those that have another role or are ignored.
 func (r *roles) inputs() ([]*table.Column, []Omission, error) {
 	for _, name := range r.Ignore {
-		if _, err := r.claim(name, "ignored"); err != nil {
+		column, err := r.table.Column(name)
+		if err == nil && r.taken[column.Name()] != "ignored" {
+			_, err = r.claim(name, "ignored")
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -161,36 +165,38 @@ func (r *roles) names(names []string) (spelled []string, err error) {
 	return spelled, nil
 }
 
-// groups returns a code for each row's group, or nil if there are no groups.
-func (r *roles) groups() ([]int32, error) {
+// groups returns a code for each row's group, which is -1 for a blank, and each
+// code's key. Spellings of one key share a code. Both are nil if there are no groups.
+func (r *roles) groups() (codes []int32, keys []string, err error) {
 	if r.Group == "" {
-		return nil, nil
+		return nil, nil, nil
 	}
 	column, err := r.table.Column(r.Group)
 	if err == nil {
 		column, err = r.as(column, table.Category)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	codes, byFold := slices.Clone(column.Codes()), map[string]int32{}
-	merged := make([]int32, len(column.Levels()))
-	for code, level := range column.Levels() {
-		if _, ok := byFold[table.Fold(level)]; !ok {
-			byFold[table.Fold(level)] = int32(code)
+	byKey, merged := map[string]int32{}, []int32{-1}
+	for _, level := range column.Levels() {
+		key := table.Fold(level)
+		if _, ok := byKey[key]; !ok {
+			byKey[key], keys = int32(len(keys)), append(keys, key)
 		}
-		merged[code] = byFold[table.Fold(level)]
+		merged = append(merged, byKey[key])
 	}
-	for row, code := range codes {
-		if code >= 0 {
-			codes[row] = merged[code]
-		}
+	for _, code := range column.Codes() {
+		codes = append(codes, merged[code+1])
 	}
-	return codes, nil
+	return codes, keys, nil
 }
 
-// times returns the values of the ValidateBy column.
+// times returns the values of the ValidateBy column, or nil if there is none.
 func (r *roles) times() ([]float64, error) {
+	if r.ValidateBy == "" {
+		return nil, nil
+	}
 	column, err := r.table.Column(r.ValidateBy)
 	if err != nil {
 		return nil, err

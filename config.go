@@ -103,6 +103,13 @@ type Config struct {
 	// ValidationData is held out in place of any of the training rows.
 	ValidationData *table.Table `json:"-"`
 
+	// Member, if set, trains just that one of the Members, counted from 0. Merge joins such parts.
+	Member *int `json:"-"`
+	// Plan, if set, takes the place of the search. It comes from Search with the same rows and settings.
+	Plan *Plan `json:"-"`
+	// Memory is roughly the most bytes that FitStream gives to rows, 1 GB by default.
+	Memory int64 `json:"-"`
+
 	Seed uint64 `json:"seed,omitempty"`
 	// Threads is the most to use. The default is one for each core.
 	Threads int `json:"-"`

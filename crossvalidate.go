@@ -22,10 +22,10 @@ type CrossValidation struct {
 // on the other rows. Groups and copies stay within one fold. With ValidateBy,
 // each fold is a period, and is predicted from the periods before it.
 func CrossValidate(ctx context.Context, t *table.Table, config Config, folds int) (*CrossValidation, error) {
-	if config.ValidationData != nil || config.Checkpoint != "" {
-		return nil, errors.New("cross-validation makes several fits, so it takes no validation file and no checkpoint")
+	if config.ValidationData != nil || config.Checkpoint != "" || config.Plan != nil || config.Member != nil {
+		return nil, errors.New("cross-validation makes several fits, so it takes no validation file, checkpoint, plan or member")
 	}
-	whole, err := newFitting(t, &config)
+	whole, err := newFitting(t, &config, 0)
 	if err = cmp.Or(err, nn.Within("the number of folds", folds, 2, 1000)); err != nil {
 		return nil, err
 	}

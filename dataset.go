@@ -1,13 +1,14 @@
 package mixden
 
 import (
+	"gonum.org/v1/gonum/stat"
+
 	"cmp"
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/nn"
@@ -28,10 +29,10 @@ type dataset struct {
 // dataset reads the columns of t that the model knows.
 func (m *Model) dataset(t *table.Table) (d *dataset, err error) {
 	d = &dataset{}
-	if d.observed, err = m.saved.Outcome.read(t); err != nil {
+	if d.inputs, err = m.rawInputs(t); err != nil {
 		return nil, err
 	}
-	d.inputs, err = m.rawInputs(t)
+	d.observed, err = m.saved.Outcome.read(t)
 	return d, err
 }
 
@@ -45,39 +46,39 @@ func (d *dataset) extend(more *dataset) {
 	d.from, d.to, d.weights = append(d.from, more.from...), append(d.to, more.to...), append(d.weights, more.weights...)
 }
 
-// fingerprint identifies the first n usable rows by their targets, in whatever order they come.
-func (o *observed) fingerprint(n int) string {
-	var sum uint64
-	for _, row := range o.usable()[:n] {
+// fingerprint identifies the usable rows by their targets. It is a sum over the rows, so their order doesn't matter.
+func (o *observed) fingerprint() (sum uint64) {
+	for _, row := range o.usable() {
 		hash := fnv.New64a()
 		for _, column := range o.low {
 			hash.Write(binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(column[row]))))
 		}
 		sum += hash.Sum64()
 	}
-	return strconv.FormatUint(sum, 16)
+	return sum
 }
 
 // TrainedOn reports whether t holds the targets that the model was fitted to.
 // Scores on such a table flatter the model.
 func (m *Model) TrainedOn(t *table.Table) bool {
 	d, rows, err := m.scorable(t)
-	return err == nil && len(rows) == m.saved.Rows && d.fingerprint(len(rows)) == m.saved.Fingerprint
+	return err == nil && len(rows) == m.saved.Rows && d.fingerprint() == m.saved.Fingerprint
 }
 
-// usable returns the rows of t that have a target and some weight.
-func (o *outcome) usable(t *table.Table) (*table.Table, error) {
+// usable returns the rows of t that have a target and some weight, and their places in t.
+func (o *outcome) usable(t *table.Table) (*table.Table, []int, error) {
 	obs, err := o.read(t)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if rows := obs.usable(); len(rows) < t.Len() {
+	rows := obs.usable()
+	if len(rows) < t.Len() {
 		t = t.Take(rows)
 	}
-	return t, nil
+	return t, rows, nil
 }
 
-// prepare fits the encoders and the transforms to the training rows, and encodes those and any validation file.
+// prepare gives t's columns their roles, encodes its rows and those of any validation file, and divides them.
 func (f *fitting) prepare(t *table.Table) error {
 	m, r := f.model, &roles{f.Config, t, map[string]string{}}
 	f.roles = r
@@ -86,18 +87,38 @@ func (f *fitting) prepare(t *table.Table) error {
 		return err
 	}
 	m.saved.Outcome = *o
-	if r.table, err = o.usable(t); err != nil {
+	if r.table, f.usable, err = o.usable(t); err != nil {
 		return err
 	}
 	if m.saved.Rows, m.saved.SkippedRows = r.table.Len(), t.Len()-r.table.Len(); m.saved.Rows < MinRows {
 		return fmt.Errorf("too few rows: %d with a value for %q, and a fit needs at least %d", m.saved.Rows, o.Targets[0].Name, MinRows)
 	}
-	if err := f.fitEncoder(); err != nil {
+	if err := f.learn(t.Len(), nil); err != nil {
 		return err
 	}
-	if f.rows, err = m.dataset(r.table); err != nil {
+	if rows, weights := f.unfold(); rows != nil && f.among == 0 {
+		fingerprint := m.saved.Fingerprint
+		r.table = r.table.Take(rows)
+		if err := f.learn(t.Len(), weights); err != nil {
+			return err
+		}
+		m.saved.Fingerprint = fingerprint
+	}
+	f.split, err = f.divide()
+	return err
+}
+
+// learn fits the encoders and the transforms to the training rows, which came
+// from a table of the given size, and encodes them. weights, if any, replace theirs.
+func (f *fitting) learn(among int, weights []float64) (err error) {
+	if err := f.fitEncoder(max(among, f.among)); err != nil {
 		return err
 	}
+	if f.rows, err = f.model.dataset(f.roles.table); err != nil {
+		return err
+	}
+	copy(f.rows.weights, weights)
+	f.model.saved.Fingerprint = f.rows.fingerprint()
 	if err := f.fitTargets(); err != nil {
 		return err
 	}
@@ -107,16 +128,15 @@ func (f *fitting) prepare(t *table.Table) error {
 		}
 	}
 	f.data = f.encode()
-	f.split, err = f.divide()
-	return err
+	return nil
 }
 
-func (f *fitting) fitEncoder() error {
+func (f *fitting) fitEncoder(among int) error {
 	columns, omitted, err := f.roles.inputs()
 	if err != nil {
 		return err
 	}
-	encoder, useless, err := feature.Fit(columns, feature.Options{Soft: !f.plain(), Chosen: f.Features != nil})
+	encoder, useless, err := feature.Fit(columns, feature.Options{Soft: !f.plain(), Chosen: f.Features != nil, Among: among})
 	if err != nil {
 		return err
 	}
@@ -127,41 +147,8 @@ func (f *fitting) fitEncoder() error {
 	return nil
 }
 
-func (f *fitting) fitTargets() error {
-	names := f.model.saved.Outcome.names()
-	rules, err := f.rulesFor(names)
-	if err != nil {
-		return err
-	}
-	for i, name := range names {
-		exact := make([]float64, len(f.rows.weights))
-		var bounds []float64
-		for row := range exact {
-			if exact[row] = f.rows.exact(row, i); math.IsNaN(exact[row]) {
-				bounds = append(bounds, f.rows.low[i][row], f.rows.high[i][row])
-			}
-		}
-		bounds = slices.DeleteFunc(bounds, func(y float64) bool { return math.IsInf(y, 0) })
-		// What truncation hides isn't ruled out, so only the user can set its rules.
-		infer := !f.plain() && f.Model != "bayes" && f.rows.from == nil
-		target, err := feature.NewTarget(exact, bounds, feature.Rules(rules[i]), infer)
-		if err == nil {
-			shape := feature.Linear
-			if !f.plain() && f.Model != "bayes" {
-				shape = target.Shapes()[0]
-			}
-			err = target.Shape(cmp.Or(f.Transform, shape))
-		}
-		if err != nil {
-			return fmt.Errorf("target %q: %w", name, err)
-		}
-		f.targets, f.model.saved.Transforms = append(f.targets, target), append(f.model.saved.Transforms, &target.Transform)
-	}
-	return nil
-}
-
 func (f *fitting) addValidation() error {
-	t, err := f.model.saved.Outcome.usable(f.ValidationData)
+	t, _, err := f.model.saved.Outcome.usable(f.ValidationData)
 	if err != nil {
 		return err
 	}
@@ -180,18 +167,18 @@ func (f *fitting) encode() *nn.Data {
 	for row := range rows {
 		rows[row] = row
 	}
-	return f.model.encode(f.rows, rows, func(target int, low, high float64) (float64, float64) { return f.targets[target].Bounds(low, high) })
+	return f.model.encode(f.rows, rows, f.bounds, stat.Mean(f.rows.weights, nil))
 }
 
-// encode returns some rows of d as a network reads them, with weights that average 1.
-func (m *Model) encode(d *dataset, rows []int, bounds bounder) *nn.Data {
+func (f *fitting) bounds(target int, low, high float64) (from, to float64) {
+	return f.targets[target].Bounds(low, high)
+}
+
+// encode returns some rows of d as a network reads them, with each weight divided by unit.
+func (m *Model) encode(d *dataset, rows []int, bounds bounder, unit float64) *nn.Data {
 	data := nn.NewData(len(rows), m.layout().Width(), len(m.saved.Transforms), d.from != nil)
-	var mean float64
-	for _, row := range rows {
-		mean += d.weights[row] / float64(len(rows))
-	}
 	for at, row := range rows {
-		data.SetWeight(at, float32(max(d.weights[row]/mean, 1e-20)))
+		data.SetWeight(at, float32(max(d.weights[row]/unit, 1e-20)))
 		d.encode(data, at, row, m.saved.Transforms, bounds)
 	}
 	const chunk = 4096
@@ -215,9 +202,9 @@ func gather(raw []float64, columns [][]float64, row int) []float64 {
 // divide decides which rows each member holds out.
 func (f *fitting) divide() (*search.Split, error) {
 	if f.ValidationData != nil {
-		return search.After(f.model.saved.Rows, f.data.Len()), nil
+		return search.After(f.roles.table.Len(), f.data.Len()), nil
 	}
-	share := search.Share(f.model.saved.Rows, f.plain())
+	share := search.Share(f.data.Len(), f.plain())
 	switch {
 	case f.Model == "bayes":
 		share = valueOr(f.Validation, 0)
@@ -235,7 +222,7 @@ func (f *fitting) splitBy(share float64) (split *search.Split, err error) {
 		}
 		split = search.Latest(times, share)
 	} else {
-		groups, err := f.roles.groups()
+		groups, _, err := f.roles.groups()
 		if err != nil {
 			return nil, err
 		}

@@ -93,7 +93,7 @@ func (m *Model) Stress(ctx context.Context, t *table.Table, epsilon float64, ste
 	rows = search.Thin[int](rows, diagnosticRows)
 	data := m.encode(d, rows, func(target int, low, high float64) (float64, float64) {
 		return feature.Bounds(m.saved.Transforms[target], low, high)
-	})
+	}, d.weights[rows[0]])
 	crew, places, result := m.newCrew(), data.Rows(), make([]StressStep, steps+1)
 	for step := range result {
 		parts, sds := make([]tally, tiles(len(rows))), make([]float64, len(rows))

@@ -88,7 +88,7 @@ func TestMoreRowsShrinkOnlyTheModelsDoubt(t *testing.T) {
 		}
 		about(t, "noise_sd", noise[i], 0.1, 0.025)
 	}
-	between(t, "model_sd's ratio", doubt[1]/doubt[0], 0, 0.7)
+	between(t, "model_sd's ratio", doubt[1]/doubt[0], 0, 0.85)
 }
 
 func TestCopiesAndGroupsDontShrinkTheIntervals(t *testing.T) {

@@ -81,12 +81,21 @@ func (m *Model) Evaluate(ctx context.Context, t *table.Table) (*Evaluation, erro
 
 // scoreHeldOut scores each held-out row with members that never trained on it.
 func (f *fitting) scoreHeldOut(ctx context.Context) (*Evaluation, error) {
-	const most = 5000 // more would only take longer
 	var sum comparison
 	for _, judge := range f.judges {
 		part := *f.model
+		if f.ValidateBy != "" {
+			part = part.knowing(f.rows, f.split.Fold(0).Rows)
+		}
 		part.saved.Ensemble = *judge.Ensemble
-		if err := part.compare(ctx, &sum, f.rows, search.Thin[int](judge.Held, most/len(f.judges)+1)); err != nil {
+		if len(judge.Held) == 0 {
+			continue
+		}
+		// The baseline mustn't have seen these rows either.
+		if err := part.fitBaseline(f.data, f.split.Fold(judge.Fold).Rows); err != nil {
+			return nil, err
+		}
+		if err := part.compare(ctx, &sum, f.rows, scored(judge, len(f.judges))); err != nil {
 			return nil, err
 		}
 	}
@@ -94,6 +103,12 @@ func (f *fitting) scoreHeldOut(ctx context.Context) (*Evaluation, error) {
 		return nil, nil
 	}
 	return sum.evaluation(f.model.Targets()), nil
+}
+
+// scored returns the rows on which one of so many judges is scored.
+func scored(judge ensemble.Trial, judges int) []int {
+	const most = 5000 // in all: more would only take longer
+	return search.Thin[int](judge.Held, most/judges+1)
 }
 
 // A comparison tallies a model and its baseline on the same rows.
@@ -154,23 +169,23 @@ func (t *tally) add(w *worker, j dist.Joint, o *observed, row int) {
 
 // nll returns the negative log-likelihood of all that is known of a row's targets.
 func (w *worker) nll(j dist.Joint, o *observed, row int) (nll float64) {
-	// A censored value may be one that the target's rules exclude.
+	// In latent units, since a censored value may be one that the target's rules exclude.
 	between := func(low, high float64) float64 {
 		latent := w.marginal(j, 0)
 		latent.Transform = nil
-		return max(latent.LogProbBetween(feature.Bounds(j.Transforms[0], low, high)), -700)
+		return max(latent.LogProbBetween(low, high), -700)
 	}
 	w.values = w.values[:0]
 	for target := range j.Dim() {
 		w.values = append(w.values, o.exact(row, target))
 	}
 	if j.Dim() == 1 && math.IsNaN(w.values[0]) {
-		nll = -between(o.low[0][row], o.high[0][row])
+		nll = -between(feature.Bounds(j.Transforms[0], o.low[0][row], o.high[0][row]))
 	} else {
 		nll = -j.LogProb(w.values)
 	}
 	if o.from != nil {
-		nll += between(o.from[row], o.to[row])
+		nll += between(feature.Range(j.Transforms[0], o.from[row], o.to[row]))
 	}
 	return nll
 }

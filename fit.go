@@ -3,10 +3,13 @@ package mixden
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/feature"
@@ -37,21 +40,31 @@ type fitting struct {
 	model *Model
 
 	roles   *roles   // whose table has the training rows
+	usable  []int    // their places in the table that was given
 	rows    *dataset // the training rows, then any of a validation file
 	targets []*feature.Target
 	data    *nn.Data // the same rows, encoded
 	split   *search.Split
+	// With too many rows for memory, those above are a sample, and the members train on a spool.
+	among   int // the rows in all
+	spool   *train.Spool
+	spooled uint32 // a checksum of its rows
+
 	trained [][]int32 // the rows of data behind each member
 	judges  []ensemble.Trial
 }
 
 // Fit learns the distribution of the targets given the other columns of t.
 func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
-	f, err := newFitting(t, &config)
+	f, err := newFitting(t, &config, 0)
 	if err != nil {
 		return nil, err
 	}
-	if config.Model == "bayes" {
+	return f.fit(ctx)
+}
+
+func (f *fitting) fit(ctx context.Context) (_ *Model, err error) {
+	if f.Model == "bayes" {
 		err = f.fitBayes(ctx)
 	} else if err = f.fitMixture(ctx); err == nil {
 		err = f.addPosteriors(ctx)
@@ -59,33 +72,35 @@ func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
 	if len(f.model.saved.Ensemble.Members) == 0 || err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
-	trained := f.split.Fold(0).Rows
-	if f.ValidationData == nil {
-		trained = f.data.Rows()
-	}
-	if err := f.model.fitBaseline(f.data, trained); err != nil {
+	rows := nn.Upto(f.roles.table.Len())
+	if err := f.model.fitBaseline(f.data, rows); err != nil {
 		return nil, err
 	}
-	f.model.saved.Fingerprint = f.rows.fingerprint(len(trained))
-	f.model.fitNovelty(f.data, trained)
+	rand.New(rand.NewPCG(0, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	f.model.fitNovelty(f.data, rows)
+	f.model.fitDrifts(f.data, rows)
 	if err == nil {
 		f.model.saved.HeldOut, err = f.scoreHeldOut(ctx)
 	}
 	if err != nil {
 		return nil, &Interrupted{f.model, err}
 	}
+	if f.Member != nil {
+		f.model.saved.Part = f.part()
+	}
 	return f.model, nil
 }
 
-func newFitting(t *table.Table, config *Config) (*fitting, error) {
+// newFitting readies a fit to t. If t is a sample, among is the number of rows that it was drawn from, and else 0.
+func newFitting(t *table.Table, config *Config, among int) (*fitting, error) {
 	if t == nil {
 		return nil, errNoTable
 	}
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	f := &fitting{Config: config, model: &Model{threads: config.Threads}}
-	f.model.saved.Kind, f.model.saved.Widen = cmp.Or(config.Model, "mdn"), !config.plain() && config.Model != "bayes"
+	f := &fitting{Config: config, among: among, model: &Model{threads: config.Threads}}
+	f.model.saved.Kind, f.model.saved.Widen = cmp.Or(config.Model, "mdn"), config.infers()
 	settings, err := json.Marshal(config)
 	if err != nil {
 		return nil, err
@@ -96,18 +111,41 @@ func newFitting(t *table.Table, config *Config) (*fitting, error) {
 
 // fitMixture trains the members of a mixture density network.
 func (f *fitting) fitMixture(ctx context.Context) error {
-	book, err := f.book()
+	problem, err := f.problem()
 	if err != nil {
 		return err
 	}
-	result, err := search.Run(ctx, &search.Problem{Data: f.data, Inputs: f.model.layout(), Split: f.split,
-		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, FixedLength: f.fixedLength(), Refit: f.refit(),
-		Members: f.Members, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed, Book: book,
-		Report: func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }})
+	result, err := search.Run(ctx, problem)
 	if result != nil {
 		f.model.saved.Ensemble, f.model.saved.Trials, f.trained, f.judges = result.Ensemble, result.Trials, result.Rows, result.Judges
 	}
 	return err
+}
+
+// problem sets the search its task, with any plan and any checkpoint loaded.
+func (f *fitting) problem() (*search.Problem, error) {
+	p := &search.Problem{Data: f.data, Inputs: f.model.layout(), Split: f.split, Spool: f.spool,
+		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, FixedLength: f.fixedLength(), Refit: f.refit(),
+		Members: f.Members, Member: f.Member, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed,
+		Book:   &train.Book{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: f.CheckpointEvery},
+		Report: func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }}
+	if f.Plan != nil {
+		if err := f.Plan.suits(f); err != nil {
+			return nil, err
+		}
+		p.Plan = &f.Plan.saved.Plan
+	}
+	return p, p.Book.Open(f.Resume, func(w io.Writer) error {
+		return json.NewEncoder(w).Encode([]any{f.identity(), f.Member, p.Plan})
+	})
+}
+
+// identity is a checksum of the rows and the settings, which plans, parts and checkpoints must share.
+func (f *fitting) identity() string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, string(f.model.saved.Settings), f.model.saved.Rows, f.model.saved.Fingerprint, f.spooled, f.split.Fold(0).Held)
+	hash.Write(f.data.Bytes(0, f.data.Len()))
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // fixedLength reports whether the user said how long to train, or how to stop.
@@ -116,11 +154,11 @@ func (c *Config) fixedLength() bool {
 }
 
 // refit says whether the default fit, which always holds rows out to choose by, ends on all the rows.
-func (c *Config) refit() search.Refit {
-	switch {
+func (f *fitting) refit() search.Refit {
+	switch c := f.Config; {
 	case valueOr(c.Validation, 1) == 0:
 		return search.FromTheStart
-	case c.Validation != nil || c.ValidationData != nil || c.fixedLength():
+	case c.Validation != nil || c.ValidationData != nil || c.fixedLength() || f.spool != nil:
 		return search.Never
 	}
 	return search.LastCycle
@@ -130,16 +168,6 @@ func (f *fitting) report(p Progress) {
 	if f.Progress != nil {
 		f.Progress(p)
 	}
-}
-
-// book returns what runs the training, with any checkpoint loaded.
-func (f *fitting) book() (*train.Book, error) {
-	book := &train.Book{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: f.CheckpointEvery}
-	return book, book.Open(f.Resume, func(w io.Writer) error {
-		fmt.Fprintln(w, string(f.model.saved.Settings), f.split.Fold(0).Held)
-		_, err := f.data.WriteTo(w)
-		return err
-	})
 }
 
 func (m *Model) fitBaseline(data *nn.Data, rows []int32) error {

@@ -1,6 +1,10 @@
 package mixden_test
 
 import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
 	"bytes"
 	"math"
 	"math/rand/v2"
@@ -97,7 +101,9 @@ func at(model *mixden.Model, inputs ...float64) dist.Joint {
 	return ok(p.PredictJoint())
 }
 
-func one(model *mixden.Model, inputs ...float64) dist.Mixture { return at(model, inputs...).Marginal(0) }
+func one(model *mixden.Model, inputs ...float64) dist.Mixture {
+	return at(model, inputs...).Marginal(0)
+}
 
 func draws(d dist.Joint, n int) []float64 {
 	out := make([]float64, n*d.Dim())
@@ -141,3 +147,10 @@ func line(r *rand.Rand) []float64 {
 }
 
 var lineNLL = math.Log(0.1 * math.Sqrt(2*math.Pi*math.E))
+
+// sortedBy returns the rows of t in order of a column.
+func sortedBy(t *table.Table, name string) []int {
+	order := make([]int, t.Len())
+	floats.Argsort(slices.Clone(values(t, name)), order)
+	return order
+}

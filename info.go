@@ -24,6 +24,9 @@ type Info struct {
 	Rows        int `json:"rows"`
 	SkippedRows int `json:"skipped_rows"`
 
+	// Notes has a sentence for each thing about the training targets that the user should know.
+	Notes []string `json:"notes,omitempty"`
+
 	Inputs  []InputInfo  `json:"inputs"`
 	LeftOut []Omission   `json:"left_out"`
 	Targets []TargetInfo `json:"targets"`
@@ -35,6 +38,8 @@ type Info struct {
 	Calibration string `json:"calibration,omitempty"`
 	// HeldOut scores rows with the members that never trained on them. It is nil if no rows were held out.
 	HeldOut *Evaluation `json:"held_out,omitempty"`
+	// Part says which member of a larger fit this is, if it awaits Merge.
+	Part string `json:"part,omitempty"`
 	// Evidence is set for a bayes model.
 	Evidence *Evidence `json:"evidence,omitempty"`
 }
@@ -98,7 +103,7 @@ type MemberInfo struct {
 
 // Info describes the model.
 func (m *Model) Info() Info {
-	info := Info{Kind: m.saved.Kind, Settings: m.saved.Settings, Rows: m.saved.Rows, SkippedRows: m.saved.SkippedRows, LeftOut: slices.Clone(m.saved.LeftOut), HeldOut: m.saved.HeldOut, Evidence: m.saved.Evidence}
+	info := Info{Kind: m.saved.Kind, Notes: m.saved.Notes, Settings: m.saved.Settings, Rows: m.saved.Rows, SkippedRows: m.saved.SkippedRows, LeftOut: slices.Clone(m.saved.LeftOut), HeldOut: m.saved.HeldOut, Evidence: m.saved.Evidence}
 	for _, in := range m.saved.Encoder.Inputs {
 		info.Inputs = append(info.Inputs, inputInfo(in))
 	}
@@ -110,6 +115,9 @@ func (m *Model) Info() Info {
 	}
 	for _, member := range m.saved.Ensemble.Members {
 		info.Members = append(info.Members, memberInfo(member, m.saved.Ensemble.TotalShare()))
+	}
+	if p := m.saved.Part; p != nil {
+		info.Part = fmt.Sprintf("member %d of %d, to be merged with the others", p.Member, p.Members)
 	}
 	if c := m.saved.Ensemble.Calibration; c != nil {
 		info.Calibration = fmt.Sprintf("scales times %.2g, widened by %.2g times the members' disagreement", c.Scale, c.Caution)

@@ -50,8 +50,8 @@ func TestBlanksInTrainingAreLearned(t *testing.T) {
 }
 
 func TestIdsAndFreeTextAreLeftOut(t *testing.T) {
-	data := rows("n,customer_id,comment,same,none,x,y", 60, func(i int, r *rand.Rand) string {
-		return fmt.Sprintf("%d,%d,remark number %d,5,,%g,%g", i+1, r.IntN(1e9), r.Int(), r.Float64(), r.Float64())
+	data := rows("n,customer_id,comment,same,none,price_index,y", 60, func(i int, r *rand.Rand) string {
+		return fmt.Sprintf("%d,%d,remark number %d,5,,%d,%g", i+1+i/20, r.IntN(1e9), r.Int(), r.IntN(1e6), r.Float64())
 	})
 	info := fit(t, data, quick()).Info()
 	var left []string
@@ -62,7 +62,7 @@ func TestIdsAndFreeTextAreLeftOut(t *testing.T) {
 		t.Errorf("the inputs are %v, leaving out %v", info.Inputs, info.LeftOut)
 	}
 	config := quick()
-	config.Features = []string{"N", "x"}
+	config.Features = []string{"N", "price_index"}
 	if inputs := fit(t, data, config).Inputs(); len(inputs) != 2 {
 		t.Errorf("asked for two inputs, and got %v", inputs)
 	}
@@ -127,11 +127,26 @@ func TestSpellingsMergeUnlessTheDataUsesBoth(t *testing.T) {
 func TestASortedFileFitsAsWell(t *testing.T) {
 	trains(t)
 	data, fresh := generate("x y", 600, 1, sineAroundAGap), generate("x y", 2000, 2, sineAroundAGap)
-	order := make([]int, data.Len())
-	for i := range order {
-		order[i] = i
+	nll := func(data *table.Table) float64 {
+		return ok(fit(t, data, mixden.Config{}).Evaluate(t.Context(), fresh)).NLL
 	}
-	slices.SortFunc(order, func(a, b int) int { return int(math.Copysign(1, values(data, "y")[a]-values(data, "y")[b])) })
-	nll := func(data *table.Table) float64 { return ok(fit(t, data, mixden.Config{}).Evaluate(t.Context(), fresh)).NLL }
-	about(t, "NLL when sorted", nll(data.Take(order)), nll(data), 0.05)
+	about(t, "NLL when sorted", nll(data.Take(sortedBy(data, "y"))), nll(data), 0.05)
+}
+
+func TestATrendWidensTheFuture(t *testing.T) {
+	trains(t)
+	days := func(first int) *table.Table {
+		return rows("day,y", 300, func(i int, r *rand.Rand) string {
+			return fmt.Sprintf("%s,%g", time.Date(2020, 1, first+i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), 0.1*float64(first+i)+r.NormFloat64())
+		})
+	}
+	between(t, "coverage over the next 300 days", coverage(t, fit(t, days(1), mixden.Config{}), days(301)), 0.85, 1)
+}
+
+func TestColumnsMayComeInAnyOrder(t *testing.T) {
+	data, config := mixedRows(), quick()
+	columns := data.Columns()
+	slices.Reverse(columns)
+	config.Targets = []string{"a"}
+	sameModel(t, "reversed", fit(t, ok(table.New(columns...)), config), fit(t, data, config), data)
 }

@@ -37,15 +37,18 @@ type saved struct {
 	Ensemble   ensemble.Ensemble `json:"ensemble"`
 	Baseline   ensemble.Ensemble `json:"baseline"`
 	Novelty    *novelty.Index    `json:"novelty,omitempty"`
+	Drifts     []drift           `json:"drifts,omitempty"`
 	Widen      bool              `json:"widen,omitempty"` // the spread grows with novelty
 
 	Rows        int             `json:"rows"`
-	Fingerprint string          `json:"fingerprint"`
+	Fingerprint uint64          `json:"fingerprint,string"`
 	SkippedRows int             `json:"skipped_rows,omitempty"`
+	Notes       []string        `json:"notes,omitempty"`
 	LeftOut     []Omission      `json:"left_out,omitempty"`
 	Trials      []search.Trial  `json:"trials,omitempty"`
 	HeldOut     *Evaluation     `json:"held_out,omitempty"`
 	Evidence    *bayes.Evidence `json:"evidence,omitempty"`
+	Part        *part           `json:"part,omitempty"`
 }
 
 // Targets returns the names of the targets.
@@ -87,21 +90,30 @@ func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Write)
 func (m *Model) Write(w io.Writer) error {
 	members, err := m.saved.Ensemble.Tensors("member.")
 	baseline, baselineErr := m.saved.Baseline.Tensors("baseline.")
-	prototypes, noveltyErr := m.noveltyTensors()
-	if err := errors.Join(err, baselineErr, noveltyErr); err != nil {
+	rest, restErr := m.otherTensors()
+	if err := errors.Join(err, baselineErr, restErr); err != nil {
 		return err
 	}
-	return store.Write(w, fileKind, &m.saved, slices.Concat(members, baseline, prototypes))
+	return store.Write(w, fileKind, &m.saved, slices.Concat(members, baseline, rest))
+}
+
+// otherTensors lists the tensors that belong to no network.
+func (m *Model) otherTensors() ([]store.Slot, error) {
+	prototypes, err := m.noveltyTensors()
+	witness, partErr := m.partTensors()
+	return append(prototypes, witness...), errors.Join(err, partErr)
 }
 
 // Load reads a model from a file that Save wrote.
-func Load(path string) (*Model, error) {
+func Load(path string) (*Model, error) { return load(path, Read) }
+
+func load[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	m, err := Read(file)
+	m, err := read(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -127,11 +139,11 @@ func Read(r io.Reader) (*Model, error) {
 	if err := m.check(); err != nil {
 		return nil, store.Damaged(err)
 	}
-	prototypes, err := m.noveltyTensors()
+	rest, err := m.otherTensors()
 	if err != nil {
 		return nil, store.Damaged(err)
 	}
-	if err := file.Fill(prototypes); err != nil {
+	if err := file.Fill(rest); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -147,6 +159,9 @@ func (m *Model) check() error {
 		m.saved.Ensemble.Targets() != targets || m.saved.Baseline.Targets() != targets || len(m.saved.Transforms) != targets || slices.Contains(m.saved.Transforms, nil) ||
 		slices.ContainsFunc(m.saved.Outcome.Targets, func(spec table.Spec) bool { return spec.Kind != table.Number }) {
 		return errors.New("its networks don't fit its columns")
+	}
+	if slices.ContainsFunc(m.saved.Drifts, func(d drift) bool { return d.Input < 0 || d.Input >= len(m.saved.Encoder.Inputs) }) {
+		return errors.New("a drift belongs to no input")
 	}
 	for _, transform := range m.saved.Transforms {
 		if err := transform.Validate(); err != nil {

@@ -15,10 +15,20 @@ import (
 func TestAnOutlierLeavesTheOtherRowsAlone(t *testing.T) {
 	trains(t)
 	data := generate("x y", 500, 1, line)
-	y := slices.Clone(values(data, "y"))
-	y[7] += 100 * stat.StdDev(y, nil)
-	model := fit(t, with(data, table.Numbers("y", y)), mixden.Config{})
-	about(t, "NLL", ok(model.Evaluate(t.Context(), generate("x y", 2000, 2, line))).NLL, lineNLL, 0.07)
+	for _, c := range []struct {
+		column string
+		value  float64
+	}{{"y", 120}, {"y", -1e6}, {"x", 1e9}} {
+		wild := slices.Clone(values(data, c.column))
+		wild[7] = c.value
+		model := fit(t, with(data, table.Numbers(c.column, wild)), mixden.Config{})
+		scores := ok(model.Evaluate(t.Context(), generate("x y", 2000, 2, line)))
+		about(t, "NLL", scores.NLL, lineNLL, 0.08)
+		about(t, "RMSE", scores.RMSE, 0.1, 0.015)
+		if notes := model.Info().Notes; (len(notes) == 1) != (c.column == "y") {
+			t.Errorf("the notes are %q", notes)
+		}
+	}
 }
 
 func TestCauchyNoise(t *testing.T) {

@@ -208,8 +208,7 @@ type bounder func(target int, low, high float64) (from, to float64)
 // encode sets the targets of the row of data at the given place.
 func (o *observed) encode(data *nn.Data, at, row int, transforms []*dist.Transform, bounds bounder) {
 	const reach = 1e6 // keeps a wild value's loss finite in float32
-	cell := func(target int, low, high float64) (from, to float32, width float64) {
-		a, b := bounds(target, low, high)
+	cell := func(a, b float64) (from, to float32, width float64) {
 		near := func(z float64) float32 {
 			if math.IsInf(z, 0) {
 				return float32(z)
@@ -223,7 +222,7 @@ func (o *observed) encode(data *nn.Data, at, row int, transforms []*dist.Transfo
 	}
 	var offset float64
 	for target, transform := range transforms {
-		from, to, width := cell(target, o.low[target][row], o.high[target][row])
+		from, to, width := cell(bounds(target, o.low[target][row], o.high[target][row]))
 		data.SetCell(at, target, from, to)
 		if y := o.exact(row, target); !math.IsNaN(y) {
 			if a, b := transform.Cell(y); a == b {
@@ -234,7 +233,7 @@ func (o *observed) encode(data *nn.Data, at, row int, transforms []*dist.Transfo
 		offset -= math.Log(width)
 	}
 	if o.from != nil {
-		from, to, width := cell(0, o.from[row], o.to[row])
+		from, to, width := cell(feature.Range(transforms[0], o.from[row], o.to[row]))
 		data.SetRange(at, 0, from, to)
 		offset += math.Log(width)
 	}

@@ -2,6 +2,7 @@ package mixden
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -107,6 +108,9 @@ func (p *Prediction) fill(ctx context.Context, crew *crew, columns [][]float64) 
 func (m *Model) rawInputs(t *table.Table) (columns [][]float64, err error) {
 	if t == nil {
 		return nil, errNoTable
+	}
+	if m.saved.Outcome.Targets == nil {
+		return nil, errors.New("the model is empty: Fit, Load and Read make one")
 	}
 	columns = make([][]float64, len(m.saved.Encoder.Inputs))
 	for i := range columns {

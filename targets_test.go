@@ -195,3 +195,35 @@ func TestARowTrainsTheTargetsThatItHas(t *testing.T) {
 	about(t, "b's sd", d.Marginal(1).StdDev(), 1, 0.12)
 	about(t, "b's sd given a", ok(at(model, 0.15).Given([]float64{0, math.NaN()})).Marginal(0).StdDev(), 0.6, 0.1)
 }
+
+func TestCensoringAtTheEndOfAStudyIsNoLimit(t *testing.T) {
+	trains(t)
+	model := fit(t, generate("x y died", 1500, 1, func(r *rand.Rand) []float64 {
+		months, end := math.Ceil(4*r.ExpFloat64()), float64(1+r.IntN(6))
+		return []float64{r.Float64(), min(months, end), map[bool]float64{true: 1}[months <= end]}
+	}), mixden.Config{Censoring: mixden.Censoring{Event: "died"}})
+	for _, months := range []float64{2, 4, 6} {
+		about(t, fmt.Sprint("survival past ", months), one(model, 0.5).Survival(months), math.Exp(-months/4), 0.05)
+	}
+}
+
+func TestAPriceListKeepsItsPrices(t *testing.T) {
+	trains(t)
+	prices := []float64{4.99, 9.99, 19.99, 49.99, 99}
+	model := fit(t, generate("x y", 600, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), prices[r.IntN(5)]} }), mixden.Config{})
+	between(t, "the share of draws on the list", shareOf(draws(at(model, 0.5), 1000), func(y float64) bool { return slices.Contains(prices, y) }), 0.99, 1.01)
+}
+
+func TestAFrequencyTableIsItsCases(t *testing.T) {
+	trains(t)
+	var cells [][]float64
+	for _, rate := range []float64{0.2, 1, 3} {
+		for y := range 9 {
+			cells = append(cells, []float64{rate, float64(y), math.Round(3000 * distuv.Poisson{Lambda: rate}.Prob(float64(y)))})
+		}
+	}
+	model := fit(t, ok(table.FromRows([]string{"rate", "y", "n"}, cells)), mixden.Config{Weight: "n"})
+	for _, rate := range []float64{0.2, 1, 3} {
+		about(t, "the mean", one(model, rate).Mean(), rate, 0.1)
+	}
+}

@@ -48,18 +48,20 @@ type answer struct {
 // predict calls yield for each of up to 64 rows of the columns, with its place among them, in any order.
 func (w *worker) predict(columns [][]float64, rows []int, yield func(i int, a answer)) {
 	var unknown [kernel.Lanes]bool
+	var drift [kernel.Lanes]float64
 	for lane, row := range rows {
 		unknown[lane] = w.model.saved.Encoder.Encode(w.tile.Inputs(lane), gather(w.raw, columns, row), 0)
+		drift[lane] = w.model.driftDoubt(w.raw)
 	}
 	w.members.Forward(w.tile, w.lanes[:len(rows)])
 	for lane := range rows {
 		if !unknown[lane] {
-			yield(lane, w.finish(w.tile.Inputs(lane), lane))
+			yield(lane, w.widen(w.finish(w.tile.Inputs(lane), lane), drift[lane]))
 		}
 	}
 	for lane, row := range rows {
 		if unknown[lane] {
-			yield(lane, w.overDonors(gather(w.raw, columns, row)))
+			yield(lane, w.widen(w.overDonors(gather(w.raw, columns, row)), drift[lane]))
 		}
 	}
 }
@@ -72,9 +74,19 @@ func (w *worker) finish(inputs []float32, lane int) answer {
 	}
 	var doubt float64
 	if a.novelty, doubt = w.meter.Measure(inputs); w.model.saved.Widen {
-		for target := range w.model.saved.Transforms {
-			w.members.Widen(a.pool, target, float32(doubt))
+		if a.novelty > 1 {
+			const widest = 3 // away from the data a scale grows exponentially, and means nothing
+			w.members.Narrow(a.pool, widest)
 		}
+		return w.widen(a, doubt)
+	}
+	return a
+}
+
+// widen adds a latent variance to every target.
+func (w *worker) widen(a answer, doubt float64) answer {
+	for target := range w.model.saved.Transforms {
+		w.members.Widen(a.pool, target, float32(doubt))
 	}
 	return a
 }

@@ -32,6 +32,7 @@ var commands = []func() *cobra.Command{
 	inspectCommand,
 	reportCommand,
 	serveCommand,
+	mergeCommand,
 }
 
 // The exit statuses.

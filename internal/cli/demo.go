@@ -90,7 +90,7 @@ func (d *demo) run(ctx context.Context, config mixden.Config) error {
 		return err
 	}
 	config.Targets = d.Targets
-	if d.model, err = train(ctx, training, config, false); err != nil {
+	if d.model, err = watched(ctx, config, false, trainingData{whole: training}.fit); err != nil {
 		return err
 	}
 	scores, err := d.model.Evaluate(ctx, test)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,8 @@ type fit struct {
 	in             input
 	out            output
 	validationFile string
+	planFile       string
+	planOnly       bool
 	quiet          bool
 }
 
@@ -55,6 +58,12 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
 		{"checkpoint-every", to(&f.config.CheckpointEvery, period), "rewrite it after this `TIME` (default 30s)", nil},
 		{"resume", on(&f.config.Resume), "go on from the checkpoint, to the same model as an unbroken fit", nil},
 	})
+	declare(cmd, "Large data, and several machines", []option{
+		{"memory", to(&f.config.Memory, megabytes), "keep rows that take more than this many `MB` on disk (default 1024)", nil},
+		{"plan-only", on(&f.planOnly), "stop after the search, and save its plan in place of a model", nil},
+		{"plan", to(&f.planFile, word), "follow the plan in `FILE`, and don't search", files},
+		{"member", optional(&f.config.Member, whole), "train only member `I` of --members, from 0, for merge", nil},
+	})
 	f.in.declare(cmd)
 	require(cmd, "target", "output")
 	return cmd
@@ -68,19 +77,26 @@ func period(text string) (time.Duration, error) {
 	return d, nil
 }
 
+func megabytes(text string) (int64, error) {
+	n, err := count(text)
+	return int64(min(n, math.MaxInt32)) << 20, err
+}
+
 func (f *fit) run(ctx context.Context, path string) error {
 	started := time.Now()
 	if f.validationFile != "" {
 		f.config.ValidationData = &table.Table{} // so that a clash with other flags shows before any reading
 	}
 	config, err := f.finish(f.in.Zone)
-	if err = cmp.Or(err, f.checkOutputs(path, f.validationFile)); err != nil {
+	if err = cmp.Or(err, f.checkOutputs(path, f.validationFile, f.planFile)); err != nil {
 		return err
 	}
 	if f.isSeries() {
 		return f.runSeries(ctx, path, config)
 	}
-	data, err := f.in.read(path)
+	// A file's rows take a few times its size, and more if it is compressed.
+	data, err := f.in.openTraining(path, cmp.Or(config.Memory, mixden.DefaultMemory)/16)
+	defer data.close()
 	if err != nil {
 		return err
 	}
@@ -89,8 +105,20 @@ func (f *fit) run(ctx context.Context, path string) error {
 			return err
 		}
 	}
+	if f.planFile != "" {
+		if config.Plan, err = mixden.LoadPlan(f.planFile); err != nil {
+			return err
+		}
+	}
+	if f.planOnly {
+		plan, err := watched(ctx, config, f.quiet, data.search)
+		if err != nil {
+			return err
+		}
+		return f.finishWith(ctx, plan, started, func(p *page) { p.field("Plan", "fit follows it with --plan, given the same data and flags") })
+	}
 
-	model, err := train(ctx, data, config, f.quiet)
+	model, err := watched(ctx, config, f.quiet, data.fit)
 	if interrupted, ok := errors.AsType[*mixden.Interrupted](err); ok {
 		return f.keep(ctx, interrupted.Model)
 	}
@@ -101,7 +129,7 @@ func (f *fit) run(ctx context.Context, path string) error {
 }
 
 // finishWith saves a model, and prints its summary.
-func (f *fit) finishWith(ctx context.Context, model anyModel, started time.Time, summarise func(*page)) error {
+func (f *fit) finishWith(ctx context.Context, model saver, started time.Time, summarise func(*page)) error {
 	if err := save(ctx, model, f.out.path); err != nil || f.quiet {
 		return err
 	}
@@ -127,25 +155,32 @@ func (f *fit) checkOutputs(inputs ...string) error {
 }
 
 // readValidation reads the held-out file, which may be too small to show its columns' kinds, in the light of the training data.
-func (f *fit) readValidation(training *table.Table) (*table.Table, error) {
+func (f *fit) readValidation(data trainingData) (*table.Table, error) {
+	training, err := data.first()
+	if err != nil {
+		return nil, err
+	}
 	in := f.in
 	in.Specs = each(training.Columns(), (*table.Column).Spec)
 	in.Targets = each(training.Columns(), (*table.Column).Name) // it may lack any that turn out not to be inputs
 	return in.read(f.validationFile)
 }
 
-// train is mixden.Fit with a progress bar, until it ends or the user interrupts it.
-func train(ctx context.Context, data *table.Table, config mixden.Config, quiet bool) (*mixden.Model, error) {
+// watched runs a fit with a progress bar, until it ends or the user interrupts it.
+func watched[T any](ctx context.Context, config mixden.Config, quiet bool, fit func(context.Context, mixden.Config) (T, error)) (T, error) {
 	ctx, release := interruptible(ctx)
 	defer release()
 	if !quiet {
 		defer showProgress(&config)()
 	}
-	return mixden.Fit(ctx, data, config)
+	return fit(ctx, config)
 }
 
+// A saver is a model or a plan.
+type saver interface{ Save(path string) error }
+
 // save holds off signals, since saving takes a moment and the model may have taken hours.
-func save(ctx context.Context, model anyModel, path string) error {
+func save(ctx context.Context, model saver, path string) error {
 	_, release := interruptible(ctx)
 	defer release()
 	return model.Save(path)

@@ -27,6 +27,10 @@ func (p *page) model(info mixden.Info) {
 		p.field("Chosen", fmt.Sprintf("from %d candidates, by their likelihood on held-out rows", len(info.Trials)))
 	}
 	p.field("Calibration", info.Calibration)
+	p.field("Part", info.Part)
+	for _, note := range info.Notes {
+		p.field("Note", note)
+	}
 	if info.Evidence != nil {
 		p.evidence(info.Evidence)
 	}

@@ -49,6 +49,7 @@ func (c *Calibration) check(targets int) error {
 // A Trial is an ensemble, and rows that none of its members trained on.
 type Trial struct {
 	*Ensemble
+	Fold int
 	Held []int32
 }
 
@@ -73,8 +74,8 @@ type bench struct {
 
 // Calibrate returns the calibration under which the trials' held-out rows are
 // likeliest, or nil if it gains no more than chance would, and their mean loss with it.
-func Calibrate(data *nn.Data, trials []Trial) (*Calibration, float64) {
-	j := newJury(data, trials)
+func Calibrate(data *nn.Data, ranges [][2]float64, trials []Trial) (*Calibration, float64) {
+	j := newJury(data, ranges, trials)
 	// A weak prior on the logarithms keeps a few rows from deciding too much.
 	objective := func(x []float64) float64 {
 		prior := x[0]*x[0] + 0.05*(x[1]+1)*(x[1]+1) + 0.2*(x[2]+1)*(x[2]+1) + x[3]*x[3]
@@ -98,11 +99,8 @@ func (j *jury) calibration(x []float64) *Calibration {
 	return c
 }
 
-func newJury(data *nn.Data, trials []Trial) *jury {
-	j := &jury{data: data.WithoutInputs(), typical: make([]float64, data.Targets())}
-	for target := range data.Targets() {
-		j.ranges = append(j.ranges, data.Range(target))
-	}
+func newJury(data *nn.Data, ranges [][2]float64, trials []Trial) *jury {
+	j := &jury{data: data.WithoutInputs(), ranges: ranges, typical: make([]float64, data.Targets())}
 	for _, trial := range trials {
 		j.seat(data, trial)
 	}

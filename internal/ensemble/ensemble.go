@@ -38,6 +38,9 @@ type Member struct {
 
 	net     *nn.Network
 	weights []float32
+	// record, if set, holds the outputs for the only rows that it answers for, which count up from firstRecorded.
+	record        []float32
+	firstRecorded int
 }
 
 // NewMember returns a member with a share of 1. It keeps weights, which come from net.NewVector.
@@ -158,8 +161,8 @@ func (m *Member) check(first *nn.Spec) (err error) {
 		nn.Within("its best point", m.BestPoint, 0, max(len(m.History)-1, 0)))
 }
 
-// Prune drops the components that carry next to no weight on any of the given rows.
-func (m *Member) Prune(data *nn.Data, rows []int32) {
+// Pruning returns the member without the components that carry next to no weight on any of the given rows.
+func (m *Member) Pruning(data *nn.Data, rows []int32) *Member {
 	const negligible = 1e-5
 	pass, heaviest := m.net.NewPass(), make([]float32, m.net.Head.Components)
 	for tile := range slices.Chunk(rows, kernel.Lanes) {
@@ -169,9 +172,29 @@ func (m *Member) Prune(data *nn.Data, rows []int32) {
 			heaviest[k] = max(heaviest[k], slices.Max(pass.Mixture().Weight()[k][:len(tile)]))
 		}
 	}
+	pruned := *m
 	for k, weight := range heaviest {
 		if weight < negligible {
-			m.Pruned = append(m.Pruned, k)
+			pruned.Pruned = append(pruned.Pruned, k)
 		}
 	}
+	return &pruned
+}
+
+// Record returns the network's outputs for some rows: [row][output].
+func (m *Member) Record(data *nn.Data, rows []int32) (outputs []float32) {
+	pass := m.net.NewPass()
+	for tile := range slices.Chunk(rows, kernel.Lanes) {
+		pass.Load(data, tile)
+		pass.Forward(m.weights, nn.Predicting)
+		for lane := range tile {
+			outputs = pass.AppendOutputs(outputs, lane)
+		}
+	}
+	return outputs
+}
+
+// Recalling returns a member like m that answers from a Record, whose rows it numbers from first.
+func (m *Member) Recalling(record []float32, first int) *Member {
+	return &Member{Share: m.Share, Rank: m.Rank, Network: m.Network, net: m.net, record: record, firstRecorded: first}
 }

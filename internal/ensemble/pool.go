@@ -107,3 +107,26 @@ func (f Format) Join(pool, more Pool) Pool {
 	}
 	return pool
 }
+
+// Narrow shrinks each component that has a scale above the given one, until it has none.
+func (f Format) Narrow(pool Pool, widest float32) {
+	for ; len(pool) > 0; pool = pool[f.size():] {
+		_, scales, doubts, lower := f.split(pool)
+		for t := range scales {
+			var row []float32 // of the Cholesky factor
+			if len(lower) > 0 {
+				row = lower[t*(t-1)/2:][:t]
+			}
+			square := float64(scales[t]) * float64(scales[t])
+			for _, x := range row {
+				square += float64(x) * float64(x)
+			}
+			if factor := widest / float32(math.Sqrt(square)); factor < 1 {
+				scales[t], doubts[t] = factor*scales[t], factor*factor*doubts[t]
+				for i := range row {
+					row[i] *= factor
+				}
+			}
+		}
+	}
+}

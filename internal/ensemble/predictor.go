@@ -65,9 +65,12 @@ func (p *Predictor) Forward(data *nn.Data, rows []int32) {
 func (p *Predictor) gather(data *nn.Data, rows []int32) {
 	for i := range p.members {
 		m := &p.members[i]
-		if len(rows) == 1 && m.posterior == nil {
+		switch {
+		case m.record != nil:
+			m.pass.Recall(m.record, m.firstRecorded, rows)
+		case len(rows) == 1 && m.posterior == nil:
 			m.pass.PredictRow(m.weights, data, rows[0])
-		} else {
+		default:
 			m.pass.Load(data, rows)
 			m.pass.Forward(m.weights, nn.Predicting)
 		}

@@ -28,6 +28,8 @@ type Options struct {
 	Soft bool
 	// Chosen says that the user named these columns, so none is taken for an id.
 	Chosen bool
+	// Among is the number of rows in the table that these were taken from, if that is more.
+	Among int
 }
 
 // Fit fits an Encoder to columns that have been through As, and leaves out
@@ -40,8 +42,8 @@ func Fit(columns []*table.Column, opts Options) (*Encoder, []Omission, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("column %q: %w", column.Name(), err)
 		}
-		if reason == "" && !opts.Chosen && len(columns) > 1 {
-			reason = identifies(column)
+		if reason == "" && !opts.Chosen {
+			reason = identifies(column, max(opts.Among, column.Len()), len(columns) == 1)
 		}
 		if reason != "" {
 			omitted = append(omitted, Omission{column.Name(), reason})
@@ -83,12 +85,22 @@ func fitInput(column *table.Column, soft bool) (in Input, reason string, err err
 	case table.Time:
 		in.Time, err = fitTime(sorted, in.Zone)
 	case table.Category:
-		sorted = slices.DeleteFunc(sorted, func(code float64) bool { return code == Unseen })
+		sorted = flattened(slices.DeleteFunc(sorted, func(code float64) bool { return code == Unseen }))
 	}
 	for i := range Donors {
 		in.Donors = append(in.Donors, quantile(sorted, (float64(i)+0.5)/Donors))
 	}
 	return in, "", err
+}
+
+// flattened repeats each of the sorted codes by the root of its count. An unknown
+// category is more like the uncommon ones than their share of the rows suggests.
+func flattened(sorted []float64) (codes []float64) {
+	t := tally(sorted)
+	for i, code := range t.values {
+		codes = append(codes, slices.Repeat([]float64{code}, int(math.Sqrt(float64(t.counts[i]))))...)
+	}
+	return codes
 }
 
 func checkMagnitude(sorted []float64) error {
@@ -98,11 +110,12 @@ func checkMagnitude(sorted []float64) error {
 	return nil
 }
 
-var idName = regexp.MustCompile(`(?i:(^|[^a-z])(id|key|index|idx|rowname|row_?(no|num|number)))$|[a-z](Id|ID)$|^(?i:id)[^a-z]`)
+var idName = regexp.MustCompile(`(?i:(^|[^a-z])id|^(key|index|idx|row|rowname|row_?(no|num|number)))$|[a-z](Id|ID)$|^(?i:id)[^a-z]`)
 
 // identifies says why a numeric column only labels rows, or returns "". In a
-// file sorted by its target, such a column would give the answer away.
-func identifies(column *table.Column) string {
+// file sorted by its target, such a column would give the answer away. Row numbers
+// may have gaps, where rows were left out; as the only input they are a time axis.
+func identifies(column *table.Column, among int, alone bool) string {
 	if column.IsRowNames() {
 		return "row names"
 	}
@@ -112,7 +125,7 @@ func identifies(column *table.Column) string {
 	}
 	distinct := slices.Compact(sortedKnown(values))
 	switch last := len(values) - 1; {
-	case len(distinct) == len(values) && slices.IsSorted(values) && values[last]-values[0] == float64(last) && (values[0] == 0 || values[0] == 1):
+	case !alone && len(distinct) == len(values) && slices.IsSorted(values) && values[0] >= 0 && values[0] <= 1+values[last]/20 && values[last] <= 2.1*float64(among):
 		return "row numbers"
 	case 10*len(distinct) >= 9*len(values) && idName.MatchString(column.Name()):
 		return "an id"

@@ -37,7 +37,7 @@ type Target struct {
 }
 
 // NewTarget finds the rules of a target from its exact values, with NaN for
-// the others, and from the finite bounds of its censored values. Unless infer is
+// the others, and from values that it can take although they weren't seen. Unless infer is
 // set, it keeps to the rules given. Call Shape next.
 func NewTarget(exact, bounds []float64, rules Rules, infer bool) (*Target, error) {
 	sorted, all := sortedKnown(exact), sortedKnown(append(slices.Clone(exact), bounds...))
@@ -51,7 +51,7 @@ func NewTarget(exact, bounds []float64, rules Rules, infer bool) (*Target, error
 	if infer && len(sorted) > 0 {
 		t.Step, t.Origin = ties.grid()
 		t.Min, t.Max = ties.limits(t.Step, all[0], all[len(all)-1])
-		t.Masses = ties.masses()
+		t.Masses = ties.masses(t.Step)
 	}
 	if err := t.impose(rules, sorted); err != nil {
 		return nil, err
@@ -173,9 +173,20 @@ func (t *Target) shaped(shape string) dist.Transform {
 	return result
 }
 
-// Bounds returns the latent interval of a value known to lie from low to high,
-// which are equal for an exact value and NaN or infinite where there is no bound.
+// Bounds is Range for what is known of one value. As in survival analysis, a
+// value with only a lower bound is greater than that bound, and never equal to it.
 func Bounds(t *dist.Transform, low, high float64) (from, to float64) {
+	if from, to = Range(t, low, high); math.IsInf(high, 1) && math.Abs(low) <= math.MaxFloat64 {
+		if _, top := t.Cell(low); !math.IsInf(top, 0) {
+			from = top
+		}
+	}
+	return from, to
+}
+
+// Range returns the latent interval of the values from low to high, which are
+// equal for an exact value and NaN or infinite where there is no bound.
+func Range(t *dist.Transform, low, high float64) (from, to float64) {
 	from, to = math.Inf(-1), math.Inf(1)
 	if math.Abs(low) <= math.MaxFloat64 {
 		if from, to = t.Cell(low); low == high {

@@ -38,7 +38,7 @@ func (t ties) gaps() []float64 {
 // offGrid reports whether a distance is no whole number of steps. It allows
 // for values that were rounded when they were written, such as sixtieths.
 func offGrid(distance, step float64) bool {
-	return math.Abs(math.Remainder(distance, step)) > 0.008*step
+	return math.Abs(math.Remainder(distance, step)) > 0.001*step
 }
 
 // origin returns a point of the grid through y: 0, if that is one.
@@ -80,7 +80,10 @@ func (t ties) refine(step float64) float64 {
 	for digits := range 16 {
 		short, _ := strconv.ParseFloat(strconv.FormatFloat(step, 'e', digits, 64), 64)
 		start := origin(t.values[0], short)
-		if !slices.ContainsFunc(t.values, func(y float64) bool { return offGrid(y-start, short) }) {
+		// A few values lie near some grid by chance, so they have to lie on it.
+		if !slices.ContainsFunc(t.values, func(y float64) bool {
+			return offGrid(y-start, short) || len(t.values) < 20 && math.Abs(math.Remainder(y-start, short)) > 1e-5*short
+		}) {
 			return short
 		}
 	}
@@ -129,16 +132,19 @@ func (t ties) stopsAt(end, next int, step float64) bool {
 	return promised >= 8 && (adjacent || t.counts[end] >= 3*t.neighbours(end))
 }
 
-// masses returns the few values that are far commoner than their neighbours.
-func (t ties) masses() []float64 {
-	const most = 6
+// masses returns the few values that are far commoner than their neighbours, or
+// the common values of a target that has only a few and leaves most of its grid empty.
+func (t ties) masses(step float64) []float64 {
+	const most = 10
 	var peaks []int
+	few := len(t.values) <= most
+	scattered := few && t.values[len(t.values)-1]-t.values[0] > 2*step*float64(len(t.values))
 	for i, count := range t.counts {
 		share := 0.03
 		if t.values[i] == 0 {
 			share = 0.005
 		}
-		if len(t.counts) > 10 && float64(count) >= max(8, share*float64(t.rows)) && count >= 5*t.neighbours(i) {
+		if count >= 8 && (scattered || !few && float64(count) >= share*float64(t.rows) && count >= 5*t.neighbours(i)) {
 			peaks = append(peaks, i)
 		}
 	}
@@ -163,4 +169,27 @@ func (t ties) resolution(masses []float64) float64 {
 		return 0
 	}
 	return quantile(t.gaps(), 0.25)
+}
+
+// Fences returns the bounds beyond which a value is a stray: one of the very few
+// that lie over ten times as far from the median as any of the rest. A heavy tail
+// has no such gap. Both are infinite if there are no strays.
+func Fences(values []float64) (low, high float64) {
+	low, high = math.Inf(-1), math.Inf(1)
+	sorted := sortedKnown(values)
+	distinct := slices.Compact(slices.Clone(sorted))
+	if len(distinct) < 30 {
+		return low, high
+	}
+	median, distances := quantile(distinct, 0.5), make([]float64, len(sorted))
+	for i, y := range sorted {
+		distances[i] = -math.Abs(y - median)
+	}
+	slices.Sort(distances) // the furthest first
+	for strays := min(2+len(sorted)/1000, 10); strays > 0; strays-- {
+		if rest := -distances[strays]; -distances[strays-1] > 10*rest {
+			return median - 1.5*rest, median + 1.5*rest
+		}
+	}
+	return low, high
 }

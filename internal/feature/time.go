@@ -21,7 +21,8 @@ type Time struct {
 	Week  bool    `json:"week,omitempty"` // the weekday, as a category
 	Year  bool    `json:"year,omitempty"` // the time of year, as a sine and a cosine
 
-	zone *time.Location
+	zone  *time.Location
+	early float64 // seconds before Last at which the trend stops
 }
 
 func fitTime(sorted []float64, zone string) (*Time, error) {
@@ -62,12 +63,23 @@ func (t *Time) numbers() int {
 	return n
 }
 
-func (t *Time) encode(numbers, codes []float32, seconds float64) {
+// Trend returns the first number of an instant's encoded form.
+func (t *Time) Trend(seconds float64) float32 {
 	share := 0.5
 	if t.Last > t.First {
-		share = min(max((seconds-t.First)/(t.Last-t.First), 0), 1)
+		share = max((min(seconds, t.Last-t.early)-t.First)/(t.Last-t.First), 0)
 	}
-	numbers[0] = float32((share - 0.5) * math.Sqrt(12)) // variance 1, if the rows are evenly spread
+	return float32((share - 0.5) * math.Sqrt(12)) // variance 1, if the rows are evenly spread
+}
+
+// StoppingAt returns a Time whose trend has the same slope, but stops at an earlier instant.
+func (t Time) StoppingAt(seconds float64) *Time {
+	t.early = t.Last - seconds
+	return &t
+}
+
+func (t *Time) encode(numbers, codes []float32, seconds float64) {
+	numbers[0] = t.Trend(seconds)
 	at, cycles := t.local(seconds), numbers[1:]
 	cycle := func(turns float64) {
 		sin, cos := math.Sincos(2 * math.Pi * turns)

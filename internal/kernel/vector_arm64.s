@@ -4389,43 +4389,48 @@ TEXT ·neonSiLU(SB), NOSPLIT, $0-48
 	FMOVQ 592(R2), F9
 	FMOVQ 608(R2), F10
 	FMOVQ 384(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
 
 feature:
 	MOVD ZR, R1
 
 lanes:
-	WORD $0x3ce1688c // ldr q12, [x4, x1]
-	WORD $0x6e211d8d // eor v13.16b, v12.16b, v1.16b
-	WORD $0x6e211c4c // eor v12.16b, v2.16b, v1.16b
-	WORD $0x4e2cf5ae // fmax v14.4s, v13.4s, v12.4s
-	WORD $0x4ea2f5cc // fmin v12.4s, v14.4s, v2.4s
-	VMOV V3.B16, V13.B16
-	WORD $0x4e24cd8d // fmla v13.4s, v12.4s, v4.4s
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea5cdcc // fmls v12.4s, v14.4s, v5.4s
-	WORD $0x4ea6cdcc // fmls v12.4s, v14.4s, v6.4s
-	VMOV V7.B16, V14.B16
-	WORD $0x4e28cd8e // fmla v14.4s, v12.4s, v8.4s
-	VMOV V9.B16, V15.B16
-	WORD $0x4e2ecd8f // fmla v15.4s, v12.4s, v14.4s
-	VMOV V10.B16, V14.B16
-	WORD $0x4e2fcd8e // fmla v14.4s, v12.4s, v15.4s
-	VMOV V11.B16, V15.B16
-	WORD $0x4e2ecd8f // fmla v15.4s, v12.4s, v14.4s
-	VMOV V0.B16, V14.B16
-	WORD $0x4e2fcd8e // fmla v14.4s, v12.4s, v15.4s
-	VMOV V0.B16, V15.B16
-	WORD $0x4e2ecd8f // fmla v15.4s, v12.4s, v14.4s
-	VSHL $23, V13.S4, V12.S4
-	WORD $0x4eac85ed // add v13.4s, v15.4s, v12.4s
-	WORD $0x4e20d5ac // fadd v12.4s, v13.4s, v0.4s
-	WORD $0x6e2cfc0d // fdiv v13.4s, v0.4s, v12.4s
-	WORD $0x3ce1688c // ldr q12, [x4, x1]
-	WORD $0x6e2ddd8e // fmul v14.4s, v12.4s, v13.4s
-	WORD $0x4eadd40c // fsub v12.4s, v0.4s, v13.4s
-	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
-	WORD $0x3ca1688e // str q14, [x4, x1]
-	WORD $0x3ca168ad // str q13, [x5, x1]
+	WORD $0x3ce1688e // ldr q14, [x4, x1]
+	WORD $0x6e211dcf // eor v15.16b, v14.16b, v1.16b
+	WORD $0x6e211c4e // eor v14.16b, v2.16b, v1.16b
+	WORD $0x4e2ef5f0 // fmax v16.4s, v15.4s, v14.4s
+	WORD $0x4ea2f60e // fmin v14.4s, v16.4s, v2.4s
+	VMOV V3.B16, V15.B16
+	WORD $0x4e24cdcf // fmla v15.4s, v14.4s, v4.4s
+	WORD $0x4ea3d5f0 // fsub v16.4s, v15.4s, v3.4s
+	WORD $0x4ea5ce0e // fmls v14.4s, v16.4s, v5.4s
+	WORD $0x4ea6ce0e // fmls v14.4s, v16.4s, v6.4s
+	VMOV V7.B16, V16.B16
+	WORD $0x4e28cdd0 // fmla v16.4s, v14.4s, v8.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V10.B16, V16.B16
+	WORD $0x4e31cdd0 // fmla v16.4s, v14.4s, v17.4s
+	VMOV V11.B16, V17.B16
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V0.B16, V16.B16
+	WORD $0x4e31cdd0 // fmla v16.4s, v14.4s, v17.4s
+	VMOV V0.B16, V17.B16
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VSHL $23, V15.S4, V14.S4
+	WORD $0x4eae862f // add v15.4s, v17.4s, v14.4s
+	WORD $0x4e20d5ee // fadd v14.4s, v15.4s, v0.4s
+	WORD $0x6e2efc0f // fdiv v15.4s, v0.4s, v14.4s
+	WORD $0x3ce1688e // ldr q14, [x4, x1]
+	WORD $0x6e2fddd0 // fmul v16.4s, v14.4s, v15.4s
+	WORD $0x4e611e0e // bic v14.16b, v16.16b, v1.16b
+	WORD $0x6eaee591 // fcmgt v17.4s, v12.4s, v14.4s
+	WORD $0x6e701db1 // bsl v17.16b, v13.16b, v16.16b
+	WORD $0x4eafd40e // fsub v14.4s, v0.4s, v15.4s
+	WORD $0x4e2ece2f // fmla v15.4s, v17.4s, v14.4s
+	WORD $0x3ca16891 // str q17, [x4, x1]
+	WORD $0x3ca168af // str q15, [x5, x1]
 	ADD $16, R1
 	CMP $256, R1
 	BLO lanes

@@ -4660,6 +4660,11 @@ lanes:
 	VDIVPS       Y8, Y0, Y8
 	VMOVUPS      (CX)(BX*1), Y9
 	VMULPS       Y8, Y9, Y9
+	VANDNPS      Y9, Y1, Y10
+	VBROADCASTSS constants<>+16(SB), Y11
+	VCMPPS       $0x11, Y11, Y10, Y10
+	VBROADCASTSS constants<>+24(SB), Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
 	VSUBPS       Y8, Y0, Y10
 	VFMADD213PS  Y8, Y9, Y10
 	VMOVUPS      Y9, (CX)(BX*1)

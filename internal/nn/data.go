@@ -1,10 +1,9 @@
 package nn
 
 import (
-	"encoding/binary"
-	"io"
+	"github.com/mixden/mixden/internal/kernel"
+
 	"math"
-	"slices"
 )
 
 // Data holds encoded rows, one after another. A row is its inputs, then the low
@@ -49,39 +48,48 @@ func (d *Data) copyRow(dst []float32, row int) {
 	if d.lazy > 0 {
 		d.fill(dst[:d.lazy], row)
 	}
-	copy(dst[d.lazy:], d.row(row))
+	copy(dst[d.lazy:], d.Row(row))
 }
 
 // Len returns the number of rows.
 func (d *Data) Len() int { return len(d.offsets) }
 
-func (d *Data) row(row int) []float32 { return d.values[row*d.stride:][:d.width] }
+// Row returns all that is stored of a row, but its offset.
+func (d *Data) Row(row int) []float32 { return d.values[row*d.stride:][:d.width] }
 
 // Rows returns the number of every row, in order.
-func (d *Data) Rows() []int32 {
-	rows := make([]int32, d.Len())
+func (d *Data) Rows() []int32 { return Upto(d.Len()) }
+
+// Upto returns 0, 1, ..., n-1.
+func Upto(n int) []int32 {
+	rows := make([]int32, n)
 	for i := range rows {
 		rows[i] = int32(i)
 	}
 	return rows
 }
 
+// Like returns room for rows of the same layout, to be filled through Bytes.
+func (d *Data) Like(rows int) *Data {
+	like := NewData(rows, d.inputs, d.targets, d.truncated)
+	like.cells = d.cells
+	return like
+}
+
+// HasCells reports whether some cell is more than a point.
+func (d *Data) HasCells() bool { return d.cells }
+
+// SetHasCells says what HasCells reports, for rows that were filled in whole.
+func (d *Data) SetHasCells(has bool) { d.cells = has }
+
+// Bytes views the rows from one up to another as they lie in memory, without their offsets.
+func (d *Data) Bytes(from, to int) []byte { return kernel.Bytes(d.values[from*d.stride : to*d.stride]) }
+
 // WithoutInputs returns a view of the same rows with only their targets.
 func (d *Data) WithoutInputs() *Data {
 	view := *d
 	view.lazy, view.inputs, view.width, view.values = 0, 0, d.width-d.inputs, d.values[d.inputs:]
 	return &view
-}
-
-// WriteTo writes the rows' bytes, for a checksum.
-func (d *Data) WriteTo(w io.Writer) (n int64, err error) {
-	for chunk := range slices.Chunk(d.values, 1<<16) {
-		if err := binary.Write(w, binary.LittleEndian, chunk); err != nil {
-			return n, err
-		}
-		n += 4 * int64(len(chunk))
-	}
-	return n, nil
 }
 
 // Offset returns what to add to a row's loss to have it in the targets' units.
@@ -91,36 +99,36 @@ func (d *Data) Offset(row int) float32 { return d.offsets[row] }
 func (d *Data) SetOffset(row int, offset float32) { d.offsets[row] = offset }
 
 // Inputs returns a row's inputs, to read or to set.
-func (d *Data) Inputs(row int) []float32 { return d.row(row)[:d.inputs] }
+func (d *Data) Inputs(row int) []float32 { return d.Row(row)[:d.inputs] }
 
 // Targets returns the number of targets.
 func (d *Data) Targets() int { return d.targets }
 
 // Observed returns a row's inputs and the ends of its cells.
-func (d *Data) Observed(row int) []float32 { return d.row(row)[:d.inputs+2*d.targets] }
+func (d *Data) Observed(row int) []float32 { return d.Row(row)[:d.inputs+2*d.targets] }
 
 // Weight returns a row's weight.
-func (d *Data) Weight(row int) float32 { return d.row(row)[d.inputs+2*d.targets] }
+func (d *Data) Weight(row int) float32 { return d.Row(row)[d.inputs+2*d.targets] }
 
 // SetWeight sets a row's weight.
-func (d *Data) SetWeight(row int, weight float32) { d.row(row)[d.inputs+2*d.targets] = weight }
+func (d *Data) SetWeight(row int, weight float32) { d.Row(row)[d.inputs+2*d.targets] = weight }
 
 // Cell returns the ends of a target's cell.
 func (d *Data) Cell(row, target int) (low, high float32) {
-	ends := d.row(row)[d.inputs+target:]
+	ends := d.Row(row)[d.inputs+target:]
 	return ends[0], ends[d.targets]
 }
 
 // SetCell sets the ends of a target's cell.
 func (d *Data) SetCell(row, target int, low, high float32) {
-	ends := d.row(row)[d.inputs+target:]
+	ends := d.Row(row)[d.inputs+target:]
 	ends[0], ends[d.targets] = low, high
 	d.cells = d.cells || low != high
 }
 
 // SetRange sets the range outside which a truncated target is never seen.
 func (d *Data) SetRange(row, target int, low, high float32) {
-	ends := d.row(row)[d.inputs+2*d.targets+1+target:]
+	ends := d.Row(row)[d.inputs+2*d.targets+1+target:]
 	ends[0], ends[d.targets] = low, high
 }
 
@@ -136,4 +144,17 @@ func (d *Data) Middle(row int32, target int) float32 {
 		return low + 1
 	}
 	return (low + high) / 2
+}
+
+// Ranges returns, for each target, the least and the greatest finite end of its cells.
+func (d *Data) Ranges() [][2]float64 {
+	ranges := make([][2]float64, d.targets) // from 0, since the targets are standardised
+	for row := range d.Len() {
+		for i, end := range d.Observed(row)[d.inputs:] {
+			if r := &ranges[i%d.targets]; !math.IsInf(float64(end), 0) {
+				r[0], r[1] = min(r[0], float64(end)), max(r[1], float64(end))
+			}
+		}
+	}
+	return ranges
 }

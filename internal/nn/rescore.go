@@ -1,8 +1,6 @@
 package nn
 
 import (
-	"math"
-
 	"github.com/mixden/mixden/internal/kernel"
 )
 
@@ -21,16 +19,21 @@ func (p *Pass) Rescore() float64 {
 	return p.Loss(0)
 }
 
-// Range returns the least and the greatest finite end of a target's cells.
-func (d *Data) Range(target int) [2]float64 {
-	least, greatest := float32(0), float32(0) // the targets are standardised
-	for row := range d.Len() {
-		low, high := d.Cell(row, target)
-		for _, end := range []float32{low, high} {
-			if !math.IsInf(float64(end), 0) {
-				least, greatest = min(least, end), max(greatest, end)
-			}
+// AppendOutputs appends the last layer's outputs for one lane of the last Forward.
+func (p *Pass) AppendOutputs(outputs []float32, lane int) []float32 {
+	for j := range p.head.out.all {
+		outputs = append(outputs, p.head.out.all[j][lane])
+	}
+	return outputs
+}
+
+// Recall is Load and Forward for rows whose outputs are on record, starting with the row numbered first.
+func (p *Pass) Recall(outputs []float32, first int, rows []int32) {
+	out := p.head.out.all
+	for lane := range kernel.Lanes {
+		for j, x := range outputs[(int(rows[lane%len(rows)])-first)*len(out):][:len(out)] {
+			out[j][lane] = x
 		}
 	}
-	return [2]float64{float64(least), float64(greatest)}
+	p.head.forward()
 }

@@ -10,14 +10,17 @@ import (
 
 // A Candidate is one way to make a member.
 type Candidate struct {
-	Name     string
-	Network  nn.Spec
-	Training train.Options
+	Name     string        `json:"name"`
+	Network  nn.Spec       `json:"network"`
+	Training train.Options `json:"training"`
 }
 
 // replicas is the number of members that share a fold. With several, the
 // held-out rows see an ensemble, which behaves quite unlike one network.
 const replicas = 3
+
+// manyRows is where a table starts to get larger batches and wider networks.
+const manyRows = 2500
 
 // A recipe is the size of everything in a search. It depends on the number of rows and the effort alone.
 type recipe struct {
@@ -33,7 +36,7 @@ func recipeFor(rows int, effort float64) recipe {
 	n := float64(rows)
 	r := recipe{width: 48, components: 5, batch: 64, raceSteps: between(n/2, 100, 400), raceFolds: between(3000/n, 3, 10), folds: between(2500/n, 4, 10)}
 	first, total := 50.0, 2000*effort
-	if rows >= 2500 {
+	if rows >= manyRows {
 		r = recipe{width: 64, components: 6, batch: 256, raceSteps: between(5*math.Sqrt(n), 300, 1500), raceFolds: between(20_000/n, 1, 3), folds: between(30_000/n, 2, 3)}
 		first, total = n/float64(r.batch)*4, min(40*math.Sqrt(n), 30_000)*effort
 	}
@@ -64,7 +67,7 @@ func Plain(inputs nn.Inputs, targets, rows int) Candidate {
 			Head: nn.Head{Targets: targets, Components: 5, Kernel: "gaussian", Covariance: nn.Full, Scale: "exp", ScaleFloor: 1e-5}},
 		Training: train.Options{Optimizer: "adamw", Rate: train.DefaultRate("adamw"), Beta2: 0.99, Decay: 0.01,
 			Cosine: true, Clip: 1, Average: 0.97, Batch: 64, Steps: 5000}}
-	if rows >= 2500 {
+	if rows >= manyRows {
 		c.Training.Batch, c.Training.Steps = 256, between(40*math.Sqrt(float64(rows)), 5000, 30_000)
 	}
 	c.Training.Round = c.Training.Steps / 100
@@ -81,27 +84,43 @@ func (r recipe) candidates(inputs nn.Inputs, targets, rows int) []Candidate {
 		c := Plain(inputs, targets, rows)
 		n, o := &c.Network, &c.Training
 		c.Name, n.Hidden, n.Head.Components = name, []int{r.width, r.width, r.width}, r.components
-		o.Optimizer, o.Rate, o.Beta2, o.Decay, o.Batch, o.KeepLast = "soap", train.DefaultRate("soap"), 0.97, 0.03, r.batch, true
+		o.Optimizer, o.Rate, o.Beta2, o.Decay, o.Batch = "soap", train.DefaultRate("soap"), 0.97, 0.03, r.batch
 		Embed(n)
 		change(n, o)
 		return c
 	}
-	all := []Candidate{
-		vary("smooth", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency = 0, 0 }),
-		vary("linear", func(n *nn.Spec, o *train.Options) {
-			n.Waves, n.Frequency, n.Hidden, n.Head.Components, o.Rate, o.Decay = 0, 0, []int{}, 2, 0.1, 0
-		}),
-		vary("slow waves", func(*nn.Spec, *train.Options) {}),
-		vary("fast waves", func(n *nn.Spec, _ *train.Options) { n.Frequency = 1 }),
-		vary("slow waves with dropout", func(n *nn.Spec, o *train.Options) { n.Dropout, o.Decay = []float64{0.1, 0.1, 0.1}, 0.1 }),
-	}
-	if rows >= 2500 {
-		all = append(all, vary("very fast waves", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency = 24, 3 }))
-	} else {
-		all = append(all, vary("smooth with one component", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency, n.Head.Components = 0, 0, 1 }))
-	}
-	if targets > 1 { // a curve or a surface takes many components to trace
-		all = append(all, vary("many components", func(n *nn.Spec, _ *train.Options) { n.Head.Components *= 3 }))
+	smooth := func(n *nn.Spec, components int) { n.Waves, n.Frequency, n.Head.Components = 0, 0, components }
+	// Waves for many inputs cost much, and few rows can't pay for them.
+	wavy, large := inputs.Numbers <= max(40, rows/50), rows >= manyRows
+	var all []Candidate
+	for _, c := range []struct {
+		enters bool
+		Candidate
+	}{
+		{true, vary("smooth", func(n *nn.Spec, _ *train.Options) { smooth(n, r.components) })},
+		{true, vary("linear", func(n *nn.Spec, o *train.Options) {
+			smooth(n, 2)
+			n.Hidden, o.Rate, o.Decay = []int{}, min(0.1, 0.25/math.Sqrt(float64(inputs.Width()))), 0
+		})},
+		{wavy, vary("slow waves", func(*nn.Spec, *train.Options) {})},
+		{wavy, vary("fast waves", func(n *nn.Spec, _ *train.Options) { n.Frequency = 1 })},
+		{true, vary("with dropout", func(n *nn.Spec, o *train.Options) {
+			if n.Dropout, o.Decay = []float64{0.1, 0.1, 0.1}, 0.1; !wavy {
+				smooth(n, r.components)
+			}
+		})},
+		{wavy && large, vary("very fast waves", func(n *nn.Spec, _ *train.Options) { n.Waves, n.Frequency = 24, 3 })},
+		{!large, vary("one component", func(n *nn.Spec, _ *train.Options) { smooth(n, 1) })},
+		{inputs.Width() >= 8, vary("few inputs", func(n *nn.Spec, o *train.Options) {
+			smooth(n, 3)
+			o.Sparsity = 0.45
+		})},
+		// A curve or a surface takes many components to trace.
+		{targets > 1, vary("many components", func(n *nn.Spec, _ *train.Options) { n.Head.Components *= 3 })},
+	} {
+		if c.enters {
+			all = append(all, c.Candidate)
+		}
 	}
 	return all
 }

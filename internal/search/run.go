@@ -11,17 +11,28 @@ import (
 	"github.com/mixden/mixden/internal/train"
 )
 
-// allRows is the fold that holds nothing out.
-const allRows = -1
+const (
+	// allRows is the fold that holds nothing out.
+	allRows = -1
+	// firstRacer numbers the runs of the race apart from the members.
+	firstRacer = ensemble.MaxMembers
+	// mostHeld is the most rows of a fold that judge it: more would only take longer.
+	mostHeld = 4096
+)
 
 // A run is a candidate on a fold, and what its training has made so far.
 type run struct {
-	Candidate
-	fold int
-	rank float64
+	Place
+	number, cycles int              // which together seed its next cycle
+	member         *ensemble.Member // nil until it has trained for a round
+}
 
-	member *ensemble.Member // nil until it has trained for a round
-	steps  int              // that its last cycle asked for
+func start(places []Place, first int) []run {
+	runs := make([]run, len(places))
+	for i, place := range places {
+		runs[i] = run{Place: place, number: first + i}
+	}
+	return runs
 }
 
 // A verdict is some runs, and how the held-out rows found them.
@@ -31,23 +42,40 @@ type verdict struct {
 	loss        float64
 }
 
+// foldNumber returns the same number for folds that hold the same rows out.
+func (s *searcher) foldNumber(i int) int {
+	if s.Spool != nil {
+		return 0
+	}
+	return i % s.Split.Count()
+}
+
 func (s *searcher) fold(i int) Fold {
 	if i == allRows {
 		return Fold{Rows: s.Split.line}
 	}
-	for i %= s.Split.Count(); len(s.folds) <= i; {
-		s.folds = append(s.folds, s.Split.Fold(len(s.folds)))
+	for i = s.foldNumber(i); len(s.made) <= i; {
+		s.made = append(s.made, s.Split.Fold(len(s.made)))
 	}
-	return s.folds[i]
+	return s.made[i]
+}
+
+// rows returns the number of rows that a fold trains on.
+func (s *searcher) rows(fold int) int {
+	if s.Spool != nil {
+		return s.Spool.Len()
+	}
+	return len(s.fold(fold).Rows)
 }
 
 // settle returns a candidate for a cycle of so many steps, with the user's settings.
 func (s *searcher) settle(c Candidate, steps, rows int) Candidate {
-	o := &c.Training
-	if o.Steps, o.Round = max(steps, 1), max(steps/100, 1); !s.Plain && !s.FixedLength {
-		o.Round = max((steps+3)/4, 1)
+	o, rounds := &c.Training, 100
+	// Only cycles end on their last weights. They need few validations, which just show the progress.
+	if o.KeepLast = !s.Plain && !s.FixedLength && s.Spool == nil; o.KeepLast {
+		rounds = 4
 	}
-	o.KeepLast = o.KeepLast && !s.FixedLength
+	o.Steps, o.Round = max(steps, 1), max((steps+rounds-1)/rounds, 1)
 	s.Settle(&c, rows)
 	return c
 }
@@ -56,8 +84,7 @@ func (s *searcher) settle(c Candidate, steps, rows int) Candidate {
 func (s *searcher) train(ctx context.Context, runs []run, steps int, share float64) ([]run, error) {
 	jobs := make([]train.Job, len(runs))
 	for i, r := range runs {
-		fold := s.fold(r.fold)
-		c := s.settle(r.Candidate, steps, len(fold.Rows))
+		c, fold := s.settle(r.Candidate, steps, s.rows(r.Fold)), s.fold(r.Fold)
 		net, err := nn.New(c.Network)
 		if err == nil {
 			err = cmp.Or(c.Training.Validate(&c.Network), s.Check(net))
@@ -65,7 +92,8 @@ func (s *searcher) train(ctx context.Context, runs []run, steps int, share float
 		if err != nil {
 			return nil, err
 		}
-		jobs[i] = train.Job{Options: c.Training, Net: net, Seed: s.Seed*1_000_003 + uint64(s.networks+i), Data: s.Data, Rows: fold.Rows, Held: fold.Held}
+		jobs[i] = train.Job{Options: c.Training, Net: net, Seed: s.Seed*1_000_003 + uint64(64*r.number+r.cycles),
+			Data: s.Data, Rows: fold.Rows, Held: fold.Held, Spool: s.Spool}
 		if r.member != nil {
 			_, jobs[i].Start = r.member.Net()
 		}
@@ -78,16 +106,23 @@ func (s *searcher) train(ctx context.Context, runs []run, steps int, share float
 	runs = slices.Clone(runs)
 	for i, t := range trainers {
 		if len(t.History) > 1 {
-			runs[i].member, runs[i].steps = runs[i].after(t), steps
+			runs[i].member, runs[i].cycles = runs[i].after(t), runs[i].cycles+1
 		}
 	}
 	return runs, err
 }
 
+// keep makes runs what an interruption leaves, if any of them has trained.
+func (s *searcher) keep(runs []run) {
+	if slices.ContainsFunc(runs, func(r run) bool { return r.member != nil }) {
+		s.best = verdict{runs: runs}
+	}
+}
+
 // after returns the member that a cycle has made, with the history of the earlier cycles before its own.
 func (r *run) after(t *train.Trainer) *ensemble.Member {
 	m := ensemble.Trained(r.Name, t)
-	if m.Rank = r.rank; r.member == nil {
+	if m.Rank = r.Rank; r.member == nil {
 		return m
 	}
 	earlier := r.member.History
@@ -105,13 +140,13 @@ func (s *searcher) trials(v verdict) []ensemble.Trial {
 	var trials []ensemble.Trial
 	byFold := map[int]*ensemble.Ensemble{}
 	for _, r := range v.runs {
-		fold := r.fold % s.Split.Count()
-		if r.member == nil || r.fold == allRows || len(s.fold(fold).Held) == 0 {
+		fold := s.foldNumber(r.Fold)
+		if r.member == nil || len(s.fold(r.Fold).Held) == 0 {
 			continue
 		}
 		if byFold[fold] == nil {
 			byFold[fold] = &ensemble.Ensemble{Calibration: v.calibration}
-			trials = append(trials, ensemble.Trial{Ensemble: byFold[fold], Held: s.fold(fold).Held})
+			trials = append(trials, ensemble.Trial{Ensemble: byFold[fold], Fold: fold, Held: Thin[int32](s.fold(fold).Held, mostHeld)})
 		}
 		byFold[fold].Members = append(byFold[fold].Members, r.member)
 	}
@@ -119,13 +154,8 @@ func (s *searcher) trials(v verdict) []ensemble.Trial {
 }
 
 func (s *searcher) judge(runs []run) verdict {
-	const most = 4096 // rows of a fold: more would only take longer
 	v := verdict{runs: runs}
-	trials := s.trials(v)
-	for i, trial := range trials {
-		trials[i].Held = Thin[int32](trial.Held, most)
-	}
-	v.calibration, v.loss = ensemble.Calibrate(s.Data, trials)
+	v.calibration, v.loss = ensemble.Calibrate(s.Data, s.Data.Ranges(), s.trials(v))
 	return v
 }
 
@@ -140,7 +170,7 @@ func (s *searcher) result(v verdict) *Result {
 	result := &Result{Ensemble: ensemble.Ensemble{Calibration: v.calibration}, Judges: s.trials(v)}
 	for _, r := range v.runs {
 		if r.member != nil {
-			result.Members, result.Rows = append(result.Members, r.member), append(result.Rows, s.fold(r.fold).Rows)
+			result.Members, result.Rows = append(result.Members, r.member), append(result.Rows, s.fold(r.Fold).Rows)
 		}
 	}
 	if result.Members == nil {

@@ -4,12 +4,13 @@
 // three to a fold, and train in ever longer cycles for as long as the held-out
 // rows gain. Those rows judge each fold's members as one calibrated pool, since
 // that is how they will be used. Last, the best cycle is run again on all the rows.
+//
+// What the search chose is a Plan. A member depends only on the plan and its
+// place in it, so members can be trained apart.
 package search
 
 import (
-	"cmp"
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/mixden/mixden/internal/ensemble"
@@ -22,6 +23,9 @@ type Problem struct {
 	Data   *nn.Data
 	Inputs nn.Inputs
 	Split  *Split
+	// Spool, if set, holds the rows that the members train on. Data is then a
+	// sample of them, for the search, and the first fold's held-out rows.
+	Spool *train.Spool
 
 	// Plain asks for one candidate, with no search, calibration or pruning.
 	Plain bool
@@ -37,6 +41,11 @@ type Problem struct {
 	// Effort scales the work done; 1 is the default.
 	Effort float64
 	Seed   uint64
+
+	// Plan, if set, takes the place of the search.
+	Plan *Plan
+	// Member, if set, is the only one to train. It isn't calibrated.
+	Member *int
 
 	Book *train.Book
 	// Report is told of each round of training.
@@ -61,6 +70,24 @@ type Progress struct {
 	train.Point
 }
 
+// A Plan is all that a search chose.
+type Plan struct {
+	Members []Place `json:"members"`
+	// Keep is the number of Members that the model keeps. The rest only help to calibrate it.
+	Keep int `json:"keep"`
+	// Cycles holds the steps of each cycle of training.
+	Cycles []int `json:"cycles"`
+	// Trials are the candidates that raced, the best first.
+	Trials []Trial `json:"trials,omitempty"`
+}
+
+// A Place is one member of a Plan.
+type Place struct {
+	Candidate
+	Fold int     `json:"fold"`
+	Rank float64 `json:"rank"`
+}
+
 // A Trial is how one candidate did on held-out rows.
 type Trial struct {
 	Name string  `json:"name"`
@@ -74,7 +101,6 @@ type Result struct {
 	Rows [][]int32
 	// Judges are pools like the ensemble, each with rows that it never trained on.
 	Judges []ensemble.Trial
-	// Trials are the candidates that raced, the best first.
 	Trials []Trial
 }
 
@@ -82,163 +108,95 @@ type Result struct {
 type searcher struct {
 	*Problem
 	recipe
-	folds    []Fold // made as they are needed
-	networks int    // started so far
+	made     []Fold
+	networks int // started so far
 	done     float64
+	best     verdict // what an interruption keeps
 }
 
-// Run searches. If ctx ends first, it returns ctx's error and the best members so far, if there are any.
-func Run(ctx context.Context, p *Problem) (*Result, error) {
+func newSearcher(p *Problem) *searcher {
 	s := &searcher{Problem: p}
-	rows := len(s.fold(0).Rows)
-	s.recipe = recipeFor(rows, p.Effort)
-	if p.Plain {
-		runs := make([]run, cmp.Or(p.Members, 1))
-		for i := range runs {
-			runs[i] = run{Candidate: Plain(p.Inputs, p.Data.Targets(), rows), fold: i}
-		}
-		runs, err := s.train(ctx, runs, int(float64(runs[0].Training.Steps)*p.Effort), 1)
-		return s.result(verdict{runs: runs}), err
-	}
+	s.recipe = recipeFor(s.rows(0), p.Effort)
+	return s
+}
 
-	ranked, err := s.race(ctx, s.candidates(p.Inputs, p.Data.Targets(), rows))
-	if err != nil {
-		return s.result(ranked[0]), err
+// Choose searches, and returns the plan alone.
+func Choose(ctx context.Context, p *Problem) (*Plan, error) {
+	plan, _, err := newSearcher(p).choose(ctx)
+	return plan, err
+}
+
+// Run searches and trains. If ctx ends first, it returns ctx's error and the best members so far, if there are any.
+func Run(ctx context.Context, p *Problem) (*Result, error) {
+	s, plan := newSearcher(p), p.Plan
+	var stages []verdict
+	var err error
+	if plan == nil {
+		plan, stages, err = s.choose(ctx)
 	}
-	stages, err := s.climb(ctx, s.lineUp(ranked))
-	if len(stages) == 1 {
-		return s.result(ranked[0]), err
+	if err == nil && (stages == nil || p.Member != nil) {
+		stages, err = s.follow(ctx, plan)
 	}
-	result := s.result(stages[len(stages)-1])
-	for _, v := range ranked {
-		if len(ranked) > 1 {
-			result.Trials = append(result.Trials, Trial{v.runs[0].Name, v.loss})
-		}
-	}
+	result := s.result(s.best)
 	if err == nil {
-		err = s.finish(ctx, result, stages)
+		result.Trials, err = plan.Trials, s.finish(ctx, plan, result, stages)
 	}
 	return result, err
 }
 
-// race trains each candidate briefly on the same folds, and returns them, the
-// best first. After an error, the first holds whatever has been trained.
-func (s *searcher) race(ctx context.Context, candidates []Candidate) ([]verdict, error) {
-	var runs []run
-	var distinct []Candidate
-	for _, c := range candidates {
-		// The user's settings, or a lack of numeric inputs, can make two candidates one.
-		settled := s.settle(c, s.raceSteps, len(s.fold(0).Rows))
-		if settled.Name = ""; s.Inputs.Numbers == 0 {
-			settled.Network.Waves, settled.Network.Frequency = 0, 0
-		}
-		if n := settled.Network; len(n.Hidden) == 0 && (n.BatchNorm || n.Dropout != nil || n.Waves > 0 || n.Activation != c.Network.Activation) {
-			continue // the user has asked for something that only hidden layers have
-		}
-		if slices.ContainsFunc(distinct, func(other Candidate) bool { return reflect.DeepEqual(settled, other) }) {
-			continue
-		}
-		distinct = append(distinct, settled)
-		for fold := range s.raceFolds {
-			runs = append(runs, run{Candidate: c, fold: fold})
-		}
+// follow trains a plan's members, and returns them untrained and then after each cycle.
+func (s *searcher) follow(ctx context.Context, plan *Plan) ([]verdict, error) {
+	runs := start(plan.Members, 0)
+	if s.Member != nil {
+		runs = runs[*s.Member:][:1]
 	}
-	if len(distinct) == 1 {
-		return []verdict{{runs: runs}}, nil
+	stages, left := []verdict{{runs: runs}}, 1-s.done
+	if s.Refit != Never && !s.Plain {
+		left *= 0.6
 	}
-	runs, err := s.train(ctx, runs, s.raceSteps, 0.15)
-	if err != nil {
-		return []verdict{{runs: runs}}, err
-	}
-	verdicts := s.judgeAll(slices.Collect(slices.Chunk(runs, s.raceFolds)))
-	slices.SortStableFunc(verdicts, func(a, b verdict) int { return cmp.Compare(a.loss, b.loss) })
-	return verdicts, nil
-}
-
-// lineUp returns the members, untrained. The second and the third each take a
-// third of the places if they came close: members that differ in kind pool better.
-func (s *searcher) lineUp(ranked []verdict) []run {
-	const margin = 0.05
-	// Where networks gain no more over a line than chance would give them, all that they add is noise.
-	if i := slices.IndexFunc(ranked, func(v verdict) bool { return len(v.runs[0].Network.Hidden) == 0 }); i >= 0 &&
-		ranked[i].loss <= ranked[0].loss+2/float64(min(s.raceFolds, s.Split.Count())*len(s.fold(0).Held)) {
-		ranked = ranked[i : i+1]
-	}
-	runs := make([]run, cmp.Or(s.Members, replicas*s.recipe.folds))
-	for i := range runs {
-		runs[i] = run{Candidate: ranked[0].runs[0].Candidate, fold: i / replicas, rank: []float64{0, 1, -1}[i%replicas]}
-		if place := i % replicas; place < len(ranked) && ranked[place].loss < ranked[0].loss+margin/float64(max(place, 1)) {
-			runs[i].Candidate = ranked[place].runs[0].Candidate
-		}
-	}
-	return runs
-}
-
-// climb trains the members cycle after cycle until the held-out rows stop
-// gaining. It returns them untrained, and then after each cycle up to the best.
-func (s *searcher) climb(ctx context.Context, runs []run) ([]verdict, error) {
-	const gain = 0.002 // the least that is worth a longer cycle
-	cycles, total := s.cycles, 0
-	if s.FixedLength {
-		cycles = cycles[len(cycles)-1:]
-	}
-	for _, steps := range cycles {
-		total += steps
-	}
-	stages, best := []verdict{{runs: runs}}, 0
-	for _, steps := range cycles {
+	for _, steps := range plan.Cycles {
 		var err error
-		if runs, err = s.train(ctx, runs, steps, 0.6*float64(steps)/float64(total)); err != nil {
-			if best == 0 && s.result(verdict{runs: runs}) != nil {
-				return append(stages, verdict{runs: runs}), err
-			}
-			return stages[:best+1], err
-		}
-		stages = append(stages, s.judge(runs))
-		last := len(stages) - 1
-		// Past its best a pool can recover, as its members come to differ, so a cheap cycle gets a second try.
-		if best == 0 || stages[last].loss < stages[best].loss-gain {
-			best = last
-		} else if last > best+1 || 15*steps > total {
-			break
+		runs, err = s.train(ctx, runs, steps, left*float64(steps)/float64(sum(plan.Cycles)))
+		stages = append(stages, verdict{runs: runs})
+		if s.keep(runs); err != nil {
+			return nil, err
 		}
 	}
-	return stages[:best+1], nil
+	if !s.Plain && s.Member == nil {
+		s.best = s.judge(runs)
+	}
+	return stages, nil
 }
 
-// finish prunes the result, and retrains its members on all the rows if that was asked for.
-func (s *searcher) finish(ctx context.Context, result *Result, stages []verdict) error {
-	size := cmp.Or(s.Members, s.membersWorthKeeping(stages[len(stages)-1]))
-	runs := stages[len(stages)-1].runs[:size]
-	if s.Refit != Never {
-		again := stages[1:]
-		if s.Refit == LastCycle {
-			again = stages[len(stages)-1:]
-		}
-		runs = slices.Clone(stages[len(stages)-1-len(again)].runs[:size])
+// finish retrains the members that are kept on all the rows, if that was asked for, and prunes them.
+func (s *searcher) finish(ctx context.Context, plan *Plan, result *Result, stages []verdict) error {
+	if s.Plain {
+		return nil
+	}
+	again := map[Refit]int{LastCycle: 1, FromTheStart: len(plan.Cycles)}[s.Refit]
+	runs := stages[len(stages)-1-again].runs
+	runs = slices.Clone(runs[:min(len(runs), plan.Keep)])
+	for _, steps := range plan.Cycles[len(plan.Cycles)-again:] {
 		for i := range runs {
-			runs[i].fold = allRows
+			runs[i].Fold = allRows
 		}
-		for _, stage := range again {
-			var err error
-			if runs, err = s.train(ctx, runs, stage.runs[0].steps, (1-s.done)/float64(len(again))); err != nil {
-				return err
-			}
+		var err error
+		if runs, err = s.train(ctx, runs, steps, (1-s.done)/float64(again)); err != nil {
+			return err
 		}
+		again--
 	}
 	final := s.result(verdict{runs: runs})
-	result.Members, result.Rows = final.Members, final.Rows
-	for i, member := range result.Members {
-		member.Prune(s.Data, result.Rows[i])
+	result.Members, result.Rows = nil, final.Rows
+	for i, member := range final.Members {
+		result.Members = append(result.Members, member.Pruning(s.Data, final.Rows[i]))
 	}
 	return nil
 }
 
-// membersWorthKeeping returns one fold's worth if the members hardly differ, and else up to three.
-func (s *searcher) membersWorthKeeping(v verdict) int {
-	alone := s.judge(slices.DeleteFunc(slices.Clone(v.runs), func(r run) bool { return r.rank != 0 }))
-	if alone.loss < v.loss+0.005 {
-		return replicas
+func sum(steps []int) (total int) {
+	for _, n := range steps {
+		total += n
 	}
-	return min(len(v.runs), between(3*s.Effort, 2, 10)*replicas)
+	return total
 }

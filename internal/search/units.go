@@ -2,9 +2,9 @@ package search
 
 import (
 	"hash/maphash"
-	"math"
 	"slices"
 
+	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -46,19 +46,8 @@ func copies(data *nn.Data) [][]int32 {
 		most = 100 // nobody copies a row more often
 	)
 	inputs := len(data.Inputs(0))
-	seed := maphash.MakeSeed()
-	hashes := func(from, to int) (keys []uint64, counts map[uint64]int) {
-		keys, counts = make([]uint64, data.Len()), map[uint64]int{}
-		for row := range keys {
-			for _, x := range data.Observed(row)[from:to] {
-				keys[row] = maphash.Comparable(seed, [2]uint64{keys[row], uint64(math.Float32bits(x))})
-			}
-			counts[keys[row]]++
-		}
-		return keys, counts
-	}
 	width := len(data.Observed(0))
-	keys, counts := hashes(0, width)
+	keys, counts := hashes(data, 0, width)
 	var sets [][]int32
 	setOf := map[uint64]int{}
 	for row, key := range keys {
@@ -75,7 +64,7 @@ func copies(data *nn.Data) [][]int32 {
 	}
 	// others returns, for each set, how many rows outside it share these columns with it.
 	others := func(from, to int) []float64 {
-		keys, counts := hashes(from, to)
+		keys, counts := hashes(data, from, to)
 		shared := make([]float64, len(sets))
 		for i, rows := range sets {
 			shared[i] = float64(counts[keys[rows[0]]] - len(rows))
@@ -96,4 +85,26 @@ func copies(data *nn.Data) [][]int32 {
 		}
 	}
 	return unexplained
+}
+
+// hashes returns a key for some columns of each row, and how many rows have each key.
+func hashes(data *nn.Data, from, to int) (keys []uint64, counts map[uint64]int) {
+	keys, counts = make([]uint64, data.Len()), map[uint64]int{}
+	seed := maphash.MakeSeed()
+	for row := range keys {
+		keys[row] = maphash.Bytes(seed, kernel.Bytes(data.Observed(row)[from:to]))
+		counts[keys[row]]++
+	}
+	return keys, counts
+}
+
+// Tabulated reports whether the rows look like the cells of a frequency table:
+// no two are the same, yet their inputs recur, and so do their targets.
+func Tabulated(data *nn.Data) bool {
+	distinct := func(from, to int) int {
+		_, counts := hashes(data, from, to)
+		return len(counts)
+	}
+	inputs, width := len(data.Inputs(0)), len(data.Observed(0))
+	return distinct(0, width) == data.Len() && 2*distinct(0, inputs) <= data.Len() && (inputs == 0 || 5*distinct(inputs, width) <= 4*data.Len())
 }

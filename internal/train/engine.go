@@ -1,6 +1,8 @@
 package train
 
 import (
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"context"
 	"math"
 
@@ -15,6 +17,7 @@ import (
 type engine struct {
 	*Trainer
 	batches  *batches
+	reel     *reel      // nil without a spool
 	passes   []*nn.Pass // for each worker, made when first needed
 	shards   []shard
 	soap     *soap
@@ -28,8 +31,9 @@ type engine struct {
 
 	// The arguments of the job in hand.
 	ctx        context.Context
-	rows       []int32
-	second     bool // this is the attacked step of Twice
+	dealt      *nn.Data
+	rows       []int32 // of dealt
+	second     bool    // this is the attacked step of Twice
 	gain, rate float32
 }
 
@@ -68,7 +72,10 @@ func tileOf(rows []int32, tile int) []int32 {
 func newEngine(t *Trainer) *engine {
 	e := &engine{Trainer: t, batches: newBatches(t.Rows, t.Batch, t.Seed)}
 	e.differentiateJob, e.gatherJob, e.updateJob = e.differentiateShard, e.gatherStretch, e.updateStretch
-	batch := len(e.batches.batch)
+	batch := t.Batch
+	if e.dealt = t.Data; t.Spool != nil {
+		e.reel = newReel(t.Spool, batch, t.Seed)
+	}
 	e.shards = make([]shard, shardCount(batch, t.Net.Count()))
 	for i := range e.shards {
 		e.shards[i].gradient = t.Net.NewVector()
@@ -114,6 +121,15 @@ func (e *engine) pass(worker int) *nn.Pass {
 	return e.passes[worker]
 }
 
+// deal returns the rows of the next step.
+func (e *engine) deal() (rows []int32, err error) {
+	if e.reel == nil {
+		return e.batches.at(e.Step), nil
+	}
+	e.dealt, rows, err = e.reel.at(e.Step)
+	return rows, err
+}
+
 // differentiate leaves the gradient of the batch's mean loss, penalty included,
 // in the first shard. It returns the mean clean loss and the gradient's norm.
 func (e *engine) differentiate(ctx context.Context, workers *team.Team, rows []int32) (loss, norm float64) {
@@ -134,7 +150,7 @@ func (e *engine) differentiateShard(worker, index int) {
 	clear(s.gradient)
 	var loss float64
 	for tile := index * tiles / len(e.shards); tile < (index+1)*tiles/len(e.shards) && e.ctx.Err() == nil; tile++ {
-		p.Load(e.Data, tileOf(e.rows, tile))
+		p.Load(e.dealt, tileOf(e.rows, tile))
 		p.Seed(e.Seed, uint64(e.Updates*tiles+tile))
 		loss += e.differentiateTile(p, tile, s.gradient)
 	}
@@ -201,6 +217,9 @@ func (e *engine) update(workers *team.Team, norm float64) {
 	if e.Clip > 0 && norm > e.Clip {
 		e.gain = float32(e.Clip / norm)
 	}
+	if e.Sparsity > 0 {
+		defer e.sparsify()
+	}
 	if !e.optimizer.rotates {
 		e.run(workers, len(e.shards), e.updateJob)
 		return
@@ -209,6 +228,17 @@ func (e *engine) update(workers *team.Team, norm float64) {
 		e.soap = newSOAP(e.Net, e.Bases, e.Updates == 1)
 	}
 	e.updatePart(kernel.Vecs, e.soap.update)
+}
+
+// sparsify is the proximal step of a group lasso on the first layer: an input
+// whose gradient is mostly noise loses its weights faster than it gains them.
+func (e *engine) sparsify() {
+	layer := e.Net.Dense[0]
+	cut := float64(e.rate) * e.Sparsity * math.Sqrt(float64(layer.Cols))
+	for input := range layer.Rows - 1 {
+		weights := blas32.Vector{N: layer.Cols, Inc: 1, Data: layer.Row(e.Weights, input)}
+		blas32.Scal(float32(max(1-cut/math.Sqrt(float64(blas32.Dot(weights, weights))+1e-30), 0)), weights)
+	}
 }
 
 func (e *engine) updateStretch(_, index int) {

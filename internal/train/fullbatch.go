@@ -32,7 +32,7 @@ func (t *Trainer) minimize(ctx context.Context, workers *team.Team) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if t.Step > t.History[len(t.History)-1].Step {
+	if t.Step > t.History[len(t.History)-1].Step || len(t.History) == 1 {
 		o.value(start)
 		t.record(workers, o.loss)
 	}

@@ -39,6 +39,8 @@ type Options struct {
 
 	L2      float64 `json:"l2,omitempty"`
 	ScaleL2 float64 `json:"scale_l2,omitempty"`
+	// Sparsity shortens each input's weights at every step, by that share of the longest step that Adam can take.
+	Sparsity float64 `json:"sparsity,omitempty"`
 
 	Adversarial       string  `json:"adversarial,omitempty"`
 	Epsilon           float64 `json:"epsilon,omitempty"`

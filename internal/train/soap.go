@@ -9,7 +9,7 @@ import (
 
 const (
 	// widestBasis bounds SOAP's cost, which grows as the cube of a layer's inputs. A wider layer gets plain Adam.
-	widestBasis = 520
+	widestBasis = 288
 	// Updates between two samples of the gradient, and between two improvements of a basis.
 	sampleEvery, refreshEvery = 4, 64
 	// damping is Adam's ε. It keeps weights from growing along directions in which the data hardly varies.

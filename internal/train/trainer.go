@@ -22,7 +22,17 @@ type Job struct {
 
 	Data *nn.Data
 	Rows []int32
-	Held []int32 // with none, the last weights are kept
+	// Spool, if set, deals the batches. Rows are then only a sample of its rows.
+	Spool *Spool
+	Held  []int32 // with none, the last weights are kept
+}
+
+// size returns the number of rows in an epoch.
+func (j *Job) size() int {
+	if j.Spool != nil {
+		return j.Spool.Len()
+	}
+	return len(j.Rows)
 }
 
 // A Point is the mean negative log-likelihood after one round, in the target's units.
@@ -62,8 +72,8 @@ type Trainer struct {
 
 // New returns a Trainer for a job whose options are valid.
 func New(job Job) *Trainer {
-	if job.Batch > len(job.Rows) || FullBatch(job.Optimizer) {
-		job.Batch = len(job.Rows)
+	if job.Batch > job.size() || FullBatch(job.Optimizer) {
+		job.Batch = job.size()
 	}
 	return &Trainer{Job: job, OnRound: func(*Trainer) error { return nil }, optimizer: optimizers[job.Optimizer]}
 }
@@ -113,8 +123,9 @@ func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 		return err
 	}
 	if t.Done {
-		// Far worse than a random start, with nothing better on the way.
-		if last := len(t.History) - 1; t.Start == nil && last > 0 && t.History[last].Training > t.History[0].Training+1 && t.BestPoint%last == 0 {
+		// Far worse than a random start, with nothing better on the way. At a usual rate, one wild row can do that.
+		if last := len(t.History) - 1; t.Rate > 10*t.optimizer.rate && t.Start == nil && last > 0 &&
+			t.History[last].Training > t.History[0].Training+1 && t.BestPoint%last == 0 {
 			return t.diverged()
 		}
 		t.Weights, t.Averaged, t.Bases, t.Moments, t.engine = nil, nil, nil, nil, nil
@@ -140,7 +151,11 @@ func (t *Trainer) round(ctx context.Context, workers *team.Team) error {
 }
 
 func (t *Trainer) step(ctx context.Context, workers *team.Team) error {
-	e, rows := t.engine, t.engine.batches.at(t.Step)
+	e := t.engine
+	rows, err := e.deal()
+	if err != nil {
+		return err
+	}
 	loss, norm := e.differentiate(ctx, workers, rows)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -167,7 +182,11 @@ func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat32 }
 
 // sample returns up to 2,048 of the training rows, in random order.
 func (t *Trainer) sample() []int32 {
-	t.engine.batches.at(t.Step)
+	if t.Spool == nil {
+		t.engine.batches.at(t.Step)
+	} else {
+		t.engine.batches.at(0)
+	}
 	order := t.engine.batches.order
 	return order[:min(len(order), 32*kernel.Lanes)]
 }
@@ -181,7 +200,7 @@ func (t *Trainer) record(workers *team.Team, trainingLoss float64) {
 	if t.Net.BatchNorm {
 		t.engine.pass(0).Settle(weights, t.Data, t.sample())
 	}
-	point := Point{Step: t.Step, Epoch: float64(t.Step) * float64(t.Batch) / float64(len(t.Rows)), Training: trainingLoss + t.engine.offset}
+	point := Point{Step: t.Step, Epoch: float64(t.Step) * float64(t.Batch) / float64(t.size()), Training: trainingLoss + t.engine.offset}
 	better := true
 	if len(t.Held) > 0 {
 		loss := t.engine.evaluate(workers, weights, t.Held) + t.engine.heldOffset

@@ -30,7 +30,7 @@ func SiLU(x, slope []Vec) {
 	for k := range x {
 		for i := range Lanes {
 			s := sigmoid(x[k][i])
-			y := x[k][i] * s
+			y := flush(x[k][i] * s) // an idle lane halves at each pass
 			x[k][i], slope[k][i] = y, s+y*(1-s)
 		}
 	}
