@@ -71,6 +71,25 @@ func (b *batch) curve(z, whole, part *kernel.Vec64) {
 	}
 }
 
+// densities adds the density at each point to sum.
+func (b *batch) densities(z, sum *kernel.Vec64) {
+	if b.kernel == Laplace {
+		kernel.LaplaceDensity(b.weight[:b.n], b.center[:], b.scale[:], z, sum)
+	} else {
+		kernel.NormalDensity(b.weight[:b.n], b.center[:], b.scale[:], z, sum)
+	}
+}
+
+// masses adds the mass between each pair of points to sum.
+func (b *batch) masses(low, high, sum *kernel.Vec64) {
+	var wholeLow, partLow, wholeHigh, partHigh kernel.Vec64
+	b.curve(low, &wholeLow, &partLow)
+	b.curve(high, &wholeHigh, &partHigh)
+	for i := range sum {
+		sum[i] += (wholeLow[i] - wholeHigh[i]) + (partLow[i] - partHigh[i])
+	}
+}
+
 // moments returns those of z around origin, between low and high.
 func (b *batch) moments(low, high, origin float64) moments {
 	var mass, first, second kernel.Vec64

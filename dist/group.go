@@ -1,10 +1,6 @@
 package dist
 
-import (
-	"math"
-
-	"github.com/mixden/mixden/internal/kernel"
-)
+import "math"
 
 // group is a batch that knows where each component matters, so that work can skip those that are far away.
 type group struct {
@@ -29,10 +25,10 @@ func (g *group) close() {
 	g.pad()
 }
 
-// near sets dst to the components that matter between the first and the last of the points z. It returns the weight of
-// those that lie below, among and above the points.
-func (g *group) near(dst *batch, z *kernel.Vec64) (below, among, above float64) {
-	low, high, n := z[0], z[len(z)-1], 0
+// near sets dst to the components that matter between low and high. It returns the weight of those that lie below,
+// among and above them.
+func (g *group) near(dst *batch, low, high float64) (below, among, above float64) {
+	n := 0
 	for i := range g.n {
 		// Copying each component, and counting only some, spares a branch that would often be mispredicted.
 		dst.weight[n], dst.center[n], dst.scale[n] = g.weight[i], g.center[i], g.scale[i]

@@ -118,7 +118,7 @@ func (in *integrator) coarseCells(p *piece, g *group, first, last, start, end, r
 		for i, z := range edges {
 			edges[i] = clamp(z+p.shift, start, end)
 		}
-		g.near(&near, &edges)
+		g.near(&near, edges[0], edges[cells])
 		near.curve(&edges, &whole, &part)
 		for i := range cells {
 			sum.addPoint((whole[i]-whole[i+1])+(part[i]-part[i+1]), in.grid.point(k+float64(i))-in.transform.Center-ref)

@@ -97,7 +97,7 @@ func (w *walker) tails(split float64, visit func(n node, tail float64)) bool {
 		}
 		for k := range w.groups {
 			var whole, part kernel.Vec64
-			below, among, above := w.groups[k].near(&near, &z)
+			below, among, above := w.groups[k].near(&near, z[0], z[len(z)-1])
 			near.curve(&z, &whole, &part)
 			for i := range waiting {
 				if nodes[i].y < split {

@@ -669,6 +669,30 @@ func avx2LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64)
 //go:noescape
 func avx512LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64)
 
+// LaplaceDensity is NormalDensity for the Laplace kernel.
+func LaplaceDensity(weight, center, scale []float64, z, density *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2LaplaceDensity(weight, center, scale, z, density)
+	case &avx512:
+		avx512LaplaceDensity(weight, center, scale, z, density)
+	default:
+		plain.LaplaceDensity(weight, center, scale, z, density)
+	}
+}
+
+//go:noescape
+func avx2LaplaceDensity(weight, center, scale []float64, z, density *Vec64)
+
+//go:noescape
+func avx512LaplaceDensity(weight, center, scale []float64, z, density *Vec64)
+
 // LaplaceMoments is NormalMoments for the Laplace kernel.
 func LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64) {
 	last := len(weight) - 1
@@ -910,6 +934,30 @@ func avx2NormalCurve(weight, center, scale []float64, z, whole, part *Vec64)
 
 //go:noescape
 func avx512NormalCurve(weight, center, scale []float64, z, whole, part *Vec64)
+
+// NormalDensity has a point z in each lane, and sums the density at each.
+func NormalDensity(weight, center, scale []float64, z, density *Vec64) {
+	last := len(weight) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	_ = &scale[last]
+	switch inUse {
+	case &avx2:
+		avx2NormalDensity(weight, center, scale, z, density)
+	case &avx512:
+		avx512NormalDensity(weight, center, scale, z, density)
+	default:
+		plain.NormalDensity(weight, center, scale, z, density)
+	}
+}
+
+//go:noescape
+func avx2NormalDensity(weight, center, scale []float64, z, density *Vec64)
+
+//go:noescape
+func avx512NormalDensity(weight, center, scale []float64, z, density *Vec64)
 
 // NormalDistance sums factor·E|z - other|, for an independent normal other with the given mean and variance.
 func NormalDistance(weight, center, scale []Vec64, mean, variance, factor float64, sum *Vec64) {

@@ -1887,6 +1887,96 @@ lanes:
 	CBNZ R0, feature
 	RET
 
+TEXT ·neonLaplaceDensity(SB), NOSPLIT, $0-88
+	MOVD weight_len+8(FP), R0
+	MOVD $constants<>(SB), R2
+	MOVD weight+0(FP), R4
+	MOVD center+24(FP), R5
+	MOVD scale+48(FP), R6
+	MOVD z+72(FP), R7
+	MOVD density+80(FP), R8
+	FMOVQ 80(R2), F0
+	FMOVQ 64(R2), F1
+	FMOVQ 1120(R2), F2
+	FMOVQ 1136(R2), F3
+	FMOVQ 1152(R2), F4
+	FMOVQ 1168(R2), F5
+	FMOVQ 1184(R2), F6
+	FMOVQ 1200(R2), F7
+	FMOVQ 1216(R2), F8
+	FMOVQ 1232(R2), F9
+	FMOVQ 1248(R2), F10
+	FMOVQ 1264(R2), F11
+	FMOVQ 1280(R2), F12
+	FMOVQ 1296(R2), F13
+	FMOVQ 1312(R2), F14
+	FMOVQ 1328(R2), F15
+	FMOVQ 1344(R2), F16
+	FMOVQ 1360(R2), F17
+	FMOVQ 48(R2), F18
+	FMOVQ 1376(R2), F19
+
+feature:
+	MOVD ZR, R1
+
+lanes:
+	VLD1R (R6), [V20.D2]
+	WORD $0x6e74fc35 // fdiv v21.2d, v1.2d, v20.2d
+	WORD $0x3ce168f4 // ldr q20, [x7, x1]
+	VLD1R (R5), [V22.D2]
+	WORD $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD $0x6e75def4 // fmul v20.2d, v23.2d, v21.2d
+	WORD $0x6e201c56 // eor v22.16b, v2.16b, v0.16b
+	WORD $0x4e74f6d7 // fmax v23.2d, v22.2d, v20.2d
+	WORD $0x4ef7f454 // fmin v20.2d, v2.2d, v23.2d
+	WORD $0x4e601e96 // bic v22.16b, v20.16b, v0.16b
+	WORD $0x6e201ed4 // eor v20.16b, v22.16b, v0.16b
+	WORD $0x4e74f476 // fmax v22.2d, v3.2d, v20.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e65ced7 // fmla v23.2d, v22.2d, v5.2d
+	WORD $0x4ee4d6f8 // fsub v24.2d, v23.2d, v4.2d
+	WORD $0x4ee6cf16 // fmls v22.2d, v24.2d, v6.2d
+	WORD $0x4ee7cf16 // fmls v22.2d, v24.2d, v7.2d
+	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
+	VMOV V8.B16, V25.B16
+	WORD $0x4e69cf19 // fmla v25.2d, v24.2d, v9.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e6bcf1a // fmla v26.2d, v24.2d, v11.2d
+	VMOV V12.B16, V27.B16
+	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
+	VMOV V13.B16, V25.B16
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
+	VMOV V16.B16, V25.B16
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V17.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	WORD $0x4e7aced9 // fmla v25.2d, v22.2d, v26.2d
+	VSHL $52, V23.D2, V26.D2
+	WORD $0x4ee18757 // add v23.2d, v26.2d, v1.2d
+	WORD $0x4e79cf16 // fmla v22.2d, v24.2d, v25.2d
+	WORD $0x6ef4e478 // fcmgt v24.2d, v3.2d, v20.2d
+	WORD $0x6e771e58 // bsl v24.16b, v18.16b, v23.16b
+	WORD $0x4e76cf18 // fmla v24.2d, v24.2d, v22.2d
+	VLD1R (R4), [V20.D2]
+	WORD $0x6e78de76 // fmul v22.2d, v19.2d, v24.2d
+	WORD $0x6e75de97 // fmul v23.2d, v20.2d, v21.2d
+	WORD $0x3ce16914 // ldr q20, [x8, x1]
+	WORD $0x4e76cef4 // fmla v20.2d, v23.2d, v22.2d
+	WORD $0x3ca16914 // str q20, [x8, x1]
+	ADD $16, R1
+	CMP $64, R1
+	BLO lanes
+	ADD $8, R4
+	ADD $8, R5
+	ADD $8, R6
+	SUB $1, R0
+	CBNZ R0, feature
+	RET
+
 TEXT ·neonLaplaceMoments(SB), NOSPLIT, $0-120
 	MOVD weight_len+8(FP), R0
 	MOVD $constants<>(SB), R2
@@ -2942,6 +3032,97 @@ lanes:
 	VLD1R (R4), [V18.D2]
 	WORD $0x4e73ce51 // fmla v17.2d, v18.2d, v19.2d
 	WORD $0x3ca16931 // str q17, [x9, x1]
+	ADD $16, R1
+	CMP $64, R1
+	BLO lanes
+	ADD $8, R4
+	ADD $8, R5
+	ADD $8, R6
+	SUB $1, R0
+	CBNZ R0, feature
+	RET
+
+TEXT ·neonNormalDensity(SB), NOSPLIT, $0-88
+	MOVD weight_len+8(FP), R0
+	MOVD $constants<>(SB), R2
+	MOVD weight+0(FP), R4
+	MOVD center+24(FP), R5
+	MOVD scale+48(FP), R6
+	MOVD z+72(FP), R7
+	MOVD density+80(FP), R8
+	FMOVQ 64(R2), F0
+	FMOVQ 1120(R2), F1
+	FMOVQ 1136(R2), F2
+	FMOVQ 1152(R2), F3
+	FMOVQ 80(R2), F4
+	FMOVQ 1488(R2), F5
+	FMOVQ 1168(R2), F6
+	FMOVQ 1184(R2), F7
+	FMOVQ 1200(R2), F8
+	FMOVQ 1216(R2), F9
+	FMOVQ 1232(R2), F10
+	FMOVQ 1248(R2), F11
+	FMOVQ 1264(R2), F12
+	FMOVQ 1280(R2), F13
+	FMOVQ 1296(R2), F14
+	FMOVQ 1312(R2), F15
+	FMOVQ 1328(R2), F16
+	FMOVQ 1344(R2), F17
+	FMOVQ 1360(R2), F18
+	FMOVQ 48(R2), F19
+
+feature:
+	MOVD ZR, R1
+
+lanes:
+	VLD1R (R6), [V20.D2]
+	WORD $0x6e74fc15 // fdiv v21.2d, v0.2d, v20.2d
+	WORD $0x3ce168f4 // ldr q20, [x7, x1]
+	VLD1R (R5), [V22.D2]
+	WORD $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD $0x6e75def4 // fmul v20.2d, v23.2d, v21.2d
+	WORD $0x6e241c36 // eor v22.16b, v1.16b, v4.16b
+	WORD $0x4e74f6d7 // fmax v23.2d, v22.2d, v20.2d
+	WORD $0x4ef7f434 // fmin v20.2d, v1.2d, v23.2d
+	WORD $0x6e74dcb6 // fmul v22.2d, v5.2d, v20.2d
+	WORD $0x6e74ded7 // fmul v23.2d, v22.2d, v20.2d
+	WORD $0x4e77f454 // fmax v20.2d, v2.2d, v23.2d
+	VMOV V3.B16, V22.B16
+	WORD $0x4e66ce96 // fmla v22.2d, v20.2d, v6.2d
+	WORD $0x4ee3d6d8 // fsub v24.2d, v22.2d, v3.2d
+	WORD $0x4ee7cf14 // fmls v20.2d, v24.2d, v7.2d
+	WORD $0x4ee8cf14 // fmls v20.2d, v24.2d, v8.2d
+	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
+	VMOV V9.B16, V25.B16
+	WORD $0x4e6acf19 // fmla v25.2d, v24.2d, v10.2d
+	VMOV V11.B16, V26.B16
+	WORD $0x4e6ccf1a // fmla v26.2d, v24.2d, v12.2d
+	VMOV V13.B16, V27.B16
+	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	VMOV V16.B16, V27.B16
+	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
+	VMOV V17.B16, V25.B16
+	WORD $0x4e7acf19 // fmla v25.2d, v24.2d, v26.2d
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
+	WORD $0x4e7ace99 // fmla v25.2d, v20.2d, v26.2d
+	VSHL $52, V22.D2, V26.D2
+	WORD $0x4ee08756 // add v22.2d, v26.2d, v0.2d
+	WORD $0x4e79cf14 // fmla v20.2d, v24.2d, v25.2d
+	WORD $0x6ef7e458 // fcmgt v24.2d, v2.2d, v23.2d
+	WORD $0x6e761e78 // bsl v24.16b, v19.16b, v22.16b
+	WORD $0x4e74cf18 // fmla v24.2d, v24.2d, v20.2d
+	VLD1R (R4), [V20.D2]
+	FMOVQ 1808(R2), F22
+	WORD $0x6e76df17 // fmul v23.2d, v24.2d, v22.2d
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x3ce16914 // ldr q20, [x8, x1]
+	WORD $0x4e77ced4 // fmla v20.2d, v22.2d, v23.2d
+	WORD $0x3ca16914 // str q20, [x8, x1]
 	ADD $16, R1
 	CMP $64, R1
 	BLO lanes

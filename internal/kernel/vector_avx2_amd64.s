@@ -2092,6 +2092,90 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2LaplaceDensity(weight []float64, center []float64, scale []float64, z *plain.Vec64, density *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LaplaceDensity(SB), NOSPLIT, $0-88
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         density+80(FP), DI
+	VBROADCASTSD constants<>+40(SB), Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VBROADCASTSD constants<>+560(SB), Y2
+	VBROADCASTSD constants<>+568(SB), Y3
+
+feature:
+	XORQ R8, R8
+
+lanes:
+	VBROADCASTSD (BX), Y4
+	VDIVPD       Y4, Y1, Y4
+	VMOVUPS      (SI)(R8*1), Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VXORPS       Y0, Y2, Y6
+	VMAXPD       Y5, Y6, Y5
+	VMINPD       Y5, Y2, Y5
+	VANDNPS      Y5, Y0, Y5
+	VXORPS       Y0, Y5, Y5
+	VMAXPD       Y5, Y3, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VFMADD213PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+576(SB), Y7
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+592(SB), Y9
+	VFNMADD213PD Y6, Y7, Y9
+	VBROADCASTSD constants<>+600(SB), Y6
+	VFNMADD213PD Y9, Y6, Y7
+	VMULPD       Y7, Y7, Y6
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+640(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+656(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+672(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+680(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y11
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y1, Y8, Y8
+	VFMADD213PD  Y7, Y11, Y6
+	VCMPPD       $0x11, Y3, Y5, Y5
+	VBROADCASTSD constants<>+24(SB), Y7
+	VBLENDVPS    Y5, Y7, Y8, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VBROADCASTSD (CX), Y6
+	VBROADCASTSD constants<>+688(SB), Y7
+	VMULPD       Y5, Y7, Y5
+	VMULPD       Y4, Y6, Y4
+	VMOVUPS      (DI)(R8*1), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VMOVUPS      Y4, (DI)(R8*1)
+	ADDQ         $0x20, R8
+	CMPQ         R8, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx2LaplaceMoments(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, mass *plain.Vec64, first *plain.Vec64, second *plain.Vec64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2LaplaceMoments(SB), NOSPLIT, $0-120
@@ -3155,6 +3239,90 @@ lanes:
 	VMOVUPS      Y3, (R8)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, $0x00000040
+	JB           lanes
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx2NormalDensity(weight []float64, center []float64, scale []float64, z *plain.Vec64, density *plain.Vec64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2NormalDensity(SB), NOSPLIT, $0-88
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         density+80(FP), DI
+	VBROADCASTSD constants<>+32(SB), Y0
+	VBROADCASTSD constants<>+560(SB), Y1
+	VBROADCASTSD constants<>+568(SB), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+
+feature:
+	XORQ R8, R8
+
+lanes:
+	VBROADCASTSD (BX), Y4
+	VDIVPD       Y4, Y0, Y4
+	VMOVUPS      (SI)(R8*1), Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y6
+	VXORPS       Y6, Y1, Y6
+	VMAXPD       Y5, Y6, Y5
+	VMINPD       Y5, Y1, Y5
+	VBROADCASTSD constants<>+744(SB), Y6
+	VMULPD       Y5, Y6, Y6
+	VMULPD       Y5, Y6, Y5
+	VMAXPD       Y5, Y2, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD213PD  Y3, Y6, Y7
+	VSUBPD       Y3, Y7, Y8
+	VBROADCASTSD constants<>+592(SB), Y9
+	VFNMADD213PD Y6, Y8, Y9
+	VBROADCASTSD constants<>+600(SB), Y6
+	VFNMADD213PD Y9, Y6, Y8
+	VMULPD       Y8, Y8, Y6
+	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y10
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y11
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+640(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+648(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+656(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+664(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VBROADCASTSD constants<>+672(SB), Y9
+	VFMADD213PD  Y9, Y6, Y10
+	VBROADCASTSD constants<>+680(SB), Y9
+	VFMADD213PD  Y9, Y6, Y11
+	VFMADD213PD  Y10, Y8, Y11
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       Y0, Y7, Y7
+	VFMADD213PD  Y8, Y11, Y6
+	VCMPPD       $0x11, Y2, Y5, Y5
+	VBROADCASTSD constants<>+24(SB), Y8
+	VBLENDVPS    Y5, Y8, Y7, Y5
+	VFMADD213PD  Y5, Y6, Y5
+	VBROADCASTSD (CX), Y6
+	VBROADCASTSD constants<>+904(SB), Y7
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y4, Y6, Y4
+	VMOVUPS      (DI)(R8*1), Y6
+	VFMADD213PD  Y6, Y5, Y4
+	VMOVUPS      Y4, (DI)(R8*1)
+	ADDQ         $0x20, R8
+	CMPQ         R8, $0x00000040
 	JB           lanes
 	ADDQ         $0x00000008, CX
 	ADDQ         $0x00000008, DX

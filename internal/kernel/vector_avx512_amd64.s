@@ -2002,6 +2002,88 @@ feature:
 	VZEROUPPER
 	RET
 
+// func avx512LaplaceDensity(weight []float64, center []float64, scale []float64, z *plain.Vec64, density *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LaplaceDensity(SB), NOSPLIT, $0-88
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         density+80(FP), DI
+	VBROADCASTSD constants<>+40(SB), Z0
+	VBROADCASTSD constants<>+32(SB), Z1
+	VBROADCASTSD constants<>+560(SB), Z2
+	VBROADCASTSD constants<>+568(SB), Z3
+	VBROADCASTSD constants<>+576(SB), Z4
+	VBROADCASTSD constants<>+584(SB), Z5
+	VBROADCASTSD constants<>+592(SB), Z6
+	VBROADCASTSD constants<>+600(SB), Z7
+	VBROADCASTSD constants<>+608(SB), Z8
+	VBROADCASTSD constants<>+616(SB), Z9
+	VBROADCASTSD constants<>+624(SB), Z10
+	VBROADCASTSD constants<>+632(SB), Z11
+	VBROADCASTSD constants<>+640(SB), Z12
+	VBROADCASTSD constants<>+648(SB), Z13
+	VBROADCASTSD constants<>+656(SB), Z14
+	VBROADCASTSD constants<>+664(SB), Z15
+	VBROADCASTSD constants<>+672(SB), Z16
+	VBROADCASTSD constants<>+680(SB), Z17
+	VBROADCASTSD constants<>+24(SB), Z18
+	VBROADCASTSD constants<>+688(SB), Z19
+
+feature:
+	XORQ         R8, R8
+	VBROADCASTSD (BX), Z20
+	VDIVPD       Z20, Z1, Z20
+	VMOVUPS      (SI)(R8*1), Z21
+	VBROADCASTSD (DX), Z22
+	VSUBPD       Z22, Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VXORPS       Z0, Z2, Z22
+	VMAXPD       Z21, Z22, Z21
+	VMINPD       Z21, Z2, Z21
+	VANDNPS      Z21, Z0, Z21
+	VXORPS       Z0, Z21, Z21
+	VMAXPD       Z21, Z3, Z22
+	VMOVAPS      Z4, Z23
+	VFMADD231PD  Z5, Z22, Z23
+	VSUBPD       Z4, Z23, Z24
+	VFNMADD231PD Z6, Z24, Z22
+	VFNMADD213PD Z22, Z7, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z8, Z25
+	VFMADD231PD  Z9, Z22, Z25
+	VMOVAPS      Z10, Z26
+	VFMADD231PD  Z11, Z22, Z26
+	VFMADD213PD  Z12, Z22, Z25
+	VFMADD213PD  Z13, Z22, Z26
+	VFMADD213PD  Z14, Z22, Z25
+	VFMADD213PD  Z15, Z22, Z26
+	VFMADD213PD  Z16, Z22, Z25
+	VFMADD213PD  Z17, Z22, Z26
+	VFMADD213PD  Z25, Z24, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z1, Z23, Z23
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z3, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z18, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VBROADCASTSD (CX), Z22
+	VMULPD       Z21, Z19, Z21
+	VMULPD       Z20, Z22, Z20
+	VMOVUPS      (DI)(R8*1), Z22
+	VFMADD213PD  Z22, Z21, Z20
+	VMOVUPS      Z20, (DI)(R8*1)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
 // func avx512LaplaceMoments(weight []plain.Vec64, center []plain.Vec64, scale []plain.Vec64, low float64, high float64, origin float64, mass *plain.Vec64, first *plain.Vec64, second *plain.Vec64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512LaplaceMoments(SB), NOSPLIT, $0-120
@@ -3006,6 +3088,89 @@ feature:
 	VBROADCASTSD (CX), Z19
 	VFMADD213PD  Z18, Z17, Z19
 	VMOVUPS      Z19, (R8)(R9*1)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, BX
+	DECQ         AX
+	JNZ          feature
+	VZEROUPPER
+	RET
+
+// func avx512NormalDensity(weight []float64, center []float64, scale []float64, z *plain.Vec64, density *plain.Vec64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512NormalDensity(SB), NOSPLIT, $0-88
+	MOVQ         weight_len+8(FP), AX
+	MOVQ         weight_base+0(FP), CX
+	MOVQ         center_base+24(FP), DX
+	MOVQ         scale_base+48(FP), BX
+	MOVQ         z+72(FP), SI
+	MOVQ         density+80(FP), DI
+	VBROADCASTSD constants<>+32(SB), Z0
+	VBROADCASTSD constants<>+560(SB), Z1
+	VBROADCASTSD constants<>+568(SB), Z2
+	VBROADCASTSD constants<>+576(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z4
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+584(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z7
+	VBROADCASTSD constants<>+600(SB), Z8
+	VBROADCASTSD constants<>+608(SB), Z9
+	VBROADCASTSD constants<>+616(SB), Z10
+	VBROADCASTSD constants<>+624(SB), Z11
+	VBROADCASTSD constants<>+632(SB), Z12
+	VBROADCASTSD constants<>+640(SB), Z13
+	VBROADCASTSD constants<>+648(SB), Z14
+	VBROADCASTSD constants<>+656(SB), Z15
+	VBROADCASTSD constants<>+664(SB), Z16
+	VBROADCASTSD constants<>+672(SB), Z17
+	VBROADCASTSD constants<>+680(SB), Z18
+	VBROADCASTSD constants<>+24(SB), Z19
+
+feature:
+	XORQ         R8, R8
+	VBROADCASTSD (BX), Z20
+	VDIVPD       Z20, Z0, Z20
+	VMOVUPS      (SI)(R8*1), Z21
+	VBROADCASTSD (DX), Z22
+	VSUBPD       Z22, Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VXORPS       Z4, Z1, Z22
+	VMAXPD       Z21, Z22, Z21
+	VMINPD       Z21, Z1, Z21
+	VMULPD       Z21, Z5, Z22
+	VMULPD       Z21, Z22, Z21
+	VMAXPD       Z21, Z2, Z22
+	VMOVAPS      Z3, Z23
+	VFMADD231PD  Z6, Z22, Z23
+	VSUBPD       Z3, Z23, Z24
+	VFNMADD231PD Z7, Z24, Z22
+	VFNMADD213PD Z22, Z8, Z24
+	VMULPD       Z24, Z24, Z22
+	VMOVAPS      Z9, Z25
+	VFMADD231PD  Z10, Z22, Z25
+	VMOVAPS      Z11, Z26
+	VFMADD231PD  Z12, Z22, Z26
+	VFMADD213PD  Z13, Z22, Z25
+	VFMADD213PD  Z14, Z22, Z26
+	VFMADD213PD  Z15, Z22, Z25
+	VFMADD213PD  Z16, Z22, Z26
+	VFMADD213PD  Z17, Z22, Z25
+	VFMADD213PD  Z18, Z22, Z26
+	VFMADD213PD  Z25, Z24, Z26
+	VPSLLQ       $0x34, Z23, Z23
+	VPADDQ       Z0, Z23, Z23
+	VFMADD213PD  Z24, Z26, Z22
+	VCMPPD       $0x11, Z2, Z21, K1
+	VMOVAPS      Z23, Z21
+	VMOVAPD      Z19, K1, Z21
+	VFMADD213PD  Z21, Z22, Z21
+	VBROADCASTSD (CX), Z22
+	VBROADCASTSD constants<>+904(SB), Z23
+	VMULPD       Z23, Z21, Z21
+	VMULPD       Z20, Z22, Z20
+	VMOVUPS      (DI)(R8*1), Z22
+	VFMADD213PD  Z22, Z21, Z20
+	VMOVUPS      Z20, (DI)(R8*1)
 	ADDQ         $0x00000008, CX
 	ADDQ         $0x00000008, DX
 	ADDQ         $0x00000008, BX

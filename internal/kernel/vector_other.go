@@ -149,6 +149,11 @@ func LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64) {
 	plain.LaplaceCurve(weight, center, scale, z, whole, part)
 }
 
+// LaplaceDensity is NormalDensity for the Laplace kernel.
+func LaplaceDensity(weight, center, scale []float64, z, density *Vec64) {
+	plain.LaplaceDensity(weight, center, scale, z, density)
+}
+
 // LaplaceMoments is NormalMoments for the Laplace kernel.
 func LaplaceMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64) {
 	plain.LaplaceMoments(weight, center, scale, low, high, origin, mass, first, second)
@@ -200,6 +205,11 @@ func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {
 // where whole is the weight of the components whose centres lie above.
 func NormalCurve(weight, center, scale []float64, z, whole, part *Vec64) {
 	plain.NormalCurve(weight, center, scale, z, whole, part)
+}
+
+// NormalDensity has a point z in each lane, and sums the density at each.
+func NormalDensity(weight, center, scale []float64, z, density *Vec64) {
+	plain.NormalDensity(weight, center, scale, z, density)
 }
 
 // NormalDistance sums factor·E|z - other|, for an independent normal other with the given mean and variance.

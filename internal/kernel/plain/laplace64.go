@@ -32,6 +32,17 @@ func LaplaceCurve(weight, center, scale []float64, z, whole, part *Vec64) {
 	}
 }
 
+// LaplaceDensity is NormalDensity for the Laplace kernel.
+func LaplaceDensity(weight, center, scale []float64, z, density *Vec64) {
+	for k := range weight {
+		for i := range Lanes64 {
+			precision := 1 / scale[k]
+			d := laplaceAt(standard(z[i], center[k], precision))
+			density[i] += weight[k] * precision * d
+		}
+	}
+}
+
 // laplaceExcess returns the tail at x, E[X; X > x], and E[X²; X > x] - 2·P(X > x).
 func laplaceExcess(x float64) (tail, first, second float64) {
 	tail = laplaceAt(x)

@@ -40,6 +40,17 @@ func NormalCurve(weight, center, scale []float64, z, whole, part *Vec64) {
 	}
 }
 
+// NormalDensity has a point z in each lane, and sums the density at each.
+func NormalDensity(weight, center, scale []float64, z, density *Vec64) {
+	for k := range weight {
+		for i := range Lanes64 {
+			precision := 1 / scale[k]
+			_, d := normalAt(standard(z[i], center[k], precision))
+			density[i] += weight[k] * precision * d
+		}
+	}
+}
+
 // NormalMoments sums E[(z - origin)ⁿ; low < z < high] for n = 0, 1 and 2.
 func NormalMoments(weight, center, scale []Vec64, low, high, origin float64, mass, first, second *Vec64) {
 	for k := range weight {
