@@ -38,7 +38,10 @@ func Total(v *Vec64) float64 { return (v[0] + v[1] + (v[2] + v[3])) + (v[4] + v[
 
 // Vecs64 views the whole Vec64s at the start of floats.
 func Vecs64(floats []float64) []Vec64 {
-	return unsafe.Slice((*Vec64)(unsafe.Pointer(unsafe.SliceData(floats))), len(floats)/Lanes64)
+	if len(floats) < Lanes64 {
+		return nil
+	}
+	return unsafe.Slice((*Vec64)(floats), len(floats)/Lanes64)
 }
 
 // NewVecs returns n zeroed Vecs that start on a cache line.
