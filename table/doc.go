@@ -2,13 +2,16 @@
 // save them.
 //
 // [ReadFile] tells delimited text, JSON Lines and gzip from their content, and
-// finds the delimiter, the header and the spelling of numbers and dates. Excel
-// and Parquet need an import, so that programs without them stay small:
+// finds the delimiter, the header and the spelling of numbers and dates. Excel,
+// Parquet and Arrow need an import, so that programs without them stay small:
 //
 //	import (
+//		_ "github.com/mixden/mixden/table/arrow"
 //		_ "github.com/mixden/mixden/table/parquet"
 //		_ "github.com/mixden/mixden/table/xlsx"
 //	)
+//
+// [Options.Chunks] reads a table of any length in flat memory.
 //
 // # No silent guesses
 //

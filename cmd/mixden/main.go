@@ -8,6 +8,7 @@ import (
 	_ "time/tzdata" // --timezone must work where the system has no zone files
 
 	"github.com/mixden/mixden/internal/cli"
+	_ "github.com/mixden/mixden/table/arrow"
 	_ "github.com/mixden/mixden/table/parquet"
 	_ "github.com/mixden/mixden/table/xlsx"
 )

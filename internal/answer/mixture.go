@@ -25,7 +25,7 @@ func (p *Plan) Mixtures(source Source) ([]json.RawMessage, error) {
 		if err := r.load(i); err != nil {
 			return err
 		}
-		m := Mixture{Row: r.index, Keep: map[string]any{}, Components: map[string][]dist.Part{}, Joint: r.joint}
+		m := Mixture{Row: r.number(), Keep: map[string]any{}, Components: map[string][]dist.Part{}, Joint: r.joint}
 		for _, column := range kept {
 			m.Keep[column.Name()] = cell(column, r.index)
 		}

@@ -28,6 +28,7 @@ type Plan struct {
 	query   Query
 	targets []string
 	data    *table.Table
+	before  int // rows, in the chunks before data
 
 	given []operand // for each target; nil where it is free
 	free  []int     // the targets that are asked about
@@ -59,8 +60,17 @@ func (q Query) Plan(targets []string, data *table.Table) (*Plan, error) {
 	if data == nil {
 		data = &table.Table{}
 	}
-	p := &Plan{query: q.withDefaults(), targets: targets, data: data}
-	if err := cmp.Or(p.bindGiven(), p.bindKept()); err != nil {
+	return (&Plan{query: q.withDefaults(), targets: targets, data: data}).bind(nil)
+}
+
+// Next returns the plan for the table's next chunk. Its rows are numbered on, and its result has the same columns.
+func (p *Plan) Next(chunk *table.Table) (*Plan, error) {
+	return (&Plan{query: p.query, targets: p.targets, data: chunk, before: p.before + p.data.Len()}).bind(p.kept.Columns())
+}
+
+// bind is given the columns that were kept from the chunk before, if there was one.
+func (p *Plan) bind(earlier []*table.Column) (*Plan, error) {
+	if err := cmp.Or(p.bindGiven(), p.bindKept(earlier)); err != nil {
 		return nil, err
 	}
 	for _, target := range p.free {
@@ -102,17 +112,46 @@ func (p *Plan) bindGiven() error {
 	return nil
 }
 
-func (p *Plan) bindKept() (err error) {
+func (p *Plan) bindKept(earlier []*table.Column) (err error) {
 	columns := make([]*table.Column, len(p.query.Keep))
 	for i, name := range p.query.Keep {
 		column, err := p.data.Column(name)
 		if err != nil {
 			return err
 		}
-		columns[i] = column.Verbatim()
+		switch columns[i] = column.Verbatim(); {
+		case p.query.KeepAsText || earlier != nil && earlier[i].Kind() == table.Category:
+			columns[i] = asText(columns[i])
+		case earlier != nil && earlier[i].Kind() != columns[i].Kind():
+			return p.strayText(column, columns[i])
+		}
 	}
 	p.kept, err = table.New(columns...)
 	return err
+}
+
+func asText(c *table.Column) *table.Column {
+	if c.Kind() == table.Category {
+		return c
+	}
+	texts := make([]string, c.Len())
+	for row := range texts {
+		texts[row] = c.Text(row)
+	}
+	return table.Categories(c.Name(), texts)
+}
+
+// strayText names the first cell that a kept column of numbers would spell in another way.
+func (p *Plan) strayText(read, spelled *table.Column) error {
+	row := 0
+	for ; row < read.Len()-1; row++ {
+		text := spelled.Text(row)
+		if _, isNumber := literal(text); text != read.Text(row) || text != "" && !isNumber {
+			break
+		}
+	}
+	return fmt.Errorf("%s: column %q: %.60q can't be copied as a number, as the rows before it were; pass --keep-as-text",
+		p.data.Where(row), read.Name(), spelled.Text(row))
 }
 
 // value resolves a number or a column's name, and spells it for the name of a result.

@@ -50,6 +50,8 @@ type Query struct {
 	Given []Condition
 	// Keep names input columns to copy into the result.
 	Keep []string
+	// KeepAsText copies them as text even where they hold only numbers.
+	KeepAsText bool
 
 	// Threads is the most to use. The default is one for each core.
 	Threads int

@@ -57,6 +57,9 @@ func (r *row) load(i int) (err error) {
 	return nil
 }
 
+// number is the row's place among those of all chunks.
+func (r *row) number() int { return r.plan.before + r.index }
+
 func (r *row) marginal(target int) *marginal {
 	m := &r.marginals[target]
 	if !m.current {

@@ -89,10 +89,10 @@ func (p *Plan) draw(source Source, s Sampling, streams []stream, draws int) (*ta
 			joint = joint.Temper(s.WeightTemperature, s.ScaleTemperature)
 		}
 		values := make([]float64, stream.count*joint.Dim())
-		joint.Sample(values, generator(s.Seed, uint64(r.index), uint64(stream.first)))
+		joint.Sample(values, generator(s.Seed, uint64(r.number()), uint64(stream.first)))
 		for i := range stream.count {
 			dst := cells[(stream.offset+i)*len(names):]
-			places[stream.offset+i], dst[0], dst[1] = r.index, float64(r.index), float64(stream.first+i)
+			places[stream.offset+i], dst[0], dst[1] = r.index, float64(r.number()), float64(stream.first+i)
 			for j, target := range p.free {
 				dst[2+j] = values[i*joint.Dim()+r.place[target]]
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/table"
 )
 
 type eval struct {
@@ -70,24 +71,34 @@ func (e *eval) run(ctx context.Context, modelPath, dataPath string) error {
 	if e.origins != 0 {
 		return errors.New("--origins is for a series, and this model predicts the rows of a table")
 	}
-	model := loaded.(*mixden.Model).WithThreads(e.threads)
-	data, err := e.in.like(model).read(dataPath)
-	if err != nil {
-		return err
-	}
-	var result evalResult
-	result.Evaluation, err = model.Evaluate(ctx, data)
-	if err == nil && e.importance {
-		result.Importance, err = model.Importance(ctx, data)
-	}
-	if err == nil && e.stress {
-		result.Stress, err = model.Stress(ctx, data, cmp.Or(e.epsilon, 0.05), cmp.Or(e.steps, 10))
-	}
+	result, err := e.score(ctx, loaded.(*mixden.Model).WithThreads(e.threads), dataPath)
 	if err != nil {
 		return err
 	}
 	notes(result.Notes)
 	return e.out.writeReport(ctx, result, result.describe)
+}
+
+func (e *eval) score(ctx context.Context, model *mixden.Model, path string) (result evalResult, err error) {
+	// Several times what the diagnostics look at, since some rows may have no target.
+	sample := thinning{most: 50_000}
+	result.Evaluation, err = model.EvaluateChunks(ctx, func(yield func(*table.Table, error) bool) {
+		for chunk, err := range e.in.like(model).chunks(ctx, path) {
+			if err == nil && (e.importance || e.stress) {
+				err = sample.add(chunk)
+			}
+			if !yield(chunk, err) {
+				return
+			}
+		}
+	})
+	if err == nil && e.importance {
+		result.Importance, err = model.Importance(ctx, sample.kept)
+	}
+	if err == nil && e.stress {
+		result.Stress, err = model.Stress(ctx, sample.kept, cmp.Or(e.epsilon, 0.05), cmp.Or(e.steps, 10))
+	}
+	return result, err
 }
 
 func (r evalResult) describe(p *page) {

@@ -115,7 +115,10 @@ func (f *forecasting) run(ctx context.Context, modelPath, historyPath string) er
 		return err
 	}
 	if f.mixture {
-		return f.out.write(ctx, func(_ context.Context, w io.Writer) error { return writeLines(w, plan, steps{next}) })
+		return f.out.write(ctx, func(_ context.Context, w io.Writer) error {
+			lines, err := plan.Mixtures(steps{next})
+			return writeLines(w, lines, err)
+		})
 	}
 	return f.out.writeTable(ctx, func(yield func(*table.Table, error) bool) { yield(plan.Columns(steps{next})) })
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/table"
 )
 
@@ -25,7 +24,7 @@ type input struct{ table.Options }
 
 func (in *input) declare(cmd *cobra.Command) {
 	declare(cmd, "Reading a table (worked out from the file by default)", []option{
-		choice("input-format", &in.Format, "the file's `FORMAT`", "csv", "tsv", "jsonl", "xlsx", "parquet"),
+		choice("input-format", &in.Format, "the file's `FORMAT`", "csv", "tsv", "jsonl", "xlsx", "parquet", "arrow"),
 		{"encoding", to(&in.Encoding, word), "the text's encoding, by its WHATWG `NAME` (default utf-8)", words("utf-8", "windows-1252", "utf-16le", "shift_jis", "gbk", "euc-kr")},
 		{"delimiter", to(&in.Delimiter, word), "a `CHARACTER`, or comma, semicolon, tab, pipe, space or none", words("comma", "semicolon", "tab", "pipe", "space", "none")},
 		{"sheet", to(&in.Sheet, word), "a worksheet's `NAME`, or its number from 1", nil},
@@ -81,10 +80,14 @@ func (in input) read(path string) (data *table.Table, err error) {
 	if err != nil {
 		return nil, err
 	}
+	readerNotes(data)
+	return data, nil
+}
+
+func readerNotes(data *table.Table) {
 	for _, note := range data.Source().Notes {
 		notef("%s: %s", data.Source().Name, note)
 	}
-	return data, nil
 }
 
 // like returns an input that reads a file as the model's training data was read.
@@ -92,16 +95,6 @@ func (in input) like(model anyModel) input {
 	trained := model.ReadOptions()
 	in.Specs, in.Targets = trained.Specs, trained.Targets
 	return in
-}
-
-// load reads a model, and a table for it.
-func (in input) load(modelPath, dataPath string, threads int) (*mixden.Model, *table.Table, error) {
-	model, err := loadModel(modelPath)
-	if err != nil {
-		return nil, nil, err
-	}
-	data, err := in.like(model).read(dataPath)
-	return model.WithThreads(threads), data, err
 }
 
 // checkInputs refuses a call that would read standard input twice.

@@ -26,7 +26,7 @@ import (
 // errReaderLeft means that standard output was a pipe whose reader had all it wanted, as head does.
 var errReaderLeft = errors.New("standard output was closed")
 
-var tableFormats = []string{"csv", "tsv", "jsonl", "parquet"}
+var tableFormats = []string{"csv", "tsv", "jsonl", "parquet", "arrow"}
 
 // An output is where a result goes. The zero output is standard output.
 type output struct {
@@ -66,6 +66,8 @@ func (o output) check(inputs ...string) error {
 	for _, path := range inputs {
 		if info, err := statOr(os.Stdin, path); err == nil && existing != nil && os.SameFile(info, existing) {
 			return wrongf("the output would overwrite the input %s; choose another name", path)
+		} else if err == nil && info.IsDir() && !o.isStandard() && samePlace(o.path, filepath.Join(path, filepath.Base(o.path))) {
+			return wrongf("the output would become a part of the input %s; choose another folder", path)
 		}
 	}
 	if o.isStandard() {
@@ -123,6 +125,9 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func (o output) tableFormat() string { return cmp.Or(o.format, table.FormatOf(o.path)) }
 
+// isUntyped reports a format that spells numbers and text alike.
+func (o output) isUntyped() bool { return o.tableFormat() == "csv" || o.tableFormat() == "tsv" }
+
 // checkTable is check for a table, whose format has to be one that can be written.
 func (o output) checkTable(inputs ...string) error {
 	if _, err := table.NewWriter(io.Discard, o.tableFormat()); err != nil {
@@ -131,29 +136,42 @@ func (o output) checkTable(inputs ...string) error {
 	switch {
 	case filepath.Ext(o.path) == ".gz":
 		return wrongf("results are not compressed; pipe them through gzip, or write Parquet")
-	case o.tableFormat() == "parquet" && o.isStandard() && isTerminal(os.Stdout):
-		return wrongf("Parquet is not text; name a file with --output")
+	case (o.tableFormat() == "parquet" || o.tableFormat() == "arrow") && o.isStandard() && isTerminal(os.Stdout):
+		return wrongf("the %s format is not text; name a file with --output", o.tableFormat())
 	}
 	return o.check(inputs...)
 }
 
 // writeTable writes the parts of a table as they come.
 func (o output) writeTable(ctx context.Context, parts iter.Seq2[*table.Table, error]) error {
+	return o.writeStream(ctx, func(context.Context) iter.Seq2[*table.Table, error] { return parts })
+}
+
+// writeStream is writeTable for parts that may wait for input, and so have to hear of an interruption.
+func (o output) writeStream(ctx context.Context, parts func(context.Context) iter.Seq2[*table.Table, error]) error {
 	return o.write(ctx, func(ctx context.Context, w io.Writer) error {
 		writer, err := table.NewWriter(w, o.tableFormat())
 		if err != nil {
 			return err
 		}
-		for part, err := range parts {
+		for part, err := range parts(ctx) {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
-			if err := writer.Write(part); err != nil {
+			if err := cmp.Or(writer.Write(part), flush(w)); err != nil {
 				return err
 			}
 		}
 		return writer.Close()
 	})
+}
+
+// flush sends a part on, since its reader may wait for it before it sends more rows.
+func flush(w io.Writer) error {
+	if buffer, ok := w.(*bufio.Writer); ok {
+		return buffer.Flush()
+	}
+	return nil
 }
 
 // writeReport writes a value as JSON if that was asked for, and otherwise the page that describes it.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/internal/answer"
-	"github.com/mixden/mixden/table"
 )
 
 type predict struct {
@@ -81,32 +81,19 @@ func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
 	if err := p.out.checkTable(modelPath, dataPath, p.conformal); err != nil {
 		return err
 	}
-	p.in.Verbatim = p.query.Keep
-	model, data, err := p.in.load(modelPath, dataPath, p.query.Threads)
+	model, err := loadModel(modelPath)
 	if err != nil {
 		return err
 	}
+	model = model.WithThreads(p.query.Threads)
 	if err := p.calibrate(ctx, model); err != nil {
 		return err
 	}
-	plan, err := p.query.Plan(model.Targets(), data)
-	if err != nil {
-		return err
-	}
+	j := job{model, p.query, p.in, dataPath}
 	if p.mixture {
-		return p.out.write(ctx, func(ctx context.Context, w io.Writer) error { return writeMixtures(ctx, w, plan, model, data) })
+		return p.out.write(ctx, j.writeMixtures)
 	}
-	return p.out.writeTable(ctx, func(yield func(*table.Table, error) bool) {
-		for part, err := range predictions(ctx, model, data) {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if !yield(plan.Columns(part)) {
-				return
-			}
-		}
-	})
+	return j.writeTable(ctx, p.out, single((*answer.Plan).Columns))
 }
 
 func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
@@ -120,22 +107,19 @@ func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
 	return err
 }
 
-func writeMixtures(ctx context.Context, w io.Writer, plan *answer.Plan, model *mixden.Model, data *table.Table) error {
-	for part, err := range predictions(ctx, model, data) {
-		if err == nil {
-			err = writeLines(w, plan, part)
-		}
-		if err != nil {
+func (j job) writeMixtures(ctx context.Context, w io.Writer) error {
+	for lines, err := range results(ctx, j, single((*answer.Plan).Mixtures)) {
+		if err := writeLines(w, lines, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func writeLines(w io.Writer, plan *answer.Plan, source answer.Source) error {
-	lines, err := plan.Mixtures(source)
+// writeLines writes lines, unless making them gave an error.
+func writeLines(w io.Writer, lines []json.RawMessage, err error) error {
 	for i := 0; i < len(lines) && err == nil; i++ {
 		_, err = w.Write(append(lines[i], '\n'))
 	}
-	return err
+	return cmp.Or(err, flush(w))
 }

@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/internal/answer"
-	"github.com/mixden/mixden/table"
 )
 
 // questionOptions are the flags that choose a prediction's columns.
@@ -35,6 +31,7 @@ func questionOptions(q *answer.Query) []option {
 func declareRows(cmd *cobra.Command, q *answer.Query, in *input, out *output) {
 	out.declareTable(cmd,
 		option{"keep", list(&q.Keep, word), "copy these `COLUMNS` of DATA into the result", columns},
+		option{"keep-as-text", on(&q.KeepAsText), "copy them as text, even where they hold only numbers", nil},
 		threadsOption(&q.Threads))
 	in.declare(cmd)
 }
@@ -65,20 +62,6 @@ func condition(text string) (answer.Condition, error) {
 		return answer.Condition{}, errors.New("expected TARGET=VALUE, with a number or a column's name")
 	}
 	return answer.Condition{Target: target, Value: value}, nil
-}
-
-// predictions is PredictParts, and prints the prediction's notes once.
-func predictions(ctx context.Context, model *mixden.Model, data *table.Table) iter.Seq2[*mixden.Prediction, error] {
-	return func(yield func(*mixden.Prediction, error) bool) {
-		for part, err := range model.PredictParts(ctx, data) {
-			if err == nil && part.Start() == 0 {
-				notes(part.Notes())
-			}
-			if !yield(part, err) {
-				return
-			}
-		}
-	}
 }
 
 func notes(sentences []string) {

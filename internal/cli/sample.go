@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"iter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/internal/answer"
 	"github.com/mixden/mixden/table"
 )
@@ -47,26 +49,12 @@ func (s *sample) run(ctx context.Context, modelPath, dataPath string) error {
 	if err := cmp.Or(wrong(s.Validate()), s.out.checkTable(modelPath, dataPath)); err != nil {
 		return err
 	}
-	s.in.Verbatim = s.query.Keep
-	model, data, err := s.in.load(modelPath, dataPath, s.query.Threads)
+	model, err := loadModel(modelPath)
 	if err != nil {
 		return err
 	}
-	plan, err := s.query.Plan(model.Targets(), data)
-	if err != nil {
-		return err
-	}
-	return s.out.writeTable(ctx, func(yield func(*table.Table, error) bool) {
-		for part, err := range predictions(ctx, model, data) {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for draws, err := range plan.Sample(part, s.Sampling) {
-				if !yield(draws, err) {
-					return
-				}
-			}
-		}
+	j := job{model.WithThreads(s.query.Threads), s.query, s.in, dataPath}
+	return j.writeTable(ctx, s.out, func(plan *answer.Plan, part *mixden.Prediction) iter.Seq2[*table.Table, error] {
+		return plan.Sample(part, s.Sampling)
 	})
 }

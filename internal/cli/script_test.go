@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/mixden/mixden/internal/cli"
+	_ "github.com/mixden/mixden/table/arrow"
 	_ "github.com/mixden/mixden/table/parquet"
 	_ "github.com/mixden/mixden/table/xlsx"
 )

@@ -2,21 +2,17 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/hex"
 	"math/big"
-	"strconv"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mixden/mixden/table"
+	"github.com/mixden/mixden/table/internal/typed"
 )
 
-const (
-	localTime = "2006-01-02T15:04:05.999999999"
-	day       = 24 * 3600 // seconds
-)
+const day = 24 * 3600 // seconds
 
 // converter returns how a type's values become cells, or nil if they cannot.
 func converter(t parquet.Type) func(parquet.Value) table.Cell {
@@ -26,14 +22,14 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 	}
 	switch logical := logical.(type) {
 	case *format.DateType:
-		return func(v parquet.Value) table.Cell { return timeCell(time.Unix(integer(v)*day, 0), time.DateOnly) }
+		return func(v parquet.Value) table.Cell { return typed.Time(time.Unix(integer(v)*day, 0), time.DateOnly) }
 	case *format.TimeType:
-		return instants(logical.Unit, "15:04:05.999999999")
+		return instants(logical.Unit, typed.TimeOfDay)
 	case *format.TimestampType:
 		if logical.IsAdjustedToUTC {
 			return instants(logical.Unit, time.RFC3339Nano)
 		}
-		return instants(logical.Unit, localTime)
+		return instants(logical.Unit, typed.LocalTime)
 	case *format.DecimalType:
 		return func(v parquet.Value) table.Cell { return decimalCell(v, int(logical.Scale)) }
 	case *format.IntType:
@@ -41,7 +37,7 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 			return unsignedCell
 		}
 	case *format.UUIDType:
-		return func(v parquet.Value) table.Cell { return table.Cell{Text: uuid(v.ByteArray())} }
+		return func(v parquet.Value) table.Cell { return typed.UUID(v.ByteArray()) }
 	case *format.NullType:
 		return func(parquet.Value) table.Cell { return table.Cell{} }
 	case *format.GeometryType, *format.GeographyType, *format.BsonType:
@@ -51,16 +47,14 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 }
 
 var physical = map[parquet.Kind]func(parquet.Value) table.Cell{
-	parquet.Boolean:   func(v parquet.Value) table.Cell { return table.Cell{Text: strconv.AppendBool(nil, v.Boolean())} },
+	parquet.Boolean:   func(v parquet.Value) table.Cell { return typed.Bool(v.Boolean()) },
 	parquet.Int32:     func(v parquet.Value) table.Cell { return table.IntegerCell(integer(v)) },
 	parquet.Int64:     func(v parquet.Value) table.Cell { return table.IntegerCell(integer(v)) },
 	parquet.Int96:     int96Cell,
-	parquet.Float:     floatCell,
-	parquet.Double:    func(v parquet.Value) table.Cell { return number(v.Double()) },
+	parquet.Float:     func(v parquet.Value) table.Cell { return typed.Float32(v.Float()) },
+	parquet.Double:    func(v parquet.Value) table.Cell { return typed.Number(v.Double()) },
 	parquet.ByteArray: func(v parquet.Value) table.Cell { return table.Cell{Text: bytes.Clone(v.ByteArray())} },
 }
-
-func number(value float64) table.Cell { return table.Cell{Number: value, IsNumber: true} }
 
 func integer(v parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
@@ -70,21 +64,10 @@ func integer(v parquet.Value) int64 {
 }
 
 func unsignedCell(v parquet.Value) table.Cell {
-	switch {
-	case v.Kind() == parquet.Int32:
-		return table.IntegerCell(int64(v.Uint32()))
-	case v.Int64() < 0:
-		return table.Cell{Text: strconv.AppendUint(nil, v.Uint64(), 10)}
+	if v.Kind() == parquet.Int32 {
+		return typed.Unsigned(uint64(v.Uint32()))
 	}
-	return table.IntegerCell(v.Int64())
-}
-
-// floatCell gives a float32 the value that its text has, which is 0.1 and not
-// 0.10000000149, so that it equals the same column saved as CSV.
-func floatCell(v parquet.Value) table.Cell {
-	var buf [32]byte
-	value, _ := strconv.ParseFloat(string(strconv.AppendFloat(buf[:0], float64(v.Float()), 'e', -1, 32)), 64)
-	return number(value)
+	return typed.Unsigned(v.Uint64())
 }
 
 func decimalCell(v parquet.Value, scale int) table.Cell {
@@ -96,15 +79,7 @@ func decimalCell(v parquet.Value, scale int) table.Cell {
 			unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 		}
 	}
-	if scale == 0 {
-		return table.Cell{Text: unscaled.Append(nil, 10)}
-	}
-	value, _ := strconv.ParseFloat(unscaled.String()+"e"+strconv.Itoa(-scale), 64)
-	return number(value)
-}
-
-func timeCell(t time.Time, layout string) table.Cell {
-	return table.Cell{Text: t.UTC().AppendFormat(nil, layout)}
+	return typed.Decimal(unscaled, scale)
 }
 
 func instants(unit format.TimeUnit, layout string) func(parquet.Value) table.Cell {
@@ -115,23 +90,12 @@ func instants(unit format.TimeUnit, layout string) func(parquet.Value) table.Cel
 	case *format.MicroSeconds:
 		instant = time.UnixMicro
 	}
-	return func(v parquet.Value) table.Cell { return timeCell(instant(integer(v)), layout) }
+	return func(v parquet.Value) table.Cell { return typed.Time(instant(integer(v)), layout) }
 }
 
 // int96Cell reads Spark's timestamps: nanoseconds into a Julian day, in UTC.
 func int96Cell(v parquet.Value) table.Cell {
 	const julian1970 = 2440588
 	words := v.Int96()
-	return timeCell(time.Unix((int64(words[2])-julian1970)*day, int64(words[1])<<32|int64(words[0])), time.RFC3339Nano)
-}
-
-func uuid(b []byte) []byte {
-	var text []byte
-	for i := range b {
-		if i == 4 || i == 6 || i == 8 || i == 10 {
-			text = append(text, '-')
-		}
-		text = hex.AppendEncode(text, b[i:i+1])
-	}
-	return text
+	return typed.Time(time.Unix((int64(words[2])-julian1970)*day, int64(words[1])<<32|int64(words[0])), time.RFC3339Nano)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/mixden/mixden/table"
+	"github.com/mixden/mixden/table/internal/typed"
 )
 
 // groupCells bounds a row group, which is held in memory until it is complete.
@@ -65,7 +66,7 @@ func valueAt(c *table.Column, row int) parquet.Value {
 	case math.IsNaN(value):
 		return parquet.NullValue()
 	case c.Kind() == table.Time:
-		return parquet.Int64Value(int64(math.Round(value * 1e6)))
+		return parquet.Int64Value(typed.Microseconds(value))
 	default:
 		return parquet.DoubleValue(value)
 	}

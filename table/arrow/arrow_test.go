@@ -1,0 +1,120 @@
+package arrow
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata"
+
+	"github.com/mixden/mixden/table"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func encode(format string, tables ...*table.Table) []byte {
+	var out bytes.Buffer
+	w := must(table.NewWriter(&out, format))
+	for _, t := range tables {
+		must(0, w.Write(t))
+	}
+	return must(&out, w.Close()).Bytes()
+}
+
+func TestReadsWhatPyarrowWrote(t *testing.T) {
+	const want = "int,id,half,single,double,money,flag,text,view,level,day,clock,zoned,local,uuid,place.x,nothing\n" +
+		"-7,18446744073709551615,0.5,0.1,0.3333333333333333,-12.34,true,café,longer than twelve bytes,red,2024-03-15,18:05:00," +
+		"2024-03-15T12:00:00.25Z,2024-03-15T12:00:00.25,00000000-0000-0000-0000-000000000abc,1.5,\n,,,,,,,,,,,,,,,,\n"
+	for _, path := range []string{"testdata/columns.arrows", "testdata/columns.feather"} {
+		read := must(table.Options{Zone: "Europe/Paris"}.ReadFile(path))
+		var spelled []*table.Column
+		for _, c := range read.Columns() {
+			spelled = append(spelled, c.Verbatim())
+		}
+		if got := string(encode("csv", must(table.New(spelled...)))); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", path, got, want)
+		}
+		if zoned, local := must(read.Column("zoned")).Floats()[0], must(read.Column("local")).Floats()[0]; zoned-local != 3600 {
+			t.Errorf("%s: noon in Paris is %v seconds before noon in UTC", path, zoned-local)
+		}
+		if notes := read.Source().Notes; len(notes) != 2 {
+			t.Errorf("%s: got the notes %q, want one for each column that was left out", path, notes)
+		}
+	}
+}
+
+var mixed = must(table.New(
+	table.Numbers("x", []float64{0.1, math.NaN(), -3e200}),
+	table.Categories("name", []string{"a", "b", ""}),
+	table.Times("at", []time.Time{{}, time.Unix(1e9, 5000), time.Unix(-1e9, 0)})))
+
+func TestRoundTrip(t *testing.T) {
+	none := mixed.Take(nil)
+	for _, parts := range [][]*table.Table{{mixed, none, mixed}, {none}} {
+		read := must(table.Read(bytes.NewReader(encode("arrow", parts...))))
+		if got, want := encode("csv", read), encode("csv", parts...); !bytes.Equal(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+// The sender waits for each answer, so a reader that wanted more would never end.
+func TestEachBatchComesBeforeTheNextIsSent(t *testing.T) {
+	r, pipe := io.Pipe()
+	answered, one := make(chan struct{}), must(table.New(table.Numbers("x", []float64{1})))
+	go func() {
+		w := must(table.NewWriter(pipe, "arrow"))
+		for range 3 {
+			must(0, w.Write(one))
+			<-answered
+		}
+		pipe.CloseWithError(w.Close())
+	}()
+	row := 0
+	for chunk, err := range (table.Options{Specs: []table.Spec{{Name: "x"}}}).ReadChunks(r) {
+		if row++; err != nil || chunk.Len() != 1 || chunk.Where(0) != fmt.Sprint("input: row ", row) {
+			t.Fatalf("got %v and %v", chunk, err)
+		}
+		answered <- struct{}{}
+	}
+}
+
+func TestRefusesWhatWouldLoseRows(t *testing.T) {
+	stream, file := encode("arrow", mixed), must(os.ReadFile("testdata/columns.feather"))
+	for want, data := range map[string][]byte{
+		"cut short":  stream[:len(stream)-20],
+		"one stream": append(bytes.Clone(stream), stream...),
+		"damaged":    file[:bytes.Index(file, []byte(streamMagic+"\x00\x00\x00\x00"))],
+	} {
+		if _, err := table.Read(bytes.NewReader(data)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// Unchecked, a count of two billion ends the process for want of memory.
+func TestSurvivesAHugeCountAnywhere(t *testing.T) {
+	sound := must(os.ReadFile("testdata/columns.arrows"))
+	for i := 0; i+4 <= len(sound); i += 4 {
+		data := bytes.Clone(sound)
+		copy(data[i:], "\xf0\xff\xff\x7f")
+		if read, err := table.Read(bytes.NewReader(data)); err == nil && read.Len() != 2 {
+			t.Errorf("damage at byte %d gave %d rows", i, read.Len())
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(must(os.ReadFile("testdata/columns.arrows")))
+	f.Add(must(os.ReadFile("testdata/columns.feather")))
+	f.Fuzz(func(_ *testing.T, data []byte) { _, _ = table.Read(bytes.NewReader(data)) })
+}
