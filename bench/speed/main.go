@@ -46,12 +46,13 @@ func main() {
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(workloads))
 	}
+	peak := kernel.Peak(team.Threads(0))
 	for _, name := range names {
 		w := measure.Must(nn.Choose("workload", name, workloads))
 		job := w.job()
 		training, predicting := throughput(job)
 		measure.Print(map[string]any{"peer": "mixden", "workload": name, "train_rows_s": math.Round(training),
-			"predict_rows_s": math.Round(predicting), "one_row_us": 1e6 * w.oneRow(job), "flop_row": w.flops(job.Net)})
+			"predict_rows_s": math.Round(predicting), "one_row_us": 1e6 * w.oneRow(job), "flop_row": w.flops(job.Net), "peak_flop_s": peak})
 	}
 }
 

@@ -54,7 +54,7 @@ def flat(tensors: list[Tensor]) -> list[float]:
 
 
 def run(**changes: Any) -> dict[str, Any]:
-    case = {"activation": "tanh", "kernel": "gaussian", "covariance": "diagonal", "scale": "exp",
+    case: dict[str, Any] = {"activation": "tanh", "kernel": "gaussian", "covariance": "diagonal", "scale": "exp",
             "optimizer": "adam", "adversarial": "", "clip": 0, "l2": 0} | changes
     blocks = 1 + TARGETS + {"spherical": 1, "diagonal": TARGETS, "full": TARGETS + 1}[case["covariance"]]
     shapes = [(INPUTS + 1, HIDDEN), (HIDDEN + 1, blocks * COMPONENTS)]
