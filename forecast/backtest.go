@@ -143,9 +143,12 @@ type backtest struct {
 func (b *backtest) roll(ctx context.Context, start float64) error {
 	var questions []series.Question
 	var records []*record
+	var scopes [][]scope
 	for i, t := range b.tracks {
 		if origin := b.records[i].stepsBefore(start) - 1; origin+1 < t.Len() && t.Age(origin) > 0 {
-			questions, records = b.appendHorizon(questions, b.saved.Design.Until(t, origin), origin), append(records, b.records[i])
+			t = b.saved.Design.Until(t, origin)
+			questions, records = b.appendHorizon(questions, t, origin), append(records, b.records[i])
+			scopes = append(scopes, b.scopes(b.panel, b.records[i], origin))
 		}
 	}
 	answers, err := b.ask(ctx, questions)
@@ -158,10 +161,10 @@ func (b *backtest) roll(ctx context.Context, start float64) error {
 		var j dist.Joint
 		for i, r := range records {
 			q := questions[i*horizon+step]
-			b.unpack(&j, answers[i*horizon+step])
+			b.unpack(&j, answers[i*horizon+step], scopes[i])
 			for target := range b.targets {
 				if y := b.value(r, target, q.Origin+q.Lead); !math.IsNaN(y) && ctx.Err() == nil {
-					b.tallies[target*horizon+step].add(j.Marginal(target), b.naive(r, target, q.Origin, q.Lead, b.season), y)
+					b.tallies[target*horizon+step].add(j.Marginal(target), b.naive(r, target, q, b.season), y)
 				}
 			}
 		}

@@ -71,6 +71,8 @@ func (c *Config) Validate() error {
 		}
 	}
 	switch {
+	case o.Plan != nil || o.Member != nil:
+		return errors.New("a series takes no plan and can't be fitted in parts, since its members all train on one linear path; leave out --plan, --plan-only and --member")
 	case c.Horizon == 0:
 		return errors.New("a series needs --horizon, the number of steps to forecast")
 	case len(c.Time) > 2:

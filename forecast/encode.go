@@ -11,11 +11,25 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
+func withoutRules(t *dist.Transform) *dist.Transform {
+	return &dist.Transform{Center: t.Center, Spread: t.Spread, Warp: t.Warp}
+}
+
 // smooth maps a target's value to the units in which series are filtered: under its transform, with no grid or limits.
 func smooth(t *dist.Transform, y float64) float64 {
 	const reach = 1e30 // keeps the filter's sums finite
-	z, _ := (&dist.Transform{Center: t.Center, Spread: t.Spread, Warp: t.Warp}).Cell(y)
+	z, _ := withoutRules(t).Cell(y)
 	return min(max(z, -reach), reach)
+}
+
+// resolved returns an anchor whose spread is no less than a tenth of the target's step. A series
+// that repeats exactly has no errors, and its cells would be wider than any component could grow.
+func resolved(t *dist.Transform, a series.Anchor) series.Anchor {
+	if t.Step > 0 {
+		y := withoutRules(t).Value(a.Center)
+		a.Spread = max(a.Spread, smooth(t, y+t.Step/10)-smooth(t, y))
+	}
+	return a
 }
 
 // anchored returns the transform of one row, whose latent 0 and 1 lie where the anchor says. The grid and limits stay put.
@@ -100,6 +114,7 @@ func (s *saved) encode(p *panel) ([]series.Series, error) {
 		for step := range steps + s.Design.Horizon {
 			one.Calendar.Values = s.Cycles.Append(one.Calendar.Values, &s.Clock, r.start+float64(step))
 		}
+		one.Clock.Day, one.Clock.Ahead = s.Clock.Moves(r.start, steps+s.Design.Horizon)
 		one.Calendar.Width = len(one.Calendar.Values) / (steps + s.Design.Horizon)
 	}
 	return all, nil

@@ -19,6 +19,7 @@ type Forecast struct {
 	model   *Model
 	records []*record
 	tracks  []*series.Track
+	scopes  [][]scope // [series][target]
 	answers []answer
 	notes   []string
 }
@@ -43,6 +44,7 @@ func (m *Model) Forecast(ctx context.Context, history, future *table.Table) (*Fo
 	if err := f.checkHistory(p); err != nil {
 		return nil, err
 	}
+	f.addScopes(p)
 	if err := f.addFuture(p, future); err != nil {
 		return nil, err
 	}
@@ -59,7 +61,7 @@ func (m *Model) Forecast(ctx context.Context, history, future *table.Table) (*Fo
 // checkHistory refuses a series with nothing to go on, and notes those that have little.
 func (f *Forecast) checkHistory(p *panel) error {
 	s := &f.model.saved
-	var short, early, jumped []string
+	var short, early, jumped, strayed []string
 	last := slices.Max(append(p.positions(), math.Inf(-1)))
 	for i, t := range f.tracks {
 		r := f.records[i]
@@ -77,11 +79,34 @@ func (f *Forecast) checkHistory(p *panel) error {
 		if step, ok := t.LastBreak(); ok && t.Len()-step <= 10*s.Design.Window {
 			jumped = append(jumped, r.label()+" at "+s.Clock.Format(f.time(i, step)))
 		}
+		if step, ok := t.LastStray(); ok && t.Len()-step <= s.Design.Window {
+			strayed = append(strayed, r.label()+" at "+s.Clock.Format(f.time(i, step)))
+		}
 	}
 	f.note(short, fmt.Sprintf("the model works best with at least %d steps of history, and there are fewer in %%s", s.Design.Mature))
 	f.note(early, "each forecast starts after its series' last value, which comes earlier than the others' in %s")
 	f.note(jumped, "the forecast takes a jump in level to be lasting in %s")
+	f.note(strayed, "a value far from the rest is set aside in %s")
 	return nil
+}
+
+// addScopes settles the rules that bind each series, and notes those that don't.
+func (f *Forecast) addScopes(p *panel) {
+	var broken, outrun []string
+	for i, t := range f.tracks {
+		f.scopes = append(f.scopes, f.model.scopes(p, f.records[i], t.Len()-1))
+		for target, s := range f.scopes[i] {
+			label := fmt.Sprintf("%q in %s", f.model.saved.Keys.Targets[target].Name, f.records[i].label())
+			if s.broken {
+				broken = append(broken, label)
+			}
+			if s.outrun {
+				outrun = append(outrun, label)
+			}
+		}
+	}
+	f.note(broken, "the history breaks a step or a limit that the fit inferred, so that rule doesn't bind %s")
+	f.note(outrun, "the trend runs through a limit that was only guessed, so the forecast of %s passes it; if it is real, fit with --min or --max")
 }
 
 func (f *Forecast) note(things []string, format string) {
@@ -120,7 +145,9 @@ func (f *Forecast) Joint(row int) (j dist.Joint) {
 }
 
 // JointInto is Joint with less allocation: it reuses dst's arrays.
-func (f *Forecast) JointInto(dst *dist.Joint, row int) { f.model.unpack(dst, f.answers[row]) }
+func (f *Forecast) JointInto(dst *dist.Joint, row int) {
+	f.model.unpack(dst, f.answers[row], f.scopes[row/f.Horizon()])
+}
 
 func (f *Forecast) timeOfRow(row int) float64 {
 	i := row / f.Horizon()

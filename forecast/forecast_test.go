@@ -213,6 +213,8 @@ func TestBadInputIsExplained(t *testing.T) {
 		"needs --horizon":                 {good, small(0)},
 		"both a target and known":         {good, with(func(c *forecast.Config) { c.Known = []string{"y"} })},
 		"--weight":                        {good, with(func(c *forecast.Config) { c.Options.Weight = "y" })},
+		"takes no plan":                   {good, with(func(c *forecast.Config) { c.Options.Plan = &mixden.Plan{} })},
+		"fitted in parts":                 {good, with(func(c *forecast.Config) { c.Options.Member = new(0) })},
 		"a season's length":               {good, with(func(c *forecast.Config) { c.Seasons = []int{1} })},
 		"an LSTM layer's width":           {good, with(func(c *forecast.Config) { c.LSTM = []int{-1} })},
 	} {

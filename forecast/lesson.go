@@ -119,6 +119,7 @@ func (f *fitting) fitTargets(l *lesson, seen *table.Table) error {
 			return fmt.Errorf("target %q: %w", spec.Name, err)
 		}
 		l.targets, l.model.saved.Transforms = append(l.targets, target), append(l.model.saved.Transforms, &target.Transform)
+		l.model.saved.Grounds = append(l.model.saved.Grounds, groundsOf(&target.Transform, f.rules[i], column.Floats()))
 	}
 	return nil
 }
@@ -213,7 +214,7 @@ func (f *fitting) data(l *lesson, body string, examples []example) *nn.Data {
 	for row, e := range examples {
 		for i, target := range l.targets {
 			moved := *target
-			moved.Transform = anchored(target.Transform, anchors[row*len(l.targets)+i])
+			moved.Transform = anchored(target.Transform, resolved(&target.Transform, anchors[row*len(l.targets)+i]))
 			setAnswer(data, row, i, &moved, f.value(e.record, i, e.Origin+e.Lead))
 		}
 	}

@@ -40,6 +40,7 @@ type saved struct {
 	Past       feature.Encoder   `json:"past"`
 	Static     feature.Encoder   `json:"static"`
 	Transforms []*dist.Transform `json:"transforms"`
+	Grounds    []ruleGrounds     `json:"grounds"`
 	Design     series.Design     `json:"design"`
 	Ensemble   ensemble.Ensemble `json:"ensemble"`
 	// End is the time of the last target that the fit saw.
@@ -170,7 +171,7 @@ func (s *saved) check() error {
 	}
 	if len(k.Time) == 0 || len(k.Time) > 2 || slices.ContainsFunc(k.Time, is(table.Category)) || k.Series != nil && k.Series.Kind != table.Category ||
 		slices.ContainsFunc(k.Targets, is(table.Category)) || len(k.Targets) != s.Ensemble.Targets() ||
-		len(s.Transforms) != len(k.Targets) || slices.Contains(s.Transforms, nil) {
+		len(s.Transforms) != len(k.Targets) || len(s.Grounds) != len(k.Targets) || slices.Contains(s.Transforms, nil) {
 		return errors.New("its networks don't fit its columns")
 	}
 	errs := []error{s.Clock.Prepare(), series.CheckSeasons(s.Cycles.Periods), s.Known.Prepare(), s.Past.Prepare(), s.Static.Prepare()}

@@ -3,6 +3,8 @@ package forecast
 import (
 	"math"
 	"slices"
+
+	"github.com/mixden/mixden/internal/series"
 )
 
 // bestSeason returns the season by which values before a position best predict each other, or 1 if there is none.
@@ -28,21 +30,22 @@ func (p *panel) bestSeason(seasons []int, before float64) int {
 type draws []float64
 
 // naive returns the seasonal naive forecast: the latest value in the same phase of the season, plus each of that rule's past errors.
-func (p *panel) naive(r *record, target, origin, lead, season int) draws {
+func (p *panel) naive(r *record, target int, q series.Question, season int) draws {
 	const most = 500
-	lag := (lead + season - 1) / season * season
-	for lag <= origin+lead && math.IsNaN(p.value(r, target, origin+lead-lag)) {
-		lag += season
+	origin, then := q.Origin, q.Origin+q.Lead
+	like := q.Clock.Like(season, origin, then)
+	for like >= 0 && math.IsNaN(p.value(r, target, like)) {
+		like = q.Clock.Like(season, like-1, then)
 	}
-	guess := p.value(r, target, origin+lead-lag)
+	guess, lag := p.value(r, target, like), then-like
 	if math.IsNaN(guess) && season > 1 {
-		return p.naive(r, target, origin, lead, 1)
+		return p.naive(r, target, q, 1)
 	}
 	var d draws
 	steps := max(origin+1-lag, 0)
 	for i := range min(steps, most) {
 		step := origin - i*steps/min(steps, most)
-		if miss := p.value(r, target, step) - p.value(r, target, step-lag); !math.IsNaN(miss) {
+		if miss := p.value(r, target, step) - p.value(r, target, q.Clock.Back(season, step, lag)); !math.IsNaN(miss) {
 			d = append(d, guess+miss)
 		}
 	}

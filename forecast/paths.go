@@ -53,7 +53,7 @@ func (f *Forecast) Paths(ctx context.Context, index, n int, seed uint64) (*Paths
 		if err != nil {
 			return nil, err
 		}
-		draws, forecast := m.draw(answers, rng), f.Joint(index*horizon+step)
+		draws, forecast := m.draw(answers, f.scopes[index], rng), f.Joint(index*horizon+step)
 		for target, transform := range m.saved.Transforms {
 			for path, y := range match(draws[target], forecast.Marginal(target), rng) {
 				values[path][target*horizon+step] = y
@@ -64,18 +64,22 @@ func (f *Forecast) Paths(ctx context.Context, index, n int, seed uint64) (*Paths
 			questions[path].Origin++
 		}
 	}
-	return &Paths{values[:n], horizon, m.saved.Transforms}, nil
+	return &Paths{values[:n], horizon, f.Joint(index * horizon).Transforms}, nil
 }
 
 // draw returns a draw from each answer, [target][answer], before any rounding or limit could tie them.
-func (m *Model) draw(answers []answer, rng *rand.Rand) [][]float64 {
-	draws, format := make([][]float64, len(m.saved.Transforms)), m.saved.Ensemble.Format()
-	latent, z := dist.Joint{Transforms: make([]*dist.Transform, len(draws))}, []float64(nil)
+func (m *Model) draw(answers []answer, scopes []scope, rng *rand.Rand) [][]float64 {
+	draws := make([][]float64, len(scopes))
+	var j dist.Joint
+	var values []float64
 	for _, a := range answers {
-		format.Unpack(&latent, a.pool)
-		z = latent.Rand(z, rng)
-		for target, anchor := range a.anchors {
-			draws[target] = append(draws[target], anchor.Center+anchor.Spread*z[target])
+		m.unpack(&j, a, scopes)
+		for target, t := range j.Transforms {
+			j.Transforms[target] = withoutRules(t)
+		}
+		values = j.Rand(values, rng)
+		for target, y := range values {
+			draws[target] = append(draws[target], y)
 		}
 	}
 	return draws

@@ -4,28 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/team"
 )
-
-// An answer is the ensemble's mixture for one question, and where it lies for each target.
-type answer struct {
-	pool    ensemble.Pool
-	anchors []series.Anchor
-}
-
-// unpack gives dst an answer's distribution. It reuses dst's arrays, but for the Transforms.
-func (m *Model) unpack(dst *dist.Joint, a answer) {
-	m.saved.Ensemble.Format().Unpack(dst, a.pool)
-	dst.Transforms = make([]*dist.Transform, len(a.anchors))
-	for i, anchor := range a.anchors {
-		dst.Transforms[i] = new(anchored(*m.saved.Transforms[i], anchor))
-	}
-}
 
 // A crew answers questions on several threads, and keeps their buffers between calls.
 type crew struct {

@@ -94,9 +94,11 @@ func (f *fitting) train(ctx context.Context, c course) (*result, error) {
 	training := c.training[:min(len(c.training), k.Training.Steps*k.Training.Batch*c.members)]
 	if c.body == linear {
 		// One shape has to serve every row, so it is that of the usual ones.
-		mature := slices.DeleteFunc(slices.Clone(training[:min(len(training), 20_000)]), func(e example) bool { return e.Age(e.Origin) < model.saved.Design.Mature })
-		if len(mature) > 0 {
-			training = mature
+		usual := slices.DeleteFunc(slices.Clone(training[:min(len(training), 20_000)]), func(e example) bool {
+			return e.Age(e.Origin) < model.saved.Design.Mature || e.Steady()
+		})
+		if len(usual) > 0 {
+			training = usual
 		}
 	}
 	data := f.data(c.lesson, c.body, slices.Concat(training, c.held))

@@ -47,6 +47,28 @@ func (c *Clock) Seasons() (seasons []int) {
 	return seasons
 }
 
+// Moves returns the number of steps in a day, and how far the local clock has been moved, in
+// steps, at each of so many steps from a position. It returns no moves if they don't shift the steps' times of day.
+func (c *Clock) Moves(from float64, steps int) (perDay int, ahead []int) {
+	if c.Unit != Elapsed || c.Step < 1 || math.Mod(day, c.Step) != 0 {
+		return 0, nil
+	}
+	offset := func(step int) float64 {
+		t := c.Time(from + float64(step))
+		return math.Round(c.wall(t) - t)
+	}
+	first := offset(0)
+	for step := range steps {
+		if moved := int((offset(step) - first) / c.Step); moved != 0 {
+			if ahead == nil {
+				ahead = make([]int, steps)
+			}
+			ahead[step] = moved
+		}
+	}
+	return int(day / c.Step), ahead
+}
+
 // Append appends the features of a position: waves for the day, the year and each period, and a flag for each weekday.
 func (y Cycles) Append(dst []float32, c *Clock, position float64) []float32 {
 	waves := func(turns float64, harmonics int) {

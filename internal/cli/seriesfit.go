@@ -42,6 +42,9 @@ func (s *settings) readSeries(options mixden.Config, in input, path string) (for
 
 func (f *fit) runSeries(ctx context.Context, path string, options mixden.Config) error {
 	started := time.Now()
+	if f.planOnly || f.planFile != "" {
+		options.Plan = &mixden.Plan{} // so that the library refuses it, before any reading
+	}
 	config, data, err := f.readSeries(options, f.in, path)
 	if err != nil {
 		return err

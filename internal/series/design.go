@@ -61,8 +61,8 @@ func (d *Design) Prepare(layout Layout) error {
 	}
 	d.layout = layout
 	blank := func(width int) Columns { return Columns{width, make([]float32, width)} }
-	sample := d.track(Series{slices.Repeat([][]float64{{0}}, len(d.Typical)),
-		blank(layout.Past.Width()), blank(layout.Known.Width()), blank(layout.Calendar), blank(layout.Static.Width())})
+	sample := d.track(Series{Values: slices.Repeat([][]float64{{0}}, len(d.Typical)),
+		Past: blank(layout.Past.Width()), Known: blank(layout.Known.Width()), Calendar: blank(layout.Calendar), Static: blank(layout.Static.Width())})
 	if d.regressors = len(d.appendRegressors(nil, sample, 0, 1)); d.regressors > maxRegressors {
 		return fmt.Errorf("the targets and the other columns make %d regressors, and the limit is %d; leave some columns out with --ignore", d.regressors, maxRegressors)
 	}
@@ -97,7 +97,10 @@ type Question struct {
 }
 
 // An Anchor puts a row's prediction in its place: the target is Center + Spread·z, for the network's z.
-type Anchor struct{ Center, Spread float64 }
+type Anchor struct {
+	Center, Spread float64
+	Rival          Rival
+}
 
 // FitGains sets the Gains from a sample of the training rows.
 func (d *Design) FitGains(sample []Question, path *Path) {

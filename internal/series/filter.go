@@ -28,6 +28,8 @@ type state struct {
 	levels               [len(levelMemories)]float64
 	slowDrift, fastDrift float64
 	seasons              [MaxSeasons]season
+	repeats              [MaxSeasons]repeats
+	strays               strays
 
 	unrest          [len(unrestMemories)]float64 // mean errors of the filter's own forecast
 	swing, ever     float64                      // mean distances from the level: lately, and since the start
@@ -42,11 +44,17 @@ type filter struct {
 	periods []int   // ascending; {1} if there is no season
 	typical float64 // the scale of a series that hasn't moved yet
 	first   int     // the step of the first state
+	clock   Clock
 
 	shared, states []state // a fork goes on from the states of the filter that it shares
 	breaks         []int   // the steps at which the level jumped
 	abroad         bool    // the last break led to a new level, so the next may undo it
+	trusted        int     // no value before this step is a stray
+	mended         []span  // the states that were filtered again in the light of later steps
 }
+
+// A span is the steps from one up to another, as in a slice.
+type span struct{ from, to int }
 
 func (f *filter) len() int { return f.first + len(f.shared) + len(f.states) }
 
@@ -60,9 +68,6 @@ func (f *filter) at(step int) *state {
 }
 
 func (f *filter) longest() int { return len(f.periods) - 1 }
-
-// lag returns the fewest whole cycles, in steps, that reach back over a lead.
-func lag(period, lead int) int { return (lead + period - 1) / period * period }
 
 // season returns a season's state after a step, as it is known at the step now.
 // Within the first cycle, the only profile is the distance from that cycle's mean.
@@ -80,7 +85,7 @@ func (f *filter) season(index, step, now int) season {
 
 // profile returns the longest season's part in the value that comes lead steps after an origin.
 func (f *filter) profile(origin, lead int) float64 {
-	return f.season(f.longest(), origin+lead-lag(f.periods[f.longest()], lead), origin).slow
+	return f.season(f.longest(), f.clock.Like(f.periods[f.longest()], origin, origin+lead), origin).slow
 }
 
 // scale returns the unit in which a row that starts from s measures the target.
@@ -103,7 +108,7 @@ func (f *filter) add(y, shift float64) {
 			s.levels[i] = y
 		}
 		for i := range s.seasons {
-			s.seasons[i].mean = y
+			s.seasons[i].mean, s.repeats[i].value = y, y
 		}
 		f.states = append(f.states, s)
 		return
@@ -111,6 +116,9 @@ func (f *filter) add(y, shift float64) {
 	last, profile := f.at(step-1), f.profile(step-1, 1)
 	s, age, longest := *last, float64(step-f.first), float64(f.periods[f.longest()])
 	expected := last.levels[0] + profile
+	if !math.IsNaN(y) && f.screen(&s, step, y-shift-expected) {
+		y = math.NaN()
+	}
 	if s.value, s.shift, s.seen = y-shift, shift, !math.IsNaN(y); s.seen {
 		for i, memory := range unrestMemories {
 			follow(&s.unrest[i], math.Abs(s.value-expected), s.count, memory)
@@ -133,10 +141,12 @@ func (f *filter) add(y, shift float64) {
 		now, cycles := &s.seasons[i], float64((step-f.first)/period)
 		if cycles == 0 {
 			follow(&now.mean, s.value, age+1, age+1)
+			s.repeats[i].value = y
 			continue
 		}
-		before := f.at(step - period)
-		*now = season{now.mean + (s.value-before.value)/float64(period), before.seasons[i].fast, before.seasons[i].slow}
+		like := f.at(f.clock.Back(period, step, period))
+		*now = season{now.mean + (s.value-f.at(step-period).value)/float64(period), like.seasons[i].fast, like.seasons[i].slow}
+		s.repeats[i] = like.repeats[i].next(y, last.repeats[i], age-float64(period)+1)
 		follow(&now.fast, s.value-now.mean, cycles, fastCycles)
 		follow(&now.slow, s.value-now.mean, cycles, slowCycles)
 	}
@@ -153,21 +163,47 @@ const breakSize, breakSteps = 6, 6
 
 // run filters a target's values. On finding a break it filters the steps since
 // then again, less the jump, so that the slow means don't pull back to the old level.
+// It also goes back for strays that have lasted, and for one that came too early to be known.
 func (f *filter) run(values []float64) {
 	if f.first = slices.IndexFunc(values, func(y float64) bool { return !math.IsNaN(y) }); f.first < 0 {
 		f.first = len(values)
 	}
 	f.states = make([]state, 0, len(values)-f.first)
 	shift, settled := 0.0, f.first+max(20, f.periods[f.longest()])
+	f.trusted = f.first + f.opening()
+	early, median := -1, 0.0
+	if f.trusted <= len(values) {
+		if early, median = openingStray(values[f.first:f.trusted]); early >= 0 {
+			early += f.first
+			f.mended = append(f.mended, span{early, f.trusted - 1})
+		}
+	}
 	for f.len() < len(values) {
+		if f.len() == early {
+			f.add(median, shift)
+			f.at(early).seen = false
+			continue
+		}
 		f.add(values[f.len()], shift)
+		if st := f.at(f.len() - 1).strays; st.run == breakSteps {
+			f.trusted = f.len()
+			f.rewind(st.since)
+			continue
+		}
 		if start := f.len() - breakSteps; start > settled {
 			if jump := f.jump(start); jump != 0 {
-				f.states, f.breaks = f.states[:start-f.first], append(f.breaks, start)
+				f.trusted, f.breaks = max(f.trusted, f.len()), append(f.breaks, start)
+				f.rewind(start)
 				shift, settled = shift+jump, start+breakSteps-1
 			}
 		}
 	}
+}
+
+// rewind drops the states from a step on.
+func (f *filter) rewind(step int) {
+	f.mended = append(f.mended, span{step, f.len() - 1})
+	f.states = f.states[:step-f.first]
 }
 
 // jump returns the size of the break at a step, or 0 if there is none.
@@ -195,8 +231,7 @@ func (f *filter) jump(start int) float64 {
 	return mean
 }
 
-// foreknows reports whether the state after a step was mended for a break that only later steps proved.
+// foreknows reports whether the state after a step was mended for something that only later steps proved.
 func (f *filter) foreknows(step int) bool {
-	i, _ := slices.BinarySearch(f.breaks, step+1)
-	return i > 0 && step < f.breaks[i-1]+breakSteps-1
+	return slices.ContainsFunc(f.mended, func(s span) bool { return s.from <= step && step < s.to })
 }

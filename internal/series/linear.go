@@ -139,6 +139,10 @@ func (d *Design) sums(origins []Origin, lead, target int) *sums {
 			continue
 		}
 		f, block := &o.filters[target], o.Block
+		// A stray says nothing of the usual error, unless a known column may explain it.
+		if !f.at(o.Step+lead).seen && o.Known.Width == 0 {
+			continue
+		}
 		if o.Age(o.Step) < d.Mature {
 			block = Blocks
 		}

@@ -30,9 +30,13 @@ func (d *Design) Encode(row []float32, anchors []Anchor, q Question, path *Path)
 		correction, spread := path.predict(regressors, q.Lead, target, age < d.Mature)
 		guess := f.guess(q.Origin, q.Lead) + scale*correction
 		if anchors != nil {
-			anchors[target] = Anchor{s.shift + guess, scale * spread}
+			anchors[target] = Anchor{Center: s.shift + guess, Spread: scale * spread}
+			anchors[target].Rival = f.rival(q.Origin, q.Lead, anchors[target])
 		}
 		headroom := max(s.shift+guess-d.layout.Lowest[target], 0) / scale
+		if s.lowest < d.layout.Lowest[target] {
+			headroom = math.Inf(1) // the limit doesn't hold for this series
+		}
 		row = append(row, bounded((guess-s.levels[2])/scale), bounded(1/(1+headroom)), logRatio(s.ever, scale))
 		for _, unrest := range s.unrest {
 			row = append(row, logRatio(unrest, scale))
@@ -94,7 +98,7 @@ func (d *Design) appendRegressors(row []float32, t *Track, origin, lead int) []f
 		row = t.filters[target].appendRegressors(row, origin, lead)
 	}
 	l, then := &d.layout, origin+lead
-	cycleBefore := then - lag(t.filters[0].periods[0], lead)
+	cycleBefore := t.Clock.Like(t.filters[0].periods[0], origin, then)
 	row = append(row, t.Calendar.at(then)...)
 	row = appendColumns(row, t.Static, l.Static, 0)
 	row = appendColumns(row, t.Past, l.Past, origin, origin-1, cycleBefore)
@@ -138,9 +142,8 @@ func (f *filter) appendRegressors(row []float32, origin, lead int) []float32 {
 		if period == 1 {
 			break
 		}
-		back := lag(period, lead)
-		like := origin + lead - back // the latest step in the same phase as the one asked for
-		for _, step := range [...]int{like, like - 1, min(like+1, origin), like - period, origin, origin - 1, origin - back} {
+		like := f.clock.Like(period, origin, origin+lead)
+		for _, step := range [...]int{like, like - 1, min(like+1, origin), f.clock.Back(period, like, period), origin, origin - 1, f.clock.Back(period, origin, origin+lead-like)} {
 			usual := f.season(i, step, origin)
 			add(f.at(step).value - usual.mean - usual.slow)
 		}

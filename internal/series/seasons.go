@@ -1,10 +1,30 @@
 package series
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // FindSeasons returns the seasons that the series show, shortest first. It
 // tests the lengths that the calendar suggests or, if there are none, every length.
-func FindSeasons(all [][]float64, suggested []int) (seasons []int) {
+//
+// Strays can hide a season or fake one, so it looks without them. But three or more may be a season's rare peaks.
+func FindSeasons(all [][]float64, suggested []int) []int {
+	kept, strays := make([][]float64, len(all)), 0
+	for i, values := range all {
+		kept[i] = slices.Clone(values)
+		strays += blankStrays(kept[i])
+	}
+	seasons := findSeasons(kept, suggested)
+	if strays >= 3 {
+		if others := findSeasons(all, suggested); len(others) > len(seasons) {
+			return others
+		}
+	}
+	return seasons
+}
+
+func findSeasons(all [][]float64, suggested []int) (seasons []int) {
 	const (
 		likely, unlikely = 4, 7 // the standard deviations above chance that each kind of candidate needs
 		least            = 5    // the F that an unlikely one needs too, since a wandering series fakes long seasons

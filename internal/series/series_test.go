@@ -38,10 +38,11 @@ func TestFindSeasons(t *testing.T) {
 	}
 }
 
-// The series has a gap and a break, whose mending looks ahead unless Until prevents it.
+// The series has a gap, strays and a break, whose mending looks ahead unless Until prevents it.
 func TestARowKnowsNothingAfterItsOrigin(t *testing.T) {
 	y := generate(120, 2, func(i float64, r *rand.Rand) float64 { return sine(i, 6) + 0.1*r.NormFloat64() + 50*math.Floor(i/70) })
 	y[0], y[30], y[31] = math.NaN(), math.NaN(), math.NaN()
+	y[4], y[50], y[90], y[91] = 99, -99, 999, 999
 	past := make([]float32, len(y))
 	for i := range past {
 		past[i] = float32(i) / 10

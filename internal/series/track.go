@@ -14,6 +14,7 @@ type Series struct {
 	Values [][]float64
 	// Known and Calendar go on past the values, as far as any forecast is to reach. Static has one step.
 	Past, Known, Calendar, Static Columns
+	Clock                         Clock
 }
 
 // Columns holds Width encoded values for each step.
@@ -39,7 +40,7 @@ type Track struct {
 func (d *Design) track(s Series) *Track {
 	t := &Track{s, make([]filter, len(s.Values))}
 	for i, values := range s.Values {
-		t.filters[i] = filter{periods: d.Seasons, typical: d.Typical[i]}
+		t.filters[i] = filter{periods: d.Seasons, typical: d.Typical[i], clock: s.Clock}
 		if len(d.Seasons) == 0 {
 			t.filters[i].periods = []int{1}
 		}
@@ -114,7 +115,12 @@ func (t *Track) Fork(steps int) *Track {
 // Add gives a fork one more value of a target.
 func (t *Track) Add(target int, y float64) {
 	f := &t.filters[target]
-	f.add(y, f.at(f.len()-1).shift)
+	last := *f.at(f.len() - 1)
+	f.add(y, last.shift)
+	// A path that keeps to the strays' level has drawn the outcome in which it lasts.
+	if st := &f.at(f.len() - 1).strays; last.strays.run > 0 && st.run > 0 {
+		st.run = lastingRun
+	}
 }
 
 // Typical returns, for each target, a scale for series that have never moved: a low

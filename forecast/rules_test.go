@@ -1,0 +1,66 @@
+package forecast_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/table"
+)
+
+// noisy returns a series of values, each made from its step and a standard normal draw.
+func noisy(n int, seed uint64, value func(step, noise float64) float64) *table.Table {
+	rng := newRand(seed)
+	return steps(table.Numbers("y", generate(n, func(i int) float64 { return value(float64(i), rng.NormFloat64()) })))
+}
+
+// ahead fits a series, and forecasts it.
+func ahead(t *testing.T, data *table.Table, config forecast.Config) *forecast.Forecast {
+	return must(must(forecast.Fit(t.Context(), data, config)).Forecast(t.Context(), data, nil))
+}
+
+func TestARuleThatTheHistoryBreaksDoesNotBind(t *testing.T) {
+	t.Parallel()
+	rating := func(_, e float64) float64 { return min(math.Round(4+e), 5) }
+	for name, c := range map[string]struct {
+		fitted, later func(step, noise float64) float64
+		mean, sd      float64
+	}{
+		"the minimum": {func(_, e float64) float64 { return 50 + e }, func(i, e float64) float64 { return 50 - 70*math.Floor(i/150) + e }, -20, 1},
+		"the maximum": {rating, func(_, e float64) float64 { return math.Round(40 + e) }, 40, 1},
+		"the step":    {rating, func(_, e float64) float64 { return 2.5 + e/20 }, 2.5, 0.05},
+	} {
+		model := must(forecast.Fit(t.Context(), noisy(150, 1, c.fitted), byStep(2)))
+		next := must(model.Forecast(t.Context(), noisy(200, 2, c.later), nil))
+		within(t, name+": the mean", next.At(0).Mean(), c.mean-c.sd, c.mean+c.sd)
+		within(t, name+": the sd", next.At(0).StdDev(), c.sd/2, 2*c.sd)
+		within(t, name+": the total", must(next.Paths(t.Context(), 0, 300, 0)).Total(0, 0, 2).Mean()/2, c.mean-c.sd, c.mean+c.sd)
+		within(t, name+": the backtest's last CRPS", must(model.Evaluate(t.Context(), noisy(900, 2, func(i, e float64) float64 { return c.later(min(i, 199), e) }), 100)).CRPS, 0, 2*c.sd)
+	}
+}
+
+func TestATrendPassesOnlyAGuessedLimit(t *testing.T) {
+	t.Parallel()
+	falling := func(i, e float64) float64 { return 125 - i + e }
+	last := ahead(t, noisy(120, 1, falling), byStep(12)).At(11)
+	within(t, "the mean of a falling series", last.Mean(), -8, -4)
+	within(t, "its sd", last.StdDev(), 0.7, 2)
+	within(t, "the mean of a rising one", ahead(t, noisy(150, 1, func(i, e float64) float64 { return 0.3 + 0.0044*i + 0.003*e }), byStep(14)).At(13).Mean(), 1.005, 1.03)
+
+	config := byStep(12)
+	config.Options.Rules = map[string]mixden.Rules{"y": {Min: new(0.0)}}
+	model := must(forecast.Fit(t.Context(), noisy(120, 1, falling), config))
+	for _, n := range []int{120, 140} {
+		within(t, "the least value above a given limit", must(model.Forecast(t.Context(), noisy(n, 1, falling), nil)).At(11).Quantile(1e-9), 0, 0)
+	}
+	for name, value := range map[string]func(step, noise float64) float64{
+		"counts":            func(i, e float64) float64 { return math.Round(falling(i, e)) },
+		"dwindling demand":  func(i, e float64) float64 { return 100 * math.Exp(-i/25+e/10) },
+		"demand that sinks": func(i, e float64) float64 { return (100 - 98*math.Floor(i/100)) * (1 + e/10) },
+	} {
+		last := ahead(t, noisy(120, 1, value), byStep(12)).At(11)
+		within(t, name+": the least value", last.Quantile(1e-9), 0, 2)
+		within(t, name+": the sd", last.StdDev(), 0.05, 20)
+	}
+}
