@@ -224,7 +224,7 @@ func (b *Builder) expectedRows() int {
 		return b.rows + b.rows/2
 	}
 	all := int(1.1 * float64(b.rows) * float64(max(b.size, b.parsed)) / float64(b.parsed))
-	return min(all, max(b.pieces.size.rows(len(b.columns)), b.rows+b.rows/2))
+	return min(all, max(b.pieces.size.rowsOf(len(b.columns))+1, b.rows+b.rows/2))
 }
 
 // finish is called after the last row.

@@ -8,10 +8,11 @@ import (
 	"slices"
 )
 
-// Chunks reads files as one table, and yields its rows in order, about half a
-// million cells at a time, so that memory doesn't grow with the files. A folder
-// stands for the Parquet files in it. There is at least one chunk, and any may be
-// empty. Each one's [Source] has the notes that are new since the chunk before.
+// Chunks reads files as one table, and yields its rows in order, about 65,000
+// rows or half a million cells at a time, so that memory doesn't grow with the
+// files. A folder stands for the Parquet files in it. There is at least one chunk,
+// and any may be empty. Each one's [Source] has the notes that are new since the
+// chunk before.
 //
 // All chunks have the same columns, and the rows are those of [Options.ReadFile].
 // But what that decides from a whole column is decided here by [Options.Specs] and

@@ -13,7 +13,7 @@ import (
 // inChunks reads text in chunks of a few cells.
 func inChunks(text string, opts Options, cells int) iter.Seq2[*Table, error] {
 	opts.Name = "f"
-	return opts.tables(extent{cells: cells, bytes: chunk.bytes}, opts.stream(strings.NewReader(text)))
+	return opts.tables(extent{chunk.rows, cells, chunk.bytes}, opts.stream(strings.NewReader(text)))
 }
 
 // joined also fails for a faulty column in any one chunk.
@@ -127,7 +127,7 @@ func TestSeveralFilesAreOneTable(t *testing.T) {
 func TestChunksReadNoFurtherThanAsked(t *testing.T) {
 	input := bytes.NewReader(append([]byte("x,y\n"), bytes.Repeat([]byte("1,2\n"), 4*chunk.cells)...))
 	for table, err := range (Options{}).ReadChunks(input) {
-		if err != nil || 2*table.Len() != chunk.cells {
+		if err != nil || table.Len() != chunk.rows {
 			t.Fatalf("got %v and %v", table, err)
 		}
 		break

@@ -7,19 +7,19 @@ import (
 	"slices"
 )
 
-// An extent bounds a piece of a table, by its cells and by the bytes of their text.
-type extent struct{ cells, bytes int }
+// An extent bounds a piece of a table: its rows, its cells and the bytes of their text.
+type extent struct{ rows, cells, bytes int }
 
 var (
-	whole = extent{math.MaxInt, math.MaxInt}
+	whole = extent{math.MaxInt, math.MaxInt, math.MaxInt}
 	// chunk is enough rows to judge a column by, and a few megabytes.
-	chunk = extent{cells: 1 << 19, bytes: 8 << 20}
+	chunk = extent{rows: 1 << 16, cells: 1 << 19, bytes: 8 << 20}
 )
 
-func (e extent) rows(width int) int { return max(e.cells/max(width, 1), 1) }
+func (e extent) rowsOf(width int) int { return min(e.rows, e.cells/max(width, 1)) }
 
 func (e extent) isFilledBy(rows, width, bytes int) bool {
-	return rows > 0 && (rows*width >= e.cells || bytes >= e.bytes)
+	return rows > 0 && (rows >= e.rows || rows*width >= e.cells || bytes >= e.bytes)
 }
 
 // A piece is successive rows as their file spelled them, with named columns.

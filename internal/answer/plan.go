@@ -68,6 +68,9 @@ func (p *Plan) Next(chunk *table.Table) (*Plan, error) {
 	return (&Plan{query: p.query, targets: p.targets, data: chunk, before: p.before + p.data.Len()}).bind(p.kept.Columns())
 }
 
+// Width returns the number of answers for each row.
+func (p *Plan) Width() int { return len(p.names) }
+
 // bind is given the columns that were kept from the chunk before, if there was one.
 func (p *Plan) bind(earlier []*table.Column) (*Plan, error) {
 	if err := cmp.Or(p.bindGiven(), p.bindKept(earlier)); err != nil {

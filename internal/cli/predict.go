@@ -93,7 +93,8 @@ func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
 	if p.mixture {
 		return p.out.write(ctx, j.writeMixtures)
 	}
-	return j.writeTable(ctx, p.out, single((*answer.Plan).Columns))
+	const cells = 1 << 19 // to hold at once, however wide the result
+	return j.writeTable(ctx, p.out, inWindows((*answer.Plan).Columns, func(plan *answer.Plan) int { return cells/(plan.Width()+1) + 1 }))
 }
 
 func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
@@ -108,7 +109,8 @@ func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
 }
 
 func (j job) writeMixtures(ctx context.Context, w io.Writer) error {
-	for lines, err := range results(ctx, j, single((*answer.Plan).Mixtures)) {
+	const rows = 256 // to hold at once, at up to some tens of kilobytes each
+	for lines, err := range results(ctx, j, inWindows((*answer.Plan).Mixtures, func(*answer.Plan) int { return rows })) {
 		if err := writeLines(w, lines, err); err != nil {
 			return err
 		}

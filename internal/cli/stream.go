@@ -5,14 +5,25 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"runtime/debug"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/answer"
 	"github.com/mixden/mixden/table"
 )
 
+// collectSooner is for a command that streams. What it holds has few pointers, so to collect
+// the garbage more often costs little time, and takes a quarter off the memory.
+func collectSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+}
+
 // chunks reads a table in flat memory, a chunk ahead of its caller, and tells the user what the reader left out.
 func (in input) chunks(ctx context.Context, path string) iter.Seq2[*table.Table, error] {
+	collectSooner()
 	chunks := in.Chunks(path)
 	if path == standard {
 		in.Name = standardInput
@@ -101,12 +112,29 @@ func results[T any](ctx context.Context, j job, answers answerer[T]) iter.Seq2[T
 	})
 }
 
-// single adapts a method of a plan that has one result for a part.
-func single[T any](method func(*answer.Plan, answer.Source) (T, error)) answerer[T] {
+// inWindows answers by a method of the plan, for so many rows at a time.
+func inWindows[T any](method func(*answer.Plan, answer.Source) (T, error), rows func(*answer.Plan) int) answerer[T] {
 	return func(plan *answer.Plan, part *mixden.Prediction) iter.Seq2[T, error] {
-		return func(yield func(T, error) bool) { yield(method(plan, part)) }
+		return func(yield func(T, error) bool) {
+			for from, size := 0, rows(plan); from == 0 || from < part.Len(); from += size {
+				if !yield(method(plan, window{part, from, min(size, part.Len()-from)})) {
+					return
+				}
+			}
+		}
 	}
 }
+
+// A window is some of a prediction's rows, as an answer.Source.
+type window struct {
+	part       *mixden.Prediction
+	from, rows int
+}
+
+func (w window) Start() int                         { return w.part.Start() + w.from }
+func (w window) Len() int                           { return w.rows }
+func (w window) JointInto(dst *dist.Joint, row int) { w.part.JointInto(dst, w.from+row) }
+func (w window) Novelty(row int) float64            { return w.part.Novelty(w.from + row) }
 
 func (j job) each(ctx context.Context, visit func(*answer.Plan, *mixden.Prediction) error) error {
 	var plan *answer.Plan

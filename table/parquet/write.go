@@ -12,7 +12,7 @@ import (
 )
 
 // groupCells bounds a row group, which is held in memory until it is complete.
-const groupCells = 4 << 20
+const groupCells = 2 << 20
 
 type encoder struct {
 	out    io.Writer
