@@ -39,7 +39,7 @@ func (s *Surprises) Add(t *table.Table) error {
 	return err
 }
 
-func (s *Surprises) add(t *table.Table, columns [][]float64) *Surprises {
+func (s *Surprises) add(t *table.Table, columns [][]float64) {
 	s.rows += t.Len()
 	for i, column := range columns {
 		in := &s.model.saved.Encoder.Inputs[i]
@@ -51,7 +51,6 @@ func (s *Surprises) add(t *table.Table, columns [][]float64) *Surprises {
 			}
 		}
 	}
-	return s
 }
 
 func (s *sighting) see(t *table.Table, row int) {

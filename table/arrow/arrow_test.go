@@ -90,10 +90,11 @@ func TestEachBatchComesBeforeTheNextIsSent(t *testing.T) {
 
 func TestRefusesWhatWouldLoseRows(t *testing.T) {
 	stream, file := encode("arrow", mixed), must(os.ReadFile("testdata/columns.feather"))
+	unended, _, _ := bytes.Cut(file, []byte(streamMagic+"\x00\x00\x00\x00"))
 	for want, data := range map[string][]byte{
 		"cut short":  stream[:len(stream)-20],
 		"one stream": append(bytes.Clone(stream), stream...),
-		"damaged":    file[:bytes.Index(file, []byte(streamMagic+"\x00\x00\x00\x00"))],
+		"damaged":    unended,
 	} {
 		if _, err := table.Read(bytes.NewReader(data)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
