@@ -3,9 +3,7 @@ package mixden
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/mixden/mixden/dist"
@@ -105,20 +103,7 @@ func (m *Model) otherTensors() ([]store.Slot, error) {
 }
 
 // Load reads a model from a file that Save wrote.
-func Load(path string) (*Model, error) { return load(path, Read) }
-
-func load[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	m, err := read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func Load(path string) (*Model, error) { return store.Load(path, Read) }
 
 // Read reads a model from a stream, such as an embedded file.
 func Read(r io.Reader) (*Model, error) {

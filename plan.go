@@ -70,7 +70,7 @@ func (p *Plan) Save(path string) error {
 
 // LoadPlan reads a plan from a file that Plan.Save wrote.
 func LoadPlan(path string) (*Plan, error) {
-	return load(path, func(r io.Reader) (*Plan, error) {
+	return store.Load(path, func(r io.Reader) (*Plan, error) {
 		file, err := store.Read(r)
 		if err != nil {
 			return nil, err

@@ -3,13 +3,11 @@ package mixden
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/table"
 )
@@ -121,27 +119,8 @@ func (m *Model) rawInputs(t *table.Table) (columns [][]float64, err error) {
 	return columns, nil
 }
 
-func (m *Model) notes(t *table.Table, columns [][]float64) (notes []string) {
-	for i, column := range columns {
-		in := &m.saved.Encoder.Inputs[i]
-		note := func(what string, is func(raw float64) bool) {
-			count, first := 0, 0
-			for row := len(column) - 1; row >= 0; row-- {
-				if is(column[row]) {
-					count, first = count+1, row
-				}
-			}
-			if count > 0 {
-				notes = append(notes, fmt.Sprintf("column %q: %d of %d rows had %s (first at %s); their predictions allow for that",
-					in.Name, count, len(column), what, t.Where(first)))
-			}
-		}
-		if !in.Blanks {
-			note("a blank, which training had few or none of", math.IsNaN)
-		}
-		if in.Kind == table.Category {
-			note("a category that is new, or was rare in training", func(raw float64) bool { return raw == feature.Unseen })
-		}
-	}
-	return notes
+func (m *Model) notes(t *table.Table, columns [][]float64) []string {
+	s := m.NewSurprises()
+	s.add(t, columns)
+	return s.Notes()
 }

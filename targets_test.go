@@ -143,8 +143,8 @@ func TestCensoredAndTruncatedTargets(t *testing.T) {
 				}
 			}
 		}), mixden.Config{Censoring: c.censoring}), 0)
-		for _, p := range []float64{0.1, 0.35, 0.5, 0.9} {
-			about(t, fmt.Sprint(name, ": quantile ", p), d.Quantile(p), distuv.UnitNormal.Quantile(p), 0.2)
+		for _, y := range []float64{-1.3, -0.5, 0, 1.3} {
+			about(t, fmt.Sprint(name, ": the CDF at ", y), d.CDF(y), distuv.UnitNormal.CDF(y), 0.06)
 		}
 	}
 }

@@ -36,7 +36,8 @@ def adversarial(binary: str, data: pathlib.Path) -> None:
                         with open(f"{folder}/{part}.csv", "w", newline="", encoding="utf-8") as file:
                             csv.writer(file).writerows([header, *rows])
                     run(binary, "fit", f"{folder}/train.csv", "--target", tasks[name]["target"], "-o", f"{folder}/m", *PLAIN, *flags)
-                    steps.append(json.loads(run(binary, "eval", f"{folder}/m", f"{folder}/test.csv", "--json", "--stress", "--steps", "1", "--epsilon", "0.08"))["stress"])
+                    scores = run(binary, "eval", f"{folder}/m", f"{folder}/test.csv", "--json", "--stress", "--steps", "1", "--epsilon", "0.08")
+                    steps.append(json.loads(scores)["stress"])
             cells.append(" / ".join(f"{statistics.fmean(s[i]['nll'] for s in steps):.2f}" for i in range(2)))
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 

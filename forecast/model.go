@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/mixden/mixden"
@@ -124,18 +123,7 @@ func (m *Model) Write(w io.Writer) error {
 }
 
 // Load reads a model from a file that Save wrote.
-func Load(path string) (*Model, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	m, err := Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func Load(path string) (*Model, error) { return store.Load(path, Read) }
 
 // Read reads a model from a stream, such as an embedded file.
 func Read(r io.Reader) (*Model, error) {

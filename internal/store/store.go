@@ -16,6 +16,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -198,4 +199,18 @@ func (f *File) Fill(slots []Slot) error {
 		}
 	}
 	return nil
+}
+
+// Load opens a file for read, and puts its path before any error of read's.
+func Load[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	loaded, err := read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return loaded, nil
 }
