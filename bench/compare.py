@@ -45,8 +45,7 @@ def networks(torch: str, jax: str) -> None:
         return {line["workload"]: line for line in lines(run("go", "run", "./bench/speed", WORKLOADS, *names, **environment))}
 
     def share(line: Line, key: str) -> str:
-        passes = {"predict_rows_s": 1, "train_rows_s": 6 if "fgsm" in line["workload"] else 3}[key]
-        return f"{passes * line[key] * line['flop_row'] / line['peak_flop_s']:.0%}"
+        return f"{line[key] * line[key.replace('rows_s', 'flop')] / line['peak_flop_s']:.0%}"
 
     both, avx2, one = ours(), ours(GODEBUG="cpu.avx512f=off"), ours("wide", GOMAXPROCS="1")["wide"]
     peers = lines(run(jax, "speed_jax.py", folder=PEERS))

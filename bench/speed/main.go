@@ -52,7 +52,8 @@ func main() {
 		job := w.job()
 		training, predicting := throughput(job)
 		measure.Print(map[string]any{"peer": "mixden", "workload": name, "train_rows_s": math.Round(training),
-			"predict_rows_s": math.Round(predicting), "one_row_us": 1e6 * w.oneRow(job), "flop_row": w.flops(job.Net), "peak_flop_s": peak})
+			"predict_rows_s": math.Round(predicting), "one_row_us": 1e6 * w.oneRow(job), "train_flop": w.trainingFlops(job.Net), "predict_flop": w.flops(job.Net),
+			"peak_flop_s": peak})
 	}
 }
 
@@ -63,6 +64,19 @@ func (w workload) flops(net *nn.Network) int {
 		dense += layer.Rows * layer.Cols
 	}
 	return 2 * (dense + (net.Count()-dense)*w.Window)
+}
+
+// trainingFlops is flops for training: three products for each layer, less that
+// for the gradient by the inputs, which only an attack needs.
+func (w workload) trainingFlops(net *nn.Network) int {
+	all, inputs := 3*w.flops(net), 2*net.Dense[0].Rows*net.Dense[0].Cols
+	switch {
+	case w.LSTM != nil:
+		return all
+	case w.FGSM:
+		return 2*all - inputs
+	}
+	return all - inputs
 }
 
 // oneRow returns the seconds from setting one row's inputs on a Predictor to

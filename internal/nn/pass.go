@@ -108,8 +108,8 @@ func (p *Pass) Load(data *Data, rows []int32) {
 // Forward computes the mixture for each row of the tile.
 func (p *Pass) Forward(weights []float32, mode Mode) {
 	p.mode = mode
-	if mode != Predicting {
-		p.tile.lanes = kernel.Lanes // gradients and statistics sum over every lane
+	if n := p.net; mode != Predicting && (n.BatchNorm || n.embedding.learned > 0 || len(n.LSTM) > 0) {
+		p.tile.lanes = kernel.Lanes // their gradients and statistics sum over every lane
 	}
 	p.embed(weights)
 	p.recur(weights)
@@ -176,6 +176,6 @@ func (p *Pass) backwardTo(features int, weights, gradient []float32) {
 func (p *Pass) addOuter(block Block, gradient []float32, in, delta []kernel.Vec) {
 	width := kernel.RoundUp(block.Cols, kernel.Width)
 	p.staging.Row = oddLines(width)
-	kernel.Transpose(p.staging, kernel.Tile(delta[:width]), width, kernel.Lanes)
-	kernel.MatMulAdd(block.Matrix(gradient), kernel.Tile(in), p.staging, block.Rows, kernel.Lanes, width)
+	kernel.Transpose(p.staging, kernel.Tile(delta[:width]), width, p.tile.lanes)
+	kernel.MatMulAdd(block.Matrix(gradient), kernel.Tile(in), p.staging, block.Rows, p.tile.lanes, width)
 }

@@ -84,7 +84,7 @@ func newEngine(t *Trainer) *engine {
 		e.lambda = t.Net.Penalties(t.L2, t.ScaleL2)
 	}
 	if t.Adversarial == Twice {
-		e.attacked = kernel.NewVecs(tileCount(batch) * t.Net.Inputs.Continuous())
+		e.attacked = kernel.NewVecs(len(e.shards) * e.tilesInShard() * t.Net.Inputs.Continuous())
 	}
 	e.perRow = float64(len(t.Rows)) / float64(batch) / totalWeight(t.Data, t.Rows)
 	e.offset, e.heldOffset = meanOffset(t.Data, t.Rows), meanOffset(t.Data, t.Held)
@@ -145,13 +145,23 @@ func (e *engine) differentiate(ctx context.Context, workers *team.Team, rows []i
 	return loss * e.perRow, math.Sqrt(norm)
 }
 
+// shardStart returns where a shard's rows start in a batch. Shards are even to within a register's width.
+func (e *engine) shardStart(index int) int {
+	return min(index*(kernel.RoundUp(e.Batch, kernel.Width)/kernel.Width)/len(e.shards)*kernel.Width, e.Batch)
+}
+
+// tilesInShard returns the number of tiles in the largest shard.
+func (e *engine) tilesInShard() int { return (tileCount(e.Batch) + len(e.shards) - 1) / len(e.shards) }
+
 func (e *engine) differentiateShard(worker, index int) {
-	s, p, tiles := &e.shards[index], e.pass(worker), tileCount(len(e.rows))
+	s, p, tiles := &e.shards[index], e.pass(worker), e.tilesInShard()
+	rows := e.rows[e.shardStart(index):e.shardStart(index+1)]
 	clear(s.gradient)
 	var loss float64
-	for tile := index * tiles / len(e.shards); tile < (index+1)*tiles/len(e.shards) && e.ctx.Err() == nil; tile++ {
-		p.Load(e.dealt, tileOf(e.rows, tile))
-		p.Seed(e.Seed, uint64(e.Updates*tiles+tile))
+	for i := 0; i < tileCount(len(rows)) && e.ctx.Err() == nil; i++ {
+		tile := index*tiles + i
+		p.Load(e.dealt, tileOf(rows, i))
+		p.Seed(e.Seed, uint64(e.Updates*tiles*len(e.shards)+tile))
 		loss += e.differentiateTile(p, tile, s.gradient)
 	}
 	s.loss = loss
