@@ -227,3 +227,10 @@ func TestAFrequencyTableIsItsCases(t *testing.T) {
 		about(t, "the mean", one(model, rate).Mean(), rate, 0.1)
 	}
 }
+
+func TestSixtiethsAreFoundThroughTheirRounding(t *testing.T) {
+	data := generate("x y", 300, 1, func(r *rand.Rand) []float64 {
+		return []float64{r.Float64(), math.Round(float64(100+r.IntN(200))/60*1e7) / 1e7}
+	})
+	about(t, "the step", fit(t, data, mixden.Config{Epochs: 1, Effort: 0.01, Members: 1}).Info().Targets[0].Transform.Step, 1./60, 0)
+}

@@ -68,7 +68,7 @@ func (t ties) grid() (step, start float64) {
 }
 
 // refine sharpens a rough step against ever longer distances. It returns the
-// shortest decimal that holds every value, or 0 if there is none.
+// shortest decimal or fraction that holds every value, or 0 if there is none.
 func (t ties) refine(step float64) float64 {
 	span := t.values[len(t.values)-1] - t.values[0]
 	if span > 1e9*step {
@@ -79,6 +79,9 @@ func (t ties) refine(step float64) float64 {
 	}
 	for digits := range 16 {
 		short, _ := strconv.ParseFloat(strconv.FormatFloat(step, 'e', digits, 64), 64)
+		if parts := math.Round(1 / step); digits == 3 && parts > 1 && math.Abs(parts*step-1) < 1e-6 {
+			short = 1 / parts // such as sixtieths, which no short decimal is
+		}
 		start := origin(t.values[0], short)
 		// A few values lie near some grid by chance, so they have to lie on it.
 		if !slices.ContainsFunc(t.values, func(y float64) bool {
