@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mixden/mixden/internal/atomicfile"
 )
 
 // An input is an open file or a stream.
@@ -109,16 +111,9 @@ func spool(r io.Reader) (_ *io.SectionReader, release func(), _ error) {
 	if err != nil || len(head) < inMemory {
 		return io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head))), func() {}, err
 	}
-	file, err := os.CreateTemp("", "mixden-*")
+	file, release, err := atomicfile.Scratch()
 	if err != nil {
 		return nil, nil, fmt.Errorf("this format is read from a stream through a temporary file: %w", err)
-	}
-	// Where an open file can lose its name, not even a killed process leaves it behind.
-	unlinked := os.Remove(file.Name()) == nil
-	release = func() {
-		if _ = file.Close(); !unlinked {
-			_ = os.Remove(file.Name())
-		}
 	}
 	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(head), r))
 	if err != nil {
