@@ -4,8 +4,10 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -13,6 +15,12 @@ linters:
     - unconvert
     - unparam
     - usetesting
+  settings:
+    gocognit:
+      min-complexity: 25
+    lll:
+      line-length: 120
+      tab-width: 1
   exclusions:
     presets:
       - std-error-handling
@@ -20,3 +28,9 @@ formatters:
   enable:
     - gofmt
     - goimports
+    - golines
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 1
+      reformat-tags: false
