@@ -127,15 +127,15 @@ func (f *fitting) problem() (*search.Problem, error) {
 	p := &search.Problem{Data: f.data, Inputs: f.model.layout(), Split: f.split, Spool: f.spool,
 		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, FixedLength: f.fixedLength(), Refit: f.refit(),
 		Members: f.Members, Member: f.Member, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed,
-		Book:   &train.Book{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: f.CheckpointEvery},
-		Report: func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }}
+		Checkpointer: &train.Checkpointer{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: f.CheckpointEvery},
+		Report:       func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }}
 	if f.Plan != nil {
 		if err := f.Plan.suits(f); err != nil {
 			return nil, err
 		}
 		p.Plan = &f.Plan.saved.Plan
 	}
-	return p, p.Book.Open(f.Resume, func(w io.Writer) error {
+	return p, p.Checkpointer.Open(f.Resume, func(w io.Writer) error {
 		return json.NewEncoder(w).Encode([]any{f.identity(), f.Member, p.Plan})
 	})
 }

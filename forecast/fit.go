@@ -37,10 +37,10 @@ type fitting struct {
 	rules     []mixden.Rules
 	positions []float64
 
-	book     *train.Book
-	networks int     // started so far
-	done     float64 // the share of the fit behind it
-	best     *Model
+	checkpointer *train.Checkpointer
+	networks     int     // started so far
+	done         float64 // the share of the fit behind it
+	best         *Model
 }
 
 // Fit learns to forecast the series in t. Its rows may come in any order.
@@ -49,7 +49,7 @@ func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.openBook(); err != nil {
+	if err := f.openCheckpoint(); err != nil {
 		return nil, err
 	}
 	if config.fixed() {
@@ -150,11 +150,11 @@ func (f *fitting) outline(s *saved, before float64) {
 	s.Design, s.Cycles = d, s.Clock.Cycles(longest, d.Seasons)
 }
 
-// openBook readies what runs the training, with any checkpoint loaded.
-func (f *fitting) openBook() error {
+// openCheckpoint readies what runs the training, with any checkpoint loaded.
+func (f *fitting) openCheckpoint() error {
 	o := &f.Options
-	f.book = &train.Book{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: o.CheckpointEvery}
-	return f.book.Open(o.Resume, func(w io.Writer) error {
+	f.checkpointer = &train.Checkpointer{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: o.CheckpointEvery}
+	return f.checkpointer.Open(o.Resume, func(w io.Writer) error {
 		fmt.Fprintln(w, string(f.common.Settings))
 		rows, err := table.NewWriter(w, "csv")
 		if err != nil {

@@ -71,7 +71,7 @@ func (f *fitting) newLesson(ctx context.Context, p plan) (*lesson, error) {
 	if err := s.Design.Prepare(s.layout()); err != nil {
 		return nil, err
 	}
-	training, held := f.origins(s.Design.Tracks(all, f.book.Threads), ends)
+	training, held := f.origins(s.Design.Tracks(all, f.checkpointer.Threads), ends)
 	if len(training) == 0 {
 		return nil, errNoExamples
 	}
@@ -80,7 +80,7 @@ func (f *fitting) newLesson(ctx context.Context, p plan) (*lesson, error) {
 		steps[i] = o.Origin
 	}
 	var without []*series.Path
-	if l.model.path, without, err = s.Design.FitPath(ctx, steps, f.book.Threads); err != nil {
+	if l.model.path, without, err = s.Design.FitPath(ctx, steps, f.checkpointer.Threads); err != nil {
 		return nil, err
 	}
 
@@ -205,7 +205,7 @@ func (f *fitting) data(l *lesson, body string, examples []example) *nn.Data {
 	})
 	anchors := make([]series.Anchor, len(examples)*len(l.targets))
 	const chunk = 16 * kernel.Lanes
-	team.Each(f.book.Threads, (len(examples)+chunk-1)/chunk, func(_, task int) {
+	team.Each(f.checkpointer.Threads, (len(examples)+chunk-1)/chunk, func(_, task int) {
 		scratch := make([]float32, design.Inputs(false).Width())
 		for row := task * chunk; row < min((task+1)*chunk, len(examples)); row++ {
 			design.Encode(scratch, anchors[row*len(l.targets):], examples[row].Question, examples[row].path)

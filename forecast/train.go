@@ -106,12 +106,12 @@ func (f *fitting) train(ctx context.Context, c course) (*result, error) {
 	for i := range jobs {
 		jobs[i] = train.Job{Options: k.Training, Net: net, Seed: f.Options.Seed*1_000_003 + uint64(f.networks+i), Data: data, Rows: rows[:len(training)], Held: rows[len(training):]}
 	}
-	f.book.Report = func(job int, done float64, point train.Point) {
+	f.checkpointer.Report = func(job int, done float64, point train.Point) {
 		if f.Options.Progress != nil {
 			f.Options.Progress(mixden.Progress{Done: min(f.done+c.share*done, 1), Network: f.networks + job, Name: c.name(), Loss: mixden.Loss(point)})
 		}
 	}
-	trainers, err := f.book.Run(ctx, jobs...)
+	trainers, err := f.checkpointer.Run(ctx, jobs...)
 	f.networks, f.done = f.networks+len(jobs), f.done+c.share
 	for _, t := range trainers {
 		if len(t.History) > 1 {

@@ -98,10 +98,10 @@ func (s *searcher) train(ctx context.Context, runs []run, steps int, share float
 			_, jobs[i].Start = r.member.Net()
 		}
 	}
-	s.Book.Report = func(job int, done float64, point train.Point) {
+	s.Checkpointer.Report = func(job int, done float64, point train.Point) {
 		s.Report(Progress{s.done + share*done, runs[job].Name, s.networks + job, point})
 	}
-	trainers, err := s.Book.Run(ctx, jobs...)
+	trainers, err := s.Checkpointer.Run(ctx, jobs...)
 	s.networks, s.done = s.networks+len(runs), s.done+share
 	runs = slices.Clone(runs)
 	for i, t := range trainers {
@@ -161,7 +161,7 @@ func (s *searcher) judge(runs []run) verdict {
 
 func (s *searcher) judgeAll(groups [][]run) []verdict {
 	verdicts := make([]verdict, len(groups))
-	team.Each(s.Book.Threads, len(groups), func(_, i int) { verdicts[i] = s.judge(groups[i]) })
+	team.Each(s.Checkpointer.Threads, len(groups), func(_, i int) { verdicts[i] = s.judge(groups[i]) })
 	return verdicts
 }
 

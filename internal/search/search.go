@@ -47,7 +47,7 @@ type Problem struct {
 	// Member, if set, is the only one to train. It isn't calibrated.
 	Member *int
 
-	Book *train.Book
+	Checkpointer *train.Checkpointer
 	// Report is told of each round of training.
 	Report func(Progress)
 }

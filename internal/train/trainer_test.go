@@ -35,9 +35,9 @@ func TestThreadsDontChangeTheResult(t *testing.T) {
 	if shards := shardCount(job.Batch, job.Net.Count()); shards < 4 {
 		t.Fatalf("only %d shards", shards)
 	}
-	one := must((&Book{Threads: 1}).Run(t.Context(), job))[0]
+	one := must((&Checkpointer{Threads: 1}).Run(t.Context(), job))[0]
 	for _, threads := range []int{2, 8} {
-		if many := must((&Book{Threads: threads}).Run(t.Context(), job))[0]; !reflect.DeepEqual(one.State, many.State) {
+		if many := must((&Checkpointer{Threads: threads}).Run(t.Context(), job))[0]; !reflect.DeepEqual(one.State, many.State) {
 			t.Errorf("%d threads give another result than 1", threads)
 		}
 	}
@@ -45,11 +45,11 @@ func TestThreadsDontChangeTheResult(t *testing.T) {
 
 func TestResumingGivesTheSameResult(t *testing.T) {
 	job, path := busyJob(), filepath.Join(t.TempDir(), "checkpoint")
-	unbroken := must((&Book{Threads: 2}).Run(t.Context(), job))[0]
+	unbroken := must((&Checkpointer{Threads: 2}).Run(t.Context(), job))[0]
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	broken := &Book{Threads: 2, Checkpoint: path, Report: func(int, float64, Point) { cancel() }}
+	broken := &Checkpointer{Threads: 2, Checkpoint: path, Report: func(int, float64, Point) { cancel() }}
 	named := func(name string) func(io.Writer) error {
 		return func(w io.Writer) error {
 			_, err := io.WriteString(w, name)
@@ -62,15 +62,15 @@ func TestResumingGivesTheSameResult(t *testing.T) {
 	if _, err := broken.Run(ctx, job); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v, want an interruption", err)
 	}
-	if err := (&Book{Checkpoint: path}).Open(true, named("b")); err == nil {
+	if err := (&Checkpointer{Checkpoint: path}).Open(true, named("b")); err == nil {
 		t.Error("resumed with other settings")
 	}
 	rounds := 0
-	book := &Book{Threads: 1, Checkpoint: path, Report: func(int, float64, Point) { rounds++ }}
-	if err := book.Open(true, named("a")); err != nil {
+	checkpointer := &Checkpointer{Threads: 1, Checkpoint: path, Report: func(int, float64, Point) { rounds++ }}
+	if err := checkpointer.Open(true, named("a")); err != nil {
 		t.Fatal(err)
 	}
-	if resumed := must(book.Run(t.Context(), job))[0]; !reflect.DeepEqual(unbroken.State, resumed.State) || rounds != 2 {
+	if resumed := must(checkpointer.Run(t.Context(), job))[0]; !reflect.DeepEqual(unbroken.State, resumed.State) || rounds != 2 {
 		t.Errorf("after %d more rounds, the history is %+v; want 2 and %+v", rounds, resumed.History, unbroken.History)
 	}
 }

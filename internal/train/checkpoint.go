@@ -19,12 +19,12 @@ import (
 	"github.com/mixden/mixden/internal/store"
 )
 
-// A Book runs the jobs of one fit, and can keep their states in a checkpoint.
+// A Checkpointer runs the jobs of one fit, and can keep their states in a checkpoint.
 //
 // A fit is a fixed sequence of jobs, each chosen from the results of those
 // before it. To resume, the fit is simply run again: each job is handed the
 // state that was saved under its number, and a finished one takes no time.
-type Book struct {
+type Checkpointer struct {
 	Threads int
 	// Report, if set, is told of each round: which of Run's jobs took it, and what
 	// share of them all is done. Calls don't overlap.
@@ -50,67 +50,67 @@ type checkpoint struct {
 
 // Open readies the checkpoint, if there is to be one, and loads it if resume is
 // set. identify writes the data and the settings, which a checkpoint must match.
-func (b *Book) Open(resume bool, identify func(io.Writer) error) error {
-	if b.Checkpoint == "" {
+func (c *Checkpointer) Open(resume bool, identify func(io.Writer) error) error {
+	if c.Checkpoint == "" {
 		return nil
 	}
 	hash := sha256.New()
 	if err := identify(hash); err != nil {
 		return err
 	}
-	if b.fingerprint = hex.EncodeToString(hash.Sum(nil)); !resume {
+	if c.fingerprint = hex.EncodeToString(hash.Sum(nil)); !resume {
 		return nil
 	}
-	file, err := os.Open(b.Checkpoint)
+	file, err := os.Open(c.Checkpoint)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	var saved checkpoint
-	if b.resumed, err = store.Read(file); err == nil {
-		err = b.resumed.Describe("checkpoint", &saved)
+	if c.resumed, err = store.Read(file); err == nil {
+		err = c.resumed.Describe("checkpoint", &saved)
 	}
-	if err == nil && saved.Fingerprint != b.fingerprint {
+	if err == nil && saved.Fingerprint != c.fingerprint {
 		err = errors.New("it comes from other data or other settings; resume with the same ones, or start afresh")
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", b.Checkpoint, err)
+		return fmt.Errorf("%s: %w", c.Checkpoint, err)
 	}
-	b.earlier = saved.States
+	c.earlier = saved.States
 	return nil
 }
 
 // Run trains the jobs side by side. Even with an error it returns their
 // trainers, which hold the best weights so far.
-func (b *Book) Run(ctx context.Context, jobs ...Job) ([]*Trainer, error) {
-	first := len(b.states)
+func (c *Checkpointer) Run(ctx context.Context, jobs ...Job) ([]*Trainer, error) {
+	first := len(c.states)
 	trainers, done := make([]*Trainer, len(jobs)), make([]float64, len(jobs))
 	for i, job := range jobs {
 		t := New(job)
-		if err := b.restore(first+i, t); err != nil {
-			return nil, fmt.Errorf("%s: %w", b.Checkpoint, err)
+		if err := c.restore(first+i, t); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Checkpoint, err)
 		}
-		t.OnRound = func(t *Trainer) error { return b.enter(first, i, done, t) }
-		trainers[i], b.states = t, append(b.states, b.snapshot(t))
+		t.OnRound = func(t *Trainer) error { return c.enter(first, i, done, t) }
+		trainers[i], c.states = t, append(c.states, c.snapshot(t))
 	}
-	err := Run(ctx, trainers, b.Threads)
-	if ctx.Err() != nil && b.Checkpoint != "" {
-		err = cmp.Or(b.save(), err)
+	err := Run(ctx, trainers, c.Threads)
+	if ctx.Err() != nil && c.Checkpoint != "" {
+		err = cmp.Or(c.save(), err)
 	}
 	return trainers, err
 }
 
-func (b *Book) restore(number int, t *Trainer) error {
-	if number >= len(b.earlier) || len(b.earlier[number].History) == 0 {
+func (c *Checkpointer) restore(number int, t *Trainer) error {
+	if number >= len(c.earlier) || len(c.earlier[number].History) == 0 {
 		return nil
 	}
-	t.State = b.earlier[number]
+	t.State = c.earlier[number]
 	if t.BestPoint < 0 || t.BestPoint >= len(t.History) || t.Step < 0 {
 		return store.Damaged(errors.New("a job's history is out of order"))
 	}
 	t.allocate()
 	vectors := t.vectors()
-	if err := b.resumed.Fill(slots(number, vectors)); err != nil {
+	if err := c.resumed.Fill(slots(number, vectors)); err != nil {
 		return err
 	}
 	for i, vector := range t.vectors() {
@@ -128,8 +128,8 @@ func slots(number int, vectors [][]float32) []store.Slot {
 }
 
 // snapshot returns a copy of t's state that later training leaves alone.
-func (b *Book) snapshot(t *Trainer) State {
-	if b.Checkpoint == "" {
+func (c *Checkpointer) snapshot(t *Trainer) State {
+	if c.Checkpoint == "" {
 		return State{}
 	}
 	s := t.State
@@ -141,29 +141,29 @@ func (b *Book) snapshot(t *Trainer) State {
 	return s
 }
 
-func (b *Book) enter(first, job int, done []float64, t *Trainer) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.states[first+job] = b.snapshot(t)
+func (c *Checkpointer) enter(first, job int, done []float64, t *Trainer) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.states[first+job] = c.snapshot(t)
 	if done[job] = float64(t.Step) / float64(t.Steps); t.Done {
 		done[job] = 1
 	}
-	if b.Report != nil {
-		b.Report(job, floats.Sum(done)/float64(len(done)), t.History[len(t.History)-1])
+	if c.Report != nil {
+		c.Report(job, floats.Sum(done)/float64(len(done)), t.History[len(t.History)-1])
 	}
-	if b.Checkpoint != "" && time.Since(b.saved) >= cmp.Or(b.Every, 30*time.Second) {
-		return b.save()
+	if c.Checkpoint != "" && time.Since(c.saved) >= cmp.Or(c.Every, 30*time.Second) {
+		return c.save()
 	}
 	return nil
 }
 
-func (b *Book) save() error {
-	defer func() { b.saved = time.Now() }()
+func (c *Checkpointer) save() error {
+	defer func() { c.saved = time.Now() }()
 	var tensors []store.Slot
-	for number := range b.states {
-		tensors = append(tensors, slots(number, b.states[number].vectors())...)
+	for number := range c.states {
+		tensors = append(tensors, slots(number, c.states[number].vectors())...)
 	}
-	return atomicfile.Write(b.Checkpoint, func(w io.Writer) error {
-		return store.Write(w, "checkpoint", checkpoint{b.fingerprint, b.states}, tensors)
+	return atomicfile.Write(c.Checkpoint, func(w io.Writer) error {
+		return store.Write(w, "checkpoint", checkpoint{c.fingerprint, c.states}, tensors)
 	})
 }
