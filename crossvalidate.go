@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/table"
 )
@@ -26,7 +26,7 @@ func CrossValidate(ctx context.Context, t *table.Table, config Config, folds int
 		return nil, errors.New("cross-validation makes several fits, so it takes no validation file, checkpoint, plan or member")
 	}
 	whole, err := newFitting(t, &config, 0)
-	if err = cmp.Or(err, nn.Within("the number of folds", folds, 2, 1000)); err != nil {
+	if err = cmp.Or(err, check.Within("the number of folds", folds, 2, 1000)); err != nil {
 		return nil, err
 	}
 	parts, err := whole.crossFolds(folds)

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/feature"
-	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/table"
 )
@@ -87,7 +87,7 @@ func (m *Model) Stress(ctx context.Context, t *table.Table, epsilon float64, ste
 		return nil, errors.New("the stress test moves numeric inputs, and the model has none")
 	}
 	d, rows, err := m.scorable(t)
-	if err = cmp.Or(err, nn.Within("the step size", epsilon, 1e-9, 10), nn.Within("the number of steps", steps, 1, 1000)); err != nil {
+	if err = cmp.Or(err, check.Within("the step size", epsilon, 1e-9, 10), check.Within("the number of steps", steps, 1, 1000)); err != nil {
 		return nil, err
 	}
 	rows = search.Thin[int](rows, diagnosticRows)

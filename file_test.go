@@ -42,7 +42,7 @@ func TestADamagedFileIsRefused(t *testing.T) {
 	}
 	for reason, bad := range map[string][]byte{
 		"not a mixden model": []byte("x,y\n1,2\n3,4\n"),
-		"upgrade mixden":     bytes.Replace(file, []byte(`"version":"1"`), []byte(`"version":"9"`), 1),
+		"upgrade mixden":     bytes.Replace(file, []byte(`"version":"2"`), []byte(`"version":"9"`), 1),
 		"the limit is":       append(binary.LittleEndian.AppendUint64(nil, 1<<30), '{'),
 	} {
 		_, err := mixden.Read(bytes.NewReader(bad))

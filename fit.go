@@ -14,6 +14,7 @@ import (
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/internal/train"
@@ -72,7 +73,7 @@ func (f *fitting) fit(ctx context.Context) (_ *Model, err error) {
 	if len(f.model.saved.Ensemble.Members) == 0 || err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
-	rows := nn.Upto(f.roles.table.Len())
+	rows := rowset.Upto(f.roles.table.Len())
 	if err := f.model.fitBaseline(f.data, rows); err != nil {
 		return nil, err
 	}

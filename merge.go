@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/kernel"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/internal/store"
 )
@@ -69,7 +70,7 @@ func inOrder(parts []*Model) ([]*Model, error) {
 		}
 	}
 	members := parts[0].saved.Part.Members
-	if err := nn.Within("the number of members", members, 1, ensemble.MaxMembers); err != nil {
+	if err := check.Within("the number of members", members, 1, ensemble.MaxMembers); err != nil {
 		return nil, store.Damaged(err)
 	}
 	parts = slices.SortedFunc(slices.Values(parts), func(a, b *Model) int { return cmp.Compare(a.saved.Part.Member, b.saved.Part.Member) })
@@ -103,7 +104,7 @@ func (m *Model) convene(parts []*Model) (held, []ensemble.Trial, error) {
 		}
 		i := slices.IndexFunc(judges, func(j ensemble.Trial) bool { return j.Fold == p.Fold })
 		if i < 0 {
-			i, judges = len(judges), append(judges, ensemble.Trial{Ensemble: &ensemble.Ensemble{}, Fold: p.Fold, Held: nn.Upto(rows + p.Rows)[rows:]})
+			i, judges = len(judges), append(judges, ensemble.Trial{Ensemble: &ensemble.Ensemble{}, Fold: p.Fold, Held: rowset.Upto(rows + p.Rows)[rows:]})
 			rows, record = rows+p.Rows, append(record, p.targets...)
 		}
 		if len(judges[i].Held) != p.Rows || model.saved.Outcome.Censoring != m.saved.Outcome.Censoring {

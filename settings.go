@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/search"
@@ -33,7 +34,7 @@ func oneOf(what, value string, choices ...string) error {
 	for _, choice := range choices {
 		options[choice] = nil
 	}
-	_, err := nn.Choose(what, value, options)
+	_, err := check.Choose(what, value, options)
 	return err
 }
 
@@ -63,11 +64,11 @@ func (c *Config) Validate() error {
 		oneOf("transform", c.Transform, "none", "asinh", "log"),
 		oneOf("embeddings", c.Embeddings, "none", "periodic"),
 		oneOf("schedule", c.Schedule, "cosine", "constant"),
-		nn.Within("the effort", c.Effort, 0, 1000),
-		nn.Within("the number of members", c.Members, 0, ensemble.MaxMembers),
-		nn.Within("the number of epochs", c.Epochs, 0, math.MaxInt32),
-		nn.Within("the number of threads", c.Threads, 0, 4096),
-		nn.Within("the validation share", valueOr(c.Validation, 0), 0, 0.9),
+		check.Within("the effort", c.Effort, 0, 1000),
+		check.Within("the number of members", c.Members, 0, ensemble.MaxMembers),
+		check.Within("the number of epochs", c.Epochs, 0, math.MaxInt32),
+		check.Within("the number of threads", c.Threads, 0, 4096),
+		check.Within("the validation share", valueOr(c.Validation, 0), 0, 0.9),
 		network,
 		trial.Training.Validate(&trial.Network),
 		c.checkBayes(),

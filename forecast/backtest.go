@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/score"
@@ -52,7 +52,7 @@ type Rolling struct {
 
 // Validate says what is wrong with the settings.
 func (r Rolling) Validate() error {
-	return cmp.Or(nn.Within("the share to backtest on", r.Share, 0, 0.9), nn.Within("the number of origins", r.Origins, 0, 100_000))
+	return cmp.Or(check.Within("the share to backtest on", r.Share, 0, 0.9), check.Within("the number of origins", r.Origins, 0, 100_000))
 }
 
 // Backtest scores a way of fitting. It runs the whole of Fit on the earlier rows of t, and evaluates that model on the rest.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/train"
@@ -86,8 +87,8 @@ func (c *Config) Validate() error {
 	case o.Validation != nil && *o.Validation == 0 && !c.fixed():
 		return errors.New("the network is chosen on held-out rows, so --validation 0 needs --lstm or --hidden")
 	}
-	err := cmp.Or(o.Validate(), nn.Within("the horizon", c.Horizon, 1, series.MaxHorizon),
-		nn.Within("the window", c.Window, 0, series.MaxWindow), series.CheckSeasons(c.Seasons))
+	err := cmp.Or(o.Validate(), check.Within("the horizon", c.Horizon, 1, series.MaxHorizon),
+		check.Within("the window", c.Window, 0, series.MaxWindow), series.CheckSeasons(c.Seasons))
 	if err == nil && c.fixed() {
 		in := nn.Inputs{Numbers: 1}
 		if c.LSTM != nil {

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/table"
 )
 
@@ -34,13 +34,13 @@ func main() {
 		log.Fatal("usage: forecast [-tuning] TASKS.json DATA [TASK...]")
 	}
 	var tasks map[string]task
-	check(json.Unmarshal(must(os.ReadFile(flag.Arg(0))), &tasks))
+	succeed(json.Unmarshal(must(os.ReadFile(flag.Arg(0))), &tasks))
 	names := flag.Args()[2:]
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(tasks))
 	}
 	for _, name := range names {
-		t := must(nn.Choose("task", name, tasks))
+		t := must(check.Choose("task", name, tasks))
 		data := must(table.ReadFile(filepath.Join(flag.Arg(1), t.File)))
 		if *tuning {
 			data = firstPart(data)
@@ -51,7 +51,7 @@ func main() {
 		for _, origins := range []int{40, 400} {
 			e := must(model.Evaluate(context.Background(), data, origins))
 			steps := e.Targets[0].Steps
-			check(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "origins": origins, "rows": e.Rows,
+			succeed(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "origins": origins, "rows": e.Rows,
 				"crps": e.CRPS, "coverage_first": steps[0].Coverage90, "coverage_last": steps[len(steps)-1].Coverage90, "fit_seconds": seconds}))
 		}
 	}
@@ -66,13 +66,13 @@ func firstPart(t *table.Table) *table.Table {
 	return t.Take(rows)
 }
 
-func check(err error) {
+func succeed(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
 func must[T any](value T, err error) T {
-	check(err)
+	succeed(err)
 	return value
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/bench/internal/measure"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/team"
@@ -48,7 +49,7 @@ func main() {
 	}
 	peak := kernel.Peak(team.Threads(0))
 	for _, name := range names {
-		w := measure.Must(nn.Choose("workload", name, workloads))
+		w := measure.Must(check.Choose("workload", name, workloads))
 		job := w.job()
 		training, predicting := throughput(job)
 		measure.Print(map[string]any{"peer": "mixden", "workload": name, "train_rows_s": math.Round(training),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -43,9 +44,9 @@ func (o *Options) structure(net *nn.Network, rows int) string {
 
 // Validate says what is wrong with the options, whatever the network.
 func (o *Options) Validate() error {
-	_, structure := nn.Choose("posterior", cmp.Or(o.Structure, Auto), map[string]any{Auto: nil, Full: nil, Kronecker: nil, LastLayer: nil, None: nil})
-	_, prior := nn.Choose("prior", cmp.Or(o.Prior, Layer), map[string]any{Single: nil, Layer: nil, ARD: nil})
-	return cmp.Or(structure, prior, nn.Within("alpha", o.startingAlpha(), minAlpha, maxAlpha))
+	_, structure := check.Choose("posterior", cmp.Or(o.Structure, Auto), map[string]any{Auto: nil, Full: nil, Kronecker: nil, LastLayer: nil, None: nil})
+	_, prior := check.Choose("prior", cmp.Or(o.Prior, Layer), map[string]any{Single: nil, Layer: nil, ARD: nil})
+	return cmp.Or(structure, prior, check.Within("alpha", o.startingAlpha(), minAlpha, maxAlpha))
 }
 
 // Check says why Around can't give this network such a posterior. It allocates nothing large.

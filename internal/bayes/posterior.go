@@ -1,6 +1,7 @@
 package bayes
 
 import (
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/store"
@@ -58,7 +59,7 @@ func (t tensors) set(name string, m kernel.Matrix64, cols int) {
 
 // Tensors checks the settings against the network, and lists what the model file holds.
 func (p *Posterior) Tensors(net *nn.Network) ([]store.Slot, error) {
-	s, err := nn.Choose("posterior", p.Structure, structures)
+	s, err := check.Choose("posterior", p.Structure, structures)
 	if err != nil {
 		return nil, err
 	}

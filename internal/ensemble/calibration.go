@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/optimize"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 )
@@ -42,8 +43,8 @@ func (c *Calibration) check(targets int) error {
 	if len(c.Noise) != targets || len(c.Ranges) != targets {
 		return errors.New("its calibration doesn't fit its targets")
 	}
-	return cmp.Or(nn.Within("the calibration's scale", c.Scale, 1e-3, 1e3), nn.Within("its spread", c.Spread, 0, 10),
-		nn.Within("its caution", c.Caution, 0, 1e3), nn.Within("its noise", max(slices.Max(c.Noise), -slices.Min(c.Noise)), 0, 1e6))
+	return cmp.Or(check.Within("the calibration's scale", c.Scale, 1e-3, 1e3), check.Within("its spread", c.Spread, 0, 10),
+		check.Within("its caution", c.Caution, 0, 1e3), check.Within("its noise", max(slices.Max(c.Noise), -slices.Min(c.Noise)), 0, 1e6))
 }
 
 // A Trial is an ensemble, and rows that none of its members trained on.

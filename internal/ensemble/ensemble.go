@@ -10,6 +10,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/bayes"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/store"
@@ -155,10 +156,10 @@ func (m *Member) check(first *nn.Spec) (err error) {
 		return errors.New("its inputs, targets or kernel differ from the first member's")
 	}
 	return cmp.Or(
-		nn.Within("its share", m.Share, 1e-9, 1e9),
-		nn.Within("its rank", m.Rank, -1, 1),
-		nn.Within("the number of pruned components", len(m.Pruned), 0, head.Components-1),
-		nn.Within("its best point", m.BestPoint, 0, max(len(m.History)-1, 0)))
+		check.Within("its share", m.Share, 1e-9, 1e9),
+		check.Within("its rank", m.Rank, -1, 1),
+		check.Within("the number of pruned components", len(m.Pruned), 0, head.Components-1),
+		check.Within("its best point", m.BestPoint, 0, max(len(m.History)-1, 0)))
 }
 
 // Pruning returns the member without the components that carry next to no weight on any of the given rows.

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/rowset"
 
 	"math"
 )
@@ -58,16 +59,7 @@ func (d *Data) Len() int { return len(d.offsets) }
 func (d *Data) Row(row int) []float32 { return d.values[row*d.stride:][:d.width] }
 
 // Rows returns the number of every row, in order.
-func (d *Data) Rows() []int32 { return Upto(d.Len()) }
-
-// Upto returns 0, 1, ..., n-1.
-func Upto(n int) []int32 {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}
+func (d *Data) Rows() []int32 { return rowset.Upto(d.Len()) }
 
 // Like returns room for rows of the same layout, to be filled through Bytes.
 func (d *Data) Like(rows int) *Data {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/kernel"
 )
 
@@ -25,16 +26,16 @@ func (s *Spec) validateLSTM() error {
 		return nil
 	}
 	errs := []error{
-		Within("the number of LSTM layers", len(s.LSTM), 1, MaxLayers),
-		Within("the number of steps in the window", in.Steps, 1, MaxWidth),
-		Within("the number of values at each step", in.Channels, 1, MaxWidth),
-		Within("the LSTM's dropout", s.LSTMDropout, 0, 0.99),
+		check.Within("the number of LSTM layers", len(s.LSTM), 1, MaxLayers),
+		check.Within("the number of steps in the window", in.Steps, 1, MaxWidth),
+		check.Within("the number of values at each step", in.Channels, 1, MaxWidth),
+		check.Within("the LSTM's dropout", s.LSTMDropout, 0, 0.99),
 	}
 	width := in.Channels
 	for _, units := range s.LSTM {
-		errs, width = append(errs, Within("an LSTM layer's width", units, 1, 4096)), width+units
+		errs, width = append(errs, check.Within("an LSTM layer's width", units, 1, 4096)), width+units
 	}
-	return cmp.Or(append(errs, Within("the window times the LSTM's width", in.Steps*width, 1, maxUnrolled))...)
+	return cmp.Or(append(errs, check.Within("the window times the LSTM's width", in.Steps*width, 1, maxUnrolled))...)
 }
 
 // layOutLSTM gives each layer a matrix with a row for each gate of each unit,

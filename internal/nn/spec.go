@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/kernel"
 )
 
@@ -88,49 +87,32 @@ const (
 	Full      = "full"
 )
 
-// Choose returns the named entry of a table of options, or an error that lists them.
-func Choose[T any](what, name string, options map[string]T) (T, error) {
-	option, ok := options[name]
-	if !ok {
-		return option, fmt.Errorf("unknown %s %q; choose from %s", what, name, strings.Join(slices.Sorted(maps.Keys(options)), ", "))
-	}
-	return option, nil
-}
-
 func known[T any](what, name string, options map[string]T) error {
-	_, err := Choose(what, name, options)
+	_, err := check.Choose(what, name, options)
 	return err
-}
-
-// Within returns an error unless low ≤ value ≤ high.
-func Within[T int | float64](what string, value, low, high T) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("%s is %v; it must be between %v and %v", what, value, low, high)
 }
 
 func (s *Spec) validate() error {
 	errs := []error{
 		known("activation", s.Activation, activations),
-		Within("the number of hidden layers", len(s.Hidden), 0, MaxLayers),
-		Within("the number of numeric inputs", s.Inputs.Numbers, 0, MaxWidth),
-		Within("the number of flags", s.Inputs.Flags, 0, MaxWidth),
-		Within("the number of categorical inputs", len(s.Inputs.Levels), 0, MaxWidth),
-		Within("the number of waves", s.Waves, 0, 256),
-		Within("the frequency", s.Frequency, 0, 1000),
-		Within("the input noise", s.InputNoise, 0, 10),
+		check.Within("the number of hidden layers", len(s.Hidden), 0, MaxLayers),
+		check.Within("the number of numeric inputs", s.Inputs.Numbers, 0, MaxWidth),
+		check.Within("the number of flags", s.Inputs.Flags, 0, MaxWidth),
+		check.Within("the number of categorical inputs", len(s.Inputs.Levels), 0, MaxWidth),
+		check.Within("the number of waves", s.Waves, 0, 256),
+		check.Within("the frequency", s.Frequency, 0, 1000),
+		check.Within("the input noise", s.InputNoise, 0, 10),
 		s.validateLSTM(),
 		s.Head.validate(),
 	}
 	for _, levels := range s.Inputs.Levels {
-		errs = append(errs, Within("the number of categories", levels, 1, 1<<24))
+		errs = append(errs, check.Within("the number of categories", levels, 1, 1<<24))
 	}
 	for _, width := range s.Hidden {
-		errs = append(errs, Within("a hidden layer's width", width, 1, MaxWidth))
+		errs = append(errs, check.Within("a hidden layer's width", width, 1, MaxWidth))
 	}
 	for _, rate := range s.Dropout {
-		errs = append(errs, Within("dropout", rate, 0, 0.99))
+		errs = append(errs, check.Within("dropout", rate, 0, 0.99))
 	}
 	if len(s.Dropout) != 0 && len(s.Dropout) != len(s.Hidden) {
 		errs = append(errs, fmt.Errorf("%d dropout rates for %d hidden layers; give one rate, or one for each layer", len(s.Dropout), len(s.Hidden)))
@@ -146,10 +128,10 @@ func (h *Head) validate() error {
 		known("kernel", h.Kernel, densities),
 		known("scale", h.Scale, scales),
 		known("covariance", h.Covariance, map[string]any{Spherical: nil, Diagonal: nil, Full: nil}),
-		Within("the number of targets", h.Targets, 1, MaxTargets),
-		Within("the number of components", h.Components, 1, MaxComponents),
-		Within("the scale floor", h.ScaleFloor, 1e-7, 1),
-		Within("the weight floor", h.WeightFloor, 0, 0.999/float64(h.Components)),
+		check.Within("the number of targets", h.Targets, 1, MaxTargets),
+		check.Within("the number of components", h.Components, 1, MaxComponents),
+		check.Within("the scale floor", h.ScaleFloor, 1e-7, 1),
+		check.Within("the weight floor", h.WeightFloor, 0, 0.999/float64(h.Components)),
 	)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -44,16 +45,16 @@ type Layout struct {
 
 // CheckSeasons says what is wrong with a list of seasons.
 func CheckSeasons(seasons []int) error {
-	errs := []error{nn.Within("the number of seasons", len(seasons), 0, MaxSeasons)}
+	errs := []error{check.Within("the number of seasons", len(seasons), 0, MaxSeasons)}
 	for _, season := range seasons {
-		errs = append(errs, nn.Within("a season's length", season, 2, MaxSeason))
+		errs = append(errs, check.Within("a season's length", season, 2, MaxSeason))
 	}
 	return cmp.Or(errs...)
 }
 
 // Prepare checks the design, and makes it ready for series of the given layout.
 func (d *Design) Prepare(layout Layout) error {
-	if err := cmp.Or(nn.Within("the horizon", d.Horizon, 1, MaxHorizon), nn.Within("the window", d.Window, 1, MaxWindow), CheckSeasons(d.Seasons)); err != nil {
+	if err := cmp.Or(check.Within("the horizon", d.Horizon, 1, MaxHorizon), check.Within("the window", d.Window, 1, MaxWindow), CheckSeasons(d.Seasons)); err != nil {
 		return err
 	}
 	if !slices.IsSorted(d.Seasons) || len(d.Typical) != len(layout.Lowest) || len(d.Typical) == 0 || slices.Min(d.Typical) <= 0 {

@@ -25,7 +25,7 @@ import (
 )
 
 // Version is that of the files that Write makes. Read opens it and every earlier one.
-const Version = 1
+const Version = 2
 
 // Limits on a file, far above real use.
 const (

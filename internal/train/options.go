@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -58,11 +59,11 @@ func Decays(name string) bool { return optimizers[name].decays }
 
 // Validate says what is wrong with training such a network with these options.
 func (o *Options) Validate(spec *nn.Spec) error {
-	if _, err := nn.Choose("optimizer", o.Optimizer, optimizers); err != nil {
+	if _, err := check.Choose("optimizer", o.Optimizer, optimizers); err != nil {
 		return err
 	}
 	if o.Adversarial != "" {
-		if _, err := nn.Choose("adversarial training", o.Adversarial, map[string]any{Blend: nil, Twice: nil}); err != nil {
+		if _, err := check.Choose("adversarial training", o.Adversarial, map[string]any{Blend: nil, Twice: nil}); err != nil {
 			return err
 		}
 		if spec.Inputs.Numbers == 0 {
@@ -76,17 +77,17 @@ func (o *Options) Validate(spec *nn.Spec) error {
 		return fmt.Errorf("weight decay belongs to adamw and soap; with %s, use an L2 penalty", o.Optimizer)
 	}
 	return cmp.Or(
-		nn.Within("the learning rate", o.Rate, 0, 1e6),
-		nn.Within("the weight decay", o.Decay, 0, 100),
-		nn.Within("the gradient clip", o.Clip, 0, 1e30),
-		nn.Within("the weight average's memory", o.Average, 0, 0.99999),
-		nn.Within("the batch size", o.Batch, 1, math.MaxInt32),
-		nn.Within("the number of steps", o.Steps, 1, math.MaxInt32),
-		nn.Within("the patience", o.Patience, 0, math.MaxInt32),
-		nn.Within("the L2 penalty", o.L2, 0, 1e6),
-		nn.Within("the scales' L2 penalty", o.ScaleL2, 0, 1e6),
-		nn.Within("the adversarial epsilon", o.Epsilon, 0, 10),
-		nn.Within("the adversarial weight", o.AdversarialWeight, 0, 1),
+		check.Within("the learning rate", o.Rate, 0, 1e6),
+		check.Within("the weight decay", o.Decay, 0, 100),
+		check.Within("the gradient clip", o.Clip, 0, 1e30),
+		check.Within("the weight average's memory", o.Average, 0, 0.99999),
+		check.Within("the batch size", o.Batch, 1, math.MaxInt32),
+		check.Within("the number of steps", o.Steps, 1, math.MaxInt32),
+		check.Within("the patience", o.Patience, 0, math.MaxInt32),
+		check.Within("the L2 penalty", o.L2, 0, 1e6),
+		check.Within("the scales' L2 penalty", o.ScaleL2, 0, 1e6),
+		check.Within("the adversarial epsilon", o.Epsilon, 0, 10),
+		check.Within("the adversarial weight", o.AdversarialWeight, 0, 1),
 	)
 }
 

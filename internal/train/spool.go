@@ -8,6 +8,7 @@ import (
 
 	"github.com/mixden/mixden/internal/atomicfile"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 )
 
 // A Spool holds encoded rows in a temporary file, shuffled in blocks: Add sends
@@ -118,7 +119,7 @@ func newReel(s *Spool, size int, seed uint64) *reel {
 	for _, b := range s.blocks {
 		largest = max(largest, b.rows)
 	}
-	r := &reel{Spool: s, order: newBatches(nn.Upto(len(s.blocks)), 1, seed), seed: seed, block: s.like.Like(largest), batch: s.like.Like(size), batchRows: nn.Upto(size)}
+	r := &reel{Spool: s, order: newBatches(rowset.Upto(len(s.blocks)), 1, seed), seed: seed, block: s.like.Like(largest), batch: s.like.Like(size), batchRows: rowset.Upto(size)}
 	r.shuffled = newBatches(r.block.Rows(), 1, 0)
 	return r
 }
