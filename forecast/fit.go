@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/internal/train"
@@ -95,26 +94,6 @@ func newFitting(t *table.Table, config *Config) (f *fitting, err error) {
 	s.Series, s.Rows, s.SkippedRows = len(f.records), len(f.positions), t.Len()-len(f.positions)
 	s.End = s.Clock.Time(f.positions[len(f.positions)-1])
 	return f, f.inputs(f.records)
-}
-
-func (f *fitting) readSeries(t *table.Table) error {
-	k := &f.common.Keys
-	zone := cmp.Or(f.Options.Timezone, k.Time[0].Zone)
-	records, err := k.group(t, zone)
-	if err != nil {
-		return err
-	}
-	times := make([][]float64, len(records))
-	for i, r := range records {
-		times[i] = r.times
-	}
-	clock, err := calendar.Infer(times, k.Time[0].Kind == table.Time, zone)
-	if err != nil {
-		return fmt.Errorf("column %q: %w", k.Time[0].Name, err)
-	}
-	f.common.Clock = *clock
-	f.panel, err = k.panel(t, records, clock)
-	return err
 }
 
 func (f *fitting) longest() (steps int) {

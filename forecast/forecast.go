@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/series"
@@ -17,6 +16,7 @@ import (
 // after another: step s (from 0) of series i is row i·Horizon + s.
 type Forecast struct {
 	model   *Model
+	history *panel
 	records []*record
 	tracks  []*series.Track
 	scopes  [][]scope // [series][target]
@@ -40,7 +40,7 @@ func (m *Model) Forecast(ctx context.Context, history, future *table.Table) (*Fo
 	if err != nil {
 		return nil, err
 	}
-	f := &Forecast{model: m, records: p.records, tracks: m.saved.Design.Tracks(all, m.threads)}
+	f := &Forecast{model: m, history: p, records: p.records, tracks: m.saved.Design.Tracks(all, m.threads)}
 	if err := f.checkHistory(p); err != nil {
 		return nil, err
 	}
@@ -115,11 +115,6 @@ func (f *Forecast) note(things []string, format string) {
 	}
 }
 
-// time returns the time of a step of a series.
-func (f *Forecast) time(series, step int) float64 {
-	return f.model.saved.Clock.Time(f.records[series].start + float64(step))
-}
-
 // Len returns the number of rows: the horizon times the number of series.
 func (f *Forecast) Len() int { return len(f.answers) }
 
@@ -147,46 +142,6 @@ func (f *Forecast) Joint(row int) (j dist.Joint) {
 // JointInto is Joint with less allocation: it reuses dst's arrays.
 func (f *Forecast) JointInto(dst *dist.Joint, row int) {
 	f.model.unpack(dst, f.answers[row], f.scopes[row/f.Horizon()])
-}
-
-func (f *Forecast) timeOfRow(row int) float64 {
-	i := row / f.Horizon()
-	return f.time(i, f.tracks[i].Len()+row%f.Horizon())
-}
-
-// Time returns a row's time, in the model's zone. It is the zero time if steps are plain numbers, which Keys has.
-func (f *Forecast) Time(row int) time.Time {
-	if f.model.saved.Keys.Time[0].Kind != table.Time {
-		return time.Time{}
-	}
-	return f.model.saved.Clock.Local(f.timeOfRow(row))
-}
-
-// Keys returns a table that labels the rows, with the history's series and time
-// columns. Times are text, no longer than they need be: 2024-03, 2024-03-31 or RFC 3339.
-func (f *Forecast) Keys() *table.Table {
-	k, n := &f.model.saved.Keys, f.Len()
-	names, texts, numbers, clocks := make([]string, n), make([]string, n), make([]float64, n), make([]string, n)
-	for row := range n {
-		names[row], numbers[row] = f.records[row/f.Horizon()].name, f.timeOfRow(row)
-		texts[row] = f.model.saved.Clock.Format(numbers[row])
-		if at := f.Time(row); len(k.Time) == 2 {
-			texts[row], clocks[row], numbers[row] = at.Format(time.DateOnly), at.Format(time.TimeOnly), float64(at.Hour())+float64(60*at.Minute()+at.Second())/3600
-		}
-	}
-	var columns []*table.Column
-	if k.Series != nil {
-		columns = append(columns, table.Categories(k.Series.Name, names))
-	}
-	for i, spec := range k.Time {
-		if spec.Kind == table.Number {
-			columns = append(columns, table.Numbers(spec.Name, numbers))
-		} else {
-			columns = append(columns, table.Categories(spec.Name, [][]string{texts, clocks}[i]))
-		}
-	}
-	keys, _ := table.New(columns...) // they are the history's own names, which differ
-	return keys
 }
 
 // Notes has a sentence for each thing about the history or the future that makes the forecast less sure.

@@ -85,29 +85,6 @@ func (m *Model) WithHorizon(steps int) (*Model, error) {
 // WithThreads returns the same model, set to use at most n threads. 0 is one for each core.
 func (m *Model) WithThreads(n int) *Model { return &Model{m.saved, m.path, n, m.horizon} }
 
-// ReadOptions returns the options with which a history or a future is read as the model's training data was.
-func (m *Model) ReadOptions() table.Options {
-	s := &m.saved
-	optional := slices.Concat(s.Keys.Targets, specsOf(&s.Past), specsOf(&s.Static)) // in a future
-	opts := table.Options{Specs: slices.Concat(s.Keys.Time, specsOf(&s.Known), optional), Targets: names(optional)}
-	if s.Keys.Series != nil {
-		opts.Specs = append(opts.Specs, *s.Keys.Series)
-	}
-	return opts
-}
-
-// read places a table's rows on the model's clock.
-func (m *Model) read(t *table.Table) (*panel, error) {
-	if t == nil {
-		return nil, errNoTable
-	}
-	records, err := m.saved.Keys.group(t, m.saved.Clock.Zone)
-	if err != nil {
-		return nil, err
-	}
-	return m.saved.Keys.panel(t, records, &m.saved.Clock)
-}
-
 const fileKind = "forecaster"
 
 // Save writes the model to a file. If it fails, any earlier file is left whole.
