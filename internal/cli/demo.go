@@ -13,7 +13,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/example"
-	"github.com/mixden/mixden/internal/report"
+	"github.com/mixden/mixden/report"
 	"github.com/mixden/mixden/table"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/report"
+	"github.com/mixden/mixden/report"
 	"github.com/mixden/mixden/table"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 var (

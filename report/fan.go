@@ -7,7 +7,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 // An outlook is a forecast of one series, made after so many of its rows.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/table"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 // addSurfaces sets the data beside a draw for each of its rows, with the two targets on the floor and the input upright.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 func (s *study) showUncertainty(ctx context.Context, r *Report) error {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 // showComponents opens up one member, since the members of an ensemble number their components differently.

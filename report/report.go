@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 // A Report is what the page says.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 var number = chart.Number

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mixden/mixden/internal/report/chart"
+	"github.com/mixden/mixden/report/internal/chart"
 )
 
 // showDensities draws each target's distribution along the most important inputs.
