@@ -13,6 +13,10 @@ func Adadelta(weight, grad, square, stride []Vec, gain, rate, memory, epsilon fl
 	_ = &grad[last]
 	_ = &square[last]
 	_ = &stride[last]
+	if recording() {
+		record("Adadelta", weight, grad, square, stride, gain, rate, memory, epsilon)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAdadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
@@ -34,6 +38,10 @@ func Adam(weight, grad, mean, square []Vec, gain, rate, beta1, beta2, epsilon, s
 	_ = &grad[last]
 	_ = &mean[last]
 	_ = &square[last]
+	if recording() {
+		record("Adam", weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAdam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
@@ -53,6 +61,10 @@ func Add(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
+	if recording() {
+		record("Add", dst, a, b)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAdd(dst, a, b)
@@ -72,6 +84,10 @@ func AddMul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
+	if recording() {
+		record("AddMul", dst, a, b)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAddMul(dst, a, b)
@@ -90,6 +106,10 @@ func AddScaled(dst, x []Vec, factor float32) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("AddScaled", dst, x, factor)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAddScaled(dst, x, factor)
@@ -108,6 +128,10 @@ func AddSign(dst, x []Vec, step float32) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("AddSign", dst, x, step)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAddSign(dst, x, step)
@@ -128,6 +152,10 @@ func Affine(dst, x []Vec, factor, offset []float32) {
 	_ = &x[last]
 	_ = &factor[last]
 	_ = &offset[last]
+	if recording() {
+		record("Affine", dst, x, factor, offset)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonAffine(dst, x, factor, offset)
@@ -168,6 +196,10 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 	_ = &known[last]
 	_ = &low[last]
 	_ = &high[last]
+	if recording() {
+		record("CellPoint", y, known, low, high, noise, spread)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonCellPoint(y, known, low, high, noise, spread)
@@ -186,6 +218,10 @@ func Clamp(dst, x []Vec, low, high float32) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("Clamp", dst, x, low, high)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonClamp(dst, x, low, high)
@@ -205,6 +241,10 @@ func Div(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
+	if recording() {
+		record("Div", dst, a, b)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonDiv(dst, a, b)
@@ -224,6 +264,10 @@ func Dot(a, b []Vec, total []float32) {
 	}
 	_ = &b[last]
 	_ = &total[last]
+	if recording() {
+		record("Dot", a, b, total)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonDot(a, b, total)
@@ -242,6 +286,10 @@ func Dropout(x, slope []Vec, noise *Noise, rate, boost float32) {
 		return
 	}
 	_ = &slope[last]
+	if recording() {
+		record("Dropout", x, slope, noise, rate, boost)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonDropout(x, slope, noise, rate, boost)
@@ -261,6 +309,10 @@ func ELUScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
+	if recording() {
+		record("ELUScale", scale, slope, z, floor)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonELUScale(scale, slope, z, floor)
@@ -280,6 +332,10 @@ func ExpScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
+	if recording() {
+		record("ExpScale", scale, slope, z, floor)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonExpScale(scale, slope, z, floor)
@@ -298,6 +354,10 @@ func ExpSum(dst, x []Vec, top, total *Vec) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("ExpSum", dst, x, top, total)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonExpSum(dst, x, top, total)
@@ -313,6 +373,10 @@ func neonExpSum(dst, x []Vec, top, total *Vec)
 func Fill(dst []Vec, value float32) {
 	last := len(dst) - 1
 	if last < 0 {
+		return
+	}
+	if recording() {
+		record("Fill", dst, value)
 		return
 	}
 	switch inUse {
@@ -333,6 +397,10 @@ func Follow(average, x []Vec, share float32) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("Follow", average, x, share)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonFollow(average, x, share)
@@ -354,6 +422,10 @@ func Gaussian(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
+	if recording() {
+		record("Gaussian", logLike, byCenter, byScale, center, scale, y)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonGaussian(logLike, byCenter, byScale, center, scale, y)
@@ -375,6 +447,10 @@ func GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Ve
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
+	if recording() {
+		record("GaussianCell", logLike, byCenter, byScale, center, scale, low, high)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonGaussianCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -394,6 +470,10 @@ func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit f
 		return
 	}
 	_ = &doubt[last]
+	if recording() {
+		record("Inflate", scale, doubt, disagreement, gain, noise, caution, unit)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonInflate(scale, doubt, disagreement, gain, noise, caution, unit)
@@ -409,6 +489,10 @@ func neonInflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, un
 func Jitter(x []Vec, noise *Noise, sd float32) {
 	last := len(x) - 1
 	if last < 0 {
+		return
+	}
+	if recording() {
+		record("Jitter", x, noise, sd)
 		return
 	}
 	switch inUse {
@@ -437,6 +521,10 @@ func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
 	_ = &forget[last]
 	_ = &candidate[last]
 	_ = &output[last]
+	if recording() {
+		record("LSTM", hidden, cell, previous, input, forget, candidate, output)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonLSTM(hidden, cell, previous, input, forget, candidate, output)
@@ -462,6 +550,10 @@ func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, ou
 	_ = &forget[last]
 	_ = &candidate[last]
 	_ = &output[last]
+	if recording() {
+		record("LSTMBackward", byHidden, byCell, cell, previous, input, forget, candidate, output)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonLSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
@@ -483,6 +575,10 @@ func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
+	if recording() {
+		record("Laplace", logLike, byCenter, byScale, center, scale, y)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonLaplace(logLike, byCenter, byScale, center, scale, y)
@@ -504,6 +600,10 @@ func LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
+	if recording() {
+		record("LaplaceCell", logLike, byCenter, byScale, center, scale, low, high)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonLaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -653,6 +753,10 @@ func Log(dst, x []Vec) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("Log", dst, x)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonLog(dst, x)
@@ -673,6 +777,10 @@ func Momentum(weight, grad, velocity []Vec, gain, rate, momentum, lookahead floa
 	}
 	_ = &grad[last]
 	_ = &velocity[last]
+	if recording() {
+		record("Momentum", weight, grad, velocity, gain, rate, momentum, lookahead)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonMomentum(weight, grad, velocity, gain, rate, momentum, lookahead)
@@ -692,6 +800,10 @@ func Mul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
+	if recording() {
+		record("Mul", dst, a, b)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonMul(dst, a, b)
@@ -714,6 +826,10 @@ func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {
 	_ = &factor[last]
 	_ = &mean[last]
 	_ = &slope[last]
+	if recording() {
+		record("NormBackward", delta, normal, factor, mean, slope)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonNormBackward(delta, normal, factor, mean, slope)
@@ -885,6 +1001,10 @@ func OneHot(dst []Vec, code *Vec, level []float32) {
 		return
 	}
 	_ = &level[last]
+	if recording() {
+		record("OneHot", dst, code, level)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonOneHot(dst, code, level)
@@ -905,6 +1025,10 @@ func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon flo
 	}
 	_ = &grad[last]
 	_ = &square[last]
+	if recording() {
+		record("RMSProp", weight, grad, square, gain, rate, memory, uptake, epsilon)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonRMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
@@ -923,6 +1047,10 @@ func ReLU(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
+	if recording() {
+		record("ReLU", x, slope)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonReLU(x, slope)
@@ -938,6 +1066,10 @@ func neonReLU(x, slope []Vec)
 func RowDiv(x []Vec, row *Vec) {
 	last := len(x) - 1
 	if last < 0 {
+		return
+	}
+	if recording() {
+		record("RowDiv", x, row)
 		return
 	}
 	switch inUse {
@@ -958,6 +1090,10 @@ func RowDot(a, b []Vec, total *Vec) {
 		return
 	}
 	_ = &b[last]
+	if recording() {
+		record("RowDot", a, b, total)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonRowDot(a, b, total)
@@ -973,6 +1109,10 @@ func neonRowDot(a, b []Vec, total *Vec)
 func RowMax(x []Vec, top *Vec) {
 	last := len(x) - 1
 	if last < 0 {
+		return
+	}
+	if recording() {
+		record("RowMax", x, top)
 		return
 	}
 	switch inUse {
@@ -993,6 +1133,10 @@ func RowMul(dst []Vec, row *Vec, x []Vec) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("RowMul", dst, row, x)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonRowMul(dst, row, x)
@@ -1011,6 +1155,10 @@ func RowSub(dst []Vec, row *Vec, x []Vec) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("RowSub", dst, row, x)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonRowSub(dst, row, x)
@@ -1026,6 +1174,10 @@ func neonRowSub(dst []Vec, row *Vec, x []Vec)
 func RowSum(x []Vec, total *Vec) {
 	last := len(x) - 1
 	if last < 0 {
+		return
+	}
+	if recording() {
+		record("RowSum", x, total)
 		return
 	}
 	switch inUse {
@@ -1046,6 +1198,10 @@ func Scale(dst, x []Vec, factor, offset float32) {
 		return
 	}
 	_ = &x[last]
+	if recording() {
+		record("Scale", dst, x, factor, offset)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonScale(dst, x, factor, offset)
@@ -1064,6 +1220,10 @@ func SiLU(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
+	if recording() {
+		record("SiLU", x, slope)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonSiLU(x, slope)
@@ -1101,6 +1261,10 @@ func SoftplusScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
+	if recording() {
+		record("SoftplusScale", scale, slope, z, floor)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonSoftplusScale(scale, slope, z, floor)
@@ -1120,6 +1284,10 @@ func SubMul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
+	if recording() {
+		record("SubMul", dst, a, b)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonSubMul(dst, a, b)
@@ -1138,6 +1306,10 @@ func Sum(x []Vec, total []float32) {
 		return
 	}
 	_ = &total[last]
+	if recording() {
+		record("Sum", x, total)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonSum(x, total)
@@ -1156,6 +1328,10 @@ func Tanh(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
+	if recording() {
+		record("Tanh", x, slope)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonTanh(x, slope)
@@ -1176,6 +1352,10 @@ func Waves(wave, slope []Vec, x *Vec, frequency, phase []float32) {
 	_ = &slope[last]
 	_ = &frequency[last]
 	_ = &phase[last]
+	if recording() {
+		record("Waves", wave, slope, x, frequency, phase)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonWaves(wave, slope, x, frequency, phase)
@@ -1194,6 +1374,10 @@ func WeightedSum(x []Vec, row *Vec, total []float32) {
 		return
 	}
 	_ = &total[last]
+	if recording() {
+		record("WeightedSum", x, row, total)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonWeightedSum(x, row, total)
@@ -1216,6 +1400,10 @@ func Whiten(logLike, residual, precision, variance []Vec, known *Vec) {
 	_ = &residual[last]
 	_ = &precision[last]
 	_ = &variance[last]
+	if recording() {
+		record("Whiten", logLike, residual, precision, variance, known)
+		return
+	}
 	switch inUse {
 	case &neon:
 		neonWhiten(logLike, residual, precision, variance, known)

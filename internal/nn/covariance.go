@@ -50,11 +50,11 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 		e, variance := f.residual.at(t), f.scratch
 		kernel.RowSub(e, &f.y[t], h.Center(t))
 		for j := range t + 1 {
-			copy(f.q.at(entry(t, j)), h.Factor(t, j))
+			kernel.Copy(f.q.at(entry(t, j)), h.Factor(t, j))
 		}
 		for s := range t {
 			r := f.r.at(pair(t, s))
-			clear(r)
+			kernel.Clear(r)
 			for j := range s + 1 {
 				kernel.AddMul(r, f.q.at(entry(t, j)), f.q.at(entry(s, j)))
 			}
@@ -63,7 +63,7 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 			}
 			kernel.SubMul(e, r, f.residual.at(s))
 		}
-		clear(variance)
+		kernel.Clear(variance)
 		for j := range t + 1 {
 			kernel.AddMul(variance, f.q.at(entry(t, j)), f.q.at(entry(t, j)))
 		}
@@ -77,12 +77,12 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 // differentiateFull sets byCenter and byScale, and adds to the couplings' delta.
 func (h *head) differentiateFull() {
 	f, c := h.full, h.Targets
-	copy(h.byCenter.all, f.residual.all)
+	kernel.Copy(h.byCenter.all, f.residual.all)
 	f.solve(0, c, h.byCenter.at)
-	clear(h.byScale.all)
+	kernel.Clear(h.byScale.all)
 	for s := range c {
 		column := func(t int) []kernel.Vec { return f.byFactor.at(entry(t, s)) }
-		clear(f.scratch)
+		kernel.Clear(f.scratch)
 		for t := s; t < c; t++ {
 			kernel.AddMul(f.scratch, f.q.at(entry(t, s)), f.residual.at(t))
 		}

@@ -93,7 +93,8 @@ func (e *embeddingLayout) mixOf(flat []float32, input int) kernel.Matrix {
 
 func (p *Pass) embed(weights []float32) {
 	layout, e, in := &p.net.embedding, &p.embedding, p.net.Inputs
-	direct := copy(e.features[layout.learned:], p.tile.inputs[:in.Numbers+in.Flags])
+	direct := in.Numbers + in.Flags
+	kernel.Copy(e.features[layout.learned:], p.tile.inputs[:direct])
 	if p.mode == Training && p.net.InputNoise > 0 {
 		kernel.Jitter(e.numbers, &p.noise, float32(p.net.InputNoise))
 	}
@@ -110,11 +111,7 @@ func (p *Pass) embed(weights []float32) {
 			hot = hot[in.Levels[i]:]
 			continue
 		}
-		for lane, code := range codes {
-			for f, x := range table.Row(weights, int(code)) {
-				vectors[f][lane] = x
-			}
-		}
+		kernel.Lookup(vectors[:lookupWidth], codes, table.Of(weights))
 		vectors = vectors[lookupWidth:]
 	}
 }
@@ -143,12 +140,7 @@ func (p *Pass) embedBackward(toInputs bool, weights, gradient []float32) {
 		if table.Rows == 0 || gradient == nil {
 			continue
 		}
-		for lane, code := range &codes[i] {
-			row := table.Row(gradient, int(code))
-			for f := range row {
-				row[f] += byVector[f][lane]
-			}
-		}
+		kernel.LookupBackward(byVector[:lookupWidth], &codes[i], table.Of(gradient))
 		byVector = byVector[lookupWidth:]
 	}
 }

@@ -119,8 +119,8 @@ func newHead(spec Head, out, delta []kernel.Vec) head {
 
 // normalise sets shares to the softmax of x, and logSum to ln Σ exp(x).
 func (h *head) normalise(shares, x []kernel.Vec) {
-	copy(h.top, x)
-	clear(h.total)
+	kernel.Copy(h.top, x)
+	kernel.Clear(h.total)
 	kernel.RowMax(x[1:], &h.top[0])
 	kernel.ExpSum(shares, x, &h.top[0], &h.total[0])
 	kernel.RowDiv(shares, &h.total[0])
@@ -146,11 +146,11 @@ func (h *head) forward() {
 // loss sets rowLoss and, unless factor is 0, delta. A truncated row's likelihood
 // is divided by the probability that it would be recorded at all.
 func (h *head) loss(t *tile, noise *kernel.Noise, spread, factor float32) {
-	clear(h.rowLoss)
+	kernel.Clear(h.rowLoss)
 	if factor != 0 {
-		clear(h.delta.all)
+		kernel.Clear(h.delta.all)
 	}
-	copy(h.logLike, h.logWeight)
+	kernel.Copy(h.logLike, h.logWeight)
 	if h.correlated {
 		h.scoreFull(t, noise, spread)
 	} else {
@@ -158,7 +158,7 @@ func (h *head) loss(t *tile, noise *kernel.Noise, spread, factor float32) {
 	}
 	h.addTerm(-1, t.weight, factor)
 	if t.truncated {
-		copy(h.logLike, h.logWeight)
+		kernel.Copy(h.logLike, h.logWeight)
 		h.scoreIndependent(t.from, t.to, true)
 		h.addTerm(+1, t.weight, factor)
 	}
@@ -206,7 +206,7 @@ func (h *head) backward() {
 		kernel.Div(scratch, byLog, h.weight)
 		kernel.AddScaled(byLog, scratch, -floor)
 	}
-	clear(h.total)
+	kernel.Clear(h.total)
 	kernel.RowSum(byLog, &h.total[0])
 	kernel.RowMul(scratch, &h.total[0], h.softmax)
 	kernel.AddScaled(byLog, scratch, -1)

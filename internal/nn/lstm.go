@@ -134,8 +134,11 @@ func (p *Pass) recur(weights []float32) {
 		l := &s.layers[i]
 		for step := range steps {
 			if i > 0 {
-				copy(l.input(step), s.layers[i-1].hidden(step))
-			} else if copy(l.input(step), window.at(step)); p.mode == Training && p.net.InputNoise > 0 {
+				kernel.Copy(l.input(step), s.layers[i-1].hidden(step))
+			} else {
+				kernel.Copy(l.input(step), window.at(step))
+			}
+			if i == 0 && p.mode == Training && p.net.InputNoise > 0 {
 				kernel.Jitter(l.input(step), &p.noise, float32(p.net.InputNoise))
 			}
 			if l.dropout > 0 && p.mode == Training {
@@ -146,7 +149,7 @@ func (p *Pass) recur(weights []float32) {
 			kernel.LSTM(l.hidden(step), l.cell.at(step+1), l.cell.at(step), l.gate(step, 0), l.gate(step, 1), l.gate(step, 2), l.gate(step, 3))
 		}
 		if i == len(s.layers)-1 {
-			copy(s.out, l.hidden(steps-1))
+			kernel.Copy(s.out, l.hidden(steps-1))
 		}
 	}
 }
@@ -157,9 +160,10 @@ func (p *Pass) recurBackward(weights, gradient []float32) {
 	for i := len(s.layers) - 1; i >= 0; i-- {
 		l, top := &s.layers[i], i == len(s.layers)-1
 		byHidden := l.byIn[l.inputs:]
-		clear(l.byCell)
-		if clear(byHidden); top {
-			copy(byHidden, s.delta)
+		kernel.Clear(l.byCell)
+		kernel.Clear(byHidden)
+		if top {
+			kernel.Copy(byHidden, s.delta)
 		}
 		for step := steps - 1; step >= 0; step-- {
 			if !top {
@@ -170,7 +174,7 @@ func (p *Pass) recurBackward(weights, gradient []float32) {
 			if byInput := l.byInput.at(step); l.dropout > 0 && p.mode == Training {
 				kernel.Mul(byInput, l.byIn, l.mask.at(step))
 			} else {
-				copy(byInput, l.byIn)
+				kernel.Copy(byInput, l.byIn)
 			}
 		}
 		// A loop of its own, since the weights and their gradient don't fit in the cache together.

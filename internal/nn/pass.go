@@ -65,15 +65,11 @@ func (n *Network) NewPass() *Pass {
 	for _, layer := range slices.Concat(n.recurrent, n.Dense) {
 		widest = max(widest, layer.Cols)
 	}
-	p.staging = kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(oddLines(widest))), Col: 1}
+	p.staging = kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(kernel.PaddedRow(widest))), Col: 1}
 	last := &p.layers[len(n.Hidden)]
 	p.head = newHead(n.Head, last.out, last.delta)
 	return p
 }
-
-// oddLines returns a stride for rows of the given width that is an odd number
-// of cache lines, so that the rows spread over all the cache's sets.
-func oddLines(width int) int { return kernel.RoundUp(width, kernel.Width) | kernel.Width }
 
 // Seed restarts the random numbers that training draws.
 func (p *Pass) Seed(seed, stream uint64) {
@@ -154,7 +150,7 @@ func (p *Pass) BackwardToInputs(weights, gradient []float32) []kernel.Vec {
 	if p.lstm.layers == nil {
 		return p.embedding.byNumbers
 	}
-	copy(p.lstm.byInputs[p.net.Inputs.window():], p.embedding.byNumbers)
+	kernel.Copy(p.lstm.byInputs[p.net.Inputs.window():], p.embedding.byNumbers)
 	return p.lstm.byInputs
 }
 
@@ -174,8 +170,5 @@ func (p *Pass) backwardTo(features int, weights, gradient []float32) {
 // addOuter adds to a block of the gradient the sum over the tile of each input
 // times each delta. The deltas are padded with zeros to a multiple of kernel.Width.
 func (p *Pass) addOuter(block Block, gradient []float32, in, delta []kernel.Vec) {
-	width := kernel.RoundUp(block.Cols, kernel.Width)
-	p.staging.Row = oddLines(width)
-	kernel.Transpose(p.staging, kernel.Tile(delta[:width]), width, p.tile.lanes)
-	kernel.MatMulAdd(block.Matrix(gradient), kernel.Tile(in), p.staging, block.Rows, p.tile.lanes, width)
+	kernel.AddOuter(block.Matrix(gradient), in, delta, block.Rows, block.Cols, p.tile.lanes, p.staging.Data)
 }

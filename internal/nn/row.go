@@ -48,7 +48,7 @@ type rowLSTM struct {
 
 func newRowLSTM(l *lstmLayer, steps int, weights []float32) rowLSTM {
 	vecs := kernel.RoundUp(l.units, kernel.Lanes) / kernel.Lanes
-	stride := oddLines(gates * vecs * kernel.Lanes)
+	stride := kernel.PaddedRow(gates * vecs * kernel.Lanes)
 	r := rowLSTM{kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(l.Cols*stride/kernel.Lanes + 1)), Row: stride, Col: 1},
 		make([]float32, l.Cols), newBlocks(gates, vecs), kernel.NewVecs(vecs), newBlocks(steps, vecs)}
 	for i := range l.Rows {

@@ -67,6 +67,7 @@ const (
 type param struct {
 	Name  string
 	Shape shape
+	noise bool // it is a *Noise
 }
 
 // Sliced reports whether the parameter must be as long as the kernel's first.

@@ -94,7 +94,7 @@ func (l *lowering) kernel(f *ast.FuncDecl) *kernel {
 			l.refuse(field)
 		}
 		for _, name := range field.Names {
-			p := &param{name.Name, shape}
+			p := &param{name.Name, shape, types.ExprString(field.Type) == "*Noise"}
 			k.Params = append(k.Params, p)
 			l.params[l.object(name)] = p
 			if shape == scalar {
