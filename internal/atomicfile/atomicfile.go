@@ -17,9 +17,10 @@ import (
 // failure path holds what it held before. An error from write is returned as it
 // is.
 //
-// A symbolic link is followed and stays a link, a file keeps its permissions,
-// and a read-only file is refused. Devices and pipes, /dev/stdout among them,
-// cannot be replaced, and are written directly.
+// A symbolic link is followed and stays a link, a file keeps its permissions and,
+// as far as the system allows, its owner, and a read-only file is
+// refused. Devices and pipes, /dev/stdout among them, cannot be replaced, and are
+// written directly.
 func Write(path string, write func(io.Writer) error) error {
 	target, err := resolve(path)
 	if err != nil {
@@ -34,11 +35,45 @@ func Write(path string, write func(io.Writer) error) error {
 	case old.IsDir():
 		return failure(path, errors.New("is a directory"))
 	case !old.Mode().IsRegular() || isDescriptor(target):
-		return stream(path, write)
+		return stream(path, target, write)
 	case old.Mode().Perm()&0o222 == 0:
 		return failure(path, fs.ErrPermission)
 	}
 	return replace(path, target, old, write)
+}
+
+// Check finds out whether Write could replace or create the file at path, and changes nothing.
+func Check(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil // to open a device or a pipe twice would disturb it
+	}
+	trial := errors.New("only a trial")
+	if err := Write(path, func(io.Writer) error { return trial }); !errors.Is(err, trial) {
+		return err
+	}
+	return nil
+}
+
+// RemoveLeftovers removes the temporary files of writes to path that were killed.
+// It is for a caller that has the path to itself.
+func RemoveLeftovers(path string) {
+	target, err := resolve(path)
+	if err != nil {
+		return
+	}
+	dir, name := filepath.Split(target)
+	entries, _ := os.ReadDir(dir + ".") // leftovers do no harm, so neither does a failure
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), temporaryPrefix(name)) && strings.HasSuffix(entry.Name(), ".tmp") {
+			_ = os.Remove(dir + entry.Name())
+		}
+	}
+}
+
+// temporaryPrefix starts the name of a temporary file, which says whose it is and what it was to become.
+func temporaryPrefix(name string) string {
+	const longest = 200 // of the 255 bytes that a name may have
+	return "." + strings.ToValidUTF8(name[:min(len(name), longest)], "") + ".mixden-"
 }
 
 // resolve follows links to the name that must be replaced. Unlike
@@ -51,13 +86,16 @@ func resolve(path string) (string, error) {
 			return path, nil // not a link; any other trouble shows on opening it
 		}
 		dir, name := filepath.Split(path)
-		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+		dir, err = filepath.EvalSymlinks(dir + ".")
+		if err != nil {
 			return "", err
 		}
-		if path = filepath.Join(dir, name); isDescriptor(path) {
-			return path, nil
-		}
-		if path = link; !filepath.IsAbs(link) {
+		switch place := filepath.Join(dir, name); {
+		case isDescriptor(place):
+			return place, nil
+		case filepath.IsAbs(link):
+			path = link
+		default:
 			path = dir + string(filepath.Separator) + link
 		}
 	}
@@ -72,8 +110,8 @@ func isDescriptor(path string) bool {
 	return dir == "/dev/fd" || strings.HasPrefix(dir, "/proc/") && filepath.Base(dir) == "fd"
 }
 
-func stream(path string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+func stream(path, target string, write func(io.Writer) error) error {
+	file, err := openInPlace(target)
 	if err != nil {
 		return failure(path, err)
 	}
@@ -90,8 +128,9 @@ func replace(path, target string, old fs.FileInfo, write func(io.Writer) error) 
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	dir, _ := filepath.Split(target)
-	file, err := os.OpenFile(dir+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	dir, name := filepath.Split(target)
+	temporary := dir + temporaryPrefix(name) + rand.Text()[:10] + ".tmp"
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return failure(path, err)
 	}
@@ -101,6 +140,7 @@ func replace(path, target string, old fs.FileInfo, write func(io.Writer) error) 
 	defer file.Close()
 
 	if old != nil {
+		keepOwner(file, old)
 		_ = file.Chmod(mode) // undoes the umask, where the file system has modes
 	}
 	if err := fill(path, file, write); err != nil {

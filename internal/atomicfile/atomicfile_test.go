@@ -104,5 +104,37 @@ func TestOpenDescriptorsAreWrittenInPlace(t *testing.T) {
 	defer log.Close()
 	must(t, text("before, ")(log))
 	must(t, Write(fmt.Sprint("/dev/fd/", log.Fd()), text("after")))
-	expect(t, log.Name(), "before, after", 1)
+	must(t, text(", and last")(log))
+	expect(t, log.Name(), "before, after, and last", 1)
+}
+
+func TestATemporaryFileSaysWhoseItIs(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "out.csv")
+	var temporary []string
+	must(t, Write(path, func(w io.Writer) error {
+		temporary, _ = filepath.Glob(filepath.Join(dir, ".out.csv.mixden-*.tmp"))
+		return text("rows")(w)
+	}))
+	if len(temporary) != 1 {
+		t.Fatalf("got the temporary files %q", temporary)
+	}
+
+	must(t, os.WriteFile(temporary[0], nil, 0o666))
+	must(t, os.WriteFile(filepath.Join(dir, ".other.csv.mixden-A.tmp"), nil, 0o666))
+	RemoveLeftovers(path)
+	expect(t, path, "rows", 2)
+
+	must(t, Write(filepath.Join(dir, strings.Repeat("é", 127)), text("a name of the greatest length")))
+}
+
+func TestSpillGivesTheSameBytesFromMemoryAndFromDisk(t *testing.T) {
+	for _, inMemory := range []int64{0, 4, 5, 6} {
+		spilled, release, err := Spill(strings.NewReader("bytes"), inMemory)
+		must(t, err)
+		if got, _ := io.ReadAll(spilled); string(got) != "bytes" || spilled.Size() != 5 {
+			t.Errorf("with %d bytes in memory, got %q", inMemory, got)
+		}
+		release()
+	}
 }

@@ -9,12 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"log"
 	"os/signal"
 	"runtime/debug"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -45,6 +44,8 @@ const (
 // Main runs the command that args ask for, and returns the exit status.
 func Main(args []string) int {
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error like any other, and cleanups run
+	log.SetFlags(0)
+	log.SetOutput(noteWriter{})
 	root, ran := rootCommand(), false
 	for _, newCommand := range commands {
 		cmd := newCommand()
@@ -117,21 +118,5 @@ func arguments(names ...string) cobra.PositionalArgs {
 			return fmt.Errorf("%s takes %s, but got %s", cmd.Name(), strings.Join(names, " and "), counted(len(args), "argument"))
 		}
 		return nil
-	}
-}
-
-var errInterrupted = errors.New("interrupted")
-
-// interruptible returns a context that Ctrl-C or SIGTERM ends, for work that has
-// something to save or remove. At other times, and on a later signal, the process
-// just ends, even if it is waiting for input.
-func interruptible(parent context.Context) (_ context.Context, release func()) {
-	const echo = time.Second // timeout(1) and its kin send each signal twice: to the process, then to its group
-	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
-	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(echo, stop) })
-	return ctx, func() {
-		if unwatch() {
-			stop()
-		}
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -73,11 +74,7 @@ func (o output) check(inputs ...string) error {
 	if o.isStandard() {
 		return nil
 	}
-	trial := errors.New("only a trial")
-	if err := atomicfile.Write(o.path, func(io.Writer) error { return trial }); !errors.Is(err, trial) {
-		return err
-	}
-	return nil
+	return atomicfile.Check(o.path)
 }
 
 func statOr(stream *os.File, path string) (os.FileInfo, error) {
@@ -197,4 +194,12 @@ func (o output) writePage(ctx context.Context, p *page) error {
 		_, err := io.WriteString(w, p.String())
 		return err
 	})
+}
+
+// A noteWriter shows what the library logs as notes of the command.
+type noteWriter struct{}
+
+func (noteWriter) Write(line []byte) (int, error) {
+	notef("%s", bytes.TrimSpace(line))
+	return len(line), nil
 }

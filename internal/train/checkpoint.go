@@ -5,18 +5,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
-	"os"
+	"log"
 	"slices"
 	"sync"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/mixden/mixden/internal/atomicfile"
-	"github.com/mixden/mixden/internal/store"
 )
 
 // A Checkpointer runs the jobs of one fit, and can keep their states in a checkpoint.
@@ -24,32 +20,29 @@ import (
 // A fit is a fixed sequence of jobs, each chosen from the results of those
 // before it. To resume, the fit is simply run again: each job is handed the
 // state that was saved under its number, and a finished one takes no time.
+// The file is rewritten only after new steps, so it never holds less than it did.
 type Checkpointer struct {
 	Threads int
 	// Report, if set, is told of each round: which of Run's jobs took it, and what
 	// share of them all is done. Calls don't overlap.
 	Report func(job int, done float64, point Point)
 
-	// Checkpoint, if set, is the file to save to at most Every so often (30 s
-	// by default), and when a Run is interrupted.
+	// Checkpoint, if set, is the file to save to, whenever a Run ends and at least
+	// Every so often (30 s by default). A write that fails is logged, and training goes on.
 	Checkpoint string
 	Every      time.Duration
 
-	fingerprint string
-	mu          sync.Mutex
-	states      []State // of each job so far, as of its last round
-	resumed     *store.File
-	earlier     []State
-	saved       time.Time
+	mu      sync.Mutex
+	file    *checkpointFile // nil if there is no checkpoint
+	states  []State         // a recent copy for each job so far
+	unsaved bool            // some state is newer than the file
+	savedAt time.Time
+	failing bool // the last write failed
 }
 
-type checkpoint struct {
-	Fingerprint string  `json:"fingerprint"`
-	States      []State `json:"states"`
-}
-
-// Open readies the checkpoint, if there is to be one, and loads it if resume is
-// set. identify writes the data and the settings, which a checkpoint must match.
+// Open readies the checkpoint, if there is to be one. identify writes the data and
+// the settings. A checkpoint that was made from the same ones is loaded, and any
+// other file at the path is refused. With resume, the checkpoint must exist.
 func (c *Checkpointer) Open(resume bool, identify func(io.Writer) error) error {
 	if c.Checkpoint == "" {
 		return nil
@@ -58,112 +51,118 @@ func (c *Checkpointer) Open(resume bool, identify func(io.Writer) error) error {
 	if err := identify(hash); err != nil {
 		return err
 	}
-	if c.fingerprint = hex.EncodeToString(hash.Sum(nil)); !resume {
-		return nil
-	}
-	file, err := os.Open(c.Checkpoint)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	var saved checkpoint
-	if c.resumed, err = store.Read(file); err == nil {
-		err = c.resumed.Describe("checkpoint", &saved)
-	}
-	if err == nil && saved.Fingerprint != c.fingerprint {
-		err = errors.New("it comes from other data or other settings; resume with the same ones, or start afresh")
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Checkpoint, err)
-	}
-	c.earlier = saved.States
-	return nil
+	var err error
+	c.file, err = openCheckpoint(c.Checkpoint, hex.EncodeToString(hash.Sum(nil)), resume)
+	return err
 }
 
 // Run trains the jobs side by side. Even with an error it returns their
 // trainers, which hold the best weights so far.
 func (c *Checkpointer) Run(ctx context.Context, jobs ...Job) ([]*Trainer, error) {
-	first := len(c.states)
-	trainers, done := make([]*Trainer, len(jobs)), make([]float64, len(jobs))
+	trainers := make([]*Trainer, len(jobs))
+	done := make([]float64, len(jobs))
 	for i, job := range jobs {
-		t := New(job)
-		if err := c.restore(first+i, t); err != nil {
+		trainers[i] = New(job)
+		trainers[i].OnRound = func(t *Trainer) error {
+			c.report(i, done, t)
+			return nil
+		}
+		if c.file == nil {
+			continue
+		}
+		if err := c.track(trainers[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Checkpoint, err)
 		}
-		t.OnRound = func(t *Trainer) error { return c.enter(first, i, done, t) }
-		trainers[i], c.states = t, append(c.states, c.snapshot(t))
 	}
 	err := Run(ctx, trainers, c.Threads)
-	if ctx.Err() != nil && c.Checkpoint != "" {
-		err = cmp.Or(c.save(), err)
-	}
+	c.save()
 	return trainers, err
 }
 
-func (c *Checkpointer) restore(number int, t *Trainer) error {
-	if number >= len(c.earlier) || len(c.earlier[number].History) == 0 {
-		return nil
+// report passes on a job's round. done holds the finished share of each job.
+func (c *Checkpointer) report(job int, done []float64, t *Trainer) {
+	if c.Report == nil {
+		return
 	}
-	t.State = c.earlier[number]
-	if t.BestPoint < 0 || t.BestPoint >= len(t.History) || t.Step < 0 {
-		return store.Damaged(errors.New("a job's history is out of order"))
-	}
-	t.allocate()
-	vectors := t.vectors()
-	if err := c.resumed.Fill(slots(number, vectors)); err != nil {
-		return err
-	}
-	for i, vector := range t.vectors() {
-		copy(vector, vectors[i])
-	}
-	return nil
-}
-
-func slots(number int, vectors [][]float32) []store.Slot {
-	var slots []store.Slot
-	for i := range vectors {
-		slots = append(slots, store.Slot{Name: fmt.Sprintf("job.%d.%d", number, i), Shape: []int{len(vectors[i])}, Float32: &vectors[i]})
-	}
-	return slots
-}
-
-// snapshot returns a copy of t's state that later training leaves alone.
-func (c *Checkpointer) snapshot(t *Trainer) State {
-	if c.Checkpoint == "" {
-		return State{}
-	}
-	s := t.State
-	s.Best, s.Weights, s.Averaged, s.Bases = slices.Clone(s.Best), slices.Clone(s.Weights), slices.Clone(s.Averaged), slices.Clone(s.Bases)
-	s.Moments = nil
-	for _, moment := range t.Moments {
-		s.Moments = append(s.Moments, slices.Clone(moment))
-	}
-	return s
-}
-
-func (c *Checkpointer) enter(first, job int, done []float64, t *Trainer) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.states[first+job] = c.snapshot(t)
-	if done[job] = float64(t.Step) / float64(t.Steps); t.Done {
+	done[job] = float64(t.Step) / float64(t.Steps)
+	if t.Done {
 		done[job] = 1
 	}
-	if c.Report != nil {
-		c.Report(job, floats.Sum(done)/float64(len(done)), t.History[len(t.History)-1])
+	c.Report(job, floats.Sum(done)/float64(len(done)), t.History[len(t.History)-1])
+}
+
+// track gives the next job its saved state, and has it hand in a copy of its state
+// after each round. A round can take hours, so it also does so between steps.
+func (c *Checkpointer) track(t *Trainer) error {
+	number := len(c.states)
+	if err := c.file.restore(number, t); err != nil {
+		return err
 	}
-	if c.Checkpoint != "" && time.Since(c.saved) >= cmp.Or(c.Every, 30*time.Second) {
-		return c.save()
+	c.states = append(c.states, t.clone())
+
+	// A copy is at most copyEvery old, and the file at most saveEvery behind the copies.
+	interval := cmp.Or(c.Every, 30*time.Second)
+	copyEvery := min(interval/10, time.Second)
+	saveEvery := interval - 2*copyEvery
+	copiedAt := time.Now()
+	handIn := func() {
+		c.update(number, t.clone(), saveEvery)
+		copiedAt = time.Now()
+	}
+	t.OnStep = func(*Trainer) {
+		if time.Since(copiedAt) >= copyEvery {
+			handIn()
+		}
+	}
+	report := t.OnRound
+	t.OnRound = func(t *Trainer) error {
+		handIn()
+		return report(t)
 	}
 	return nil
 }
 
-func (c *Checkpointer) save() error {
-	defer func() { c.saved = time.Now() }()
-	var tensors []store.Slot
-	for number := range c.states {
-		tensors = append(tensors, slots(number, c.states[number].vectors())...)
+// update records a job's new state, and saves all of them if the file is old enough.
+func (c *Checkpointer) update(number int, state State, saveEvery time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.states[number] = state
+	c.unsaved = true
+	if time.Since(c.savedAt) >= saveEvery {
+		c.save()
 	}
-	return atomicfile.Write(c.Checkpoint, func(w io.Writer) error {
-		return store.Write(w, "checkpoint", checkpoint{c.fingerprint, c.states}, tensors)
-	})
+}
+
+// save writes the states, if any is new. A full disk must not cost the work that
+// the checkpoint is there to protect, so a failure waits for the next attempt.
+func (c *Checkpointer) save() {
+	if !c.unsaved {
+		return
+	}
+	err := c.file.write(c.states)
+	switch {
+	case err != nil && !c.failing:
+		log.Printf("the checkpoint could not be saved, and the fit goes on and will try again: %v", err)
+	case err == nil && c.failing:
+		log.Printf("the checkpoint %s is up to date again", c.Checkpoint)
+	}
+	c.failing = err != nil
+	c.unsaved = c.failing
+	c.savedAt = time.Now()
+}
+
+// clone returns a copy of the state that later training leaves alone.
+func (s *State) clone() State {
+	clone := *s
+	clone.Best = slices.Clone(s.Best)
+	clone.Weights = slices.Clone(s.Weights)
+	clone.Averaged = slices.Clone(s.Averaged)
+	clone.Bases = slices.Clone(s.Bases)
+	clone.Moments = nil
+	for _, moment := range s.Moments {
+		clone.Moments = append(clone.Moments, slices.Clone(moment))
+	}
+	return clone
 }

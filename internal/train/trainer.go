@@ -65,6 +65,8 @@ type Trainer struct {
 	State
 	// OnRound is called after each round, on the goroutine that trained it.
 	OnRound func(*Trainer) error
+	// OnStep, if set, is called there before each step of a round, when the State could be resumed.
+	OnStep func(*Trainer)
 
 	optimizer optimizer
 	engine    *engine
@@ -141,6 +143,9 @@ func (t *Trainer) diverged() error {
 func (t *Trainer) round(ctx context.Context, workers *team.Team) error {
 	start := t.History[len(t.History)-1].Step
 	for t.Step < min(start+t.Round, t.Steps) {
+		if t.OnStep != nil {
+			t.OnStep(t)
+		}
 		if err := t.step(ctx, workers); err != nil {
 			return err
 		}
