@@ -20,7 +20,7 @@ type JointMode struct {
 // by the rule of [Mixture.Modes], which also gives the answer for a single target.
 //
 // With more targets, the peaks are found by climbing from each component's centre, and a peak's mass is the weight of
-// the components that climb to it. The climb is on the density in the targets' units before rounding and clamping, and
+// the components that climb to it. The climb is on the density in the targets' units before rounding and limits, and
 // the fall between two peaks is measured along the straight latent line.
 func (j Joint) Modes() []JointMode {
 	if j.Validate() != nil {
@@ -119,7 +119,7 @@ func (l *landscape) height(z []float64) float64 {
 	height := highest + math.Log(total)
 	for i, t := range l.joint.Transforms {
 		t = t.orIdentity()
-		height -= math.Log(t.slope(t.value(grid{}, z[i])))
+		height -= math.Log(t.untaperedSlope(t.value(grid{}, z[i])))
 	}
 	return height
 }

@@ -86,10 +86,11 @@ func (in *integrator) triage(pieces []piece, components []Component, s span, dou
 	var (
 		inside       batch // wholly inside a curved piece, and measured from its anchor
 		fine, coarse group // by the cells that they meet
+		onFlats      moments
 	)
 	inside.kernel, fine.kernel, coarse.kernel = in.kernel, in.kernel, in.kernel
 	t, kinked := in.transform, in.shape.kinked()
-	leastSlope := t.slope(t.Center)
+	leastSlope := t.untaperedSlope(t.Center)
 	for i := range components {
 		c := &components[i]
 		scale := c.Scale
@@ -106,6 +107,8 @@ func (in *integrator) triage(pieces []piece, components []Component, s span, dou
 		within := p.low <= from && s.low <= from && to <= p.high && to <= s.high
 		switch {
 		case c.Weight == 0:
+		case within && p.form == flat:
+			onFlats.addPoint(c.Weight, p.level-s.ref)
 		case !in.isFine(leastSlope, scale, fineCell) && !in.ignoresCells(p, c.Center, scale, &s, within):
 			coarse.add(c.Weight, c.Center, scale, from, to)
 		case within && p.form == curved && (!kinked || p.gain*scale < 0.3):
@@ -120,6 +123,7 @@ func (in *integrator) triage(pieces []piece, components []Component, s span, dou
 		first, second := inside.sinhMoments(t.Warp.Gain, s.ref/t.Spread)
 		sum.first, sum.second = t.Spread*first, t.Spread*t.Spread*second+sum.mass*sheppard(t.Step)
 	}
+	sum.add(onFlats)
 	sum.add(in.between(pieces, &fine, s, false))
 	sum.add(in.between(pieces, &coarse, s, true))
 	return sum
@@ -155,7 +159,7 @@ func (in *integrator) between(pieces []piece, g *group, s span, coarse bool) (su
 		case !(from < to && from <= g.high && to >= g.low):
 		case p.form == flat:
 			sum.addPoint(g.moments(from, to, s.heart).mass, p.level-s.ref)
-		case coarse:
+		case coarse || p.form == tapered && in.transform.Step > 0:
 			sum.add(in.rounded(p, g, from, to, s))
 		case in.transform.Step > 0:
 			// Where two smooth pieces join, their corrections would cancel.
@@ -191,5 +195,6 @@ func (in *integrator) smooth(p *piece, g *group, from, to float64, s span) (sum 
 	mass := tilted(0)
 	sinh := p.slope * (tilted(1) - tilted(-1)) / 2
 	square := p.slope * p.slope * (tilted(2) + tilted(-2) - 2*mass) / 4
-	return moments{mass, sinh - s.ref*mass, square - 2*s.ref*sinh + s.ref*s.ref*mass}
+	ref := s.ref - p.level
+	return moments{mass, sinh - ref*mass, square - 2*ref*sinh + ref*ref*mass}
 }

@@ -6,9 +6,10 @@ import "math"
 type form int
 
 const (
-	flat   form = iota // y = level
-	linear             // y = level + slope (z - anchor)
-	curved             // y = level + slope sinh(gain (z - anchor))
+	flat    form = iota // y = level
+	linear              // y = level + slope (z - anchor)
+	curved              // y = slope sinh(gain (z - anchor))
+	tapered             // y = level + slope sinh(gain (z - anchor)), where level is a limit
 )
 
 // piece is a latent interval on which a Transform, before it rounds, is one elementary function. Its values are
@@ -17,7 +18,7 @@ type piece struct {
 	form                       form
 	low, high                  float64
 	level, slope, gain, anchor float64
-	// floor and ceiling are the edges of the atoms around a smooth piece, between which the map has no corner.
+	// floor and ceiling are the nearest edges of atoms, or knees of tapers, around a smooth piece.
 	floor, ceiling float64
 	// shift is the latent room taken by the point masses below.
 	shift float64
@@ -35,8 +36,8 @@ func (p *piece) at(z float64) (value, slope float64) {
 	return p.level + p.slope*sinh, p.slope * p.gain * coshAsinh(sinh)
 }
 
-// usualPieces is room for both limits, a warp and two point masses.
-const usualPieces = 9
+// usualPieces is room for both limits with their tapers, a warp and two point masses.
+const usualPieces = 11
 
 // pieces appends the pieces of t to dst. They ascend and cover the latent line.
 func (t *Transform) pieces(dst []piece, g grid) []piece {
@@ -53,12 +54,36 @@ func (t *Transform) pieces(dst []piece, g grid) []piece {
 
 // smoothPieces appends the pieces between two neighbouring atoms.
 func (t *Transform) smoothPieces(dst []piece, from, to, shift float64) []piece {
+	start, end := from, to
+	var below, above piece
+	if t.MinTaper > 0 {
+		below, start = t.taperPiece(lower, shift)
+		start = clamp(start, from, to)
+	}
+	if t.MaxTaper > 0 {
+		above, end = t.taperPiece(upper, shift)
+		end = clamp(end, start, to)
+	}
+	dst = appendWhole(dst, below, from, start, shift)
+	dst = t.untaperedPieces(dst, start, end, shift)
+	return appendWhole(dst, above, end, to, shift)
+}
+
+// appendWhole appends a piece that runs from one corner to the next, unless it is empty.
+func appendWhole(dst []piece, p piece, from, to, shift float64) []piece {
 	if !(from < to) {
 		return dst
 	}
+	p.low, p.high = from, to
+	p.floor, p.ceiling = from, to
+	p.shift = shift
+	return append(dst, p)
+}
+
+func (t *Transform) untaperedPieces(dst []piece, from, to, shift float64) []piece {
 	w := t.Warp
-	if w == nil {
-		return append(dst, piece{form: linear, low: from, high: to, slope: t.Spread, anchor: shift, floor: from, ceiling: to, shift: shift})
+	if w == nil || !(from < to) {
+		return appendWhole(dst, piece{form: linear, slope: t.Spread, anchor: shift}, from, to, shift)
 	}
 	tangent := func(u float64) piece {
 		z := (math.Asinh(u)-w.Shift)/w.Gain + shift
@@ -71,8 +96,10 @@ func (t *Transform) smoothPieces(dst []piece, from, to, shift float64) []piece {
 	}
 	ends := [...]float64{from, clamp(parts[0].anchor, from, to), clamp(parts[2].anchor, from, to), to}
 	for i, p := range parts {
-		p.floor, p.ceiling, p.shift = from, to, shift
-		if p.low, p.high = ends[i], ends[i+1]; p.low < p.high {
+		p.low, p.high = ends[i], ends[i+1]
+		p.floor, p.ceiling = from, to
+		p.shift = shift
+		if p.low < p.high {
 			dst = append(dst, p)
 		}
 	}

@@ -27,7 +27,7 @@ func (in *integrator) isFine(slope, scale, scales float64) bool {
 // is within p and the span, or it must keep its bulk clear of their corners.
 func (in *integrator) ignoresCells(p *piece, center, scale float64, s *span, within bool) bool {
 	if p.form != curved {
-		return within && (p.form == flat || in.isFine(p.slope, scale, in.fineInside))
+		return within && p.form == linear && in.isFine(p.slope, scale, in.fineInside)
 	}
 	bulk := 4 * scale
 	if low, high := center-bulk, center+bulk; low < p.floor || low < s.low || high > p.ceiling || high > s.high {
@@ -50,7 +50,7 @@ func (in *integrator) coarseBand(p *piece, g *group, from, to float64) band {
 	from, to = max(from, g.low), min(to, g.high)
 	switch {
 	case p.form == linear && p.slope < slope:
-	case p.form == curved && p.slope*p.gain < slope:
+	case p.form != linear && p.slope*p.gain < slope:
 		half := math.Acosh(slope/(p.slope*p.gain)) / p.gain
 		from, to = max(from, p.anchor-half), min(to, p.anchor+half)
 	default:

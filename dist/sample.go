@@ -89,30 +89,38 @@ func scan(edges []float64, k int, x float64) int {
 func (t *Transform) values(draws []float64) {
 	g := t.grid()
 	lowest, highest := t.limits()
-	var sinhs [drawsAtOnce]float64
+	var standard [drawsAtOnce]float64
 	var masses [drawsAtOnce]int
 	for z := range slices.Chunk(draws, drawsAtOnce) {
 		for i := 0; len(t.Masses) > 0 && i < len(z); i++ {
 			z[i], masses[i] = t.withoutMasses(g, z[i])
 		}
-		if w := t.Warp; w != nil {
-			for i := range z {
-				sinhs[i] = w.angle(z[i])
-			}
-			vectors := kernel.Vecs64(sinhs[:kernel.RoundUp(len(z), kernel.Lanes64)])
-			kernel.Sinh(vectors, vectors)
-			for i := range z {
-				z[i] = w.standard(w.angle(z[i]), sinhs[i])
-			}
-		}
-		for i, u := range z {
-			z[i] = clamp(g.round(t.Center+t.Spread*u), lowest, highest)
+		t.Warp.standards(&standard, z)
+		for i := range z {
+			y := t.tapered(z[i], t.Center+t.Spread*standard[i])
+			z[i] = clamp(g.round(y), lowest, highest)
 		}
 		for i := 0; len(t.Masses) > 0 && i < len(z); i++ {
 			if masses[i] >= 0 {
 				z[i] = t.Masses[masses[i]]
 			}
 		}
+	}
+}
+
+// standards sets u to the standardised value of each z. A nil Warp leaves them as they are.
+func (w *Warp) standards(u *[drawsAtOnce]float64, z []float64) {
+	if w == nil {
+		copy(u[:], z)
+		return
+	}
+	for i := range z {
+		u[i] = w.angle(z[i])
+	}
+	vectors := kernel.Vecs64(u[:kernel.RoundUp(len(z), kernel.Lanes64)])
+	kernel.Sinh(vectors, vectors)
+	for i := range z {
+		u[i] = w.standard(w.angle(z[i]), u[i])
 	}
 }
 

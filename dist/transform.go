@@ -1,21 +1,17 @@
 package dist
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/mixden/mixden/internal/kernel"
 )
 
 // StrayMass is the probability kept for values that a Transform cannot produce: those off its grid or past a limit.
 // Their density is StrayMass times the density that they would have without those rules, so that one such value
 // costs 9.2 nats instead of making a score infinite. Only Prob and LogProb know of it.
 const StrayMass = 1e-4
-
-// massWidth is the length of the latent stretch that maps to an interior point mass.
-const massWidth = 1
 
 // Transform is a non-decreasing map from the latent variable z to the target y. Limits, point masses and the cells
 // of a grid are its flat stretches. A nil *Transform is the identity.
@@ -34,9 +30,16 @@ type Transform struct {
 	// They need not lie on the grid. If they are equal, the target is constant.
 	Min *float64 `json:"min,omitempty"`
 	Max *float64 `json:"max,omitempty"`
-	// Masses lists point masses strictly between the limits, in ascending order. Each opens a flat stretch of
-	// latent width 1, which shifts everything above it. They need not lie on the grid.
+	// MinTaper and MaxTaper, where positive, make a limit smooth. Within that distance of it the map closes in on the
+	// limit exponentially, so that only a component placed far out can put any mass on it.
+	MinTaper float64 `json:"min_taper,omitempty"`
+	MaxTaper float64 `json:"max_taper,omitempty"`
+	// Masses lists point masses strictly between the limits, in ascending order. Each opens a flat stretch of the
+	// latent line, which shifts everything above it. They need not lie on the grid.
 	Masses []float64 `json:"masses,omitempty"`
+	// MassWidth is the length of each such stretch. Zero stands for 1. In a short one, a point mass has only the
+	// weight of the narrow components that are placed there.
+	MassWidth float64 `json:"mass_width,omitempty"`
 }
 
 var identity = Transform{Spread: 1}
@@ -70,8 +73,13 @@ func (t *Transform) Validate() error {
 		}
 		lowest = mass
 	}
-	return nil
+	if !finite(t.MassWidth) || t.MassWidth < 0 {
+		return fmt.Errorf("transform has the mass width %v; it must be finite, and not negative", t.MassWidth)
+	}
+	return t.validateTapers()
 }
+
+func (t *Transform) massWidth() float64 { return cmp.Or(t.MassWidth, 1) }
 
 // IsLinear reports whether t only shifts and scales.
 func (t *Transform) IsLinear() bool {
@@ -101,10 +109,10 @@ func (t *Transform) withoutMasses(g grid, z float64) (float64, int) {
 		if !(z >= start) {
 			break
 		}
-		if z <= start+massWidth {
+		if z <= start+t.massWidth() {
 			return z, i
 		}
-		z -= massWidth
+		z -= t.massWidth()
 	}
 	return z, -1
 }
@@ -117,7 +125,7 @@ func (t *Transform) Cell(y float64) (low, high float64) {
 	g := t.grid()
 	y, possible := t.recognise(g, y)
 	if !possible {
-		z := t.smoothLatent(y) + t.shiftBelow(y)
+		z, _ := t.stray(y)
 		return z, z
 	}
 	return t.bottom(g, y), t.top(g, y)
@@ -133,13 +141,22 @@ func (t *Transform) LogUnit(y float64) float64 {
 	y, possible := t.recognise(t.grid(), y)
 	switch {
 	case !possible:
-		return math.Log(StrayMass / t.slope(y))
+		_, slope := t.stray(y)
+		return math.Log(StrayMass / slope)
 	case t.Step > 0:
 		return -math.Log(t.Step)
 	case t.isAtom(y):
 		return 0
 	}
 	return -math.Log(t.slope(y))
+}
+
+// stray returns the latent point and the slope that the map would have at y without its grid and its limits.
+func (t *Transform) stray(y float64) (z, slope float64) {
+	if lowest, highest := t.limits(); y < lowest || y > highest {
+		return t.untaperedLatent(y) + t.shiftBelow(y), t.untaperedSlope(y)
+	}
+	return t.smoothLatent(y) + t.shiftBelow(y), t.slope(y)
 }
 
 // recognise returns the value of the map that y stands for, or y and false if there is none.
@@ -183,7 +200,7 @@ func (t *Transform) shiftBelow(y float64) float64 {
 	var shift float64
 	for _, mass := range t.Masses {
 		if mass < y {
-			shift += massWidth
+			shift += t.massWidth()
 		}
 	}
 	return shift
@@ -219,60 +236,6 @@ func (t *Transform) atoms(dst []float64) []float64 {
 
 func (t *Transform) hasFlats() bool {
 	return t.Step > 0 || t.Min != nil || t.Max != nil || len(t.Masses) > 0
-}
-
-// smoothLatent maps y to z as if there were no flat stretches, and smoothValue is its inverse.
-func (t *Transform) smoothLatent(y float64) float64 {
-	u, w := (y-t.Center)/t.Spread, t.Warp
-	if w == nil {
-		return u
-	}
-	end := clamp(u, w.Low, w.High)
-	return w.latent(u, end, math.Asinh(end))
-}
-
-// smoothLatents replaces each y by its smoothLatent, give or take the last bit.
-func (t *Transform) smoothLatents(y *kernel.Vec64) {
-	for i := range y {
-		y[i] = (y[i] - t.Center) / t.Spread
-	}
-	w := t.Warp
-	if w == nil {
-		return
-	}
-	var ends, angles [1]kernel.Vec64
-	for i, u := range y {
-		ends[0][i] = clamp(u, w.Low, w.High)
-	}
-	kernel.Asinh(angles[:], ends[:])
-	for i, u := range y {
-		y[i] = w.latent(u, ends[0][i], angles[0][i])
-	}
-}
-
-func (t *Transform) smoothValue(z float64) float64 {
-	if w := t.Warp; w != nil {
-		a := w.angle(z)
-		z = w.standard(a, math.Sinh(a))
-	}
-	return t.Center + t.Spread*z
-}
-
-// slope returns the derivative of smoothValue where it equals y.
-func (t *Transform) slope(y float64) float64 {
-	w := t.Warp
-	if w == nil {
-		return t.Spread
-	}
-	return t.Spread * w.Gain * coshAsinh(clamp((y-t.Center)/t.Spread, w.Low, w.High))
-}
-
-// bend returns the rate, for each latent unit, at which the slope can grow.
-func (t *Transform) bend() float64 {
-	if t.Warp == nil {
-		return 0
-	}
-	return t.Warp.Gain
 }
 
 // clamp is min(max(x, low), high) without the cost of their rules for signed zeros. A NaN x passes through.

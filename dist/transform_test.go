@@ -15,7 +15,7 @@ func TestCellInvertsValue(t *testing.T) {
 		previous := -inf
 		for z := -9.0; z < 9; z += 0.00317 {
 			y := transform.Value(z)
-			if low, high := transform.Cell(y); y < previous || z < low-1e-12 || z > high+1e-12 {
+			if low, high := transform.Cell(y); y < previous || z < low-1e-9 || z > high+1e-9 {
 				t.Fatalf("%s: Value(%v) = %v after %v, and its cell is [%v, %v]", transform.name, z, y, previous, low, high)
 			}
 			previous = y

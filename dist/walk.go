@@ -64,6 +64,10 @@ func (w *walker) walk(split float64, visit func(node)) bool {
 	if t.Warp != nil {
 		stops = append(stops, w.grid.round(t.Center+t.Spread*t.Warp.Low), w.grid.round(t.Center+t.Spread*t.Warp.High))
 	}
+	if t.hasTapers() {
+		low, high := t.knees()
+		stops = append(stops, w.grid.round(low), w.grid.round(high))
+	}
 	slices.Sort(stops)
 	y, panels := w.first, 1000+200*batchSize*len(w.groups)
 	for _, stop := range stops {
@@ -197,6 +201,9 @@ func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
 	if u := (y - t.Center) / t.Spread; t.Warp != nil && u < t.Warp.High {
 		tangent := max(t.smoothLatent(t.Center+t.Spread*t.Warp.Low)+shift-z, 0)
 		width = min(width, tangent+0.7/t.Warp.Gain)
+	}
+	if taper, ok := t.taperAt(math.Nextafter(y+t.Step, math.Inf(1))); ok {
+		width = min(width, 1.5/taper.gain)
 	}
 	if finite(corner) {
 		corner = t.smoothValue(corner - shift)
