@@ -116,6 +116,9 @@ func (p *Pass) SeedFisher(output int, gain float32) {
 	h, m := &p.head, p.head.Components
 	clear(h.delta.all)
 	block, k, delta := output/m, output%m, &h.delta.all[output]
+	if block > 0 && k >= h.Smooth() {
+		return // a point mass has only its weight to learn
+	}
 	targets := [2]int{0, h.Targets} // those that inform this output
 	if block > 0 && (block <= h.Targets || !h.spherical) {
 		t := (block - 1) % h.Targets

@@ -84,6 +84,25 @@ func (d *Data) WithoutInputs() *Data {
 	return &view
 }
 
+// Target returns a copy of some rows, without their inputs and with just one of their targets.
+func (d *Data) Target(rows []int32, target int) *Data {
+	one := NewData(len(rows), 0, 1, d.truncated)
+	for i, row := range rows {
+		low, high := d.Cell(int(row), target)
+		one.SetCell(i, 0, low, high)
+		one.SetWeight(i, d.Weight(int(row)))
+		one.SetOffset(i, d.Offset(int(row)))
+		if d.truncated {
+			ends := d.Row(int(row))[d.inputs+2*d.targets+1+target:]
+			one.SetRange(i, 0, ends[0], ends[d.targets])
+		}
+	}
+	return one
+}
+
+// Truncated reports whether the rows have ranges.
+func (d *Data) Truncated() bool { return d.truncated }
+
 // Offset returns what to add to a row's loss to have it in the targets' units.
 func (d *Data) Offset(row int) float32 { return d.offsets[row] }
 

@@ -16,6 +16,7 @@ type fixture struct {
 	data    *Data
 	rows    []int32
 	weights []float32
+	penalty func() float64 // what training adds to the loss, if anything
 }
 
 var inf = float32(math.Inf(1))
@@ -59,6 +60,9 @@ func newFixture(t *testing.T, spec Spec, targets string) *fixture {
 func (f *fixture) loss() float64 {
 	f.pass.Seed(3, 4)
 	f.pass.Forward(f.weights, Training)
+	if f.penalty != nil {
+		return f.pass.Loss(1) + f.penalty()
+	}
 	return f.pass.Loss(1)
 }
 
@@ -111,7 +115,7 @@ func TestHeadGradientsMatchFiniteDifferences(t *testing.T) {
 						continue
 					}
 					t.Run(fmt.Sprint(kernelName, "/", covariance, "/", scale, "/", targets), func(t *testing.T) {
-						head := Head{3, 3, kernelName, covariance, scale, 1e-3, 0.05 * float64(i%2)}
+						head := Head{Targets: 3, Components: 3, Kernel: kernelName, Covariance: covariance, Scale: scale, ScaleFloor: 1e-3, WeightFloor: 0.05 * float64(i%2)}
 						newFixture(t, Spec{Inputs: Inputs{Numbers: 2}, Activation: "tanh", Head: head}, targets).checkAll(t)
 					})
 				}
@@ -130,7 +134,7 @@ func TestBodyGradientsMatchFiniteDifferences(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			spec.Inputs, spec.Hidden = Inputs{Numbers: 3, Flags: 1, Levels: []int{3, 66}}, []int{7, 18}
-			spec.Head = Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}
+			spec.Head = Head{Targets: 1, Components: 2, Kernel: "gaussian", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}
 			newFixture(t, spec, "exact").checkAll(t)
 		})
 	}
@@ -140,7 +144,7 @@ func TestHugeOutputsStayFinite(t *testing.T) {
 	for kernelName := range densities {
 		for scale := range scales {
 			for _, targets := range []string{"exact", "cells"} {
-				f := newFixture(t, Spec{Inputs: Inputs{Numbers: 1}, Activation: "tanh", Head: Head{1, 2, kernelName, Diagonal, scale, 1e-5, 0}}, targets)
+				f := newFixture(t, Spec{Inputs: Inputs{Numbers: 1}, Activation: "tanh", Head: Head{Targets: 1, Components: 2, Kernel: kernelName, Covariance: Diagonal, Scale: scale, ScaleFloor: 1e-5}}, targets)
 				bias := f.net.Dense[0].Row(f.weights, 1)
 				for signs := range 1 << len(bias) {
 					for i := range bias {
@@ -167,7 +171,7 @@ func TestARowsPredictionIgnoresItsTile(t *testing.T) {
 		"batch norm": {Inputs: Inputs{Numbers: 3}, BatchNorm: true},
 		"lstm":       {Inputs: Inputs{Steps: 4, Channels: 2, Numbers: 1}, LSTM: []int{70, 5}},
 	} {
-		spec.Hidden, spec.Activation, spec.Head = []int{64, 21}, "silu", Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}
+		spec.Hidden, spec.Activation, spec.Head = []int{64, 21}, "silu", Head{Targets: 1, Components: 2, Kernel: "gaussian", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}
 		f := newFixture(t, spec, "exact")
 		f.pass.Settle(f.weights, f.data, f.rows)
 		f.pass.Forward(f.weights, Predicting)

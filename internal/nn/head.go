@@ -87,6 +87,7 @@ type head struct {
 	density density
 	link    link
 	full    *fullCovariance
+	prior   *spreadPrior
 
 	out, delta outputs
 	softmax    []kernel.Vec // the weights before their floor
@@ -101,18 +102,41 @@ type head struct {
 }
 
 func newHead(spec Head, out, delta []kernel.Vec) head {
-	m, c := spec.Components, spec.Targets
-	h := head{Head: spec, density: densities[spec.Kernel], link: scales[spec.Scale], out: spec.split(out), delta: spec.split(delta),
-		softmax: kernel.NewVecs(m), logWeight: kernel.NewVecs(m), slope: newBlocks(spec.scaleBlocks(), m),
-		logLike: kernel.NewVecs(m), responsibility: kernel.NewVecs(m), byCenter: newBlocks(c, m), byScale: newBlocks(c, m),
-		rowLoss: kernel.NewVecs(1), logSum: kernel.NewVecs(1), top: kernel.NewVecs(1), total: kernel.NewVecs(1)}
-	h.Mixture = Mixture{weight: h.softmax, center: h.out.center, scale: newBlocks(spec.scaleBlocks(), m),
-		lower: newBlocks(spec.couplingBlocks(), m), spherical: spec.Covariance == Spherical, correlated: spec.Correlated()}
+	m := spec.Components
+	h := head{
+		Head:           spec,
+		density:        densities[spec.Kernel],
+		link:           scales[spec.Scale],
+		out:            spec.split(out),
+		delta:          spec.split(delta),
+		softmax:        kernel.NewVecs(m),
+		logWeight:      kernel.NewVecs(m),
+		slope:          newBlocks(spec.scaleBlocks(), m),
+		logLike:        kernel.NewVecs(m),
+		responsibility: kernel.NewVecs(m),
+		byCenter:       newBlocks(spec.Targets, m),
+		byScale:        newBlocks(spec.Targets, m),
+		rowLoss:        kernel.NewVecs(1),
+		logSum:         kernel.NewVecs(1),
+		top:            kernel.NewVecs(1),
+		total:          kernel.NewVecs(1),
+	}
+	h.Mixture = Mixture{
+		weight:     h.softmax,
+		center:     h.out.center,
+		scale:      newBlocks(spec.scaleBlocks(), m),
+		lower:      newBlocks(spec.couplingBlocks(), m),
+		spherical:  spec.Covariance == Spherical,
+		correlated: spec.Correlated(),
+	}
 	if spec.WeightFloor > 0 {
 		h.weight = kernel.NewVecs(m)
 	}
 	if h.correlated {
-		h.full = newFullCovariance(c, m)
+		h.full = newFullCovariance(spec.Targets, m)
+	}
+	if spec.SpreadPrior > 0 && spec.Smooth() > 1 {
+		h.prior = newSpreadPrior(spec.Smooth())
 	}
 	return h
 }
@@ -138,6 +162,7 @@ func (h *head) forward() {
 		kernel.Scale(h.logWeight, h.logWeight, -1, 0)
 	}
 	h.link.apply(h.scale.all, h.slope.all, h.out.scale.all, float32(h.ScaleFloor))
+	h.fixMasses()
 	if h.correlated {
 		h.couple()
 	}
@@ -162,9 +187,13 @@ func (h *head) loss(t *tile, noise *kernel.Noise, spread, factor float32) {
 		h.scoreIndependent(t.from, t.to, true)
 		h.addTerm(+1, t.weight, factor)
 	}
-	if factor != 0 {
-		h.backward()
+	if factor == 0 {
+		return
 	}
+	if h.prior != nil {
+		h.addPrior(t.weight, factor)
+	}
+	h.backward()
 }
 
 func (h *head) scoreIndependent(low, high []kernel.Vec, cells bool) {
@@ -201,6 +230,9 @@ func (h *head) addTerm(sign float32, rowWeight *kernel.Vec, factor float32) {
 // backward takes delta through the scales' link, the weights' floor and the softmax.
 func (h *head) backward() {
 	kernel.Mul(h.delta.scale.all, h.delta.scale.all, h.slope.all)
+	if len(h.Masses) > 0 {
+		kernel.Clear(h.delta.center.all[h.Smooth():])
+	}
 	byLog, scratch := h.delta.logit, h.responsibility
 	if floor := float32(h.WeightFloor); floor > 0 {
 		kernel.Div(scratch, byLog, h.weight)

@@ -20,7 +20,7 @@ func TestLSTMMatchesPyTorch(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	net, err := New(Spec{Inputs: Inputs{Steps: 6, Channels: 2, Numbers: 3}, LSTM: []int{4, 4}, Activation: "relu", Head: Head{1, 2, "laplace", Diagonal, "exp", 1e-3, 0}})
+	net, err := New(Spec{Inputs: Inputs{Steps: 6, Channels: 2, Numbers: 3}, LSTM: []int{4, 4}, Activation: "relu", Head: Head{Targets: 1, Components: 2, Kernel: "laplace", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}})
 	if err != nil || net.Count() != len(truth.Weights) {
 		t.Fatalf("the network doesn't have PyTorch's %d weights: %v", len(truth.Weights), err)
 	}
@@ -60,7 +60,7 @@ func TestLSTMGradientsMatchFiniteDifferences(t *testing.T) {
 		"embeddings": {Inputs: Inputs{Steps: 3, Channels: 2, Numbers: 2, Flags: 1, Levels: []int{3, 66}}, LSTM: []int{15}, Waves: 3, Frequency: 0.3, Lookup: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			spec.Hidden, spec.Activation, spec.Head = []int{7}, "silu", Head{1, 2, "gaussian", Diagonal, "exp", 1e-3, 0}
+			spec.Hidden, spec.Activation, spec.Head = []int{7}, "silu", Head{Targets: 1, Components: 2, Kernel: "gaussian", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}
 			newFixture(t, spec, "exact").checkAll(t)
 		})
 	}

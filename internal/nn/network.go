@@ -111,25 +111,38 @@ func fillNormal(w []float32, rng *rand.Rand, sd float64) {
 	}
 }
 
-// initHead centres the components on the rows at evenly spaced quantiles of the
-// first target. Taking whole rows keeps the centres where several targets really lie.
+// initHead gives each point mass its share of the rows, and centres the other components on the rest, at evenly
+// spaced quantiles of the first target. Taking whole rows keeps the centres where several targets really lie.
 func (n *Network) initHead(w []float32, data *Data, rows []int32) {
 	const sample = 2048
-	m, last := n.Head.Components, n.Dense[len(n.Hidden)]
+	h := &n.Head
+	m := h.Components
+	smooth := h.Smooth()
+	last := n.Dense[len(n.Hidden)]
 	bias := last.Row(w, last.Rows-1)
-	var sorted []int32
+
+	var rest []int32
+	counts := make([]float64, len(h.Masses))
 	for i := range min(len(rows), sample) {
-		sorted = append(sorted, rows[i*len(rows)/min(len(rows), sample)])
-	}
-	slices.SortStableFunc(sorted, func(a, b int32) int { return cmp.Compare(data.Middle(a, 0), data.Middle(b, 0)) })
-	for k := range m {
-		for t := range n.Head.Targets {
-			bias[(1+t)*m+k] = data.Middle(sorted[(2*k+1)*len(sorted)/(2*m)], t)
+		row := rows[i*len(rows)/min(len(rows), sample)]
+		if mass := data.MassAt(row, h.Masses); mass >= 0 {
+			counts[mass]++
+		} else {
+			rest = append(rest, row)
 		}
 	}
-	start := scales[n.Head.Scale].inverse(math.Pow(float64(m), -0.5/float64(n.Head.Targets)))
-	for i := range n.Head.scaleBlocks() * m {
-		bias[(1+n.Head.Targets)*m+i] = float32(start)
+	for i, count := range counts {
+		bias[smooth+i] = float32(math.Log((count + 1) * float64(max(smooth, 1)) / float64(len(rest)+1)))
+	}
+	slices.SortStableFunc(rest, func(a, b int32) int { return cmp.Compare(data.Middle(a, 0), data.Middle(b, 0)) })
+	for k := 0; k < smooth && len(rest) > 0; k++ {
+		for t := range h.Targets {
+			bias[(1+t)*m+k] = data.Middle(rest[(2*k+1)*len(rest)/(2*smooth)], t)
+		}
+	}
+	start := scales[h.Scale].inverse(math.Pow(float64(max(smooth, 1)), -0.5/float64(h.Targets)))
+	for i := range h.scaleBlocks() * m {
+		bias[(1+h.Targets)*m+i] = float32(start)
 	}
 }
 

@@ -19,6 +19,18 @@ func (p *Pass) Rescore() float64 {
 	return p.Loss(0)
 }
 
+// Parameters are the last layer's outputs for the first target, or the gradient by them: a Vec for each component.
+type Parameters struct{ Logit, Center, Scale []kernel.Vec }
+
+// Parameters returns the outputs, for the caller to fill in before Mix, and the gradient that Loss leaves.
+func (p *Pass) Parameters() (values, gradient Parameters) {
+	of := func(o outputs) Parameters { return Parameters{o.logit, o.center.at(0), o.scale.at(0)} }
+	return of(p.head.out), of(p.head.delta)
+}
+
+// Mix turns Parameters that the caller has filled in into the Mixture.
+func (p *Pass) Mix() { p.head.forward() }
+
 // AppendOutputs appends the last layer's outputs for one lane of the last Forward.
 func (p *Pass) AppendOutputs(outputs []float32, lane int) []float32 {
 	for j := range p.head.out.all {

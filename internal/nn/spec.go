@@ -78,6 +78,10 @@ type Head struct {
 	Scale       string  `json:"scale"`
 	ScaleFloor  float64 `json:"scale_floor"`
 	WeightFloor float64 `json:"weight_floor,omitempty"`
+	// Masses holds the latent places of the last components, which are point masses.
+	Masses []float64 `json:"masses,omitempty"`
+	// SpreadPrior, in training, adds that many times the logarithm of the smooth components' variance to a row's loss.
+	SpreadPrior float64 `json:"spread_prior,omitempty"`
 }
 
 // The kinds of covariance.
@@ -132,6 +136,7 @@ func (h *Head) validate() error {
 		check.Within("the number of components", h.Components, 1, MaxComponents),
 		check.Within("the scale floor", h.ScaleFloor, 1e-7, 1),
 		check.Within("the weight floor", h.WeightFloor, 0, 0.999/float64(h.Components)),
+		h.validateMasses(),
 	)
 }
 
