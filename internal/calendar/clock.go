@@ -182,3 +182,11 @@ func Twin(t float64, zone *time.Location) (twin float64, ok bool) {
 	}
 	return t, false
 }
+
+// PerYear returns the mean number of steps in a year, or 0 if that is unknown. Plain numbers have no calendar.
+func (c *Clock) PerYear() float64 {
+	if c.Unit == Number {
+		return 0
+	}
+	return year / c.seconds()
+}
