@@ -7,6 +7,8 @@ nll    -ln of the probability given to the cell in which the target was recorded
        cell's width. It equals the usual NLL for a smooth density, and a spike on a tied value can't inflate it.
 crps   twice the mean pinball loss at the 19 levels 0.05 ... 0.95.
 cover  the share of cells that touch the central 90% interval.
+fair50, fair90, fair99
+       the share of rows in the central intervals. A cell that straddles an end counts by the part of its probability inside.
 
 Without --full, sets under 2,000 rows run 5 splits and larger ones 1: the splits on which the peers were scored.
 """
@@ -51,11 +53,19 @@ def splits(path: pathlib.Path, full: bool) -> Iterator[tuple[Row, list[Row], lis
         yield header, [r for i, r in enumerate(rows) if i not in test], [rows[i] for i in sorted(test)]
 
 
+def inside(low: float, high: float, level: float) -> float:
+    """Return the share of the probability between two values of the CDF that lies in the central interval."""
+    first, last = (1 - level) / 2, (1 + level) / 2
+    if high <= low:
+        return first <= low <= last
+    return max(min(high, last) - max(low, first), 0) / (high - low)
+
+
 def score(system: System, path: pathlib.Path, task: dict[str, Any], full: bool = False) -> dict[str, float]:
     """Average the scores over the splits.
 
     system(header, train, test, target, cells) returns each test row's quantiles at LEVELS,
-    each cell's probability (or None), and the seconds that fitting took.
+    the CDF at both ends of each cell (or None), and the seconds that fitting took.
     """
     results, step = [], task["step"]
     for header, train, test in splits(path, full):
@@ -63,7 +73,7 @@ def score(system: System, path: pathlib.Path, task: dict[str, Any], full: bool =
         truth = [float(row[column]) for row in test]
         hidden = [[*row[:column], "", *row[column + 1 :]] for row in test]
         cells = [(y - step / 2, y + step / 2) for y in truth]
-        quantiles, masses, seconds = system(header, train, hidden, task["target"], cells)
+        quantiles, ends, seconds = system(header, train, hidden, task["target"], cells)
         results.append({
             "crps": 2 * statistics.fmean(max(p * (y - q), (p - 1) * (y - q))
                                          for y, row in zip(truth, quantiles, strict=True)
@@ -71,8 +81,10 @@ def score(system: System, path: pathlib.Path, task: dict[str, Any], full: bool =
             "cover": statistics.fmean(row[0] <= high and low <= row[-1] for (low, high), row in zip(cells, quantiles, strict=True)),
             "seconds": seconds,
         })
-        if masses is not None:
-            results[-1]["nll"] = statistics.fmean(-math.log(max(m, SMALLEST_CELL) / step) for m in masses)
+        if ends is not None:
+            results[-1]["nll"] = statistics.fmean(-math.log(max(high - low, SMALLEST_CELL) / step) for low, high in ends)
+            for percent in 50, 90, 99:
+                results[-1][f"fair{percent}"] = statistics.fmean(inside(low, high, percent / 100) for low, high in ends)
     return {key: float(f"{statistics.fmean(r[key] for r in results):.5g}") for key in results[0]}
 
 
@@ -93,7 +105,7 @@ def mixden(binary: str, flags: Sequence[str] = ()) -> System:
             printed = run(binary, "predict", model, query, "--quantiles", ",".join(map(str, LEVELS)), "--cdf", "low,high")
         rows = list(csv.DictReader(io.StringIO(printed)))
         return ([[float(row[f"{target}_q{p}"]) for p in LEVELS] for row in rows],
-                [float(row[f"{target}_cdf_high"]) - float(row[f"{target}_cdf_low"]) for row in rows], seconds)
+                [(float(row[f"{target}_cdf_low"]), float(row[f"{target}_cdf_high"])) for row in rows], seconds)
 
     return system
 
@@ -117,6 +129,8 @@ def main() -> None:
     tasks = json.loads(args.tasks.read_text())
     for name in args.names or tasks:
         result = score(mixden(args.binary, shlex.split(args.flags)), args.data / tasks[name]["file"], tasks[name], args.full)
+        if "peers" in tasks[name]:
+            result["over_peer"] = round(result["crps"] / min(tasks[name]["peers"].values()), 3)
         print(json.dumps({"system": "mixden", "task": name, **result}), flush=True)
 
 
