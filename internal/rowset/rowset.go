@@ -9,3 +9,12 @@ func Upto(n int) []int32 {
 	}
 	return rows
 }
+
+// Thin returns at most n of the rows, evenly spaced.
+func Thin[Out, In int | int32](rows []In, n int) []Out {
+	kept := make([]Out, min(n, len(rows)))
+	for i := range kept {
+		kept[i] = Out(rows[i*len(rows)/len(kept)])
+	}
+	return kept
+}

@@ -1,0 +1,260 @@
+package glm
+
+import (
+	"math"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/nn"
+)
+
+// The predictors of the count family. Only a family with extra zeros has the second.
+const (
+	logMean = iota
+	zeroOdds
+)
+
+// mostCount is the largest count that a cell in float32 still tells from its neighbours.
+const mostCount = 1e5
+
+// A countLaw is a negative binomial distribution, with the variance mean + dispersion·mean².
+type countLaw struct{ mean, dispersion float64 }
+
+// leastDispersion stands for the Poisson distribution.
+const leastDispersion = 1e-8
+
+func (l Law) dispersion() float64 {
+	if len(l.Shape) == 0 {
+		return leastDispersion
+	}
+	return leastDispersion + math.Exp(min(l.Shape[0], 10))
+}
+
+func logGamma(x float64) float64 {
+	value, _ := math.Lgamma(x)
+	return value
+}
+
+// logWays returns the part of logProb that doesn't depend on the mean.
+func logWays(y, dispersion float64) float64 {
+	if y*y*dispersion < 1e-4 { // the difference of two log-gammas would have no digits left
+		return y*(y-1)*dispersion/2 - logGamma(y+1)
+	}
+	size := 1 / dispersion
+	return logGamma(y+size) - logGamma(size) - y*math.Log(size) - logGamma(y+1)
+}
+
+func (c countLaw) logProb(y float64) float64 {
+	return logWays(y, c.dispersion) + y*math.Log(c.mean) - (y+1/c.dispersion)*math.Log1p(c.dispersion*c.mean)
+}
+
+// countFamily is the Poisson and the negative binomial regression.
+type countFamily struct {
+	extraZeros bool
+	counts     []float64 // the distinct ones
+	index      []int     // of each row's, in counts
+	weights    []float64
+	offset     float64 // turns the probabilities of cells into those over their latent widths
+}
+
+// holdsCounts reports whether the target is a count that is known exactly on next to all of the rows.
+func (p *Problem) holdsCounts(rows []int32) bool {
+	t := p.Transform
+	if t == nil || p.Data.Truncated() || p.Classes || !countable(t) {
+		return false
+	}
+	inexact := 0
+	for _, row := range rows {
+		if _, _, exact := p.count(row); !exact {
+			inexact++
+		}
+	}
+	return 500*inexact <= len(rows)
+}
+
+func countable(t *dist.Transform) bool {
+	return t.Step == 1 && t.Origin == 0 && t.Min != nil && *t.Min == 0 && t.Max == nil && len(t.Masses) == 0
+}
+
+// count returns a row's count and the latent width of its cell, if it is known exactly.
+func (p *Problem) count(row int32) (y, width float64, exact bool) {
+	y = p.Transform.Value(float64(p.Data.Middle(row, 0)))
+	low, high := p.Data.Cell(int(row), 0)
+	from, to := p.Transform.Cell(y)
+	if float32(from) != low || float32(to) != high || y > mostCount {
+		return 0, 0, false
+	}
+	return y, to - from, true
+}
+
+// newCountFamily gives no weight to the rows whose count isn't known exactly.
+func newCountFamily(p *Problem, rows []int32, extraZeros bool) *countFamily {
+	f := &countFamily{extraZeros: extraZeros, weights: make([]float64, len(rows))}
+	places := map[float64]int{}
+	for i, row := range rows {
+		y, width, exact := p.count(row)
+		if exact {
+			f.weights[i] = float64(p.Data.Weight(int(row)))
+		}
+		if y > 0 {
+			f.offset -= f.weights[i] * math.Log(width)
+		}
+		if _, ok := places[y]; !ok {
+			places[y] = len(f.counts)
+			f.counts = append(f.counts, y)
+		}
+		f.index = append(f.index, places[y])
+	}
+	return f
+}
+
+// summary returns the mean count, and the share of zeros.
+func (f *countFamily) summary() (mean, zeros float64) {
+	var total float64
+	for row, weight := range f.weights {
+		y := f.counts[f.index[row]]
+		total += weight
+		mean += weight * y
+		if y == 0 {
+			zeros += weight
+		}
+	}
+	return mean / total, zeros / total
+}
+
+func (f *countFamily) start() []float64 {
+	mean, zeros := f.summary()
+	if !f.extraZeros {
+		return []float64{math.Log(mean + 1e-9)}
+	}
+	extra := zeros / 2
+	return []float64{math.Log(mean/(1-extra) + 1e-9), math.Log(extra / (1 - extra))}
+}
+
+func (f *countFamily) scale() int { return -1 }
+
+func (f *countFamily) bounded() float64 { return 0 }
+
+func (f *countFamily) unit([][]float64, int, int) float64 { return 1 }
+
+func (f *countFamily) rivals(present Law) []Law {
+	if present.Name == poisson {
+		return []Law{{negativeBinomial, []float64{-2}}}
+	}
+	return []Law{{Name: poisson}}
+}
+
+func (f *countFamily) score(predictors [][]float64, law Law, byPredictor [][]float64, byShape []float64) float64 {
+	const step = 1e-3 // of the central difference by the logarithm of the dispersion
+	dispersion := law.dispersion()
+	ways := make([]float64, len(f.counts))
+	byWays := make([]float64, len(f.counts))
+	for i, y := range f.counts {
+		ways[i] = logWays(y, dispersion)
+		if len(byShape) > 0 {
+			byWays[i] = (logWays(y, dispersion*math.Exp(step)) - logWays(y, dispersion*math.Exp(-step))) / (2 * step)
+		}
+	}
+	sum := f.offset
+	var byDispersion float64
+	for row, weight := range f.weights {
+		i := f.index[row]
+		y := f.counts[i]
+		logarithm := min(max(predictors[logMean][row], -30), 30)
+		mean := math.Exp(logarithm)
+		spread := math.Log1p(dispersion * mean)
+		logProb := ways[i] + y*logarithm - (y+1/dispersion)*spread
+		counted := 1.0 // the chance that the row is no extra zero
+		if f.extraZeros {
+			extra := logistic(predictors[zeroOdds][row])
+			logProb, counted = withExtraZeros(logProb, y, extra)
+			byPredictor[zeroOdds][row] = weight * (1 - counted - extra)
+		}
+		sum += weight * logProb
+		byPredictor[logMean][row] = weight * counted * (y - mean) / (1 + dispersion*mean)
+		byDispersion += weight * counted * (byWays[i] + spread/dispersion - (1+y*dispersion)*mean/(1+dispersion*mean))
+	}
+	if len(byShape) > 0 {
+		byShape[0] = byDispersion
+	}
+	return sum
+}
+
+func logistic(odds float64) float64 { return 1 / (1 + math.Exp(-min(max(odds, -30), 30))) }
+
+// withExtraZeros returns the log probability of y when a share of the rows are 0 whatever their mean, and the
+// chance that this row is none of those.
+func withExtraZeros(logProb, y, extra float64) (_, counted float64) {
+	if y > 0 {
+		return logProb + math.Log1p(-extra), 1
+	}
+	ordinary := (1 - extra) * math.Exp(logProb)
+	return math.Log(extra + ordinary), ordinary / (extra + ordinary)
+}
+
+// bins is the number of components that stand for a count's distribution. While its range is short, each is one count.
+const bins = 32
+
+// countRenderer predicts with every predictor some standard deviations off its mean.
+type countRenderer struct {
+	dispersion, side float64
+	// smooth is the target's transform without its grid.
+	smooth dist.Transform
+}
+
+func newCountRenderer(law Law, t *dist.Transform, side float64) *countRenderer {
+	r := &countRenderer{dispersion: law.dispersion(), side: side, smooth: *t}
+	r.smooth.Step = 0
+	return r
+}
+
+func (r *countRenderer) head() nn.Head { return gaussianHead(bins, nil) }
+
+func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []float64) (doubt float64) {
+	const furthest = 1.5 // far from the data a line in a logarithm means little
+	off := func(j int) float64 { return r.side * min(math.Sqrt(variances[j]), furthest) }
+	law := countLaw{math.Exp(min(max(means[logMean]+off(logMean), -30), 20)), r.dispersion}
+	var extra float64
+	if len(means) > zeroOdds {
+		extra = logistic(means[zeroOdds] - off(zeroOdds))
+	}
+	sd := math.Sqrt(law.mean * (1 + law.dispersion*law.mean))
+	end := law.mean + 5*sd + 8*(1+law.dispersion*law.mean)
+
+	r.set(dst, 0, lane, extra+(1-extra)*math.Exp(law.logProb(0)), 0, 1)
+	from := max(1, math.Floor(law.mean-5*sd))
+	for k := 1; k < bins; k++ {
+		// Even steps in the root of the count follow its spread, and no bin is wide beside its distance from 0.
+		next := math.Sqrt(from) + (math.Sqrt(max(end, from))-math.Sqrt(from))/float64(bins-k)
+		width := max(1, min(math.Round(next*next-from), math.Floor(from/2)))
+		mass, mean := law.bin(from, width)
+		r.set(dst, k, lane, (1-extra)*mass, mean, width)
+		from += width
+	}
+	return 0
+}
+
+// bin returns the mass and the mean of a run of counts. A long run is judged from a few of them.
+func (c countLaw) bin(from, width float64) (mass, mean float64) {
+	points := min(width, 4)
+	stride := width / points
+	for i := range int(points) {
+		y := from - 0.5 + (float64(i)+0.5)*stride
+		p := stride*math.Exp(c.logProb(y)) + 1e-300
+		mass += p
+		mean += p * y
+	}
+	return mass, mean / mass
+}
+
+// set makes a component of a bin. That of a single count lies wholly within its cell, and wider ones overlap.
+func (r *countRenderer) set(dst nn.Parameters, k, lane int, mass, mean, width float64) {
+	sd := 0.45 * width
+	if width == 1 {
+		mean, sd = max(mean, 0.125), 1./24
+	}
+	low, _ := r.smooth.Cell(mean - sd/2)
+	high, _ := r.smooth.Cell(mean + sd/2)
+	dst.Logit[k][lane] = float32(math.Log(mass + 1e-30))
+	dst.Center[k][lane] = float32((low + high) / 2)
+	dst.Scale[k][lane] = float32(math.Log(high - low))
+}

@@ -1,0 +1,52 @@
+package glm
+
+import (
+	"github.com/mixden/mixden/internal/nn"
+)
+
+// A family is the likelihood of some rows, given each row's linear predictors and a law for the noise.
+type family interface {
+	// start returns a first value for each predictor. The first is the location.
+	start() []float64
+	// score returns the log-likelihood, and sets byPredictor and byShape to its gradient. As in package nn, a
+	// bounded cell counts with its probability over its latent width. The predictors are [predictor][row].
+	score(predictors [][]float64, law Law, byPredictor [][]float64, byShape []float64) float64
+	// unit returns the size of a change in a row's predictor over which its likelihood is about quadratic.
+	unit(predictors [][]float64, predictor, row int) float64
+	// rivals returns the laws to try in place of the present one, each at its starting shape.
+	rivals(present Law) []Law
+	// scale returns the number of the predictor that is the logarithm of the noise's scale, or -1.
+	scale() int
+	// bounded returns the weight of the rows that tell of that scale.
+	bounded() float64
+}
+
+// A Law is the distribution of the noise.
+type Law struct {
+	Name string `json:"name"`
+	// Shape holds the parameters that are fitted, each with a wide Gaussian prior around 0.
+	Shape []float64 `json:"shape,omitempty"`
+}
+
+// The names of the laws.
+const (
+	normal           = "normal"
+	weibull          = "weibull"
+	mixture          = "mixture"
+	categorical      = "categorical"
+	poisson          = "poisson"
+	negativeBinomial = "negative binomial"
+)
+
+// A renderer writes a regression's prediction for one row into a lane of a head's parameters.
+type renderer interface {
+	head() nn.Head
+	// render takes each predictor's posterior mean and variance, and returns the doubt about the components' centres.
+	render(dst nn.Parameters, lane int, means, variances []float64) (doubt float64)
+}
+
+func gaussianHead(smooth int, masses []float64) nn.Head {
+	head := nn.Head{Targets: 1, Components: smooth, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp"}
+	head.ScaleFloor = 1e-5
+	return head.WithMasses(masses)
+}

@@ -1,0 +1,204 @@
+package glm
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/nn"
+)
+
+// A Model is a regression for each target. It is stored in the model file.
+type Model struct {
+	Inputs  nn.Inputs    `json:"inputs"`
+	Targets []Regression `json:"targets"`
+	// Masses holds the latent places of a single target's point masses.
+	Masses []float64 `json:"masses,omitempty"`
+	// Transform is set for a regression of counts, which needs it to place them on the latent line.
+	Transform *dist.Transform `json:"transform,omitempty"`
+	// Correlation is the Cholesky factor of the correlations of several targets' noise, row by row to the diagonal.
+	Correlation [][]float64 `json:"correlation,omitempty"`
+
+	trend    []Predictor
+	evidence float64
+}
+
+// A Regression predicts one target.
+type Regression struct {
+	Law        Law         `json:"law"`
+	Predictors []Predictor `json:"predictors"`
+}
+
+// A Predictor is a linear function of some terms, with a Gaussian posterior.
+type Predictor struct {
+	Terms []Term `json:"terms,omitempty"`
+	// Coefficients has the intercept, and then one for each column of each term.
+	Coefficients []float64 `json:"coefficients"`
+	// Root holds the columns, each down to the diagonal, of the upper triangular R for which RRᵀ is their covariance.
+	Root []float32 `json:"root,omitempty"`
+
+	price float64 // the log prior odds against these terms
+}
+
+// Evidence returns the log marginal likelihood of the rows that Fit chose by, in the targets' units.
+func (m *Model) Evidence() float64 { return m.evidence }
+
+// Trend returns a linear predictor of each target's latent centre. Classes have none.
+func (m *Model) Trend() []Predictor { return m.trend }
+
+// Name says what kind of regression the model is.
+func (m *Model) Name() string {
+	r := m.Targets[0]
+	switch {
+	case r.Law.Name == categorical:
+		return "logistic regression"
+	case m.Transform != nil && len(r.Predictors) > zeroOdds:
+		return "zero-inflated " + r.Law.Name + " regression"
+	case m.Transform != nil:
+		return r.Law.Name + " regression"
+	}
+	return "regression with " + r.Law.Name + " noise"
+}
+
+// Coefficients returns their number.
+func (m *Model) Coefficients() (n int) {
+	for _, r := range m.Targets {
+		n += r.columns()
+	}
+	return n
+}
+
+func (r *Regression) columns() (n int) {
+	for _, p := range r.Predictors {
+		n += len(p.Coefficients)
+	}
+	return n
+}
+
+// At returns the predictor's mean for a row of inputs. It also returns the row's columns, in scratch if that has room.
+func (p *Predictor) At(inputs []float32, scratch []float64) (mean float64, columns []float64) {
+	columns = appendRow(scratch[:0], p.Terms, inputs)
+	return floats.Dot(columns, p.Coefficients), columns
+}
+
+// variance returns the posterior variance of the predictor for a row with the given columns.
+func (p *Predictor) variance(columns []float64) (sum float64) {
+	root := p.Root
+	for j := range columns {
+		var projection float64
+		for i, r := range root[:j+1] {
+			projection += float64(r) * columns[i]
+		}
+		sum += projection * projection
+		root = root[j+1:]
+	}
+	return sum
+}
+
+// Check says what is wrong with a predictor that was decoded from a file.
+func (p *Predictor) Check(inputs nn.Inputs) error {
+	columns := 1
+	for i := range p.Terms {
+		if err := p.Terms[i].check(inputs); err != nil {
+			return err
+		}
+		columns += p.Terms[i].width()
+	}
+	if len(p.Coefficients) != columns || p.Root != nil && len(p.Root) != columns*(columns+1)/2 {
+		return errors.New("a predictor's coefficients don't fit its terms")
+	}
+	return nil
+}
+
+// Check says what is wrong with a model that was decoded from a file.
+func (m *Model) Check() error {
+	targets := len(m.Targets)
+	if targets == 0 || targets > nn.MaxTargets || len(m.Masses) > nn.MaxComponents {
+		return errors.New("a regression has too few targets, or too many targets or point masses")
+	}
+	if m.Transform != nil && (m.Transform.Validate() != nil || !countable(m.Transform)) {
+		return errors.New("a regression of counts has a transform that holds none")
+	}
+	if targets > 1 && !m.fitsTogether() {
+		return errors.New("the regressions of several targets don't fit together")
+	}
+	var errs []error
+	for _, r := range m.Targets {
+		if !m.allows(r) {
+			return errors.New("a regression's law doesn't fit its predictors")
+		}
+		for _, p := range r.Predictors {
+			if p.Root == nil {
+				return errors.New("a predictor has no posterior")
+			}
+			errs = append(errs, p.Check(m.Inputs))
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+func (m *Model) fitsTogether() bool {
+	for t, row := range m.Correlation {
+		if len(row) != t+1 || !(row[t] > 0) {
+			return false
+		}
+	}
+	abnormal := slices.ContainsFunc(m.Targets, func(r Regression) bool { return r.Law.Name != normal })
+	return len(m.Correlation) == len(m.Targets) && len(m.Masses) == 0 && !abnormal
+}
+
+// allows reports whether a regression has the shape and the predictors that its law takes.
+func (m *Model) allows(r Regression) bool {
+	shape, predictors := len(r.Law.Shape), len(r.Predictors)
+	switch r.Law.Name {
+	case poisson, negativeBinomial:
+		return m.Transform != nil && shape <= 1 && (predictors == 1 || predictors == 2)
+	case categorical:
+		return m.Transform == nil && predictors == len(m.Masses)-1
+	case normal, weibull:
+		return m.Transform == nil && shape == 0 && predictors == firstMass+len(m.Masses)
+	}
+	return r.Law.Name == mixture && m.Transform == nil && shape%3 == 0 && shape < 30 && predictors == firstMass+len(m.Masses)
+}
+
+// correlate sets the Correlation from the rows' standardised residuals. One that isn't known counts as 0.
+func (m *Model) correlate(data *nn.Data, rows []int32) {
+	targets := len(m.Targets)
+	if targets == 1 {
+		return
+	}
+	rows = sample(rows, m.Coefficients(), mostRows)
+	residuals := make([][]float64, targets)
+	var scratch []float64
+	for t, r := range m.Targets {
+		residuals[t] = make([]float64, len(rows))
+		for i, row := range rows {
+			if low, high := data.Cell(int(row), t); high-low <= math.MaxFloat32 {
+				var center, logarithm float64
+				center, scratch = r.Predictors[location].At(data.Inputs(int(row)), scratch)
+				logarithm, scratch = r.Predictors[logScale].At(data.Inputs(int(row)), scratch)
+				weight := math.Sqrt(float64(data.Weight(int(row))))
+				residuals[t][i] = weight * (float64(low+high)/2 - center) / math.Exp(logarithm)
+			}
+		}
+		floats.Scale(1/cmp.Or(floats.Norm(residuals[t], 2), 1), residuals[t])
+	}
+	// Few rows can't tell so many correlations, so those shrink.
+	keep := math.Sqrt(1 - min(max(float64(5*targets)/float64(len(rows))-0.2, 1e-12), 1))
+	m.Correlation = make([][]float64, targets)
+	for t := range residuals {
+		floats.Scale(keep, residuals[t])
+		left := 1.0
+		for s := range t {
+			entry := floats.Dot(residuals[t], residuals[s]) - floats.Dot(m.Correlation[t], m.Correlation[s][:s])
+			entry /= m.Correlation[s][s]
+			m.Correlation[t] = append(m.Correlation[t], entry)
+			left -= entry * entry
+		}
+		m.Correlation[t] = append(m.Correlation[t], math.Sqrt(max(left, 1e-12)))
+	}
+}

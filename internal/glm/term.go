@@ -1,0 +1,193 @@
+package glm
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mixden/mixden/internal/nn"
+)
+
+// The forms of a Term.
+const (
+	encoded   = "encoded"   // the number as the networks read it, with its tails compressed
+	raw       = "raw"       // the number itself
+	logarithm = "logarithm" // of a positive number
+	curve     = "curve"     // cosines over the range of the number, level beyond it
+	levels    = "levels"    // a column for each level of a category
+)
+
+// cosines is the number of columns in a curve. The j-th has the amplitude j^-1.5, so smooth curves are likelier.
+const cosines = 10
+
+var amplitudes = func() (a [cosines]float64) {
+	for j := range a {
+		a[j] = math.Pow(float64(j+1), -1.5)
+	}
+	return a
+}()
+
+// A Number says how to undo the encoding x of a numeric input: the input is a positive multiple of
+// sinh(Shift + Gain·x) - Zero. The zero Number is an input that was only standardised.
+type Number struct {
+	Shift float64 `json:"shift,omitempty"`
+	Gain  float64 `json:"gain,omitempty"`
+	Zero  float64 `json:"zero,omitempty"`
+}
+
+func (n Number) decode(x float64) float64 {
+	const mostAngle = 40 // keeps a square finite in float32
+	return math.Sinh(min(max(n.Shift+n.Gain*x, -mostAngle), mostAngle)) - n.Zero
+}
+
+// A Term is one or more columns of a regression, all made from one place in an encoded row.
+type Term struct {
+	Input int    `json:"input"`
+	Form  string `json:"form"`
+	Number
+	// A single column is (value - Center) / Spread. A curve runs from Center to Center + Spread.
+	Center float64 `json:"center,omitempty"`
+	Spread float64 `json:"spread,omitempty"`
+	// Least is the value below which a logarithm stays level.
+	Least float64 `json:"least,omitempty"`
+	// Levels is the number of leading levels that have columns. Those are the commonest.
+	Levels int `json:"levels,omitempty"`
+
+	variance float64 // of the prior on each coefficient
+}
+
+func (t *Term) width() int {
+	switch t.Form {
+	case curve:
+		return cosines
+	case levels:
+		return t.Levels
+	}
+	return 1
+}
+
+// value returns the number that a term of one column standardises.
+func (t *Term) value(x float64) float64 {
+	switch t.Form {
+	case raw:
+		return t.decode(x)
+	case logarithm:
+		return math.Log(max(t.decode(x), t.Least))
+	}
+	return x
+}
+
+// appendColumns appends the term's columns for a row of inputs.
+func (t *Term) appendColumns(dst []float64, inputs []float32) []float64 {
+	x := float64(inputs[t.Input])
+	switch t.Form {
+	case curve:
+		first := math.Cos(math.Pi * min(max((x-t.Center)/t.Spread, 0), 1))
+		before, cosine := 1.0, first
+		for _, amplitude := range amplitudes {
+			dst = append(dst, amplitude*cosine)
+			before, cosine = cosine, 2*first*cosine-before
+		}
+		return dst
+	case levels:
+		start := len(dst)
+		dst = append(dst, make([]float64, t.Levels)...)
+		if int(x) < t.Levels {
+			dst[start+int(x)] = 1
+		}
+		return dst
+	}
+	return append(dst, (t.value(x)-t.Center)/t.Spread)
+}
+
+func (t *Term) check(inputs nn.Inputs) error {
+	firstCode := inputs.Width() - len(inputs.Levels)
+	switch {
+	case t.Input < 0 || t.Input >= inputs.Width():
+		return errors.New("a term belongs to no input")
+	case t.Form == levels && t.Input >= firstCode && t.Levels > 0 && t.Levels <= mostColumns:
+		return nil
+	case !slices.Contains([]string{encoded, raw, logarithm, curve}, t.Form):
+		return errors.New("a term has an unknown form")
+	case !(t.Spread > 0) || t.Form == logarithm && !(t.Least > 0):
+		return errors.New("a term has no spread")
+	}
+	return nil
+}
+
+// A candidate is a term that a predictor may take.
+type candidate struct {
+	Term
+	// main marks an input's usual term. The others are tried as corrections to it.
+	main bool
+}
+
+// candidates lists the terms that can be made from the rows, within a budget of columns for curves.
+func candidates(p *Problem, rows []int32, curveColumns int) []candidate {
+	var all []candidate
+	firstCode := p.Inputs.Numbers + p.Inputs.Flags
+	curves := p.Inputs.Numbers*cosines <= curveColumns
+	values := make([]float64, len(rows))
+	for input := range firstCode {
+		for i, row := range rows {
+			values[i] = float64(p.Data.Inputs(int(row))[input])
+		}
+		term := Term{Input: input}
+		if input < len(p.Numbers) {
+			term.Number = p.Numbers[input]
+		}
+		all = append(all, numberTerms(term, values, curves)...)
+	}
+	for i, count := range p.Inputs.Levels {
+		term := Term{Input: firstCode + i, Form: levels, Levels: min(count, mostColumns-mostColumns/5)}
+		all = append(all, candidate{term, true})
+	}
+	return all
+}
+
+// numberTerms returns the terms for one numeric input, which has the given encoded values.
+func numberTerms(term Term, values []float64, curves bool) []candidate {
+	lowest, highest := slices.Min(values), slices.Max(values)
+	if lowest == highest {
+		return nil
+	}
+	plain, _ := standardised(Term{Input: term.Input}, encoded, values)
+	terms := []candidate{{plain, true}}
+	if !slices.ContainsFunc(values, func(x float64) bool { return x != lowest && x != highest }) {
+		return terms
+	}
+	if term.Gain > 0 {
+		// The compression that helps networks bends a straight line. Only far values make it worth having here.
+		const far = 5 // standard deviations
+		straight, furthest := standardised(term, raw, values)
+		if furthest < far {
+			terms = terms[:0]
+		}
+		terms = append(terms, candidate{straight, furthest < far})
+		if least := term.decode(lowest); least > 1e-6 && term.decode(highest) > 4*least {
+			term.Least = least / 2
+			bent, _ := standardised(term, logarithm, values)
+			terms = append(terms, candidate{Term: bent})
+		}
+	}
+	if curves {
+		terms = append(terms, candidate{Term: Term{Input: term.Input, Form: curve, Center: lowest, Spread: highest - lowest}})
+	}
+	return terms
+}
+
+// standardised returns a term of one column with mean 0 and variance 1, and the size of its furthest value.
+func standardised(term Term, form string, encodings []float64) (_ Term, furthest float64) {
+	term.Form = form
+	values := make([]float64, len(encodings))
+	for i, x := range encodings {
+		values[i] = term.value(x)
+	}
+	mean, sd := stat.PopMeanStdDev(values, nil)
+	term.Center = mean
+	term.Spread = cmp.Or(sd, 1)
+	return term, max(slices.Max(values)-mean, mean-slices.Min(values)) / term.Spread
+}
