@@ -12,13 +12,11 @@ import (
 // gradient is the members', each weighted by its responsibility for the row.
 func (p *Predictor) Attack(data *nn.Data, rows []int32, epsilon float32) {
 	var least kernel.Vec
+	losses := make([]*kernel.Vec, len(p.members))
 	slopes := make([][]kernel.Vec, len(p.members))
 	for i, m := range p.members {
-		m.pass.Load(data, rows)
-		m.pass.Forward(m.weights, nn.Predicting)
-		m.pass.Loss(1)
-		slopes[i] = m.pass.BackwardToInputs(m.weights, nil)
-		for lane, loss := range m.pass.RowLosses() {
+		losses[i], slopes[i] = m.pass.slopes(data, rows)
+		for lane, loss := range losses[i] {
 			if i == 0 || loss < least[lane] {
 				least[lane] = loss
 			}
@@ -27,17 +25,17 @@ func (p *Predictor) Attack(data *nn.Data, rows []int32, epsilon float32) {
 	total := kernel.NewVecs(len(slopes[0]))
 	for i, m := range p.members {
 		var responsibility kernel.Vec
-		for lane, loss := range m.pass.RowLosses() {
+		for lane, loss := range losses[i] {
 			responsibility[lane] = float32(m.Share * math.Exp(float64(least[lane]-loss)))
 		}
 		kernel.RowMul(slopes[i], &responsibility, slopes[i])
 		kernel.Add(total, total, slopes[i])
 	}
-	moved := p.members[0].pass.Numbers()
-	kernel.AddSign(moved, total, epsilon)
+	steps := kernel.NewVecs(len(total))
+	kernel.AddSign(steps, total, epsilon)
 	for lane, row := range rows {
-		for j := range moved {
-			data.Inputs(int(row))[j] = moved[j][lane]
+		for j := range steps {
+			data.Inputs(int(row))[j] += steps[j][lane]
 		}
 	}
 }

@@ -24,10 +24,13 @@ const (
 	firstCenter
 )
 
+// massMark stands in place of the doubt of a point mass.
+const massMark = -1
+
 // Format returns the layout of the ensemble's pools.
 func (e *Ensemble) Format() Format {
 	f := Format{kernel: e.Kernel(), targets: e.Targets()}
-	if slices.ContainsFunc(e.Members, func(m *Member) bool { return m.Network.Head.Correlated() }) {
+	if slices.ContainsFunc(e.Members, func(m *Member) bool { return new(m.Head()).Correlated() }) {
 		f.pairs = f.targets * (f.targets - 1) / 2
 	}
 	return f
@@ -43,23 +46,33 @@ func (f Format) doubt(target int) int  { return firstCenter + 2*f.targets + targ
 func (f Format) factor(t, s int) int   { return firstCenter + 3*f.targets + t*(t-1)/2 + s }
 
 func (f Format) split(record []float32) (centers, scales, doubts, lower []float32) {
-	c, rest := f.targets, record[firstCenter:f.size()]
+	c := f.targets
+	rest := record[firstCenter:f.size()]
 	return rest[:c], rest[c : 2*c], rest[2*c : 3*c], rest[3*c:]
 }
 
 // Unpack sets j, apart from its Transforms, to the pool's distribution. It reuses j's arrays.
 func (f Format) Unpack(j *dist.Joint, pool Pool) {
-	n, c := len(pool)/f.size(), f.targets
-	j.Kernel, j.Weights, j.Members = f.kernel, resize(j.Weights, n), resize(j.Members, n)
-	j.Centers, j.Scales, j.Doubts, j.Lower = resize(j.Centers, n*c), resize(j.Scales, n*c), resize(j.Doubts, n*c), resize(j.Lower, n*f.pairs)
+	n := len(pool) / f.size()
+	c := f.targets
+	j.Kernel = f.kernel
+	j.Weights = resize(j.Weights, n)
+	j.Members = resize(j.Members, n)
+	j.Centers = resize(j.Centers, n*c)
+	j.Scales = resize(j.Scales, n*c)
+	j.Doubts = resize(j.Doubts, n*c)
+	j.Lower = resize(j.Lower, n*f.pairs)
 	var total float64
 	for k := range n {
 		record := pool[k*f.size():]
-		j.Members[k], j.Weights[k] = int(record[memberField]), float64(record[weightField])
+		j.Members[k] = int(record[memberField])
+		j.Weights[k] = float64(record[weightField])
 		total += j.Weights[k]
 		centers, scales, doubts, lower := f.split(record)
 		for t := range c {
-			j.Centers[k*c+t], j.Scales[k*c+t], j.Doubts[k*c+t] = float64(centers[t]), float64(scales[t]), float64(doubts[t])
+			j.Centers[k*c+t] = float64(centers[t])
+			j.Scales[k*c+t] = float64(scales[t])
+			j.Doubts[k*c+t] = float64(max(doubts[t], 0))
 		}
 		for i, x := range lower {
 			j.Lower[k*f.pairs+i] = float64(x)
@@ -72,21 +85,29 @@ func (f Format) Unpack(j *dist.Joint, pool Pool) {
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-// Mean returns the latent mean of one target.
+// Mean returns the latent mean of one target, apart from its point masses. It is 0 if there is nothing else.
 func (f Format) Mean(pool Pool, target int) float32 {
 	var sum, total float32
 	for ; len(pool) > 0; pool = pool[f.size():] {
-		sum, total = sum+pool[weightField]*pool[firstCenter+target], total+pool[weightField]
+		if !f.isMass(pool) {
+			sum += pool[weightField] * pool[f.center(target)]
+			total += pool[weightField]
+		}
 	}
-	return sum / total
+	return sum / max(total, 1e-30)
 }
 
-// Widen adds doubt, a latent variance, to one target of every component.
+func (f Format) isMass(record []float32) bool { return record[f.doubt(0)] == massMark }
+
+// Widen adds doubt, a latent variance, to one target of every component that is no point mass.
 func (f Format) Widen(pool Pool, target int, doubt float32) {
 	for ; len(pool) > 0 && doubt > 0; pool = pool[f.size():] {
-		scale := &pool[f.scale(target)]
+		if f.isMass(pool) {
+			continue
+		}
+		scale := pool[f.scale(target)]
+		pool[f.scale(target)] = float32(math.Sqrt(float64(scale*scale + f.unit()*doubt)))
 		pool[f.doubt(target)] += doubt
-		*scale = float32(math.Sqrt(float64(*scale**scale + f.unit()*doubt)))
 	}
 }
 
@@ -122,7 +143,8 @@ func (f Format) Narrow(pool Pool, widest float32) {
 				square += float64(x) * float64(x)
 			}
 			if factor := widest / float32(math.Sqrt(square)); factor < 1 {
-				scales[t], doubts[t] = factor*scales[t], factor*factor*doubts[t]
+				scales[t] *= factor
+				doubts[t] *= factor * factor
 				for i := range row {
 					row[i] *= factor
 				}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/bayes"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 )
@@ -12,30 +11,28 @@ import (
 // A Predictor takes tiles through every member. It belongs to one goroutine.
 type Predictor struct {
 	Format
-	calibration *Calibration
-	members     []memberPass
-	tile        *tile
-	records     []kernel.Vec  // the tile, a component at a time
-	rows        kernel.Matrix // their transpose: a Pool for each row
+	calibration  *Calibration
+	extrapolator *extrapolator // nil if the ensemble has no Extrapolation
+	members      []memberPass
+	tile         *tile
+	records      []kernel.Vec  // the tile, a component at a time
+	rows         kernel.Matrix // their transpose: a Pool for each row
 }
 
 type memberPass struct {
 	*Member
-	kept      []int
-	share     float32 // of all the members'
-	pass      *nn.Pass
-	posterior *bayes.Predictor
+	pass  pass
+	share float32 // of all the members'
 }
 
 // NewPredictor allocates the buffers for one goroutine.
 func (e *Ensemble) NewPredictor() *Predictor {
 	p := &Predictor{Format: e.Format(), calibration: cmp.Or(e.Calibration, &Calibration{Scale: 1}), tile: e.newTile()}
 	for _, m := range e.Members {
-		member := memberPass{Member: m, kept: m.kept(), share: float32(m.Share / e.TotalShare()), pass: m.net.NewPass()}
-		if m.Posterior != nil {
-			member.posterior = m.Posterior.NewPredictor(m.net, m.weights)
-		}
-		p.members = append(p.members, member)
+		p.members = append(p.members, memberPass{m, m.model().newPass(), float32(m.Share / e.TotalShare())})
+	}
+	if e.Extrapolation != nil {
+		p.extrapolator = e.Extrapolation.newExtrapolator(e.Inputs(), e.Targets())
 	}
 	p.records = kernel.NewVecs(kernel.RoundUp(len(p.tile.fields), 8))
 	p.rows = kernel.Matrix{Data: make([]float32, len(p.records)*kernel.Lanes), Row: len(p.records), Col: 1}
@@ -46,9 +43,11 @@ func (e *Ensemble) NewPredictor() *Predictor {
 func (p *Predictor) Forward(data *nn.Data, rows []int32) {
 	p.gather(data, rows)
 	p.tile.widen(p.calibration)
+	p.tile.markMasses()
 	size := p.size()
 	for field := range size {
-		for k, vecs := 0, p.tile.field(field); k < len(vecs); k++ {
+		vecs := p.tile.field(field)
+		for k := range vecs {
 			if len(rows) == 1 {
 				p.rows.Data[k*size+field] = vecs[k][0]
 			} else {
@@ -63,22 +62,20 @@ func (p *Predictor) Forward(data *nn.Data, rows []int32) {
 
 // gather fills the tile with the members' mixtures, as yet uncalibrated.
 func (p *Predictor) gather(data *nn.Data, rows []int32) {
-	for i := range p.members {
-		m := &p.members[i]
-		switch {
-		case m.record != nil:
-			m.pass.Recall(m.record, m.firstRecorded, rows)
-		case len(rows) == 1 && m.posterior == nil:
-			m.pass.PredictRow(m.weights, data, rows[0])
-		default:
-			m.pass.Load(data, rows)
-			m.pass.Forward(m.weights, nn.Predicting)
+	x := p.extrapolator
+	outside := x.needed(data, rows)
+	for i, m := range p.members {
+		if outside && !m.model().extrapolates() {
+			mixture, doubts := m.pass.forward(x.nearest, x.lanes[:len(rows)])
+			p.tile.set(i, mixture, doubts, m.share)
+			p.tile.add(i, p.center(0), x.moves)
+		} else {
+			mixture, doubts := m.pass.forward(data, rows)
+			p.tile.set(i, mixture, doubts, m.share)
 		}
-		var doubts []kernel.Vec
-		if m.posterior != nil {
-			doubts = m.posterior.Variances(m.pass)
+		if outside {
+			p.tile.add(i, p.doubt(0), x.doubts)
 		}
-		p.tile.set(i, m.kept, m.pass.Mixture(), doubts, m.share)
 	}
 	p.tile.compare(p.calibration.Ranges, p.records)
 }

@@ -1,8 +1,6 @@
 package ensemble
 
 import (
-	"slices"
-
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
 )
@@ -10,57 +8,56 @@ import (
 // A tile is the pool of 64 rows, as vectors: for each field of a record, a Vec for each component.
 type tile struct {
 	Format
-	members []*Member
-	starts  []int // of each member's components, and then their end
-	fields  []kernel.Vec
+	places     []place
+	components int
+	fields     []kernel.Vec
 	// disagreement is, for each target, the variance among the members' means.
 	disagreement []kernel.Vec
 }
 
+// A place is where a member's components lie among a tile's.
+type place struct {
+	*Member
+	kept          []int
+	start, smooth int
+}
+
 func (e *Ensemble) newTile() *tile {
-	t := &tile{Format: e.Format(), members: e.Members, starts: []int{0}}
+	t := &tile{Format: e.Format()}
 	for _, m := range e.Members {
-		t.starts = append(t.starts, t.components()+len(m.kept()))
+		kept, smooth := m.kept()
+		t.places = append(t.places, place{m, kept, t.components, smooth})
+		t.components += len(kept)
 	}
-	t.fields, t.disagreement = kernel.NewVecs(t.size()*t.components()), kernel.NewVecs(t.targets)
+	t.fields = kernel.NewVecs(t.size() * t.components)
+	t.disagreement = kernel.NewVecs(t.targets)
 	for i := range e.Members {
 		kernel.Fill(t.of(i, memberField), float32(i))
 	}
 	return t
 }
 
-// kept returns the components that aren't pruned.
-func (m *Member) kept() (kept []int) {
-	for k := range m.net.Head.Components {
-		if !slices.Contains(m.Pruned, k) {
-			kept = append(kept, k)
-		}
-	}
-	return kept
-}
-
-func (t *tile) components() int { return t.starts[len(t.starts)-1] }
-
-func (t *tile) field(field int) []kernel.Vec { return t.fields[field*t.components():][:t.components()] }
+func (t *tile) field(field int) []kernel.Vec { return t.fields[field*t.components:][:t.components] }
 
 // of returns one member's part of a field.
 func (t *tile) of(member, field int) []kernel.Vec {
-	return t.field(field)[t.starts[member]:t.starts[member+1]]
+	p := &t.places[member]
+	return t.field(field)[p.start:][:len(p.kept)]
 }
 
-// set copies some of a member's components into the tile. doubts is [target][component], or nil.
-func (t *tile) set(member int, kept []int, mixture *nn.Mixture, doubts []kernel.Vec, share float32) {
+// smooth is like of, but leaves out the point masses, which nothing may move or widen.
+func (t *tile) smooth(member, field int) []kernel.Vec {
+	return t.of(member, field)[:t.places[member].smooth]
+}
+
+// set copies a member's components into the tile. doubts is [target][component], or nil.
+func (t *tile) set(member int, mixture *nn.Mixture, doubts []kernel.Vec, share float32) {
+	components := len(mixture.Weight())
+	p := &t.places[member]
 	pick := func(field int, from []kernel.Vec) {
 		to := t.of(member, field)
-		switch {
-		case from == nil:
-			clear(to)
-		case len(kept) == len(mixture.Weight()):
-			copy(to, from)
-		default:
-			for i, k := range kept {
-				to[i] = from[k]
-			}
+		for i, k := range p.kept {
+			to[i] = from[k]
 		}
 	}
 	pick(weightField, mixture.Weight())
@@ -69,11 +66,27 @@ func (t *tile) set(member int, kept []int, mixture *nn.Mixture, doubts []kernel.
 	for target := range t.targets {
 		pick(t.center(target), mixture.Center(target))
 		pick(t.scale(target), mixture.Scale(target))
-		if pick(t.doubt(target), doubts); doubts != nil {
-			doubts = doubts[len(mixture.Weight()):]
+		if doubts != nil {
+			pick(t.doubt(target), doubts[target*components:])
+		} else {
+			clear(t.of(member, t.doubt(target)))
 		}
 		for other := 0; other < target && mixture.Correlated(); other++ {
 			pick(t.factor(target, other), mixture.Factor(target, other))
+		}
+	}
+	if p.Shift != 0 {
+		centers := t.smooth(member, t.center(0))
+		kernel.Scale(centers, centers, 1, float32(p.Shift))
+	}
+}
+
+// add adds each target's value for each row to a field of a member's smooth components, from the first target's on.
+func (t *tile) add(member, firstField int, values []kernel.Vec) {
+	for target := range values {
+		vecs := t.smooth(member, firstField+target)
+		for k := range vecs {
+			kernel.Add(vecs[k:k+1], vecs[k:k+1], values[target:])
 		}
 	}
 }
@@ -82,18 +95,22 @@ func (t *tile) set(member int, kept []int, mixture *nn.Mixture, doubts []kernel.
 // training targets, since one that lies beyond a limit is free to be anywhere.
 // scratch has room for a Vec for each member and each component.
 func (t *tile) compare(ranges [][2]float64, scratch []kernel.Vec) {
-	n := len(t.members)
-	means, centers := scratch[:n], scratch[n:][:t.components()]
+	n := len(t.places)
+	means := scratch[:n]
+	centers := scratch[n:][:t.components]
 	for target, bounds := range ranges {
-		var mean kernel.Vec
 		clear(means)
 		kernel.Clamp(centers, t.field(t.center(target)), float32(bounds[0]), float32(bounds[1]))
-		for i := range means {
+		for i, p := range t.places {
+			if p.smooth == 0 {
+				continue
+			}
 			var share kernel.Vec
-			kernel.RowDot(t.of(i, weightField), centers[t.starts[i]:], &means[i])
-			kernel.RowSum(t.of(i, weightField), &share)
+			kernel.RowDot(t.smooth(i, weightField), centers[p.start:], &means[i])
+			kernel.RowSum(t.smooth(i, weightField), &share)
 			kernel.RowDiv(means[i:i+1], &share)
 		}
+		var mean kernel.Vec
 		kernel.RowSum(means, &mean)
 		kernel.Scale(kernel.Vecs(mean[:]), kernel.Vecs(mean[:]), 1/float32(n), 0)
 		kernel.RowSub(means, &mean, means)
@@ -107,12 +124,22 @@ func (t *tile) compare(ranges [][2]float64, scratch []kernel.Vec) {
 // widen applies a calibration, and adds each component's doubt to its scale.
 func (t *tile) widen(c *Calibration) {
 	unit := t.unit()
+	gain := float32(c.Scale * c.Scale)
 	for target := range t.targets {
-		for i, m := range t.members {
-			noise, caution := c.terms(m, target)
-			kernel.Inflate(t.of(i, t.scale(target)), t.of(i, t.doubt(target)), &t.disagreement[target], float32(c.Scale*c.Scale), unit*noise, caution, unit)
+		for i, p := range t.places {
+			noise, caution := c.terms(p.Member, target)
+			scales := t.smooth(i, t.scale(target))
+			doubts := t.smooth(i, t.doubt(target))
+			kernel.Inflate(scales, doubts, &t.disagreement[target], gain, unit*noise, caution, unit)
 		}
 	}
-	lower := t.fields[t.factor(1, 0)*t.components():]
+	lower := t.fields[t.factor(1, 0)*t.components:]
 	kernel.Scale(lower, lower, float32(c.Scale), 0)
+}
+
+// markMasses gives the point masses the doubt by which a Pool knows them.
+func (t *tile) markMasses() {
+	for i, p := range t.places {
+		kernel.Fill(t.of(i, t.doubt(0))[p.smooth:], massMark)
+	}
 }
