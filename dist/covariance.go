@@ -15,6 +15,9 @@ func (j Joint) Covariance() *mat.SymDense {
 	if j.Validate() != nil {
 		return nil
 	}
+	if j.Transforms[0].Periodic() {
+		return mat.NewSymDense(1, []float64{j.Marginal(0).Variance()})
+	}
 	axes := make([]axis, j.Dim())
 	for target := range axes {
 		axes[target].init(j.Marginal(target))

@@ -6,6 +6,11 @@
 // top of y's cell. An ensemble is the concatenation of its members' components. A [Joint] is the same for several
 // targets, with a Transform for each.
 //
+// A target with a Period wraps around. Its mean, standard deviation and modes are circular. Its CDF counts from the
+// start of the period, and its quantiles and PIT from the point opposite the mean, so that a central interval lies
+// around the mean. An [Interval] then starts within the period, and may end past it. Skewness, tail means and the like
+// are NaN: ask them of [Mixture.Unrolled].
+//
 // These rules hold throughout:
 //
 //   - Arguments and results are in the target's units. Only a [Component] and the fields of a Joint are latent.

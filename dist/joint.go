@@ -38,6 +38,9 @@ func (j Joint) Validate() error {
 	if !finite(j.Lower...) || slices.Min(j.Scales) <= 0 {
 		return errors.New("a joint mixture's Cholesky factors must be finite, with a positive diagonal")
 	}
+	if j.Dim() > 1 && slices.ContainsFunc(j.Transforms, (*Transform).Periodic) {
+		return errors.New("a periodic target must be the only one")
+	}
 	var components []Component
 	for target := range j.Dim() {
 		marginal := j.MarginalInto(components, target)

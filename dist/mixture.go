@@ -32,7 +32,7 @@ type Mixture struct {
 
 // Validate returns an error if m is not a distribution. It is meant for mixtures that come from outside the program.
 func (m Mixture) Validate() error {
-	if !m.usable() {
+	if !m.wellFormed() {
 		return errors.New("a mixture needs a known kernel and at least one component")
 	}
 	var total float64
@@ -53,8 +53,11 @@ func (c *Component) valid() bool {
 	return c.Weight >= 0 && c.Scale > 0 && c.Doubt >= 0 && c.Weight+math.Abs(c.Center)+c.Scale+c.Doubt <= math.MaxFloat64
 }
 
-// usable is the check that the hot path can afford. Past it, a NaN parameter spreads to the answer by itself.
-func (m Mixture) usable() bool { return m.Kernel.known() && len(m.Components) > 0 }
+// wellFormed is the check that the hot path can afford. Past it, a NaN parameter spreads to the answer by itself.
+func (m Mixture) wellFormed() bool { return m.Kernel.known() && len(m.Components) > 0 }
+
+// usable reports whether m is well formed, and lies on a line. A question that means nothing on a circle gets NaN there.
+func (m Mixture) usable() bool { return m.wellFormed() && !m.Transform.Periodic() }
 
 // Prob returns exp(LogProb(y)).
 func (m Mixture) Prob(y float64) float64 { return math.Exp(m.LogProb(y)) }
@@ -63,6 +66,10 @@ func (m Mixture) Prob(y float64) float64 { return math.Exp(m.LogProb(y)) }
 // no grid it is that of the mass of a limit or point mass, and of the density anywhere else. It is finite far out in
 // the tails, and also for a value that the Transform rules out: see [StrayMass].
 func (m Mixture) LogProb(y float64) float64 {
+	if m.onCircle() {
+		r := m.turns(y)
+		return r.LogProb(y) + math.Log(r.count)
+	}
 	if !m.usable() {
 		return math.NaN()
 	}
@@ -87,6 +94,13 @@ func (m Mixture) Probs(dst, values []float64) []float64 {
 // LogProbBetween returns ln P(low ≤ Y ≤ high), the log-likelihood of a censored value. Either end may be infinite.
 // It is -Inf if the interval holds no possible value, and NaN if low > high.
 func (m Mixture) LogProbBetween(low, high float64) float64 {
+	if m.onCircle() && high-low >= m.Transform.Period {
+		return 0
+	}
+	if m.onCircle() {
+		r := m.turns((low + high) / 2)
+		return r.LogProbBetween(low, high) + math.Log(r.count)
+	}
 	if !m.usable() || !(low <= high) {
 		return math.NaN()
 	}
@@ -125,6 +139,9 @@ func (m Mixture) CDF(y float64) float64 { return m.tailAt(y, lower) }
 func (m Mixture) Survival(y float64) float64 { return m.tailAt(y, upper) }
 
 func (m Mixture) tailAt(y, side float64) float64 {
+	if m.onCircle() {
+		return (1+side)/2 - side*m.circularCDF(y)
+	}
 	if !m.usable() {
 		return math.NaN()
 	}
@@ -136,6 +153,11 @@ func (m Mixture) tailAt(y, side float64) float64 {
 // forecast it is uniform if u is drawn uniformly from [0, 1]. With u = 0.5 it is the mid-cell value, which needs no
 // random numbers and has the right mean. A continuous value does not depend on u.
 func (m Mixture) PIT(y, u float64) float64 {
+	if m.onCircle() {
+		mean := m.Mean()
+		r := m.turns(mean)
+		return r.share(r.PIT(mean+m.Transform.Gap(y, mean), u))
+	}
 	if !m.usable() || !(0 <= u && u <= 1) {
 		return math.NaN()
 	}

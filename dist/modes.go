@@ -28,6 +28,14 @@ func (m Mixture) Mode() float64 {
 // Two maxima are distinct only if the density between them falls at least 20% below the lower one, and the lighter
 // one's mass times that fall is at least 0.02. Otherwise they are one mode, so the ripples of an ensemble do not count.
 func (m Mixture) Modes() []Mode {
+	if m.onCircle() {
+		return m.circularModes()
+	}
+	return m.modes(1)
+}
+
+// modes counts each mass so many times, as the turns of a periodic mixture need.
+func (m Mixture) modes(times float64) []Mode {
 	p, ok := newProfile(m, 0)
 	if !ok {
 		return nil
@@ -54,6 +62,9 @@ func (m Mixture) Modes() []Mode {
 			passes = append(passes, pass{n - 1, n, v[valley].height})
 		}
 		peaks, valley = append(peaks, peak{index: i, height: v[i].height, mass: 1 - massBefore}), i
+	}
+	for i := range peaks {
+		peaks[i].mass *= times
 	}
 	var modes []Mode
 	for _, peak := range distinctPeaks(peaks, passes) {

@@ -12,13 +12,22 @@ func (m Mixture) Mean() float64 {
 }
 
 // Variance returns the variance of Y.
-func (m Mixture) Variance() float64 { return m.pool().variance() }
+func (m Mixture) Variance() float64 {
+	if m.onCircle() {
+		_, sd := m.circularMeanStdDev()
+		return sd * sd
+	}
+	return m.pool().variance()
+}
 
 // StdDev returns the standard deviation of Y.
 func (m Mixture) StdDev() float64 { return math.Sqrt(m.Variance()) }
 
 // MeanStdDev returns Mean and StdDev for the price of one.
 func (m Mixture) MeanStdDev() (mean, stdDev float64) {
+	if m.onCircle() {
+		return m.circularMeanStdDev()
+	}
 	p := m.pool()
 	return m.Transform.orIdentity().uncentered(p.mean()), math.Sqrt(p.variance())
 }
@@ -32,12 +41,18 @@ func (t *Transform) uncentered(mean float64) float64 {
 // NoiseSD returns the spread that more data would not remove: the root of the weighted mean of the members'
 // variances, with each component's Doubt taken out.
 func (m Mixture) NoiseSD() float64 {
+	if m.onCircle() {
+		return m.circularPart(Mixture.NoiseSD)
+	}
 	return math.Sqrt(m.byMember(1).withinVariance() * m.agreement(m.byMember(0)))
 }
 
 // ModelSD returns the spread that is uncertainty about the model: the root of Variance - NoiseSD². That is the
 // variance of the members' means, plus what the components' Doubt adds to the members' variances.
 func (m Mixture) ModelSD() float64 {
+	if m.onCircle() {
+		return m.circularPart(Mixture.ModelSD)
+	}
 	if !m.usable() {
 		return math.NaN()
 	}

@@ -14,6 +14,14 @@ type Part struct {
 
 // Parts describes each component, in dst if that has room.
 func (m Mixture) Parts(dst []Part) []Part {
+	if m.onCircle() {
+		dst = m.Unrolled(0).Parts(dst)
+		for i, part := range dst {
+			dst[i].Median = m.Transform.wrap(part.Median)
+			dst[i].Mean = part.Mean + dst[i].Median - part.Median
+		}
+		return dst
+	}
 	dst = resize(dst, len(m.Components))
 	if !m.usable() {
 		fill(dst, Part{Weight: math.NaN(), Median: math.NaN(), Mean: math.NaN(), StdDev: math.NaN()})

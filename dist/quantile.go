@@ -5,6 +5,9 @@ import "math"
 // Quantile returns the least y with CDF(y) ≥ p, or NaN if p is outside [0, 1]. For a continuous value the mass of the
 // nearer tail is right to a relative 1e-9, as far as the spacing of float64 allows.
 func (m Mixture) Quantile(p float64) float64 {
+	if m.onCircle() {
+		return m.Transform.wrap(m.centered().quantile(p))
+	}
 	var q quantileFinder
 	if !q.init(m) {
 		return math.NaN()
@@ -16,6 +19,13 @@ func (m Mixture) Quantile(p float64) float64 {
 // come sooner, most of all for many levels in order.
 func (m Mixture) Quantiles(dst, levels []float64) []float64 {
 	dst = resize(dst, len(levels))
+	if m.onCircle() {
+		r := m.centered()
+		for i, p := range levels {
+			dst[i] = m.Transform.wrap(r.quantile(p))
+		}
+		return dst
+	}
 	var q quantileFinder
 	ok := q.init(m)
 	for i, p := range levels {

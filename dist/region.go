@@ -24,6 +24,10 @@ func (m Mixture) Central(level float64) Interval {
 	if !(level >= 0) {
 		return Interval{math.NaN(), math.NaN()}
 	}
+	if m.onCircle() {
+		r := m.centered()
+		return m.Transform.arc(Interval{r.quantile((1 - level) / 2), r.quantile((1 + level) / 2)})
+	}
 	var ends [2]float64
 	m.Quantiles(ends[:], []float64{(1 - level) / 2, (1 + level) / 2})
 	return Interval{ends[0], ends[1]}
@@ -38,6 +42,13 @@ func (m Mixture) HighestDensity(level float64) []Interval {
 	if !(0 < level && level <= 1) {
 		return nil
 	}
+	if m.onCircle() {
+		return m.circularRegion(level)
+	}
+	return m.highestDensity(level, func(in Interval) float64 { return math.Exp(m.LogProbBetween(in.Low, in.High)) })
+}
+
+func (m Mixture) highestDensity(level float64, massOf func(Interval) float64) []Interval {
 	p, ok := newProfile(m, (1-level)/10)
 	if !ok {
 		return nil
@@ -48,7 +59,7 @@ func (m Mixture) HighestDensity(level float64) []Interval {
 	surplus := func(height float64) float64 {
 		var mass float64
 		for _, i := range p.above(height) {
-			mass += math.Exp(m.LogProbBetween(i.Low, i.High))
+			mass += massOf(i)
 		}
 		return mass - level
 	}

@@ -24,7 +24,7 @@ func (m Mixture) Sample(dst []float64, rng *rand.Rand) {
 		sum += m.Components[i].Weight
 		edges = append(edges, sum)
 	}
-	if !m.usable() || math.IsNaN(sum) {
+	if !m.wellFormed() || math.IsNaN(sum) {
 		fill(dst, math.NaN())
 		return
 	}
@@ -98,7 +98,7 @@ func (t *Transform) values(draws []float64) {
 		t.Warp.standards(&standard, z)
 		for i := range z {
 			y := t.tapered(z[i], t.Center+t.Spread*standard[i])
-			z[i] = clamp(g.round(y), lowest, highest)
+			z[i] = t.wrap(clamp(g.round(y), lowest, highest))
 		}
 		for i := 0; len(t.Masses) > 0 && i < len(z); i++ {
 			if masses[i] >= 0 {

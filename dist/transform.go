@@ -40,6 +40,16 @@ type Transform struct {
 	// MassWidth is the length of each such stretch. Zero stands for 1. In a short one, a point mass has only the
 	// weight of the narrow components that are placed there.
 	MassWidth float64 `json:"mass_width,omitempty"`
+
+	// If Period is positive, y wraps around, and lies from PeriodStart up to PeriodStart + Period. Such a target has no
+	// warp, limits or point masses.
+	Period      float64 `json:"period,omitempty"`
+	PeriodStart float64 `json:"period_start,omitempty"`
+
+	// Classes, if set, names the values 0, 1, 2 and so on of a target that is a class. Ordered says that their order
+	// means something, and so do quantiles.
+	Classes []string `json:"classes,omitempty"`
+	Ordered bool     `json:"ordered,omitempty"`
 }
 
 var identity = Transform{Spread: 1}
@@ -76,7 +86,21 @@ func (t *Transform) Validate() error {
 	if !finite(t.MassWidth) || t.MassWidth < 0 {
 		return fmt.Errorf("transform has the mass width %v; it must be finite, and not negative", t.MassWidth)
 	}
-	return t.validateTapers()
+	return cmp.Or(t.validateTapers(), t.validateKind())
+}
+
+// validateKind checks a target that is periodic, or a class.
+func (t *Transform) validateKind() error {
+	lowest, highest := t.limits()
+	switch {
+	case !finite(t.Period, t.PeriodStart) || t.Period < 0:
+		return fmt.Errorf("transform has the period %v; it must be finite, and not negative", t.Period)
+	case t.Period > 0 && (t.Warp != nil || t.Min != nil || t.Max != nil || len(t.Masses) > 0):
+		return errors.New("a periodic transform can have no warp, limits or point masses")
+	case len(t.Classes) > 0 && (t.Step != 1 || t.Origin != 0 || lowest != 0 || highest != float64(len(t.Classes)-1)):
+		return errors.New("a transform of classes must have a whole number for each, from 0")
+	}
+	return nil
 }
 
 func (t *Transform) massWidth() float64 { return cmp.Or(t.MassWidth, 1) }
@@ -84,13 +108,13 @@ func (t *Transform) massWidth() float64 { return cmp.Or(t.MassWidth, 1) }
 // IsLinear reports whether t only shifts and scales.
 func (t *Transform) IsLinear() bool {
 	t = t.orIdentity()
-	return t.Warp == nil && !t.hasFlats()
+	return t.Warp == nil && !t.hasFlats() && !t.Periodic()
 }
 
 // Value maps a latent value to the target.
 func (t *Transform) Value(z float64) float64 {
 	t = t.orIdentity()
-	return t.value(t.grid(), z)
+	return t.wrap(t.value(t.grid(), z))
 }
 
 func (t *Transform) value(g grid, z float64) float64 {

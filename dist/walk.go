@@ -32,7 +32,7 @@ type walker struct {
 }
 
 func newWalker(m Mixture) (walker, bool) {
-	if m.Validate() != nil {
+	if !m.usable() || m.Validate() != nil {
 		return walker{}, false
 	}
 	t := m.Transform.orIdentity()

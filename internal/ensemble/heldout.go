@@ -47,6 +47,7 @@ func (h *HeldOut) add(data *nn.Data, trial Trial) {
 	fold := foldPools{work: trial.newTile()}
 	head := nn.Head{Targets: p.targets, Components: fold.work.components, Kernel: p.kernel.String(), Scale: "exp"}
 	head.Covariance = nn.Diagonal
+	head.Period = trial.Members[0].Head().Period
 	if p.pairs > 0 {
 		head.Covariance = nn.Full
 	}

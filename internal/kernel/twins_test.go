@@ -41,6 +41,7 @@ var twins = []twin{
 	{"Log", Log, plain.Log, []string{"dst", "x"}},
 	{"Momentum", Momentum, plain.Momentum, []string{"weight", "grad", "velocity", "gain", "rate", "momentum", "lookahead"}},
 	{"Mul", Mul, plain.Mul, []string{"dst", "a", "b"}},
+	{"NearestTurn", NearestTurn, plain.NearestTurn, []string{"dst", "center", "y", "period"}},
 	{"NormBackward", NormBackward, plain.NormBackward, []string{"delta", "normal", "factor", "mean", "slope"}},
 	{"NormalCurve", NormalCurve, plain.NormalCurve, []string{"weight", "center", "scale", "z", "whole", "part"}},
 	{"NormalDensity", NormalDensity, plain.NormalDensity, []string{"weight", "center", "scale", "z", "density"}},

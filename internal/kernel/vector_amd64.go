@@ -995,6 +995,33 @@ func avx2Mul(dst, a, b []Vec)
 //go:noescape
 func avx512Mul(dst, a, b []Vec)
 
+// NearestTurn sets dst to each centre, moved by whole periods to lie as near as it can to y.
+func NearestTurn(dst, center []Vec, y *Vec, period float32) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	if recording() {
+		record("NearestTurn", dst, center, y, period)
+		return
+	}
+	switch inUse {
+	case &avx2:
+		avx2NearestTurn(dst, center, y, period)
+	case &avx512:
+		avx512NearestTurn(dst, center, y, period)
+	default:
+		plain.NearestTurn(dst, center, y, period)
+	}
+}
+
+//go:noescape
+func avx2NearestTurn(dst, center []Vec, y *Vec, period float32)
+
+//go:noescape
+func avx512NearestTurn(dst, center []Vec, y *Vec, period float32)
+
 // NormBackward takes a gradient back through batch normalisation:
 // delta = factor·(delta - mean - slope·normal).
 func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {

@@ -815,6 +815,28 @@ func Mul(dst, a, b []Vec) {
 //go:noescape
 func neonMul(dst, a, b []Vec)
 
+// NearestTurn sets dst to each centre, moved by whole periods to lie as near as it can to y.
+func NearestTurn(dst, center []Vec, y *Vec, period float32) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &center[last]
+	if recording() {
+		record("NearestTurn", dst, center, y, period)
+		return
+	}
+	switch inUse {
+	case &neon:
+		neonNearestTurn(dst, center, y, period)
+	default:
+		plain.NearestTurn(dst, center, y, period)
+	}
+}
+
+//go:noescape
+func neonNearestTurn(dst, center []Vec, y *Vec, period float32)
+
 // NormBackward takes a gradient back through batch normalisation:
 // delta = factor·(delta - mean - slope·normal).
 func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {

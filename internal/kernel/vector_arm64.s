@@ -2868,6 +2868,43 @@ lanes:
 	CBNZ R0, feature
 	RET
 
+TEXT ·neonNearestTurn(SB), NOSPLIT, $0-60
+	MOVD dst_len+8(FP), R0
+	MOVD $constants<>(SB), R2
+	MOVD dst+0(FP), R4
+	MOVD center+24(FP), R5
+	MOVD y+48(FP), R6
+	MOVD $period+56(FP), R3
+	VLD1R (R3), [V0.S4]
+	FMOVQ 1488(R2), F1
+	FMOVQ 480(R2), F2
+	FMOVQ 16(R2), F3
+
+feature:
+	MOVD ZR, R1
+
+lanes:
+	WORD $0x3ce168c4 // ldr q4, [x6, x1]
+	WORD $0x3ce168a5 // ldr q5, [x5, x1]
+	WORD $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
+	WORD $0x6e20fcc4 // fdiv v4.4s, v6.4s, v0.4s
+	WORD $0x6e231c25 // eor v5.16b, v1.16b, v3.16b
+	WORD $0x4e25f486 // fmax v6.4s, v4.4s, v5.4s
+	WORD $0x4ea1f4c4 // fmin v4.4s, v6.4s, v1.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x3ce168a4 // ldr q4, [x5, x1]
+	WORD $0x4ea2d4a6 // fsub v6.4s, v5.4s, v2.4s
+	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	WORD $0x3ca16884 // str q4, [x4, x1]
+	ADD $16, R1
+	CMP $256, R1
+	BLO lanes
+	ADD $256, R4
+	ADD $256, R5
+	SUB $1, R0
+	CBNZ R0, feature
+	RET
+
 TEXT ·neonNormBackward(SB), NOSPLIT, $0-120
 	MOVD delta_len+8(FP), R0
 	MOVD $constants<>(SB), R2
@@ -2917,17 +2954,17 @@ TEXT ·neonNormalCurve(SB), NOSPLIT, $0-96
 	FMOVQ 1120(R2), F3
 	FMOVQ 1136(R2), F4
 	FMOVQ 1152(R2), F5
-	FMOVQ 1488(R2), F6
-	FMOVQ 1504(R2), F7
-	FMOVQ 1520(R2), F8
-	FMOVQ 1536(R2), F9
-	FMOVQ 1552(R2), F10
-	FMOVQ 1568(R2), F11
+	FMOVQ 1504(R2), F6
+	FMOVQ 1520(R2), F7
+	FMOVQ 1536(R2), F8
+	FMOVQ 1552(R2), F9
+	FMOVQ 1568(R2), F10
+	FMOVQ 1584(R2), F11
 	FMOVQ 1168(R2), F12
-	FMOVQ 1584(R2), F13
-	FMOVQ 1600(R2), F14
-	FMOVQ 1616(R2), F15
-	FMOVQ 1632(R2), F16
+	FMOVQ 1600(R2), F13
+	FMOVQ 1616(R2), F14
+	FMOVQ 1632(R2), F15
+	FMOVQ 1648(R2), F16
 
 feature:
 	MOVD ZR, R1
@@ -2965,20 +3002,20 @@ lanes:
 	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
 	FMOVQ 1184(R2), F18
 	WORD $0x4ef2ced4 // fmls v20.2d, v22.2d, v18.2d
-	FMOVQ 1648(R2), F18
+	FMOVQ 1664(R2), F18
 	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
-	FMOVQ 1664(R2), F25
+	FMOVQ 1680(R2), F25
 	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
 	FMOVQ 1200(R2), F24
 	WORD $0x4ef8ced4 // fmls v20.2d, v22.2d, v24.2d
-	FMOVQ 1680(R2), F22
+	FMOVQ 1696(R2), F22
 	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
-	FMOVQ 1696(R2), F18
+	FMOVQ 1712(R2), F18
 	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
 	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
-	FMOVQ 1712(R2), F25
+	FMOVQ 1728(R2), F25
 	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
-	FMOVQ 1728(R2), F22
+	FMOVQ 1744(R2), F22
 	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
 	FMOVQ 1216(R2), F18
 	FMOVQ 1232(R2), F26
@@ -2986,17 +3023,17 @@ lanes:
 	FMOVQ 1248(R2), F26
 	FMOVQ 1264(R2), F27
 	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
-	FMOVQ 1744(R2), F27
+	FMOVQ 1760(R2), F27
 	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
-	FMOVQ 1760(R2), F25
+	FMOVQ 1776(R2), F25
 	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
 	FMOVQ 1280(R2), F22
 	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
 	FMOVQ 1296(R2), F18
 	WORD $0x4e7acf12 // fmla v18.2d, v24.2d, v26.2d
-	FMOVQ 1776(R2), F26
+	FMOVQ 1792(R2), F26
 	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
-	FMOVQ 1792(R2), F27
+	FMOVQ 1808(R2), F27
 	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
 	FMOVQ 1312(R2), F25
 	WORD $0x4e76cf19 // fmla v25.2d, v24.2d, v22.2d
@@ -3055,7 +3092,7 @@ TEXT ·neonNormalDensity(SB), NOSPLIT, $0-88
 	FMOVQ 1136(R2), F2
 	FMOVQ 1152(R2), F3
 	FMOVQ 80(R2), F4
-	FMOVQ 1488(R2), F5
+	FMOVQ 1504(R2), F5
 	FMOVQ 1168(R2), F6
 	FMOVQ 1184(R2), F7
 	FMOVQ 1200(R2), F8
@@ -3117,7 +3154,7 @@ lanes:
 	WORD $0x6e761e78 // bsl v24.16b, v19.16b, v22.16b
 	WORD $0x4e74cf18 // fmla v24.2d, v24.2d, v20.2d
 	VLD1R (R4), [V20.D2]
-	FMOVQ 1808(R2), F22
+	FMOVQ 1824(R2), F22
 	WORD $0x6e76df17 // fmul v23.2d, v24.2d, v22.2d
 	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
 	WORD $0x3ce16914 // ldr q20, [x8, x1]
@@ -3149,15 +3186,15 @@ TEXT ·neonNormalDistance(SB), NOSPLIT, $0-104
 	MOVD $mean+72(FP), R3
 	VLD1R (R3), [V5.D2]
 	FMOVQ 1120(R2), F6
-	FMOVQ 1488(R2), F7
-	FMOVQ 1504(R2), F8
-	FMOVQ 1520(R2), F9
+	FMOVQ 1504(R2), F7
+	FMOVQ 1520(R2), F8
+	FMOVQ 1536(R2), F9
 	FMOVQ 1168(R2), F10
-	FMOVQ 1536(R2), F11
-	FMOVQ 1552(R2), F12
-	FMOVQ 1568(R2), F13
-	FMOVQ 1584(R2), F14
-	FMOVQ 1600(R2), F15
+	FMOVQ 1552(R2), F11
+	FMOVQ 1568(R2), F12
+	FMOVQ 1584(R2), F13
+	FMOVQ 1600(R2), F14
+	FMOVQ 1616(R2), F15
 
 feature:
 	MOVD ZR, R1
@@ -3192,20 +3229,20 @@ lanes:
 	WORD $0x4e78ce57 // fmla v23.2d, v18.2d, v24.2d
 	FMOVQ 1184(R2), F24
 	WORD $0x4ef8ce75 // fmls v21.2d, v19.2d, v24.2d
-	FMOVQ 1616(R2), F24
+	FMOVQ 1632(R2), F24
 	WORD $0x4e79ce58 // fmla v24.2d, v18.2d, v25.2d
-	FMOVQ 1632(R2), F25
+	FMOVQ 1648(R2), F25
 	WORD $0x4e77ce59 // fmla v25.2d, v18.2d, v23.2d
 	FMOVQ 1200(R2), F23
 	WORD $0x4ef7ce75 // fmls v21.2d, v19.2d, v23.2d
-	FMOVQ 1648(R2), F19
+	FMOVQ 1664(R2), F19
 	WORD $0x4e78ce53 // fmla v19.2d, v18.2d, v24.2d
-	FMOVQ 1664(R2), F23
+	FMOVQ 1680(R2), F23
 	WORD $0x4e79ce57 // fmla v23.2d, v18.2d, v25.2d
 	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	FMOVQ 1680(R2), F25
+	FMOVQ 1696(R2), F25
 	WORD $0x4e73ce59 // fmla v25.2d, v18.2d, v19.2d
-	FMOVQ 1696(R2), F19
+	FMOVQ 1712(R2), F19
 	WORD $0x4e77ce53 // fmla v19.2d, v18.2d, v23.2d
 	FMOVQ 1216(R2), F23
 	FMOVQ 1232(R2), F26
@@ -3213,25 +3250,25 @@ lanes:
 	FMOVQ 1248(R2), F26
 	FMOVQ 1264(R2), F27
 	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
-	FMOVQ 1712(R2), F27
+	FMOVQ 1728(R2), F27
 	WORD $0x4e79ce5b // fmla v27.2d, v18.2d, v25.2d
-	FMOVQ 1728(R2), F25
+	FMOVQ 1744(R2), F25
 	WORD $0x4e73ce59 // fmla v25.2d, v18.2d, v19.2d
 	FMOVQ 1280(R2), F19
 	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
 	FMOVQ 1296(R2), F23
 	WORD $0x4e7acf17 // fmla v23.2d, v24.2d, v26.2d
-	FMOVQ 1744(R2), F26
+	FMOVQ 1760(R2), F26
 	WORD $0x4e7bce5a // fmla v26.2d, v18.2d, v27.2d
-	FMOVQ 1760(R2), F27
+	FMOVQ 1776(R2), F27
 	WORD $0x4e79ce5b // fmla v27.2d, v18.2d, v25.2d
 	FMOVQ 1312(R2), F25
 	WORD $0x4e73cf19 // fmla v25.2d, v24.2d, v19.2d
 	FMOVQ 1328(R2), F19
 	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
-	FMOVQ 1776(R2), F23
+	FMOVQ 1792(R2), F23
 	WORD $0x4e7ace57 // fmla v23.2d, v18.2d, v26.2d
-	FMOVQ 1792(R2), F26
+	FMOVQ 1808(R2), F26
 	WORD $0x4e7bce5a // fmla v26.2d, v18.2d, v27.2d
 	FMOVQ 1344(R2), F27
 	WORD $0x4e79cf1b // fmla v27.2d, v24.2d, v25.2d
@@ -3250,7 +3287,7 @@ lanes:
 	FMOVQ 48(R2), F20
 	WORD $0x6e731e92 // bsl v18.16b, v20.16b, v19.16b
 	WORD $0x4e75ce52 // fmla v18.2d, v18.2d, v21.2d
-	FMOVQ 1808(R2), F19
+	FMOVQ 1824(R2), F19
 	WORD $0x6e73de54 // fmul v20.2d, v18.2d, v19.2d
 	WORD $0x6e76de53 // fmul v19.2d, v18.2d, v22.2d
 	WORD $0x6e74de12 // fmul v18.2d, v16.2d, v20.2d
@@ -3312,89 +3349,89 @@ lanes:
 	WORD $0x4e68f546 // fmax v6.2d, v10.2d, v8.2d
 	WORD $0x4eebf468 // fmin v8.2d, v3.2d, v11.2d
 	WORD $0x4ee6f469 // fmin v9.2d, v3.2d, v6.2d
-	FMOVQ 1488(R2), F6
+	FMOVQ 1504(R2), F6
 	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
 	WORD $0x4e611d06 // bic v6.16b, v8.16b, v1.16b
-	FMOVQ 1488(R2), F11
+	FMOVQ 1504(R2), F11
 	WORD $0x6e69dd6c // fmul v12.2d, v11.2d, v9.2d
 	WORD $0x4e611d2b // bic v11.16b, v9.16b, v1.16b
-	FMOVQ 1504(R2), F13
-	FMOVQ 1520(R2), F14
+	FMOVQ 1520(R2), F13
+	FMOVQ 1536(R2), F14
 	WORD $0x4e6ecccd // fmla v13.2d, v6.2d, v14.2d
-	FMOVQ 1504(R2), F14
-	FMOVQ 1520(R2), F15
+	FMOVQ 1520(R2), F14
+	FMOVQ 1536(R2), F15
 	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
 	WORD $0x6e68dd4f // fmul v15.2d, v10.2d, v8.2d
 	WORD $0x6e69dd8a // fmul v10.2d, v12.2d, v9.2d
-	FMOVQ 1536(R2), F12
-	FMOVQ 1552(R2), F16
-	WORD $0x4e70cccc // fmla v12.2d, v6.2d, v16.2d
+	FMOVQ 1552(R2), F12
 	FMOVQ 1568(R2), F16
+	WORD $0x4e70cccc // fmla v12.2d, v6.2d, v16.2d
+	FMOVQ 1584(R2), F16
 	WORD $0x4e6dccd0 // fmla v16.2d, v6.2d, v13.2d
-	FMOVQ 1536(R2), F13
-	FMOVQ 1552(R2), F17
-	WORD $0x4e71cd6d // fmla v13.2d, v11.2d, v17.2d
+	FMOVQ 1552(R2), F13
 	FMOVQ 1568(R2), F17
+	WORD $0x4e71cd6d // fmla v13.2d, v11.2d, v17.2d
+	FMOVQ 1584(R2), F17
 	WORD $0x4e6ecd71 // fmla v17.2d, v11.2d, v14.2d
 	WORD $0x4e6ff48e // fmax v14.2d, v4.2d, v15.2d
 	WORD $0x4e6af492 // fmax v18.2d, v4.2d, v10.2d
 	FMOVQ 1168(R2), F19
 	VMOV V5.B16, V20.B16
 	WORD $0x4e73cdd4 // fmla v20.2d, v14.2d, v19.2d
-	FMOVQ 1584(R2), F19
+	FMOVQ 1600(R2), F19
 	WORD $0x4e6cccd3 // fmla v19.2d, v6.2d, v12.2d
-	FMOVQ 1600(R2), F12
+	FMOVQ 1616(R2), F12
 	WORD $0x4e70cccc // fmla v12.2d, v6.2d, v16.2d
 	FMOVQ 1168(R2), F16
 	VMOV V5.B16, V21.B16
 	WORD $0x4e70ce55 // fmla v21.2d, v18.2d, v16.2d
-	FMOVQ 1584(R2), F16
+	FMOVQ 1600(R2), F16
 	WORD $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
-	FMOVQ 1600(R2), F13
+	FMOVQ 1616(R2), F13
 	WORD $0x4e71cd6d // fmla v13.2d, v11.2d, v17.2d
 	WORD $0x4ee5d691 // fsub v17.2d, v20.2d, v5.2d
-	FMOVQ 1616(R2), F22
+	FMOVQ 1632(R2), F22
 	WORD $0x4e73ccd6 // fmla v22.2d, v6.2d, v19.2d
-	FMOVQ 1632(R2), F19
+	FMOVQ 1648(R2), F19
 	WORD $0x4e6cccd3 // fmla v19.2d, v6.2d, v12.2d
 	WORD $0x4ee5d6ac // fsub v12.2d, v21.2d, v5.2d
-	FMOVQ 1616(R2), F23
+	FMOVQ 1632(R2), F23
 	WORD $0x4e70cd77 // fmla v23.2d, v11.2d, v16.2d
-	FMOVQ 1632(R2), F16
+	FMOVQ 1648(R2), F16
 	WORD $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
 	FMOVQ 1184(R2), F13
 	WORD $0x4eedce2e // fmls v14.2d, v17.2d, v13.2d
 	FMOVQ 1184(R2), F13
 	WORD $0x4eedcd92 // fmls v18.2d, v12.2d, v13.2d
-	FMOVQ 1648(R2), F13
+	FMOVQ 1664(R2), F13
 	WORD $0x4e76cccd // fmla v13.2d, v6.2d, v22.2d
-	FMOVQ 1664(R2), F22
+	FMOVQ 1680(R2), F22
 	WORD $0x4e73ccd6 // fmla v22.2d, v6.2d, v19.2d
-	FMOVQ 1648(R2), F19
+	FMOVQ 1664(R2), F19
 	WORD $0x4e77cd73 // fmla v19.2d, v11.2d, v23.2d
-	FMOVQ 1664(R2), F23
+	FMOVQ 1680(R2), F23
 	WORD $0x4e70cd77 // fmla v23.2d, v11.2d, v16.2d
 	FMOVQ 1200(R2), F16
 	WORD $0x4ef0ce2e // fmls v14.2d, v17.2d, v16.2d
 	FMOVQ 1200(R2), F16
 	WORD $0x4ef0cd92 // fmls v18.2d, v12.2d, v16.2d
-	FMOVQ 1680(R2), F12
+	FMOVQ 1696(R2), F12
 	WORD $0x4e6dcccc // fmla v12.2d, v6.2d, v13.2d
-	FMOVQ 1696(R2), F13
+	FMOVQ 1712(R2), F13
 	WORD $0x4e76cccd // fmla v13.2d, v6.2d, v22.2d
-	FMOVQ 1680(R2), F16
+	FMOVQ 1696(R2), F16
 	WORD $0x4e73cd70 // fmla v16.2d, v11.2d, v19.2d
-	FMOVQ 1696(R2), F17
+	FMOVQ 1712(R2), F17
 	WORD $0x4e77cd71 // fmla v17.2d, v11.2d, v23.2d
 	WORD $0x6e6eddd3 // fmul v19.2d, v14.2d, v14.2d
 	WORD $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
-	FMOVQ 1712(R2), F23
+	FMOVQ 1728(R2), F23
 	WORD $0x4e6cccd7 // fmla v23.2d, v6.2d, v12.2d
-	FMOVQ 1728(R2), F12
+	FMOVQ 1744(R2), F12
 	WORD $0x4e6dcccc // fmla v12.2d, v6.2d, v13.2d
-	FMOVQ 1712(R2), F13
+	FMOVQ 1728(R2), F13
 	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
-	FMOVQ 1728(R2), F16
+	FMOVQ 1744(R2), F16
 	WORD $0x4e71cd70 // fmla v16.2d, v11.2d, v17.2d
 	FMOVQ 1216(R2), F17
 	FMOVQ 1232(R2), F24
@@ -3408,13 +3445,13 @@ lanes:
 	FMOVQ 1248(R2), F26
 	FMOVQ 1264(R2), F27
 	WORD $0x4e7bceda // fmla v26.2d, v22.2d, v27.2d
-	FMOVQ 1744(R2), F27
+	FMOVQ 1760(R2), F27
 	WORD $0x4e77ccdb // fmla v27.2d, v6.2d, v23.2d
-	FMOVQ 1760(R2), F23
+	FMOVQ 1776(R2), F23
 	WORD $0x4e6cccd7 // fmla v23.2d, v6.2d, v12.2d
-	FMOVQ 1744(R2), F12
+	FMOVQ 1760(R2), F12
 	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
-	FMOVQ 1760(R2), F13
+	FMOVQ 1776(R2), F13
 	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
 	FMOVQ 1280(R2), F16
 	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
@@ -3424,13 +3461,13 @@ lanes:
 	WORD $0x4e79ced8 // fmla v24.2d, v22.2d, v25.2d
 	FMOVQ 1296(R2), F25
 	WORD $0x4e7aced9 // fmla v25.2d, v22.2d, v26.2d
-	FMOVQ 1776(R2), F26
+	FMOVQ 1792(R2), F26
 	WORD $0x4e7bccda // fmla v26.2d, v6.2d, v27.2d
-	FMOVQ 1792(R2), F27
+	FMOVQ 1808(R2), F27
 	WORD $0x4e77ccdb // fmla v27.2d, v6.2d, v23.2d
-	FMOVQ 1776(R2), F23
+	FMOVQ 1792(R2), F23
 	WORD $0x4e6ccd77 // fmla v23.2d, v11.2d, v12.2d
-	FMOVQ 1792(R2), F12
+	FMOVQ 1808(R2), F12
 	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
 	FMOVQ 1312(R2), F13
 	WORD $0x4e70ce6d // fmla v13.2d, v19.2d, v16.2d
@@ -3480,9 +3517,9 @@ lanes:
 	WORD $0x6e71dcca // fmul v10.2d, v6.2d, v17.2d
 	WORD $0x6e78dd8b // fmul v11.2d, v12.2d, v24.2d
 	WORD $0x6e67ddae // fmul v14.2d, v13.2d, v7.2d
-	FMOVQ 1808(R2), F7
+	FMOVQ 1824(R2), F7
 	WORD $0x6e67dccd // fmul v13.2d, v6.2d, v7.2d
-	FMOVQ 1808(R2), F6
+	FMOVQ 1824(R2), F6
 	WORD $0x6e66dd87 // fmul v7.2d, v12.2d, v6.2d
 	WORD $0x4e611d06 // bic v6.16b, v8.16b, v1.16b
 	WORD $0x6ee8e44c // fcmgt v12.2d, v2.2d, v8.2d
@@ -3567,9 +3604,9 @@ TEXT ·neonNormalPoints(SB), NOSPLIT, $0-24
 	FMOVQ 288(R2), F15
 	FMOVQ 304(R2), F16
 	FMOVQ 320(R2), F17
-	FMOVQ 1824(R2), F18
-	FMOVQ 1840(R2), F19
-	FMOVQ 1856(R2), F20
+	FMOVQ 1840(R2), F18
+	FMOVQ 1856(R2), F19
+	FMOVQ 1872(R2), F20
 
 feature:
 	MOVD ZR, R1
@@ -3618,40 +3655,40 @@ lanes:
 	WORD $0x6ee1fb15 // fsqrt v21.2d, v24.2d
 	VMOV V18.B16, V22.B16
 	WORD $0x4e73ceb6 // fmla v22.2d, v21.2d, v19.2d
-	FMOVQ 1872(R2), F23
+	FMOVQ 1888(R2), F23
 	VMOV V20.B16, V25.B16
 	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1888(R2), F23
+	FMOVQ 1904(R2), F23
 	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1904(R2), F22
+	FMOVQ 1920(R2), F22
 	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
-	FMOVQ 1920(R2), F25
+	FMOVQ 1936(R2), F25
 	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1936(R2), F23
+	FMOVQ 1952(R2), F23
 	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 1952(R2), F22
+	FMOVQ 1968(R2), F22
 	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
-	FMOVQ 1968(R2), F25
+	FMOVQ 1984(R2), F25
 	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 1984(R2), F23
+	FMOVQ 2000(R2), F23
 	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 2000(R2), F22
+	FMOVQ 2016(R2), F22
 	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
-	FMOVQ 2016(R2), F25
+	FMOVQ 2032(R2), F25
 	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 2032(R2), F23
+	FMOVQ 2048(R2), F23
 	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 2048(R2), F22
+	FMOVQ 2064(R2), F22
 	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
-	FMOVQ 2064(R2), F25
+	FMOVQ 2080(R2), F25
 	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 2080(R2), F23
+	FMOVQ 2096(R2), F23
 	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
-	FMOVQ 2096(R2), F22
+	FMOVQ 2112(R2), F22
 	WORD $0x4e79ceb6 // fmla v22.2d, v21.2d, v25.2d
-	FMOVQ 2112(R2), F25
+	FMOVQ 2128(R2), F25
 	WORD $0x4e77ceb9 // fmla v25.2d, v21.2d, v23.2d
-	FMOVQ 2128(R2), F23
+	FMOVQ 2144(R2), F23
 	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
 	VMOV V0.B16, V22.B16
 	WORD $0x4e77ceb6 // fmla v22.2d, v21.2d, v23.2d
@@ -3828,14 +3865,14 @@ TEXT ·neonNormalSweep(SB), NOSPLIT, $0-120
 	VLD1R (R3), [V6.D2]
 	MOVD $z+72(FP), R3
 	VLD1R (R3), [V7.D2]
-	FMOVQ 1488(R2), F8
-	FMOVQ 1504(R2), F9
-	FMOVQ 1520(R2), F10
-	FMOVQ 1536(R2), F11
-	FMOVQ 1552(R2), F12
-	FMOVQ 1568(R2), F13
+	FMOVQ 1504(R2), F8
+	FMOVQ 1520(R2), F9
+	FMOVQ 1536(R2), F10
+	FMOVQ 1552(R2), F11
+	FMOVQ 1568(R2), F12
+	FMOVQ 1584(R2), F13
 	FMOVQ 1168(R2), F14
-	FMOVQ 1584(R2), F15
+	FMOVQ 1600(R2), F15
 
 feature:
 	MOVD ZR, R1
@@ -3864,29 +3901,29 @@ lanes:
 	WORD $0x4e6ece97 // fmla v23.2d, v20.2d, v14.2d
 	VMOV V15.B16, V24.B16
 	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
-	FMOVQ 1600(R2), F18
+	FMOVQ 1616(R2), F18
 	WORD $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
 	WORD $0x4ee5d6f6 // fsub v22.2d, v23.2d, v5.2d
-	FMOVQ 1616(R2), F25
+	FMOVQ 1632(R2), F25
 	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
-	FMOVQ 1632(R2), F24
+	FMOVQ 1648(R2), F24
 	WORD $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
 	FMOVQ 1184(R2), F18
 	WORD $0x4ef2ced4 // fmls v20.2d, v22.2d, v18.2d
-	FMOVQ 1648(R2), F18
+	FMOVQ 1664(R2), F18
 	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
-	FMOVQ 1664(R2), F25
+	FMOVQ 1680(R2), F25
 	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
 	FMOVQ 1200(R2), F24
 	WORD $0x4ef8ced4 // fmls v20.2d, v22.2d, v24.2d
-	FMOVQ 1680(R2), F22
+	FMOVQ 1696(R2), F22
 	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
-	FMOVQ 1696(R2), F18
+	FMOVQ 1712(R2), F18
 	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
 	WORD $0x6e74de98 // fmul v24.2d, v20.2d, v20.2d
-	FMOVQ 1712(R2), F25
+	FMOVQ 1728(R2), F25
 	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
-	FMOVQ 1728(R2), F22
+	FMOVQ 1744(R2), F22
 	WORD $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
 	FMOVQ 1216(R2), F18
 	FMOVQ 1232(R2), F26
@@ -3894,17 +3931,17 @@ lanes:
 	FMOVQ 1248(R2), F26
 	FMOVQ 1264(R2), F27
 	WORD $0x4e7bcf1a // fmla v26.2d, v24.2d, v27.2d
-	FMOVQ 1744(R2), F27
+	FMOVQ 1760(R2), F27
 	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
-	FMOVQ 1760(R2), F25
+	FMOVQ 1776(R2), F25
 	WORD $0x4e76ce79 // fmla v25.2d, v19.2d, v22.2d
 	FMOVQ 1280(R2), F22
 	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
 	FMOVQ 1296(R2), F18
 	WORD $0x4e7acf12 // fmla v18.2d, v24.2d, v26.2d
-	FMOVQ 1776(R2), F26
+	FMOVQ 1792(R2), F26
 	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
-	FMOVQ 1792(R2), F27
+	FMOVQ 1808(R2), F27
 	WORD $0x4e79ce7b // fmla v27.2d, v19.2d, v25.2d
 	FMOVQ 1312(R2), F25
 	WORD $0x4e76cf19 // fmla v25.2d, v24.2d, v22.2d
@@ -3938,7 +3975,7 @@ lanes:
 	WORD $0x4e77ceb3 // fmla v19.2d, v21.2d, v23.2d
 	WORD $0x3ca168f3 // str q19, [x7, x1]
 	WORD $0x3ce16893 // ldr q19, [x4, x1]
-	FMOVQ 1808(R2), F20
+	FMOVQ 1824(R2), F20
 	WORD $0x6e74de55 // fmul v21.2d, v18.2d, v20.2d
 	WORD $0x6e71de72 // fmul v18.2d, v19.2d, v17.2d
 	WORD $0x6e72deb3 // fmul v19.2d, v21.2d, v18.2d
@@ -4038,24 +4075,24 @@ lanes:
 	WORD $0x6e64dc4a // fmul v10.2d, v2.2d, v4.2d
 	FMOVQ 1120(R2), F2
 	WORD $0x4ee7f44c // fmin v12.2d, v2.2d, v7.2d
-	FMOVQ 1504(R2), F2
-	FMOVQ 1520(R2), F7
+	FMOVQ 1520(R2), F2
+	FMOVQ 1536(R2), F7
 	WORD $0x4e67cd62 // fmla v2.2d, v11.2d, v7.2d
-	FMOVQ 1504(R2), F7
-	FMOVQ 1520(R2), F13
+	FMOVQ 1520(R2), F7
+	FMOVQ 1536(R2), F13
 	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
 	WORD $0x4ee5cd23 // fmls v3.2d, v9.2d, v5.2d
 	WORD $0x4ee4cd48 // fmls v8.2d, v10.2d, v4.2d
 	WORD $0x3ce168a9 // ldr q9, [x5, x1]
-	FMOVQ 1536(R2), F10
-	FMOVQ 1552(R2), F13
-	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	FMOVQ 1552(R2), F10
 	FMOVQ 1568(R2), F13
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	FMOVQ 1584(R2), F13
 	WORD $0x4e62cd6d // fmla v13.2d, v11.2d, v2.2d
-	FMOVQ 1536(R2), F2
-	FMOVQ 1552(R2), F14
-	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	FMOVQ 1552(R2), F2
 	FMOVQ 1568(R2), F14
+	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	FMOVQ 1584(R2), F14
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
 	MOVD $origin+88(FP), R3
 	VLD1R (R3), [V7.D2]
@@ -4072,29 +4109,29 @@ lanes:
 	FMOVQ 1152(R2), F7
 	FMOVQ 1168(R2), F18
 	WORD $0x4e72cd27 // fmla v7.2d, v9.2d, v18.2d
-	FMOVQ 1584(R2), F18
+	FMOVQ 1600(R2), F18
 	WORD $0x4e6acd72 // fmla v18.2d, v11.2d, v10.2d
-	FMOVQ 1600(R2), F10
+	FMOVQ 1616(R2), F10
 	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
 	FMOVQ 1152(R2), F13
 	FMOVQ 1168(R2), F19
 	WORD $0x4e73ce0d // fmla v13.2d, v16.2d, v19.2d
-	FMOVQ 1584(R2), F19
+	FMOVQ 1600(R2), F19
 	WORD $0x4e62cd93 // fmla v19.2d, v12.2d, v2.2d
-	FMOVQ 1600(R2), F2
+	FMOVQ 1616(R2), F2
 	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
 	WORD $0x4e66cdf1 // fmla v17.2d, v15.2d, v6.2d
 	FMOVQ 1152(R2), F14
 	WORD $0x4eeed4ef // fsub v15.2d, v7.2d, v14.2d
-	FMOVQ 1616(R2), F14
+	FMOVQ 1632(R2), F14
 	WORD $0x4e72cd6e // fmla v14.2d, v11.2d, v18.2d
-	FMOVQ 1632(R2), F18
+	FMOVQ 1648(R2), F18
 	WORD $0x4e6acd72 // fmla v18.2d, v11.2d, v10.2d
 	FMOVQ 1152(R2), F10
 	WORD $0x4eead5b4 // fsub v20.2d, v13.2d, v10.2d
-	FMOVQ 1616(R2), F10
+	FMOVQ 1632(R2), F10
 	WORD $0x4e73cd8a // fmla v10.2d, v12.2d, v19.2d
-	FMOVQ 1632(R2), F19
+	FMOVQ 1648(R2), F19
 	WORD $0x4e62cd93 // fmla v19.2d, v12.2d, v2.2d
 	FMOVQ 1184(R2), F2
 	WORD $0x4ee2cde9 // fmls v9.2d, v15.2d, v2.2d
@@ -4102,13 +4139,13 @@ lanes:
 	WORD $0x4ee2ce90 // fmls v16.2d, v20.2d, v2.2d
 	FMOVQ 1424(R2), F2
 	WORD $0x4ef1f455 // fmin v21.2d, v2.2d, v17.2d
-	FMOVQ 1648(R2), F2
+	FMOVQ 1664(R2), F2
 	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
-	FMOVQ 1664(R2), F14
+	FMOVQ 1680(R2), F14
 	WORD $0x4e72cd6e // fmla v14.2d, v11.2d, v18.2d
-	FMOVQ 1648(R2), F17
+	FMOVQ 1664(R2), F17
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
-	FMOVQ 1664(R2), F10
+	FMOVQ 1680(R2), F10
 	WORD $0x4e73cd8a // fmla v10.2d, v12.2d, v19.2d
 	FMOVQ 1136(R2), F18
 	WORD $0x4e75f653 // fmax v19.2d, v18.2d, v21.2d
@@ -4119,25 +4156,25 @@ lanes:
 	FMOVQ 1152(R2), F15
 	FMOVQ 1168(R2), F18
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
-	FMOVQ 1680(R2), F18
+	FMOVQ 1696(R2), F18
 	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
-	FMOVQ 1696(R2), F2
+	FMOVQ 1712(R2), F2
 	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
-	FMOVQ 1680(R2), F14
+	FMOVQ 1696(R2), F14
 	WORD $0x4e71cd8e // fmla v14.2d, v12.2d, v17.2d
-	FMOVQ 1696(R2), F17
+	FMOVQ 1712(R2), F17
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
 	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
 	FMOVQ 1152(R2), F22
 	WORD $0x4ef6d5f7 // fsub v23.2d, v15.2d, v22.2d
-	FMOVQ 1712(R2), F22
+	FMOVQ 1728(R2), F22
 	WORD $0x4e72cd76 // fmla v22.2d, v11.2d, v18.2d
-	FMOVQ 1728(R2), F18
+	FMOVQ 1744(R2), F18
 	WORD $0x4e62cd72 // fmla v18.2d, v11.2d, v2.2d
-	FMOVQ 1712(R2), F2
+	FMOVQ 1728(R2), F2
 	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
-	FMOVQ 1728(R2), F14
+	FMOVQ 1744(R2), F14
 	WORD $0x4e71cd8e // fmla v14.2d, v12.2d, v17.2d
 	FMOVQ 1184(R2), F17
 	WORD $0x4ef1cef3 // fmls v19.2d, v23.2d, v17.2d
@@ -4153,13 +4190,13 @@ lanes:
 	FMOVQ 1248(R2), F26
 	FMOVQ 1264(R2), F27
 	WORD $0x4e7bce9a // fmla v26.2d, v20.2d, v27.2d
-	FMOVQ 1744(R2), F27
+	FMOVQ 1760(R2), F27
 	WORD $0x4e76cd7b // fmla v27.2d, v11.2d, v22.2d
-	FMOVQ 1760(R2), F22
+	FMOVQ 1776(R2), F22
 	WORD $0x4e72cd76 // fmla v22.2d, v11.2d, v18.2d
-	FMOVQ 1744(R2), F18
+	FMOVQ 1760(R2), F18
 	WORD $0x4e62cd92 // fmla v18.2d, v12.2d, v2.2d
-	FMOVQ 1760(R2), F2
+	FMOVQ 1776(R2), F2
 	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
 	FMOVQ 1200(R2), F14
 	WORD $0x4eeecef3 // fmls v19.2d, v23.2d, v14.2d
@@ -4171,13 +4208,13 @@ lanes:
 	WORD $0x4e79ce97 // fmla v23.2d, v20.2d, v25.2d
 	FMOVQ 1296(R2), F24
 	WORD $0x4e7ace98 // fmla v24.2d, v20.2d, v26.2d
-	FMOVQ 1776(R2), F25
+	FMOVQ 1792(R2), F25
 	WORD $0x4e7bcd79 // fmla v25.2d, v11.2d, v27.2d
-	FMOVQ 1792(R2), F26
+	FMOVQ 1808(R2), F26
 	WORD $0x4e76cd7a // fmla v26.2d, v11.2d, v22.2d
-	FMOVQ 1776(R2), F22
+	FMOVQ 1792(R2), F22
 	WORD $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
-	FMOVQ 1792(R2), F18
+	FMOVQ 1808(R2), F18
 	WORD $0x4e62cd92 // fmla v18.2d, v12.2d, v2.2d
 	WORD $0x6e73de62 // fmul v2.2d, v19.2d, v19.2d
 	FMOVQ 1312(R2), F27
@@ -4919,18 +4956,18 @@ TEXT ·neonWaves(SB), NOSPLIT, $0-104
 	MOVD phase+80(FP), R8
 	FMOVQ 0(R2), F0
 	FMOVQ 480(R2), F1
-	FMOVQ 2144(R2), F2
-	FMOVQ 2160(R2), F3
-	FMOVQ 2176(R2), F4
-	FMOVQ 2192(R2), F5
-	FMOVQ 2208(R2), F6
-	FMOVQ 2224(R2), F7
+	FMOVQ 2160(R2), F2
+	FMOVQ 2176(R2), F3
+	FMOVQ 2192(R2), F4
+	FMOVQ 2208(R2), F5
+	FMOVQ 2224(R2), F6
+	FMOVQ 2240(R2), F7
 	FMOVQ 560(R2), F8
-	FMOVQ 2240(R2), F9
-	FMOVQ 2256(R2), F10
+	FMOVQ 2256(R2), F9
+	FMOVQ 2272(R2), F10
 	FMOVQ 592(R2), F11
 	FMOVQ 848(R2), F12
-	FMOVQ 2272(R2), F13
+	FMOVQ 2288(R2), F13
 
 feature:
 	MOVD ZR, R1
@@ -5279,104 +5316,106 @@ DATA constants<>+1456(SB)/8, $0x4010000000000000
 DATA constants<>+1464(SB)/8, $0x4010000000000000
 DATA constants<>+1472(SB)/8, $0xab2bff2ee48e0530
 DATA constants<>+1480(SB)/8, $0xab2bff2ee48e0530
-DATA constants<>+1488(SB)/8, $0xbfe0000000000000
-DATA constants<>+1496(SB)/8, $0xbfe0000000000000
-DATA constants<>+1504(SB)/8, $0x3f1c1e893d1f6174
-DATA constants<>+1512(SB)/8, $0x3f1c1e893d1f6174
-DATA constants<>+1520(SB)/8, $0x3ed11dfcdebf11a1
-DATA constants<>+1528(SB)/8, $0x3ed11dfcdebf11a1
-DATA constants<>+1536(SB)/8, $0x3f066f99ce675d77
-DATA constants<>+1544(SB)/8, $0x3f066f99ce675d77
-DATA constants<>+1552(SB)/8, $0x3ebb50a40a3501a1
-DATA constants<>+1560(SB)/8, $0x3ebb50a40a3501a1
-DATA constants<>+1568(SB)/8, $0x3f56bdd63775737b
-DATA constants<>+1576(SB)/8, $0x3f56bdd63775737b
-DATA constants<>+1584(SB)/8, $0x3f42177f05e5553c
-DATA constants<>+1592(SB)/8, $0x3f42177f05e5553c
-DATA constants<>+1600(SB)/8, $0x3f876bf7850dc3a1
-DATA constants<>+1608(SB)/8, $0x3f876bf7850dc3a1
-DATA constants<>+1616(SB)/8, $0x3f728337af0db24b
-DATA constants<>+1624(SB)/8, $0x3f728337af0db24b
-DATA constants<>+1632(SB)/8, $0x3fb0d1d238e41639
-DATA constants<>+1640(SB)/8, $0x3fb0d1d238e41639
-DATA constants<>+1648(SB)/8, $0x3f9a47373fafdf87
-DATA constants<>+1656(SB)/8, $0x3f9a47373fafdf87
-DATA constants<>+1664(SB)/8, $0x3fd1762d79731696
-DATA constants<>+1672(SB)/8, $0x3fd1762d79731696
-DATA constants<>+1680(SB)/8, $0x3fbabac7863c1944
-DATA constants<>+1688(SB)/8, $0x3fbabac7863c1944
-DATA constants<>+1696(SB)/8, $0x3fea6261fce44272
-DATA constants<>+1704(SB)/8, $0x3fea6261fce44272
-DATA constants<>+1712(SB)/8, $0x3fd37a975e7481f0
-DATA constants<>+1720(SB)/8, $0x3fd37a975e7481f0
-DATA constants<>+1728(SB)/8, $0x3ffc8394ca37dec5
-DATA constants<>+1736(SB)/8, $0x3ffc8394ca37dec5
-DATA constants<>+1744(SB)/8, $0x3fe3af6cf562e9a7
-DATA constants<>+1752(SB)/8, $0x3fe3af6cf562e9a7
-DATA constants<>+1760(SB)/8, $0x400503b6425e6fc4
-DATA constants<>+1768(SB)/8, $0x400503b6425e6fc4
-DATA constants<>+1776(SB)/8, $0x3fe9439b5e041358
-DATA constants<>+1784(SB)/8, $0x3fe9439b5e041358
-DATA constants<>+1792(SB)/8, $0x400303defbf71733
-DATA constants<>+1800(SB)/8, $0x400303defbf71733
-DATA constants<>+1808(SB)/8, $0x3fd9884533d43651
-DATA constants<>+1816(SB)/8, $0x3fd9884533d43651
-DATA constants<>+1824(SB)/8, $0x3fccc6d5d3d9581e
-DATA constants<>+1832(SB)/8, $0x3fccc6d5d3d9581e
-DATA constants<>+1840(SB)/8, $0x3f7d522827046a5c
-DATA constants<>+1848(SB)/8, $0x3f7d522827046a5c
-DATA constants<>+1856(SB)/8, $0x3fc45a43b6ca1705
-DATA constants<>+1864(SB)/8, $0x3fc45a43b6ca1705
-DATA constants<>+1872(SB)/8, $0x3f74bb8108031009
-DATA constants<>+1880(SB)/8, $0x3f74bb8108031009
-DATA constants<>+1888(SB)/8, $0x3ffb8c0f6ab7ff4d
-DATA constants<>+1896(SB)/8, $0x3ffb8c0f6ab7ff4d
-DATA constants<>+1904(SB)/8, $0x3ff3ae5541ad7a42
-DATA constants<>+1912(SB)/8, $0x3ff3ae5541ad7a42
-DATA constants<>+1920(SB)/8, $0x401496a41e218edc
-DATA constants<>+1928(SB)/8, $0x401496a41e218edc
-DATA constants<>+1936(SB)/8, $0x400f2a342fb19dd1
-DATA constants<>+1944(SB)/8, $0x400f2a342fb19dd1
-DATA constants<>+1952(SB)/8, $0x4022b08d4856072c
-DATA constants<>+1960(SB)/8, $0x4022b08d4856072c
-DATA constants<>+1968(SB)/8, $0x401f9cce089274fa
-DATA constants<>+1976(SB)/8, $0x401f9cce089274fa
-DATA constants<>+1984(SB)/8, $0x4027f518c5e59907
-DATA constants<>+1992(SB)/8, $0x4027f518c5e59907
-DATA constants<>+2000(SB)/8, $0x4026c117fb98c6c4
-DATA constants<>+2008(SB)/8, $0x4026c117fb98c6c4
-DATA constants<>+2016(SB)/8, $0x4026423b1471fa0b
-DATA constants<>+2024(SB)/8, $0x4026423b1471fa0b
-DATA constants<>+2032(SB)/8, $0x4028ffd1d7036f66
-DATA constants<>+2040(SB)/8, $0x4028ffd1d7036f66
-DATA constants<>+2048(SB)/8, $0x401f499ebcb76b82
-DATA constants<>+2056(SB)/8, $0x401f499ebcb76b82
-DATA constants<>+2064(SB)/8, $0x4024aad13b5c77c0
-DATA constants<>+2072(SB)/8, $0x4024aad13b5c77c0
-DATA constants<>+2080(SB)/8, $0x400d269ac6809c83
-DATA constants<>+2088(SB)/8, $0x400d269ac6809c83
-DATA constants<>+2096(SB)/8, $0x401af6c0902c80a4
-DATA constants<>+2104(SB)/8, $0x401af6c0902c80a4
-DATA constants<>+2112(SB)/8, $0x3ff40d931ff62202
-DATA constants<>+2120(SB)/8, $0x3ff40d931ff62202
-DATA constants<>+2128(SB)/8, $0x4007424c075094cc
-DATA constants<>+2136(SB)/8, $0x4007424c075094cc
-DATA constants<>+2144(SB)/8, $0x40490fdb40490fdb
-DATA constants<>+2152(SB)/8, $0x40490fdb40490fdb
-DATA constants<>+2160(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+2168(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+2176(SB)/8, $0xb2d7322bb2d7322b
-DATA constants<>+2184(SB)/8, $0xb2d7322bb2d7322b
-DATA constants<>+2192(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+2200(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+2208(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+2216(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+2224(SB)/8, $0xb493f27eb493f27e
-DATA constants<>+2232(SB)/8, $0xb493f27eb493f27e
-DATA constants<>+2240(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+2248(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+2256(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+2264(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+2272(SB)/8, $0xc0c90fdbc0c90fdb
-DATA constants<>+2280(SB)/8, $0xc0c90fdbc0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $2288
+DATA constants<>+1488(SB)/8, $0x4974240049742400
+DATA constants<>+1496(SB)/8, $0x4974240049742400
+DATA constants<>+1504(SB)/8, $0xbfe0000000000000
+DATA constants<>+1512(SB)/8, $0xbfe0000000000000
+DATA constants<>+1520(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+1528(SB)/8, $0x3f1c1e893d1f6174
+DATA constants<>+1536(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+1544(SB)/8, $0x3ed11dfcdebf11a1
+DATA constants<>+1552(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+1560(SB)/8, $0x3f066f99ce675d77
+DATA constants<>+1568(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+1576(SB)/8, $0x3ebb50a40a3501a1
+DATA constants<>+1584(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+1592(SB)/8, $0x3f56bdd63775737b
+DATA constants<>+1600(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+1608(SB)/8, $0x3f42177f05e5553c
+DATA constants<>+1616(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+1624(SB)/8, $0x3f876bf7850dc3a1
+DATA constants<>+1632(SB)/8, $0x3f728337af0db24b
+DATA constants<>+1640(SB)/8, $0x3f728337af0db24b
+DATA constants<>+1648(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+1656(SB)/8, $0x3fb0d1d238e41639
+DATA constants<>+1664(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+1672(SB)/8, $0x3f9a47373fafdf87
+DATA constants<>+1680(SB)/8, $0x3fd1762d79731696
+DATA constants<>+1688(SB)/8, $0x3fd1762d79731696
+DATA constants<>+1696(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+1704(SB)/8, $0x3fbabac7863c1944
+DATA constants<>+1712(SB)/8, $0x3fea6261fce44272
+DATA constants<>+1720(SB)/8, $0x3fea6261fce44272
+DATA constants<>+1728(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+1736(SB)/8, $0x3fd37a975e7481f0
+DATA constants<>+1744(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+1752(SB)/8, $0x3ffc8394ca37dec5
+DATA constants<>+1760(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+1768(SB)/8, $0x3fe3af6cf562e9a7
+DATA constants<>+1776(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+1784(SB)/8, $0x400503b6425e6fc4
+DATA constants<>+1792(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+1800(SB)/8, $0x3fe9439b5e041358
+DATA constants<>+1808(SB)/8, $0x400303defbf71733
+DATA constants<>+1816(SB)/8, $0x400303defbf71733
+DATA constants<>+1824(SB)/8, $0x3fd9884533d43651
+DATA constants<>+1832(SB)/8, $0x3fd9884533d43651
+DATA constants<>+1840(SB)/8, $0x3fccc6d5d3d9581e
+DATA constants<>+1848(SB)/8, $0x3fccc6d5d3d9581e
+DATA constants<>+1856(SB)/8, $0x3f7d522827046a5c
+DATA constants<>+1864(SB)/8, $0x3f7d522827046a5c
+DATA constants<>+1872(SB)/8, $0x3fc45a43b6ca1705
+DATA constants<>+1880(SB)/8, $0x3fc45a43b6ca1705
+DATA constants<>+1888(SB)/8, $0x3f74bb8108031009
+DATA constants<>+1896(SB)/8, $0x3f74bb8108031009
+DATA constants<>+1904(SB)/8, $0x3ffb8c0f6ab7ff4d
+DATA constants<>+1912(SB)/8, $0x3ffb8c0f6ab7ff4d
+DATA constants<>+1920(SB)/8, $0x3ff3ae5541ad7a42
+DATA constants<>+1928(SB)/8, $0x3ff3ae5541ad7a42
+DATA constants<>+1936(SB)/8, $0x401496a41e218edc
+DATA constants<>+1944(SB)/8, $0x401496a41e218edc
+DATA constants<>+1952(SB)/8, $0x400f2a342fb19dd1
+DATA constants<>+1960(SB)/8, $0x400f2a342fb19dd1
+DATA constants<>+1968(SB)/8, $0x4022b08d4856072c
+DATA constants<>+1976(SB)/8, $0x4022b08d4856072c
+DATA constants<>+1984(SB)/8, $0x401f9cce089274fa
+DATA constants<>+1992(SB)/8, $0x401f9cce089274fa
+DATA constants<>+2000(SB)/8, $0x4027f518c5e59907
+DATA constants<>+2008(SB)/8, $0x4027f518c5e59907
+DATA constants<>+2016(SB)/8, $0x4026c117fb98c6c4
+DATA constants<>+2024(SB)/8, $0x4026c117fb98c6c4
+DATA constants<>+2032(SB)/8, $0x4026423b1471fa0b
+DATA constants<>+2040(SB)/8, $0x4026423b1471fa0b
+DATA constants<>+2048(SB)/8, $0x4028ffd1d7036f66
+DATA constants<>+2056(SB)/8, $0x4028ffd1d7036f66
+DATA constants<>+2064(SB)/8, $0x401f499ebcb76b82
+DATA constants<>+2072(SB)/8, $0x401f499ebcb76b82
+DATA constants<>+2080(SB)/8, $0x4024aad13b5c77c0
+DATA constants<>+2088(SB)/8, $0x4024aad13b5c77c0
+DATA constants<>+2096(SB)/8, $0x400d269ac6809c83
+DATA constants<>+2104(SB)/8, $0x400d269ac6809c83
+DATA constants<>+2112(SB)/8, $0x401af6c0902c80a4
+DATA constants<>+2120(SB)/8, $0x401af6c0902c80a4
+DATA constants<>+2128(SB)/8, $0x3ff40d931ff62202
+DATA constants<>+2136(SB)/8, $0x3ff40d931ff62202
+DATA constants<>+2144(SB)/8, $0x4007424c075094cc
+DATA constants<>+2152(SB)/8, $0x4007424c075094cc
+DATA constants<>+2160(SB)/8, $0x40490fdb40490fdb
+DATA constants<>+2168(SB)/8, $0x40490fdb40490fdb
+DATA constants<>+2176(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+2184(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+2192(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+2200(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+2208(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+2216(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+2224(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+2232(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+2240(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+2248(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+2256(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+2264(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+2272(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+2280(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+2288(SB)/8, $0xc0c90fdbc0c90fdb
+DATA constants<>+2296(SB)/8, $0xc0c90fdbc0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $2304

@@ -307,6 +307,15 @@ func Mul(dst, a, b []Vec) {
 	plain.Mul(dst, a, b)
 }
 
+// NearestTurn sets dst to each centre, moved by whole periods to lie as near as it can to y.
+func NearestTurn(dst, center []Vec, y *Vec, period float32) {
+	if recording() {
+		record("NearestTurn", dst, center, y, period)
+		return
+	}
+	plain.NearestTurn(dst, center, y, period)
+}
+
 // NormBackward takes a gradient back through batch normalisation:
 // delta = factor·(delta - mean - slope·normal).
 func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {

@@ -198,10 +198,16 @@ func (h *head) loss(t *tile, noise *kernel.Noise, spread, factor float32) {
 
 func (h *head) scoreIndependent(low, high []kernel.Vec, cells bool) {
 	for t := range h.Targets {
+		center := h.Center(t)
+		if h.Period > 0 {
+			// The other turns of a wrapped component add next to nothing unless it is nearly flat.
+			kernel.NearestTurn(h.responsibility, center, &low[t], float32(h.Period))
+			center = h.responsibility
+		}
 		if cells {
-			h.density.cell(h.logLike, h.byCenter.at(t), h.byScale.at(t), h.Center(t), h.Mixture.Scale(t), &low[t], &high[t])
+			h.density.cell(h.logLike, h.byCenter.at(t), h.byScale.at(t), center, h.Mixture.Scale(t), &low[t], &high[t])
 		} else {
-			h.density.point(h.logLike, h.byCenter.at(t), h.byScale.at(t), h.Center(t), h.Mixture.Scale(t), &low[t])
+			h.density.point(h.logLike, h.byCenter.at(t), h.byScale.at(t), center, h.Mixture.Scale(t), &low[t])
 		}
 	}
 }

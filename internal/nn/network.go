@@ -51,7 +51,7 @@ func New(spec Spec) (*Network, error) {
 	n := &Network{Spec: spec}
 	n.embedding = n.layOutEmbedding()
 	width := n.layOutLSTM() + n.embedding.features
-	for i, units := range append(slices.Clone(spec.Hidden), spec.Head.Outputs()) {
+	for i, units := range append(slices.Clone(spec.Hidden), spec.Head.Outputs()+spec.rises()) {
 		n.Dense = append(n.Dense, n.add(fmt.Sprint("dense.", i), width+1, units))
 		if spec.BatchNorm && i < len(spec.Hidden) {
 			n.norms = append(n.norms, n.add(fmt.Sprint("norm.", i), normRows, units))
@@ -102,6 +102,7 @@ func (n *Network) NewWeights(rng *rand.Rand, data *Data, rows []int32) []float32
 		initNorm(norm, w)
 	}
 	n.initHead(w, data, rows)
+	n.initRises(w)
 	return w
 }
 

@@ -32,6 +32,7 @@ type Pass struct {
 	embedding embedding
 	lstm      lstm
 	layers    []layer
+	ramps     ramps
 	head      head
 }
 
@@ -67,7 +68,9 @@ func (n *Network) NewPass() *Pass {
 	}
 	p.staging = kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(kernel.PaddedRow(widest))), Col: 1}
 	last := &p.layers[len(n.Hidden)]
-	p.head = newHead(n.Head, last.out, last.delta)
+	outputs := n.Head.Outputs()
+	p.head = newHead(n.Head, last.out[:outputs], last.delta[:outputs])
+	p.ramps = newRamps(n, last.out[outputs:], last.delta[outputs:])
 	return p
 }
 
@@ -112,6 +115,7 @@ func (p *Pass) Forward(weights []float32, mode Mode) {
 	for i := range p.layers {
 		p.forward(&p.layers[i], weights)
 	}
+	p.addRamps()
 	p.head.forward()
 }
 
@@ -126,6 +130,9 @@ func (p *Pass) Loss(factor float32) float64 {
 		spread = cellSpread
 	}
 	p.head.loss(&p.tile, &p.noise, spread, factor)
+	if factor != 0 {
+		p.rampsBackward()
+	}
 	var sum float64
 	for i, weight := range p.tile.weight {
 		if weight != 0 {

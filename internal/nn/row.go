@@ -31,9 +31,11 @@ func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
 		}
 		x, y.Data[l.Cols] = y, 1
 	}
-	for j := range p.head.out.all {
-		p.head.out.all[j][0] = x.Data[j]
+	outputs := p.Outputs()
+	for j := range outputs {
+		outputs[j][0] = x.Data[j]
 	}
+	p.addRamps()
 	p.head.forward()
 }
 

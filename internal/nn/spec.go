@@ -42,6 +42,8 @@ type Spec struct {
 	BatchNorm  bool      `json:"batch_norm,omitempty"`
 
 	Head Head `json:"head"`
+	// Monotone lists the inputs with which the whole distribution moves one way.
+	Monotone []Monotone `json:"monotone,omitempty"`
 }
 
 // Inputs lays out a row of inputs: an LSTM's window, then numbers, flags and category codes.
@@ -82,6 +84,8 @@ type Head struct {
 	Masses []float64 `json:"masses,omitempty"`
 	// SpreadPrior, in training, adds that many times the logarithm of the smooth components' variance to a row's loss.
 	SpreadPrior float64 `json:"spread_prior,omitempty"`
+	// Period, if positive, is the latent distance after which a single target repeats.
+	Period float64 `json:"period,omitempty"`
 }
 
 // The kinds of covariance.
@@ -107,6 +111,7 @@ func (s *Spec) validate() error {
 		check.Within("the frequency", s.Frequency, 0, 1000),
 		check.Within("the input noise", s.InputNoise, 0, 10),
 		s.validateLSTM(),
+		s.validateMonotone(),
 		s.Head.validate(),
 	}
 	for _, levels := range s.Inputs.Levels {
@@ -137,6 +142,7 @@ func (h *Head) validate() error {
 		check.Within("the scale floor", h.ScaleFloor, 1e-7, 1),
 		check.Within("the weight floor", h.WeightFloor, 0, 0.999/float64(h.Components)),
 		h.validateMasses(),
+		check.Within("the latent period", h.Period, 0, 1e6),
 	)
 }
 

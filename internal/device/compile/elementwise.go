@@ -981,6 +981,24 @@ var elementwise = map[string]*definition{
 }
 `,
 	},
+	"NearestTurn": {
+		params: []access{writes, reads, reads, reads},
+		source: `DEVICE void NearestTurn(float& dst_, const float& center_, const float& y_, const float& period_) {
+	auto v0 = y_;
+	auto v1 = center_;
+	auto v2 = v0 - v1;
+	auto v3 = v2 / period_;
+	auto v4 = number(bits(number(0x49742400)) ^ bits(number(0x80000000)));
+	auto v5 = v3 > v4 ? v3 : v4;
+	auto v6 = v5 < number(0x49742400) ? v5 : number(0x49742400);
+	auto v7 = number(0x4b400000) + v6;
+	auto v8 = center_;
+	auto v9 = v7 - number(0x4b400000);
+	auto v10 = fmaf(v9, period_, v8);
+	dst_ = v10;
+}
+`,
+	},
 	"NormBackward": {
 		params: []access{updates, reads, reads, reads, reads},
 		source: `DEVICE void NormBackward(float& delta_, const float& normal_, const float& factor_, const float& mean_, const float& slope_) {

@@ -141,3 +141,16 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 		}
 	}
 }
+
+// NearestTurn sets dst to each centre, moved by whole periods to lie as near as it can to y.
+func NearestTurn(dst, center []Vec, y *Vec, period float32) {
+	for k := range dst {
+		for i := range Lanes {
+			turns := clamp((y[i]-center[k][i])/period, 1e6) + wholeAbove
+			dst[k][i] = center[k][i] + (turns-wholeAbove)*period
+		}
+	}
+}
+
+// wholeAbove is so large that adding it rounds a float32 to a whole number.
+const wholeAbove = 3 << 22
