@@ -6,64 +6,77 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
+// regionLevels are the probabilities of the nested densest regions, one for each of chart.Shades.
+var regionLevels = []float64{0.5, 0.8, 0.95, 0.99}
+
+func regionStyle(i int) chart.Style {
+	return chart.Style{Label: fmt.Sprintf("%.0f%%", 100*regionLevels[i]), Color: chart.Shades[i]}
+}
+
 // showDensities draws each target's distribution along the most important inputs.
-func (s *study) showDensities(ctx context.Context, r *Report) error {
-	inputs := first(s.movable(), max(4/len(s.targets), 1))
-	part := r.section("The predicted distribution", "Each column of a plot is one prediction, darkest where it is most likely."+s.heldText())
-	figures := len(inputs) * len(s.targets)
+func (a *analysis) showDensities(ctx context.Context, r *Report) error {
+	inputs := first(a.movable(), max(4/len(a.targets), 1))
+	part := r.section("The predicted distribution",
+		"Each column of a plot is one prediction. Its shades are the shortest regions that hold 50%, 80%, 95% and 99% "+
+			"of the probability, so a sharp peak is a thin dark line."+
+			leftOut(len(inputs), len(a.inputs), " The plots follow the %d most important of the %d inputs.")+a.heldText())
+	var sweeps []*sweep
 	for _, in := range inputs {
-		w, err := s.newSweep(ctx, in, max(480/figures, 160), 0.02)
+		w, err := a.nearSweep(ctx, in, max(360/(len(inputs)*len(a.targets)), 160))
 		if err != nil {
 			return err
 		}
-		for _, t := range s.targets {
-			size, caption := chart.Half, ""
-			if figures%2 == 1 && len(part.Figures) == 0 {
-				size = chart.Full
-			}
-			if w.narrowed {
-				caption = fmt.Sprintf("Dots are the %s most like the held one in the other inputs. Where those still differ, the dots scatter more than the prediction.",
-					counted(len(w.near), "row"))
-			}
-			part.add("density", t.Name+" along "+in.name, caption, w.heatMap(t, size))
+		sweeps = append(sweeps, w)
+		for _, t := range a.targets {
+			part.add("density", t.Name+" along "+in.name, w.dotsText()+w.levelsText(), w.densityChart(t))
 		}
+	}
+	for _, w := range first(sweeps, 2) {
+		w.addPointMass(part, a.targets[0], a.model.Unconditional().Marginal(0))
+	}
+	if len(part.Figures)%2 == 1 {
+		part.Figures[0].chart.Size = chart.Full
 	}
 	return nil
 }
 
-func (w *sweep) heatMap(t *target, size chart.Size) *chart.Chart {
+func (w *sweep) dotsText() string {
+	if !w.hasOthers {
+		return ""
+	}
+	return fmt.Sprintf("Dots are the %s most like the held one in the other inputs. "+
+		"Where those still differ, the dots scatter more than the prediction.", counted(len(w.near), "row"))
+}
+
+func (w *sweep) densityChart(t *target) *chart.Chart {
 	marginals := w.marginals(t)
-	cells := binsOver(w.span(t, marginals), min(len(w.xs), 260), t.Transform)
-	c := chart.New(size, w.axis, axisOver(t.Name, cells.span()))
-	c.Heat(each(upTo(len(marginals)), func(i int) []float64 {
-		if w.between(i) {
-			return make([]float64, len(cells)-1)
-		}
-		return shading(cells.densities(marginals[i]))
-	}), "density")
+	span := w.span(t, marginals)
+	c := chart.New(chart.Half, w.axis, axisOver(t.Name, span))
+	for i, level := range slices.Backward(regionLevels) {
+		c.Cells(w.regions(marginals, level, t.step()), regionStyle(i))
+	}
 	w.drawData(c, t)
-	band := chart.Style{Label: "5%, 95%", Color: chart.Ink, Size: 0.7, Dashed: true}
-	quantile := func(level float64) []chart.Point {
-		return breakJumps(w.curve(quantiles(marginals, level)), cells.span().Width()/25)
-	}
-	c.Line(quantile(0.05), band)
-	c.Line(quantile(0.95), band)
-	c.Line(quantile(0.5), chart.Style{Label: "median", Color: chart.Ink, Size: 0.9})
-	var modes []chart.Point
-	every := max(len(marginals)/map[chart.Size]int{chart.Full: 120, chart.Half: 50}[size], 1)
-	for i := every / 2; i < len(marginals); i += every {
-		for _, mode := range marginals[i].Modes() {
-			if mode.Mass >= 0.05 && !w.between(i) {
-				modes = append(modes, chart.Point{X: w.xs[i], Y: mode.Value})
-			}
+	median := breakJumps(w.curve(quantiles(marginals, 0.5)), span.Width()/12)
+	c.Line(median, chart.Style{Label: "median", Color: chart.Vermilion, Size: 1, Dashed: true})
+	w.markNovel(c)
+	return c
+}
+
+// regions returns each column's densest region at a level. A value on a grid gets the height of its step.
+func (w *sweep) regions(marginals []dist.Mixture, level, step float64) (boxes []chart.Box) {
+	for i, m := range marginals {
+		if w.between(i) {
+			continue
+		}
+		for _, region := range m.HighestDensity(level) {
+			boxes = append(boxes, w.box(i, region.Low-step/2, region.High+step/2))
 		}
 	}
-	c.Dots(modes, chart.Style{Label: "modes", Color: chart.Vermilion, Size: 1.3})
-	w.veil(c)
-	return c
+	return boxes
 }
 
 // breakJumps leaves out the leaps that a quantile makes from one branch to another.
@@ -77,13 +90,16 @@ func breakJumps(points []chart.Point, leap float64) (broken []chart.Point) {
 	return broken
 }
 
-// shading scales densities to their peak, so that a wide prediction shows as well as a narrow one.
-// A lone spike, such as the mass at a cap, doesn't count as the peak, or it would wash out the rest.
-func shading(densities []float64) []float64 {
-	peak := math.SmallestNonzeroFloat64
-	walled := slices.Concat([]float64{0}, densities, []float64{0})
-	for i, density := range densities {
-		peak = max(peak, min(density, 2*max(walled[i], walled[i+2])))
+// addPointMass draws the chance of the target's commonest value, if it has one, which a thin line can't show.
+func (w *sweep) addPointMass(part *Section, t *target, baseline dist.Mixture) {
+	masses := pointMasses(baseline)
+	if len(masses) == 0 {
+		return
 	}
-	return each(densities, func(density float64) float64 { return math.Pow(density/peak, 0.6) })
+	value := masses[0].Value
+	c := chart.New(chart.Half, w.axis, chart.Axis{Label: "chance", High: 1, Percent: true})
+	c.Height = 240
+	c.Line(w.curve(each(w.marginals(t), func(m dist.Mixture) float64 { return massAt(m, value) })), modelLine)
+	title := fmt.Sprintf("The chance that %s is exactly %s, along %s", t.Name, number(value), w.input.name)
+	part.add("mass", title, w.levelsText(), c)
 }

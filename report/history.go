@@ -2,6 +2,7 @@ package report
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -32,7 +33,8 @@ type timeline struct {
 }
 
 func readHistory(model *forecast.Model, data *table.Table) (*history, error) {
-	h, specs := &history{model: model, info: model.Info(), data: data}, model.ReadOptions().Specs
+	h := &history{model: model, info: model.Info(), data: data}
+	specs := model.ReadOptions().Specs
 	if err := h.readTimes(specs); err != nil {
 		return nil, err
 	}
@@ -51,22 +53,49 @@ func readHistory(model *forecast.Model, data *table.Table) (*history, error) {
 		}
 		nameOf = column.Text
 	}
+	h.series = where(h.group(nameOf), func(line timeline) bool { return line.seen > 0 })
+	if len(h.series) == 0 {
+		return nil, errors.New("no row has a value for the target")
+	}
+	return h, nil
+}
+
+func (h *history) group(nameOf func(row int) string) (series []timeline) {
 	places := map[string]int{}
-	for _, row := range rising(upTo(data.Len()), func(row int) float64 { return h.times[row] }) {
+	for _, row := range rising(upTo(h.data.Len()), func(row int) float64 { return h.times[row] }) {
 		name := nameOf(row)
 		if _, ok := places[name]; !ok {
-			places[name], h.series = len(h.series), append(h.series, timeline{name: name})
+			places[name] = len(series)
+			series = append(series, timeline{name: name})
 		}
-		line := &h.series[places[name]]
+		line := &series[places[name]]
 		line.rows = append(line.rows, row)
 		if slices.ContainsFunc(h.targets, func(c *table.Column) bool { return !math.IsNaN(c.Floats()[row]) }) {
 			line.seen = len(line.rows)
 		}
 	}
-	if h.series = where(h.series, func(line timeline) bool { return line.seen > 0 }); len(h.series) == 0 {
-		return nil, errors.New("no row has a value for the target")
+	return series
+}
+
+// choose returns the series with some names. With no names, it returns the first few, and among them the one
+// whose intervals did worst in the backtest, if there is one.
+func (h *history) choose(names []string, b *backtest) (chosen []timeline, err error) {
+	find := func(name string) int {
+		return slices.IndexFunc(h.series, func(line timeline) bool { return table.Fold(line.name) == table.Fold(name) })
 	}
-	return h, nil
+	for _, name := range names {
+		i := find(name)
+		if i < 0 {
+			all := each(h.series, func(line timeline) string { return strconv.Quote(brief(line.name)) })
+			return nil, fmt.Errorf("--series: %s has no series %q, but has %s", sourceName(h.data), name, listed(all, 5))
+		}
+		chosen = append(chosen, h.series[i])
+	}
+	if len(chosen) > 0 {
+		return chosen, nil
+	}
+	chosen = slices.Clone(first(h.series, max(mostFans/len(h.targets), 1)))
+	return chosen, nil
 }
 
 // readTimes reads a column of times or step numbers, and adds any column of hours.
@@ -77,7 +106,8 @@ func (h *history) readTimes(specs []table.Spec) error {
 			return err
 		}
 		if i == 0 {
-			if h.times = slices.Clone(column.Floats()); column.Kind() == table.Time {
+			h.times = slices.Clone(column.Floats())
+			if column.Kind() == table.Time {
 				h.zone = zoneOf(h.info.Timezone)
 			}
 			continue
@@ -95,24 +125,24 @@ func (h *history) readTimes(specs []table.Spec) error {
 
 // outlastsTraining reports whether any target is later than all that the model was fitted to.
 func (h *history) outlastsTraining() bool {
-	end, err := strconv.ParseFloat(h.info.End, 64)
+	spec := table.Spec{Kind: table.Number}
 	if h.zone != nil {
-		var column *table.Column
-		if column, err = table.Categories("end", []string{h.info.End}).As(table.Spec{Kind: table.Time, Zone: h.info.Timezone}); err == nil {
-			end = column.Floats()[0]
-		}
+		spec = table.Spec{Kind: table.Time, Zone: h.info.Timezone}
 	}
-	return err != nil || slices.ContainsFunc(h.series, func(line timeline) bool { return h.times[line.rows[line.seen-1]] > end })
+	end, err := table.Categories("end", []string{h.info.End}).As(spec)
+	return err != nil || slices.ContainsFunc(h.series, func(line timeline) bool {
+		return h.times[line.rows[line.seen-1]] > end.Floats()[0]
+	})
 }
 
 // until returns one series as it was known after so many of its rows. The later ones keep their known columns.
 func (h *history) until(line timeline, rows int) (*table.Table, error) {
-	return table.New(each(h.data.Take(line.rows).Columns(), func(column *table.Column) *table.Column {
-		i := slices.IndexFunc(h.targets, func(target *table.Column) bool { return target.Name() == column.Name() })
-		if i < 0 {
-			return column
-		}
-		values := each(line.rows[:rows], func(row int) float64 { return h.targets[i].Floats()[row] })
-		return table.Numbers(column.Name(), append(values, slices.Repeat([]float64{math.NaN()}, len(line.rows)-rows)...))
-	})...)
+	columns := h.data.Take(line.rows).Columns()
+	for _, target := range h.targets {
+		values := slices.Repeat([]float64{math.NaN()}, len(line.rows))
+		copy(values, take(target.Floats(), line.rows[:rows]))
+		i := slices.IndexFunc(columns, func(column *table.Column) bool { return column.Name() == target.Name() })
+		columns[i] = table.Numbers(target.Name(), values)
+	}
+	return table.New(columns...)
 }

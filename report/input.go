@@ -1,8 +1,6 @@
 package report
 
 import (
-	"context"
-	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -19,7 +17,9 @@ type input struct {
 	values, sorted []float64
 	// levels lists the commonest values of a category, or all those of a number that takes few.
 	levels []float64
-	zone   *time.Location // set for a time
+	// distinct counts the different values.
+	distinct int
+	zone     *time.Location // set for a time
 	// weight says how much it matters in telling rows apart.
 	weight float64
 }
@@ -27,26 +27,32 @@ type input struct {
 const mostLevels = 8
 
 func newInput(name string, column *table.Column) *input {
-	in := &input{name: name, column: column, values: column.Floats()}
-	switch column.Kind() {
-	case table.Category:
-		in.values = each(column.Codes(), func(code int32) float64 {
-			if code < 0 {
-				return math.NaN()
-			}
-			return float64(code)
-		})
-	case table.Time:
+	in := &input{name: name, column: column, values: numbersOf(column)}
+	if column.Kind() == table.Time {
 		in.zone = zoneOf(column.Spec().Zone)
 	}
 	in.sorted = known(in.values)
 	distinct := slices.Compact(slices.Clone(in.sorted))
+	in.distinct = len(distinct)
 	if column.Kind() == table.Category {
-		in.levels = first(rising(distinct, func(code float64) float64 { from, to := in.ranks(code); return from - to }), mostLevels)
+		in.levels = first(rising(distinct, func(code float64) float64 { return -in.share(code) }), mostLevels)
 	} else if len(distinct) <= mostLevels && 3*len(distinct) <= len(in.sorted) {
 		in.levels = distinct
 	}
 	return in
+}
+
+// numbersOf returns a column's values, or a category's codes, with NaN for a blank.
+func numbersOf(column *table.Column) []float64 {
+	if column.Kind() != table.Category {
+		return column.Floats()
+	}
+	return each(column.Codes(), func(code int32) float64 {
+		if code < 0 {
+			return math.NaN()
+		}
+		return float64(code)
+	})
 }
 
 func zoneOf(name string) *time.Location {
@@ -56,34 +62,37 @@ func zoneOf(name string) *time.Location {
 	return time.UTC
 }
 
-// ranks returns the shares of the values that are below x, and at most x.
-func (in *input) ranks(x float64) (from, to float64) {
-	n := float64(len(in.sorted))
-	return float64(sort.SearchFloat64s(in.sorted, x)) / n, float64(in.atMost(x)) / n
-}
-
 func (in *input) atMost(x float64) int {
 	return sort.Search(len(in.sorted), func(i int) bool { return in.sorted[i] > x })
+}
+
+// share returns the share of the values that equal x.
+func (in *input) share(x float64) float64 {
+	return float64(in.atMost(x)-sort.SearchFloat64s(in.sorted, x)) / float64(len(in.sorted))
+}
+
+// rank returns the share of the values that are below x, counting half of those that equal it.
+func (in *input) rank(x float64) float64 {
+	return float64(in.atMost(x))/float64(len(in.sorted)) - in.share(x)/2
 }
 
 // apart says how unlike two values are, from 0 to 1. Ranks make that free of units and tails.
 func (in *input) apart(a, b float64) float64 {
 	switch {
-	case a == b:
+	case a == b || math.IsNaN(a) && math.IsNaN(b):
 		return 0
 	case math.IsNaN(a) || math.IsNaN(b):
 		return 1
 	case in.column.Kind() == table.Category:
 		return 0.5
 	}
-	fromA, toA := in.ranks(a)
-	fromB, toB := in.ranks(b)
-	return math.Abs(fromA+toA-fromB-toB) / 2
+	return math.Abs(in.rank(a) - in.rank(b))
 }
 
+// typical is a blank if most of the values are.
 func (in *input) typical() float64 {
 	switch {
-	case len(in.sorted) == 0:
+	case 2*len(in.sorted) <= len(in.values):
 		return math.NaN()
 	case in.column.Kind() == table.Category:
 		return in.levels[0]
@@ -91,13 +100,15 @@ func (in *input) typical() float64 {
 	return in.sorted[len(in.sorted)/2]
 }
 
+const secondsPerDay = 24 * 3600
+
 func (in *input) spell(x float64) string {
 	switch {
 	case math.IsNaN(x):
 		return "blank"
 	case in.column.Kind() == table.Category:
 		return brief(in.column.Levels()[int(x)])
-	case in.zone != nil && in.sorted[len(in.sorted)-1]-in.sorted[0] > 60*24*3600:
+	case in.zone != nil && bulk(in.sorted, 0).Width() > 60*secondsPerDay:
 		return instant(x).In(in.zone).Format(time.DateOnly)
 	case in.zone != nil:
 		return instant(x).In(in.zone).Format("2006-01-02 15:04")
@@ -115,11 +126,11 @@ func (in *input) whole() bool {
 // sensible between whole numbers. Over a long span, a time keeps the held row's weekday and hour,
 // whose cycles would be too fine to see.
 func (in *input) snap(held, span float64) func(float64) float64 {
-	const day, week, fewestSteps = 24 * 3600, 7 * 24 * 3600, 20
+	const fewestSteps = 20
 	if in.whole() {
 		return math.Round
 	}
-	for _, step := range []float64{week, day} {
+	for _, step := range []float64{7 * secondsPerDay, secondsPerDay} {
 		if in.zone != nil && span > fewestSteps*step && !math.IsNaN(held) {
 			return func(x float64) float64 { return held + step*math.Round((x-held)/step) }
 		}
@@ -129,57 +140,45 @@ func (in *input) snap(held, span float64) func(float64) float64 {
 
 // with returns a column like the input's that holds other values.
 func (in *input) with(values []float64) *table.Column {
+	name := in.column.Name()
 	switch in.column.Kind() {
 	case table.Category:
-		return table.Categories(in.column.Name(), each(values, func(code float64) string { return in.column.Levels()[int(code)] }))
+		return table.Categories(name, each(values, func(code float64) string { return in.column.Levels()[int(code)] }))
 	case table.Time:
-		return table.Times(in.column.Name(), each(values, instant))
+		return table.Times(name, each(values, instant))
 	}
-	return table.Numbers(in.column.Name(), values)
+	return table.Numbers(name, values)
 }
 
-// rankInputs reads the inputs in the order of their importance, and chooses the row to hold.
-func (s *study) rankInputs(ctx context.Context) (err error) {
-	const budget = 100_000 // predictions, shared among the inputs
-	if s.importance, err = s.model.Importance(ctx, s.head(max(budget/(len(s.info.Inputs)+1), 200))); err != nil {
-		return err
-	}
-	for _, importance := range s.importance {
-		column, err := columnAs(s.data, importance.Name, s.specs)
-		if err != nil {
-			return err
-		}
-		in := newInput(importance.Name, column)
-		if in.weight = 0.001; importance.NLL > in.weight {
-			in.weight = min(importance.NLL, 10)
-		}
-		s.inputs = append(s.inputs, in)
-	}
-	rows, _ := s.nearest(nil, (*input).typical)
-	s.held = rows[0]
-	return nil
-}
-
-// nearest orders the rows by their likeness to some values, in the inputs that matter most but for one.
+// nearest orders the sampled rows by their likeness to some values, in the inputs that matter most but for one.
 // The first so many match exactly.
-func (s *study) nearest(but *input, value func(*input) float64) (rows []int, exact int) {
+func (a *analysis) nearest(but *input, value func(*input) float64) (rows []int, exact int) {
 	const compared = 12
-	distances := make([]float64, s.data.Len())
-	for _, in := range where(first(s.inputs, compared), func(in *input) bool { return in != but }) {
+	distances := make([]float64, a.sampled)
+	for _, in := range where(first(a.inputs, compared), func(in *input) bool { return in != but }) {
 		wanted := value(in)
-		for row, x := range in.values {
-			apart := in.apart(x, wanted)
+		for row := range distances {
+			apart := in.apart(in.values[row], wanted)
 			distances[row] += in.weight * apart * apart
 		}
 	}
-	return rising(upTo(len(distances)), func(row int) float64 { return distances[row] }), len(where(distances, func(d float64) bool { return d == 0 }))
+	rows = rising(upTo(len(distances)), func(row int) float64 { return distances[row] })
+	return rows, len(where(distances, func(d float64) bool { return d == 0 }))
+}
+
+// inputsOf lists a row's values of up to so many of the main inputs.
+func (a *analysis) inputsOf(row, most int) string {
+	values := make([]string, len(a.inputs))
+	for i, in := range first(a.inputs, most) {
+		values[i] = in.name + "\u00a0=\u00a0" + in.spell(in.values[row])
+	}
+	return listed(values, most)
 }
 
 // describe names a row by its place and its main inputs.
-func (s *study) describe(row, inputs int) string {
-	values := each(s.inputs, func(in *input) string { return in.name + "\u00a0=\u00a0" + in.spell(in.values[row]) })
-	if len(values) == 0 {
-		return s.data.Where(row)
+func (a *analysis) describe(row, inputs int) string {
+	if len(a.inputs) == 0 {
+		return a.data.Where(row)
 	}
-	return fmt.Sprintf("%s, with %s", s.data.Where(row), listed(values, inputs))
+	return a.data.Where(row) + ", with " + a.inputsOf(row, inputs)
 }

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mixden/mixden/dist"
 )
 
@@ -34,11 +32,17 @@ func where[T any](items []T, keep func(T) bool) []T {
 
 func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
+// take returns the items at some indices.
+func take[T any](items []T, indices []int) []T {
+	return each(indices, func(i int) T { return items[i] })
+}
+
 // rising returns the items in the order of a key, with NaN first.
 func rising[T any](items []T, key func(T) float64) []T {
-	keys, order := each(items, key), upTo(len(items))
+	keys := each(items, key)
+	order := upTo(len(items))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
-	return each(order, func(i int) T { return items[i] })
+	return take(items, order)
 }
 
 // greatest returns the item with the greatest key. There must be one.
@@ -74,25 +78,10 @@ func union(a, b dist.Interval) dist.Interval {
 	return dist.Interval{Low: min(a.Low, b.Low), High: max(a.High, b.High)}
 }
 
-// bins are equal cells of a target's axis. They are given their probability, and
-// not the density at a point, so that spikes and point masses show at their true size.
-type bins []float64 // the edges
-
-// binsOver returns about n bins. Each holds the same number of the values that a target on a grid can take.
-func binsOver(span dist.Interval, n int, t *dist.Transform) bins {
-	if span = padded(span, 0); t != nil && t.Step > 1e-6*span.Width() {
-		width := t.Step * math.Ceil(span.Width()/float64(n)/t.Step)
-		span.Low = t.Origin + t.Step*(math.Round((span.Low-t.Origin)/t.Step)-0.5)
-		if cells := math.Floor(span.Width()/width) + 1; cells >= 1 && cells <= float64(n+2) {
-			n, span.High = int(cells), span.Low+cells*width
-		}
+// including widens a span to hold a value, unless that is NaN.
+func including(span dist.Interval, value float64) dist.Interval {
+	if math.IsNaN(value) {
+		return span
 	}
-	return floats.Span(make([]float64, n+1), span.Low, span.High)
-}
-
-func (b bins) span() dist.Interval { return dist.Interval{Low: b[0], High: b[len(b)-1]} }
-
-func (b bins) densities(m dist.Mixture) []float64 {
-	cdf := each(b, m.CDF)
-	return each(upTo(len(b)-1), func(i int) float64 { return max(cdf[i+1]-cdf[i], 0) / (b[i+1] - b[i]) })
+	return union(span, dist.Interval{Low: value, High: value})
 }

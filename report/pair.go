@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,67 +12,101 @@ import (
 )
 
 // showPairs draws the first two targets together.
-func (s *study) showPairs(ctx context.Context, r *Report) error {
-	if len(s.targets) < 2 || len(s.targets[0].outcomes) == 0 {
+func (a *analysis) showPairs(ctx context.Context, r *Report) error {
+	if len(a.targets) < 2 {
 		return nil
 	}
-	a, b := s.targets[0], s.targets[1]
-	part := r.section(a.Name+" and "+b.Name+" together",
-		"The joint density for single rows, which shows the combinations that can occur. Contours enclose the likeliest 50% and 90%.")
-	list := s.exhibits(a)
-	if len(list) > 3 {
-		list = slices.Delete(list, 1, 2) // three fit in a line
+	x, y := a.targets[0], a.targets[1]
+	part := r.section(x.Name+" and "+y.Name+" together", "The combinations that can occur in single rows. "+
+		"The shades are the smallest regions that hold 50%, 80%, 95% and 99% of the probability.")
+	list := a.pickRows(x)
+	for _, picked := range list {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		joint := a.prediction.Joint(picked.row)
+		c := jointChart(joint, x, y, chart.Point{X: x.values[picked.row], Y: y.values[picked.row]})
+		c.Size = sizeFor(len(list))
+		part.add("joint", picked.title, a.describe(picked.row, 3)+"."+jointModesText(joint), c)
 	}
-	for _, e := range list {
-		part.add("joint", e.title, s.describe(e.row, 3)+".", jointDensity(s.prediction.Joint(e.row), a, b, chart.Point{X: a.values[e.row], Y: b.values[e.row]}))
+	if len(a.inputs) == 1 && a.inputs[0].column.Kind() == table.Number {
+		a.addSurfaces(part, a.inputs[0], x, y)
 	}
-	if len(part.Figures) == 2 {
-		part.Figures[0].Size, part.Figures[1].Size = chart.Half, chart.Half
-	}
-	if len(s.inputs) == 1 && s.inputs[0].column.Kind() == table.Number {
-		s.addSurfaces(part, s.inputs[0], a, b)
-	}
-	return ctx.Err()
+	return nil
 }
 
-// jointDensity counts draws in cells, because a grid of densities would step over thin ridges and point masses.
-func jointDensity(j dist.Joint, a, b *target, observed chart.Point) *chart.Chart {
-	const draws, cells = 200_000, 90
+func jointChart(j dist.Joint, x, y *target, observed chart.Point) *chart.Chart {
+	across := padded(including(j.Marginal(x.index).Central(0.995), observed.X), 0.12)
+	up := padded(including(j.Marginal(y.index).Central(0.995), observed.Y), 0.12)
+	c := chart.New(chart.Third, axisOver(x.Name, across), axisOver(y.Name, up))
+	grid := newJointGrid(j, x.index, y.index, across, up)
+	for i, level := range slices.Backward(regionLevels) {
+		c.Cells(grid.region(level), regionStyle(i))
+	}
+	mean := j.Mean(nil)
+	c.Dots([]chart.Point{{X: mean[x.index], Y: mean[y.index]}},
+		chart.Style{Label: "mean", Color: chart.Ink, Size: 5, Cross: true})
+	c.Dots([]chart.Point{observed}, chart.Style{Label: "observed", Color: chart.Vermilion, Size: 6, Ring: true})
+	return c
+}
+
+func jointModesText(j dist.Joint) string {
+	modes := j.Modes()
+	if len(modes) < 2 || j.Dim() > 2 {
+		return ""
+	}
+	parts := each(modes, func(mode dist.JointMode) string {
+		return percent(mode.Mass) + " around (" + number(mode.Values[0]) + ", " + number(mode.Values[1]) + ")"
+	})
+	return " Its peaks hold " + listed(parts, 4) + "."
+}
+
+const gridCells = 80 // on each side
+
+// A jointGrid holds the chance of each cell of a rectangle. It counts draws, because a grid of densities would step
+// over thin ridges and point masses.
+type jointGrid struct {
+	across, up dist.Interval
+	chances    []float64 // [column][row]
+}
+
+func newJointGrid(j dist.Joint, x, y int, across, up dist.Interval) jointGrid {
+	const draws = 200_000
+	g := jointGrid{across, up, make([]float64, gridCells*gridCells)}
 	sample := make([]float64, draws*j.Dim())
 	j.Sample(sample, newRandom())
-	span := func(t *target, value float64) dist.Interval {
-		span := j.Marginal(t.index).Central(0.99)
-		if !math.IsNaN(value) {
-			span = union(span, dist.Interval{Low: value, High: value})
-		}
-		return padded(span, 0.12)
-	}
-	across, up := span(a, observed.X), span(b, observed.Y)
-	counts := each(upTo(cells), func(int) []float64 { return make([]float64, cells) })
 	for draw := range slices.Chunk(sample, j.Dim()) {
-		x, y := cells*(draw[a.index]-across.Low)/across.Width(), cells*(draw[b.index]-up.Low)/up.Width()
-		if 1 <= x && x < cells-1 && 1 <= y && y < cells-1 {
-			for i, weight := range [9]float64{1, 2, 1, 2, 4, 2, 1, 2, 1} { // a slight blur, for smooth contours
-				counts[int(x)+i/3-1][int(y)+i%3-1] += weight / 16 / draws
-			}
+		column := gridCells * (draw[x] - across.Low) / across.Width()
+		row := gridCells * (draw[y] - up.Low) / up.Width()
+		if 0 <= column && column < gridCells && 0 <= row && row < gridCells {
+			g.chances[int(column)*gridCells+int(row)] += 1.0 / draws
 		}
 	}
-	sorted := known(slices.Concat(counts...))
-	slices.Reverse(sorted)
-	enclosed := floats.CumSum(make([]float64, len(sorted)), sorted)
-	level := func(mass float64) float64 {
-		i, _ := slices.BinarySearch(enclosed, mass)
-		return sorted[min(i, len(sorted)-1)]
-	}
+	return g
+}
 
-	c := chart.New(chart.Third, axisOver(a.Name, across), axisOver(b.Name, up))
-	c.Heat(each(counts, func(column []float64) []float64 {
-		return each(column, func(mass float64) float64 { return math.Sqrt(mass / level(0.2)) })
-	}), "")
-	c.Contour(counts, level(0.9), chart.Style{Color: chart.Faint(chart.Ink, 0.6), Size: 0.5})
-	c.Contour(counts, level(0.5), chart.Style{Color: chart.Ink, Size: 0.8})
-	mean := j.Mean(nil)
-	c.Dots([]chart.Point{{X: mean[a.index], Y: mean[b.index]}}, chart.Style{Label: "mean", Color: chart.Ink, Size: 3, Cross: true})
-	c.Dots([]chart.Point{observed}, chart.Style{Label: "observed", Color: chart.Vermilion, Size: 5, Ring: true})
-	return c
+// region returns the fewest cells that hold a level of probability, joined into upright runs.
+func (g jointGrid) region(level float64) (boxes []chart.Box) {
+	sorted := known(g.chances)
+	slices.Reverse(sorted)
+	last, _ := slices.BinarySearch(floats.CumSum(make([]float64, len(sorted)), sorted), level)
+	least := sorted[min(last, len(sorted)-1)]
+	corner := func(column, row int) chart.Point {
+		return chart.Point{
+			X: g.across.Low + g.across.Width()*float64(column)/gridCells,
+			Y: g.up.Low + g.up.Width()*float64(row)/gridCells,
+		}
+	}
+	for i, chance := range g.chances {
+		if chance < least || chance == 0 {
+			continue
+		}
+		column, row := i/gridCells, i%gridCells
+		if n := len(boxes); n > 0 && boxes[n-1][1] == corner(column+1, row) {
+			boxes[n-1][1] = corner(column+1, row+1)
+		} else {
+			boxes = append(boxes, chart.Box{corner(column, row), corner(column+1, row+1)})
+		}
+	}
+	return boxes
 }

@@ -20,51 +20,61 @@ type sweep struct {
 	prediction *mixden.Prediction
 	// near are the rows most like the held one in the other inputs: the only data that can be set beside it.
 	near []int
-	// narrowed is set if that leaves some out.
-	narrowed bool
-	// reach is the stretch of the input that they cover.
-	reach dist.Interval
+	// hasOthers is set if there are other inputs.
+	hasOthers bool
 }
 
-// newSweep spans the near rows, and a share of that span beyond each end. Inputs
-// go together, so the rest of this one's range may never occur with the held row.
-func (s *study) newSweep(ctx context.Context, in *input, columns int, beyond float64) (*sweep, error) {
-	w := &sweep{input: in, axis: chart.Axis{Label: in.name, Zone: in.zone}}
-	const mostDots = 1200
-	rows, exact := s.nearest(in, func(other *input) float64 { return other.values[s.held] })
-	w.near, w.narrowed = first(rows, max(min(exact, mostDots), min(max(len(rows)/20, 60), mostDots/4))), len(s.inputs) > 1
-	if w.reach = bulk(w.ofNear(in.values), 0.005); w.reach.Width() == 0 {
-		w.reach = bulk(in.values, 0)
+// nearSweep spans only the near rows. Inputs go together, so the rest of this one's range may never occur
+// with the held row.
+func (a *analysis) nearSweep(ctx context.Context, in *input, columns int) (*sweep, error) {
+	w := a.newSweep(in)
+	reach := bulk(take(in.values, w.near), 0.005)
+	if reach.Width() == 0 {
+		reach = bulk(in.values, 0)
 	}
-	span := padded(w.reach, beyond)
-	if w.axis.Whole = in.whole(); w.axis.Whole {
-		span = union(span, dist.Interval{Low: w.reach.Low - 0.49, High: w.reach.High + 0.49})
+	return w, a.predictAlong(ctx, w, padded(reach, 0.02), columns)
+}
+
+// wideSweep spans all of an input's values, and a fifth as much beyond each end.
+func (a *analysis) wideSweep(ctx context.Context, in *input, columns int) (*sweep, error) {
+	w := a.newSweep(in)
+	return w, a.predictAlong(ctx, w, padded(bulk(in.values, 0), 0.2), columns)
+}
+
+func (a *analysis) newSweep(in *input) *sweep {
+	const fewestDots, mostDots = 60, 1200
+	rows, exact := a.nearest(in, func(other *input) float64 { return other.values[a.held] })
+	similar := min(max(len(rows)/20, fewestDots), mostDots/4)
+	return &sweep{
+		input:     in,
+		axis:      chart.Axis{Label: in.name, Zone: in.zone, Whole: in.whole(), Names: each(in.levels, in.spell)},
+		near:      first(rows, max(min(exact, mostDots), similar)),
+		hasOthers: len(a.inputs) > 1,
 	}
+}
+
+// predictAlong predicts for so many columns of a span, or of the input's levels if it has them.
+func (a *analysis) predictAlong(ctx context.Context, w *sweep, span dist.Interval, columns int) error {
+	in := w.input
+	valueAt := in.snap(in.values[a.held], span.Width())
 	if len(in.levels) > 0 {
-		span, w.axis.Names = dist.Interval{Low: -0.5, High: float64(len(in.levels)) - 0.5}, each(in.levels, in.spell)
+		span = dist.Interval{Low: -0.5, High: float64(len(in.levels)) - 0.5}
 		columns -= columns % len(in.levels)
+		valueAt = func(x float64) float64 { return in.levels[int(x+0.5)] }
+	} else if w.axis.Whole {
+		span = dist.Interval{Low: math.Round(span.Low) - 0.5, High: math.Round(span.High) + 0.5}
 	}
 	w.axis.Low, w.axis.High = span.Low, span.High
 	w.xs = each(upTo(columns), func(i int) float64 { return span.Low + span.Width()*(float64(i)+0.5)/float64(columns) })
-	values := each(w.xs, in.snap(in.values[s.held], span.Width()))
-	if len(in.levels) > 0 {
-		values = each(w.xs, func(x float64) float64 { return in.levels[int(x+0.5)] })
-	}
-	moved, err := table.New(each(s.data.Take(slices.Repeat([]int{s.held}, columns)).Columns(), func(column *table.Column) *table.Column {
-		if column.Name() == in.column.Name() {
-			return in.with(values)
-		}
-		return column
-	})...)
+	copies := a.data.Take(slices.Repeat([]int{a.held}, columns)).Columns()
+	moved := slices.IndexFunc(copies, func(column *table.Column) bool { return column.Name() == in.column.Name() })
+	copies[moved] = in.with(each(w.xs, valueAt))
+	rows, err := table.New(copies...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w.prediction, err = s.model.Predict(ctx, moved)
-	return w, err
-}
-
-func (w *sweep) ofNear(values []float64) []float64 {
-	return each(w.near, func(row int) float64 { return values[row] })
+	w.prediction, err = a.model.Predict(ctx, rows)
+	return err
 }
 
 func (w *sweep) marginals(t *target) []dist.Mixture {
@@ -76,61 +86,78 @@ func (w *sweep) between(column int) bool {
 	return len(w.input.levels) > 0 && math.Abs(math.Remainder(w.xs[column], 1)) > 0.44
 }
 
+// box returns a column's part between two heights.
+func (w *sweep) box(column int, low, high float64) chart.Box {
+	half := (w.xs[1] - w.xs[0]) / 2
+	return chart.Box{{X: w.xs[column] - half, Y: low}, {X: w.xs[column] + half, Y: high}}
+}
+
 // curve pairs a value with each column.
-func (w *sweep) curve(ys []float64) (points []chart.Point) {
-	for i, p := range chart.Points(w.xs, ys) {
+func (w *sweep) curve(ys []float64) []chart.Point {
+	points := chart.Points(w.xs, ys)
+	for i := range points {
 		if w.between(i) {
-			p = chart.Gap
+			points[i] = chart.Gap
 		}
-		points = append(points, p)
 	}
 	return points
 }
 
 // data returns the near rows, spread across their level's width if they have one.
-func (w *sweep) data(t *target) []chart.Point {
+func (w *sweep) data(t *target) (points []chart.Point) {
 	jitter := newRandom()
-	return each(w.near, func(row int) chart.Point {
+	for _, row := range w.near {
 		x := w.input.values[row]
 		if len(w.input.levels) > 0 {
-			x = float64(slices.Index(w.input.levels, x)) + 0.8*(jitter.Float64()-0.5) // off the axis if it is no level
+			level := slices.Index(w.input.levels, x)
+			if level < 0 {
+				continue
+			}
+			x = float64(level) + 0.8*(jitter.Float64()-0.5)
 		}
-		return chart.Point{X: x, Y: t.values[row]}
-	})
+		points = append(points, chart.Point{X: x, Y: t.values[row]})
+	}
+	return points
 }
 
 func (w *sweep) drawData(c *chart.Chart, t *target) {
-	style := chart.Style{Label: "data", Color: chart.Faint(chart.Ink, 0.5), Size: 1.1}
-	if w.narrowed {
-		style.Label = "near rows"
+	style := chart.Style{Label: "data", Color: chart.Faint(chart.Ink, 0.6), Size: 1.6}
+	if w.hasOthers {
+		style.Label = "similar rows"
 	}
 	c.Dots(w.data(t), style)
 }
 
-// veil greys the stretches where the moved row is unlike the training rows.
-func (w *sweep) veil(c *chart.Chart) {
-	half, from := (w.xs[1]-w.xs[0])/2, 0
-	for i := range len(w.xs) + 1 {
-		if i < len(w.xs) && w.prediction.Novelty(i) > 1 {
-			continue
+// markNovel underlines the stretches where the moved row is unlike the training rows.
+func (w *sweep) markNovel(c *chart.Chart) {
+	var boxes []chart.Box
+	for i := range w.xs {
+		if w.prediction.Novelty(i) > 1 {
+			boxes = append(boxes, w.box(i, c.Y.Low, c.Y.Low+0.02*(c.Y.High-c.Y.Low)))
 		}
-		if w.narrowed && i-from > len(w.xs)/50 {
-			c.Box(chart.Point{X: w.xs[from] - half, Y: c.Y.Low}, chart.Point{X: w.xs[i-1] + half, Y: c.Y.High},
-				chart.Style{Label: "off the data", Color: chart.Faint(chart.Grey, 0.16)})
-		}
-		from = i + 1
+	}
+	if len(boxes) > len(w.xs)/50 {
+		c.Cells(boxes, chart.Style{Label: "unlike the training rows", Color: chart.Orange})
 	}
 }
 
 // span returns the stretch of a target that holds the near rows and most of the predictions.
 func (w *sweep) span(t *target, marginals []dist.Mixture) dist.Interval {
-	span := bulk(slices.Concat(quantiles(marginals, 0.025), quantiles(marginals, 0.975)), 0.02)
-	if seen := known(w.ofNear(t.values)); len(seen) > 0 {
+	span := bulk(slices.Concat(quantiles(marginals, 0.02), quantiles(marginals, 0.98)), 0.02)
+	if seen := known(take(t.values, w.near)); len(seen) > 0 {
 		// Off the data, predictions can be so wide that they would flatten all else.
 		room := padded(bulk(t.values, 0), 0.25)
 		span = union(dist.Interval{Low: max(span.Low, room.Low), High: min(span.High, room.High)}, bulk(seen, 0.005))
 	}
 	return padded(span, 0.06)
+}
+
+// levelsText says which of a category's levels are drawn, unless all are.
+func (w *sweep) levelsText() string {
+	if len(w.input.levels) == 0 {
+		return ""
+	}
+	return leftOut(len(w.input.levels), w.input.distinct, " These are the %d commonest of its %d levels.")
 }
 
 func quantiles(marginals []dist.Mixture, level float64) []float64 {
@@ -142,23 +169,27 @@ func axisOver(label string, span dist.Interval) chart.Axis {
 }
 
 // heldText says where the inputs that don't move are.
-func (s *study) heldText() string {
-	if len(s.inputs) < 2 {
+func (a *analysis) heldText() string {
+	if len(a.inputs) < 2 {
 		return ""
 	}
-	return " The other inputs are held at those of a typical row: " + s.describe(s.held, 12) + "."
+	which := "a typical row"
+	if len(a.chosen()) > 0 {
+		which = "the first chosen row"
+	}
+	return " The other inputs are held at those of " + which + ": " + a.describe(a.held, 12) + "."
 }
 
 // movable returns the inputs that vary in the sample.
-func (s *study) movable() []*input {
-	return where(s.inputs, func(in *input) bool { return len(in.sorted) > 0 && in.sorted[0] < in.sorted[len(in.sorted)-1] })
+func (a *analysis) movable() []*input {
+	return where(a.inputs, func(in *input) bool { return in.distinct > 1 })
 }
 
-// mainSweep is along the most important input that has more than a few values, if any has. It may be nil.
-func (s *study) mainSweep(ctx context.Context, beyond float64) (*sweep, error) {
-	inputs := rising(s.movable(), func(in *input) float64 { return math.Min(float64(len(in.levels)), 1) })
+// mainInput returns the most important input that has more than a few values, if any has. It may be nil.
+func (a *analysis) mainInput() *input {
+	inputs := rising(a.movable(), func(in *input) float64 { return indicator(len(in.levels) > 0) })
 	if len(inputs) == 0 {
-		return nil, nil
+		return nil
 	}
-	return s.newSweep(ctx, inputs[0], 160, beyond)
+	return inputs[0]
 }

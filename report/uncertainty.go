@@ -8,46 +8,77 @@ import (
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
-func (s *study) showUncertainty(ctx context.Context, r *Report) error {
-	w, err := s.mainSweep(ctx, 0.2)
-	if err != nil {
-		return err
-	}
-	part := r.section("Noise and model uncertainty",
-		"Noise is the spread that more data would not remove. Model uncertainty is the rest, and should grow where there is no data.")
-	t := s.targets[0]
-	if w != nil {
-		marginals := w.marginals(t)
-		if s.info.Kind == "bayes" {
-			part.add("bands", "Error bands for "+t.Name, "The inner band is doubt about the curve itself. The outer one adds the noise.", w.errorBands(t, marginals))
+func (a *analysis) showUncertainty(ctx context.Context, r *Report) error {
+	t := a.targets[0]
+	part := r.section("Noise and model uncertainty"+a.of(t), "Noise is the spread that more data would not remove. "+
+		"Model uncertainty is the rest, and should grow where there is no data.")
+	bayesian := a.info.Kind == "bayes"
+	if in := a.mainInput(); in != nil {
+		w, err := a.wideSweep(ctx, in, 160)
+		if err != nil {
+			return err
 		}
-		c := chart.New(chart.Half, w.axis, chart.Axis{Label: "sd of " + t.Name})
-		noise, model := each(marginals, dist.Mixture.NoiseSD), each(marginals, dist.Mixture.ModelSD)
-		c.Y.High = 1.05 * min(bulk(slices.Concat(noise, model), 0).High, padded(bulk(t.values, 0), 0).Width()/2) // off the data, they may have no bound
-		if len(w.input.levels) == 0 {
-			c.Vertical(w.reach.Low, chart.Style{Label: "reach of the data", Color: chart.Grey, Size: 0.8, Dashed: true})
-			c.Vertical(w.reach.High, chart.Style{Color: chart.Grey, Size: 0.8, Dashed: true})
+		c := w.spreadChart(t)
+		if bayesian {
+			part.add("bands", "Error bands for "+t.Name,
+				"The inner band is doubt about the curve itself. The outer one adds the noise.", w.errorBands(t))
+			c.Size = chart.Full
+			c.Height = 260
 		}
-		c.Line(w.curve(noise), chart.Style{Label: "noise", Color: chart.Blue, Size: 1.5})
-		c.Line(w.curve(model), chart.Style{Label: "model", Color: chart.Vermilion, Size: 1.5})
-		if s.info.Kind == "bayes" {
-			c.Size, c.Height = chart.Full, 170
-		}
-		part.add("uncertainty", "Both along "+w.input.name, "The two add in squares to the predicted variance.", c)
+		part.add("uncertainty", "Noise and model uncertainty along "+in.name,
+			"The two add in squares to the predicted variance."+w.levelsText(), c)
 	}
 	// A Bayesian network has the same noise in every row.
-	if shown := first(t.outcomes, 1000); len(shown) > 0 && s.info.Kind != "bayes" {
-		noise, model := each(shown, func(o outcome) float64 { return o.noiseSD }), each(shown, func(o outcome) float64 { return o.modelSD })
-		c := chart.New(chart.Half, chart.Axis{Label: "noise sd of " + t.Name, High: 1.1 * bulk(noise, 0.005).High},
-			chart.Axis{Label: "model sd", High: 1.1 * bulk(model, 0.005).High})
-		c.Dots(chart.Points(noise, model), chart.Style{Label: "a row", Color: chart.Faint(chart.Blue, 0.4), Size: 1.4})
-		c.Line([]chart.Point{{}, {X: c.X.High, Y: c.X.High}}, chart.Style{Label: "equal", Color: chart.Ink, Size: 0.8, Dashed: true})
-		part.add("uncertainty", "Both for each row", "More training rows would help most where a row is near or above the line.", c)
+	if len(t.outcomes) > 0 && !bayesian {
+		const mostDots = 1000
+		caption := "More training rows would help most where a row is near or above the line." +
+			leftOut(mostDots, len(t.outcomes), " These are %d of the %d rows, the most uncertain among them.")
+		part.add("uncertainty", "Noise and model uncertainty in each row", caption, spreadsOfRows(t, mostDots))
 	}
 	return nil
 }
 
-func (w *sweep) errorBands(t *target, marginals []dist.Mixture) *chart.Chart {
+func (w *sweep) spreadChart(t *target) *chart.Chart {
+	marginals := w.marginals(t)
+	noise, model := each(marginals, dist.Mixture.NoiseSD), each(marginals, dist.Mixture.ModelSD)
+	// Off the data, they may have no bound.
+	highest := min(bulk(slices.Concat(noise, model), 0).High, padded(bulk(t.values, 0), 0).Width())
+	c := chart.New(chart.Half, w.axis, chart.Axis{Label: "sd of " + t.Name, High: 1.05 * highest})
+	if len(w.input.levels) == 0 {
+		reach := bulk(w.input.values, 0)
+		style := chart.Style{Label: "reach of these rows", Color: chart.Grey, Size: 1, Dashed: true}
+		c.Vertical(reach.Low, style)
+		c.Vertical(reach.High, style)
+	}
+	c.Line(w.curve(noise), labelled(modelLine, "noise"))
+	c.Line(w.curve(model), chart.Style{Label: "model", Color: chart.Vermilion, Size: 2})
+	w.markNovel(c)
+	return c
+}
+
+// spreadsOfRows draws a sample of the rows, and the most uncertain ones whether or not they are in it.
+func spreadsOfRows(t *target, most int) *chart.Chart {
+	const extremes = 10
+	shown := slices.Clone(t.outcomes)
+	if len(shown) > most {
+		rest := rising(shown[most-extremes:], func(o outcome) float64 { return -o.modelSD })
+		shown = append(shown[:most-extremes], rest[:extremes]...)
+	}
+	noise := each(shown, func(o outcome) float64 { return o.noiseSD })
+	model := each(shown, func(o outcome) float64 { return o.modelSD })
+	// A few rows may stretch an axis threefold. Beyond that they are marked at its edge.
+	end := func(sds []float64) float64 { return 1.05 * min(bulk(sds, 0).High, 3*bulk(sds, 0.02).High) }
+	c := chart.New(chart.Half,
+		chart.Axis{Label: "noise sd of " + t.Name, High: end(noise)},
+		chart.Axis{Label: "model sd", High: end(model)})
+	c.Dots(chart.Points(noise, model), chart.Style{Label: "a row", Color: chart.Faint(chart.Blue, 0.5), Size: 2})
+	side := min(c.X.High, c.Y.High)
+	c.Line([]chart.Point{{}, {X: side, Y: side}}, labelled(idealLine, "equal"))
+	return c
+}
+
+func (w *sweep) errorBands(t *target) *chart.Chart {
+	marginals := w.marginals(t)
 	c := chart.New(chart.Full, w.axis, axisOver(t.Name, w.span(t, marginals)))
 	band := func(sd func(dist.Mixture) float64, style chart.Style) {
 		edge := func(sds float64) []float64 {
@@ -55,9 +86,9 @@ func (w *sweep) errorBands(t *target, marginals []dist.Mixture) *chart.Chart {
 		}
 		c.Band(w.xs, edge(-2), edge(2), style)
 	}
-	band(dist.Mixture.StdDev, chart.Style{Label: "± 2 sd of a new value", Color: chart.Faint(chart.Blue, 0.2)})
-	band(dist.Mixture.ModelSD, chart.Style{Label: "± 2 sd of the model alone", Color: chart.Faint(chart.Orange, 0.6)})
+	band(dist.Mixture.StdDev, chart.Style{Label: "± 2 sd of a new value", Color: chart.Shades[2]})
+	band(dist.Mixture.ModelSD, chart.Style{Label: "± 2 sd of the model alone", Color: chart.Shades[0]})
 	w.drawData(c, t)
-	c.Line(w.curve(each(marginals, dist.Mixture.Mean)), chart.Style{Label: "mean", Color: chart.Ink, Size: 1})
+	c.Line(w.curve(each(marginals, dist.Mixture.Mean)), chart.Style{Label: "mean", Color: chart.Ink, Size: 1.4})
 	return c
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ func nats(x float64) string { return strings.Replace(fmt.Sprintf("%.3f", x), "-"
 func grouped(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
 func counted(n int, noun string) string {
-	if n != 1 {
+	if n != 1 && !strings.HasSuffix(noun, "s") {
 		noun += "s"
 	}
 	return grouped(n) + " " + noun
@@ -38,24 +39,49 @@ func listed(items []string, most int) string {
 	return strings.Join(items, "")
 }
 
-// brief cuts a cell's text to a length that a sentence can hold.
+// leftOut formats how many of some things are shown and how many there are. It is empty if all are shown.
+func leftOut(shown, all int, format string) string {
+	if shown >= all {
+		return ""
+	}
+	return fmt.Sprintf(format, shown, all)
+}
+
+// brief cuts the middle out of a cell's text, if a sentence couldn't hold it all.
 func brief(text string) string {
-	const most = 60
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
+	const half = 60
+	if runes := []rune(text); len(runes) > 2*half {
+		return string(runes[:half]) + "…" + string(runes[len(runes)-half:])
 	}
 	return text
 }
 
-// compared words the ratio of two errors.
-func compared(model, baseline float64) string {
+// compareErrors words the ratio of two CRPS, the second of which is that of something named.
+func compareErrors(suffix string, model, baseline float64, name string) string {
+	comparison := "the same as"
 	switch ratio := model / baseline; {
+	case baseline == 0:
+		return fmt.Sprintf("Its error%s (CRPS) is %s, and that of %s is 0.", suffix, number(model), name)
 	case ratio < 0.995:
-		return fmt.Sprintf("%.0f%% lower than", min(100*(1-ratio), 99))
+		comparison = fmt.Sprintf("%.0f%% lower than", min(100*(1-ratio), 99))
+	case ratio > 2:
+		comparison = times(ratio)
 	case ratio > 1.005:
-		return fmt.Sprintf("%.0f%% higher than", 100*(ratio-1))
+		comparison = fmt.Sprintf("%.0f%% higher than", 100*(ratio-1))
 	}
-	return "the same as"
+	return fmt.Sprintf("Its error%s (CRPS) is %s that of %s.", suffix, comparison, name)
+}
+
+func times(ratio float64) string {
+	switch {
+	case ratio < 0.1:
+		return fmt.Sprintf("%.2g times", ratio)
+	case ratio < 10:
+		return fmt.Sprintf("%.2f times", ratio)
+	case ratio < 1e6:
+		return number(math.Round(ratio)) + " times"
+	}
+	return "over a million times"
 }
 
 // of names a target, if there are several.

@@ -17,40 +17,58 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
-// A lesson says how to show what one problem teaches.
-type lesson struct {
+// A presentation says how to show one problem.
+type presentation struct {
 	show func(*demo, *page) error
 	// across and up are the ranges of the picture.
 	across, up dist.Interval
 	// probes are inputs worth a closer look, and question is predict's flags for it.
-	probes   [][]float64
-	question string
-	moral    string
+	probes     [][]float64
+	question   string
+	conclusion string
 }
 
-var lessons = map[string]lesson{
+var presentations = map[string]presentation{
 	"inverted-sine": {
-		(*demo).showCurve, dist.Interval{Low: 0, High: 1}, dist.Interval{Low: 0, High: 1}, [][]float64{{0.1}, {0.4}, {0.5}, {0.6}, {0.9}}, "--densest 0.9",
-		"Where the curve folds back, there are three answers. A single number has to be their average, " +
+		show:     (*demo).showCurve,
+		across:   dist.Interval{Low: 0, High: 1},
+		up:       dist.Interval{Low: 0, High: 1},
+		probes:   [][]float64{{0.1}, {0.4}, {0.5}, {0.6}, {0.9}},
+		question: "--densest 0.9",
+		conclusion: "Where the curve folds back, there are three answers. A single number has to be their average, " +
 			"which hides that, and can fall between them. The distribution keeps all three.",
 	},
 	"robot-arm": {
-		(*demo).showPlane, dist.Interval{Low: 0, High: 3.2}, dist.Interval{Low: -2.5, High: 2.5}, [][]float64{{0, 0.75}}, "--modes 2",
-		"The elbow can bend either way, and each mode is one of those poses. Their mean is a straight arm, which misses.",
+		show:     (*demo).showPlane,
+		across:   dist.Interval{Low: 0, High: 3.2},
+		up:       dist.Interval{Low: -2.5, High: 2.5},
+		probes:   [][]float64{{0, 0.75}},
+		question: "--modes 2",
+		conclusion: "The elbow can bend either way, and each mode is one of those poses. " +
+			"Their mean is a straight arm, which misses.",
 	},
 	"saddle": {
-		(*demo).showPlane, dist.Interval{Low: -1.2, High: 1.2}, dist.Interval{Low: -1.2, High: 1.2}, [][]float64{{0.4}}, "--given y=0 --modes 2",
-		"The answers lie along two arcs, and their mean is on neither.",
+		show:       (*demo).showPlane,
+		across:     dist.Interval{Low: -1.2, High: 1.2},
+		up:         dist.Interval{Low: -1.2, High: 1.2},
+		probes:     [][]float64{{0.4}},
+		question:   "--given y=0 --modes 2",
+		conclusion: "The answers lie along two arcs, and their mean is on neither.",
 	},
 	"cubic-gap": {
-		(*demo).showCurve, dist.Interval{Low: -5.5, High: 5.5}, dist.Interval{Low: -120, High: 120}, [][]float64{{-5.5}, {-3}, {0}, {3}, {5.5}}, "--stats mean,noise_sd,model_sd,novelty",
-		"A single number looks as sure in the gap and past the ends as among the data. The distribution can say that it knows less there.",
+		show:     (*demo).showCurve,
+		across:   dist.Interval{Low: -5.5, High: 5.5},
+		up:       dist.Interval{Low: -120, High: 120},
+		probes:   [][]float64{{-5.5}, {-3}, {0}, {3}, {5.5}},
+		question: "--stats mean,noise_sd,model_sd,novelty",
+		conclusion: "A single number looks as sure in the gap and past the ends as among the data. " +
+			"The distribution can say that it knows less there.",
 	},
 }
 
 type demo struct {
 	*example.Problem
-	lesson
+	presentation
 	model *mixden.Model
 }
 
@@ -59,7 +77,8 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
 		Short: "Fit a classic problem, and show why a distribution beats a number",
-		Long:  "Generate a classic problem, fit it and draw the result. It ends by writing a report to\nNAME.report.html, or to another name if that is taken.\n\n" + listProblems(),
+		Long: "Generate a classic problem, fit it and draw the result. It ends by writing a report to\n" +
+			"NAME.report.html, or to another name if that is taken.\n\n" + listProblems(),
 		Example: `  mixden demo
   mixden demo robot-arm`,
 		Args:              cobra.MaximumNArgs(1),
@@ -69,7 +88,7 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return wrong(err)
 			}
-			return (&demo{Problem: problem, lesson: lessons[problem.Name]}).run(cmd.Context(), config)
+			return (&demo{Problem: problem, presentation: presentations[problem.Name]}).run(cmd.Context(), config)
 		},
 	}
 	declare(cmd, "Fitting", []option{
@@ -105,7 +124,7 @@ func (d *demo) run(ctx context.Context, config mixden.Config) error {
 		return err
 	}
 	p.gap()
-	p.prose(d.moral)
+	p.prose(d.conclusion)
 	p.gap()
 	p.scores("new row", scores)
 	p.gap()
@@ -127,7 +146,7 @@ func (d *demo) report(ctx context.Context, test *table.Table, threads int) error
 		notef("there is no report, since this folder can't take one: %v", err)
 		return nil
 	}
-	result, err := report.OfTable(ctx, d.model, test, threads)
+	result, err := report.New(ctx, d.model, test, report.Options{Threads: threads})
 	if err == nil {
 		err = out.write(ctx, func(_ context.Context, w io.Writer) error { return result.WriteHTML(w) })
 	}
@@ -145,10 +164,17 @@ func (d *demo) predict(inputs [][]float64) (*mixden.Prediction, error) {
 	return d.model.Predict(context.Background(), rows)
 }
 
+func (d *demo) caption(where string) string {
+	return fmt.Sprintf("This is the distribution of %s at %s, learned from %d rows. Darker is more likely, "+
+		"and %c marks the mean, which is all that ordinary regression gives.",
+		strings.Join(d.Targets, " and "), where, d.Rows, meanMark)
+}
+
 // showCurve draws one target's distribution against one input.
 func (d *demo) showCurve(p *page) error {
 	x, y := d.Inputs[0], d.Targets[0]
-	picture, inputs := newPlot(x, d.across, y, d.up), make([][]float64, plotColumns)
+	picture := newPlot(x, d.across, y, d.up)
+	inputs := make([][]float64, plotColumns)
 	for column := range inputs {
 		inputs[column] = []float64{picture.x.at(float64(column) + 0.5)}
 	}
@@ -159,14 +185,17 @@ func (d *demo) showCurve(p *page) error {
 	for column := range inputs {
 		picture.slice(column, prediction.At(column))
 	}
-	p.prose(fmt.Sprintf("This is the distribution of %s at each %s, learned from %d rows. Darker is more likely, "+
-		"and %c marks the mean, which is all that ordinary regression gives.", y, x, d.Rows, meanMark))
+	p.prose(d.caption("each " + x))
 	p.plot(picture)
 	rows := [][]string{{x, "mean", "sd", "where " + y + " lies, with probability 90%"}}
 	for i, probe := range d.probes {
 		m := prediction.At(len(inputs) + i)
-		region := each(m.HighestDensity(0.9), func(i dist.Interval) string { return fmt.Sprintf("%.2f to %.2f", i.Low, i.High) })
-		rows = append(rows, []string{figure(probe[0]), fmt.Sprintf("%.2f", m.Mean()), fmt.Sprintf("%.2f", m.StdDev()), strings.Join(region, ",  or ")})
+		region := each(m.HighestDensity(0.9), func(part dist.Interval) string {
+			return fmt.Sprintf("%.2f to %.2f", part.Low, part.High)
+		})
+		rows = append(rows, []string{
+			figure(probe[0]), fmt.Sprintf("%.2f", m.Mean()), fmt.Sprintf("%.2f", m.StdDev()), strings.Join(region, ",  or "),
+		})
 	}
 	p.gap()
 	p.grid("rrrl", rows)
@@ -179,19 +208,22 @@ func (d *demo) showPlane(p *page) error {
 	if err != nil {
 		return err
 	}
-	joint, wanted := prediction.Joint(0), d.probes[0]
-	picture, draws, mean := newPlot(d.Targets[0], d.across, d.Targets[1], d.up), make([]float64, 2*50_000), joint.Mean(nil)
+	wanted := d.probes[0]
+	joint := prediction.Joint(0)
+	mean := joint.Mean(nil)
+	picture := newPlot(d.Targets[0], d.across, d.Targets[1], d.up)
+	draws := make([]float64, 2*50_000)
 	joint.Sample(draws, rand.New(rand.NewPCG(0, 0)))
 	picture.scatter(draws)
 	picture.mark(mean[0], mean[1], meanMark)
-	p.prose(fmt.Sprintf("This is the distribution of %s at %s, learned from %d rows. Darker is more likely, "+
-		"and %c marks the mean, which is all that ordinary regression gives.", strings.Join(d.Targets, " and "), point(d.Inputs, wanted), d.Rows, meanMark))
+	p.prose(d.caption(point(d.Inputs, wanted)))
 	p.plot(picture)
 
 	rows := [][]string{{"", "mass", "answer", "which leads to", "a miss of"}}
 	add := func(name, mass string, cause []float64) {
 		effect := d.Effect(cause)
-		rows = append(rows, []string{name, mass, point(d.Targets, cause), point(d.Inputs, effect), decimals(floats.Distance(effect, wanted, 2))})
+		miss := floats.Distance(effect, wanted, 2)
+		rows = append(rows, []string{name, mass, point(d.Targets, cause), point(d.Inputs, effect), decimals(miss)})
 	}
 	for i, mode := range joint.Modes() {
 		add(fmt.Sprint("mode ", i+1), percent(mode.Mass), mode.Values)

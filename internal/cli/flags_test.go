@@ -62,8 +62,8 @@ func TestMarkersWithCommas(t *testing.T) {
 
 func TestEveryProblemHasALesson(t *testing.T) {
 	for _, problem := range example.Problems {
-		if lesson, ok := lessons[problem.Name]; !ok || len(lesson.probes[0]) != len(problem.Inputs) {
-			t.Errorf("%s has no lesson that fits it", problem.Name)
+		if lesson, ok := presentations[problem.Name]; !ok || len(lesson.probes[0]) != len(problem.Inputs) {
+			t.Errorf("%s has no presentation that fits it", problem.Name)
 		}
 	}
 }

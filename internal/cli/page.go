@@ -48,13 +48,15 @@ func (p *page) fields(label string, texts []string) {
 }
 
 func (p *page) hang(label, text string) {
-	line, filled := label, false
+	line := label
+	filled := false
 	for word := range strings.FieldsSeq(printable(text)) {
 		if filled && uniseg.StringWidth(line+word) > pageWidth {
 			p.linef("%s", line)
 			line = strings.Repeat(" ", len(label))
 		}
-		line, filled = line+word+" ", true
+		line += word + " "
+		filled = true
 	}
 	if filled {
 		p.linef("%s", line)

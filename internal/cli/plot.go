@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -43,9 +42,14 @@ func (p *plot) shade(column, line int, share float64) {
 	}
 }
 
-func (p *plot) mark(x, y float64, symbol rune) {
+func (p *plot) cell(x, y float64) (column, line int, inside bool) {
 	column, across := p.x.cell(x)
-	if line, up := p.y.cell(y); across && up {
+	line, up := p.y.cell(y)
+	return column, line, across && up
+}
+
+func (p *plot) mark(x, y float64, symbol rune) {
+	if column, line, inside := p.cell(x, y); inside {
 		p.cells[line][column] = symbol
 	}
 }
@@ -67,8 +71,7 @@ func (p *plot) scatter(points []float64) {
 	var counts [plotLines][plotColumns]float64
 	most := 0.0
 	for point := range slices.Chunk(points, 2) {
-		column, across := p.x.cell(point[0])
-		if line, up := p.y.cell(point[1]); across && up {
+		if column, line, inside := p.cell(point[0], point[1]); inside {
 			counts[line][column]++
 			most = max(most, counts[line][column])
 		}
@@ -90,5 +93,6 @@ func (p *page) plot(picture *plot) {
 		p.linef("%9s │%s", labels[line], strings.ReplaceAll(string(picture.cells[line][:]), "\x00", " "))
 	}
 	p.linef("%9s └%s", "", strings.Repeat("─", plotColumns))
-	p.linef("%11s%-*s%s", "", plotColumns/2, figure(x.Low), fmt.Sprintf("%s%*s", x.name, plotColumns/2-len(x.name), figure(x.High)))
+	const half = plotColumns / 2
+	p.linef("%11s%-*s%s%*s", "", half, figure(x.Low), x.name, half-len(x.name), figure(x.High))
 }

@@ -3,23 +3,17 @@ package cli
 import (
 	"context"
 	"io"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/forecast"
 	"github.com/mixden/mixden/report"
-	"github.com/mixden/mixden/table"
 )
 
 type reporting struct {
 	in      input
 	out     output
 	figure  string
-	threads int
+	options report.Options
 }
 
 func reportCommand() *cobra.Command {
@@ -39,7 +33,9 @@ the whole history, and is judged from where the fit ended.`,
 	declare(cmd, "Output", []option{
 		{"output o", to(&r.out.path, word), "write to `FILE`; - is standard output", files},
 		{"figure", to(&r.figure, word), "write only the plot of this `NAME`, to a .svg or .png file", nil},
-		threadsOption(&r.threads),
+		{"rows", list(&r.options.Rows, count), "draw the rows at these `LINES` of DATA, as the report names them", nil},
+		{"series", list(&r.options.Series, word), "draw the series with these `NAMES`", nil},
+		threadsOption(&r.options.Threads),
 	})
 	r.in.declare(cmd)
 	require(cmd, "output")
@@ -47,9 +43,9 @@ the whole history, and is judged from where the fit ended.`,
 }
 
 func (r *reporting) run(ctx context.Context, modelPath, dataPath string) error {
-	extension := strings.ToLower(filepath.Ext(r.out.path))
-	if picture := slices.Contains([]string{".svg", ".png"}, extension); picture != (r.figure != "") {
-		return wrongf("--figure NAME and an output that ends in .svg or .png go together")
+	write, err := report.WriterFor(r.out.path, r.figure)
+	if err != nil {
+		return wrong(err)
 	}
 	if err := r.out.check(modelPath, dataPath); err != nil {
 		return err
@@ -62,24 +58,9 @@ func (r *reporting) run(ctx context.Context, modelPath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	result, err := newReport(ctx, model, data, r.threads)
+	result, err := report.New(ctx, model, data, r.options)
 	if err != nil {
 		return err
 	}
-	write := result.WriteHTML
-	if r.figure != "" {
-		figure, err := result.Figure(r.figure)
-		if err != nil {
-			return err
-		}
-		write = map[string]func(io.Writer) error{".svg": figure.WriteSVG, ".png": figure.WritePNG}[extension]
-	}
-	return r.out.write(ctx, func(_ context.Context, w io.Writer) error { return write(w) })
-}
-
-func newReport(ctx context.Context, model anyModel, data *table.Table, threads int) (*report.Report, error) {
-	if series, ok := model.(*forecast.Model); ok {
-		return report.OfSeries(ctx, series, data, threads)
-	}
-	return report.OfTable(ctx, model.(*mixden.Model), data, threads)
+	return r.out.write(ctx, func(_ context.Context, w io.Writer) error { return write(result, w) })
 }

@@ -1,51 +1,16 @@
-// Package chart gives gonum/plot the report's look, and the few kinds of mark that it needs.
+// Package chart draws the report's figures, as SVG and as PNG.
 //
-// A [Chart] is a list of marks in the data's units. Marks skip values that are not
+// A [Chart] is a list of marks in the data's units. It is laid out in pixels once for each width
+// at which it may be shown, so that text keeps its size on a phone. Marks skip values that are not
 // finite and are clipped to the axes, so no data can make drawing fail.
 package chart
 
 import (
-	"bytes"
-	"image/color"
-	"io"
-	"strings"
-	"unicode"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
+	"math"
+	"slices"
 )
 
-// The colours are from Okabe and Ito's set, which colour-blind readers can tell apart.
-var (
-	Blue      = rgb(0x0072b2)
-	Vermilion = rgb(0xd55e00)
-	Green     = rgb(0x009e73)
-	Orange    = rgb(0xe69f00)
-	Ink       = rgb(0x1c2430)
-	Grey      = rgb(0x7b8594)
-	// Series colours lines that have no meaning but to differ.
-	Series = []color.NRGBA{Blue, Vermilion, Green, Orange, rgb(0xcc79a7), rgb(0x56b4e9), Ink}
-
-	labelColor, ruleColor, gridColor = rgb(0x4a5563), rgb(0xb9c0ca), rgb(0xeceff2)
-)
-
-func rgb(hex uint32) color.NRGBA {
-	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
-}
-
-// Faint returns a colour at an opacity from 0 to 1.
-func Faint(c color.NRGBA, opacity float64) color.NRGBA {
-	c.A = uint8(255 * min(max(opacity, 0), 1))
-	return c
-}
-
-// A Size is a share of the page's width. Each has a shape that gives text the same size on the page.
+// A Size is a share of the page's width.
 type Size string
 
 // The sizes.
@@ -55,122 +20,165 @@ const (
 	Third Size = "third"
 )
 
+// widths lists the layouts of each size in pixels, the narrowest first. page.css chooses among them.
+var widths = map[Size][]float64{Third: {320}, Half: {320, 510}, Full: {320, 510, 1080}}
+
+var heights = map[Size]float64{Third: 300, Half: 350, Full: 500}
+
 // A Chart is a pair of axes and what is drawn between them.
 type Chart struct {
 	X, Y Axis
 	Size Size
-	// Height is in points. If it is 0, it suits the size.
+	// Height is in pixels. If it is 0, it suits the size. Names on the Y axis set it themselves.
 	Height float64
 
 	marks []mark
-	keys  []key
 }
 
 // New returns an empty chart.
 func New(size Size, x, y Axis) *Chart { return &Chart{X: x, Y: y, Size: size} }
 
-func (c *Chart) dimensions() (width, height vg.Length) {
-	size := map[Size]vg.Point{Full: {X: 770, Y: 380}, Half: {X: 366, Y: 250}, Third: {X: 232, Y: 215}}[c.Size]
-	if c.Height > 0 {
-		size.Y = vg.Length(c.Height)
+// A Style says how a mark looks. One with a Label gets an entry in the legend.
+type Style struct {
+	Label string
+	Color Color
+	// Size is a line's width or a dot's radius, in pixels.
+	Size   float64
+	Dashed bool
+	// Ring and Cross are dots that leave what is under them in view.
+	Ring, Cross bool
+}
+
+// A Point is in the axes' units, or after layout in pixels from the top left.
+type Point struct{ X, Y float64 }
+
+// Gap breaks a line.
+var Gap = Point{math.NaN(), math.NaN()}
+
+// Points pairs two lists of the same length.
+func Points(xs, ys []float64) []Point {
+	points := make([]Point, len(xs))
+	for i := range points {
+		points[i] = Point{xs[i], ys[i]}
 	}
-	return size.X, size.Y
+	return points
 }
 
-// SVG returns the chart as one svg element, fit for a file or for a page.
-func (c *Chart) SVG() string {
-	canvas := vgsvg.New(c.dimensions())
-	c.draw(draw.New(canvas))
-	var file bytes.Buffer
-	_, _ = canvas.WriteTo(&file) // a buffer can't fail
-	_, element, _ := strings.Cut(file.String(), "<svg")
-	return "<svg" + svgRepairs.Replace(element)
-}
+// finite also rules out values whose difference would overflow.
+func finite(x float64) bool { return math.Abs(x) < 1e300 }
 
-// svgRepairs can't match a user's text, in which quotes and angle brackets are escaped.
-var svgRepairs = strings.NewReplacer(
-	// Few machines have the font that the text was measured in, but Arial has the same widths.
-	`"font-family:Liberation Sans`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif`,
-	`<image `, `<image preserveAspectRatio="none" `,
-	`"data:image/jpg`, `"data:image/png`, // which it is
+func (p Point) finite() bool { return finite(p.X) && finite(p.Y) }
+
+// A Box is a rectangle, given by two opposite corners.
+type Box [2]Point
+
+func (b Box) outline() []Point { return []Point{b[0], {b[1].X, b[0].Y}, b[1], {b[0].X, b[1].Y}} }
+
+type markKind int
+
+const (
+	lineMark markKind = iota
+	areaMark
+	dotMark
+	// A cellMark's pieces are the corners of boxes. Layout turns it into an areaMark.
+	cellMark
+	textMark
 )
 
-// WriteSVG writes that element as a file.
-func (c *Chart) WriteSVG(w io.Writer) error {
-	_, err := io.WriteString(w, c.SVG())
-	return err
+// A mark is some pieces in one style: the runs of a line, the outlines of an area, or batches of dots.
+type mark struct {
+	kind   markKind
+	pieces [][]Point
+	style  Style
+	text   string
 }
 
-// WritePNG writes the chart at two pixels to the point.
-func (c *Chart) WritePNG(w io.Writer) error {
-	canvas := vgimg.NewWith(vgimg.UseWH(c.dimensions()), vgimg.UseDPI(144))
-	c.draw(draw.New(canvas))
-	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
-	return err
-}
-
-func (c *Chart) draw(canvas draw.Canvas) {
-	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Path())
-	canvas = draw.Crop(canvas, 3, -6, 4, -3)
-	canvas.Max.Y -= drawKeys(canvas, c.keys)
-
-	p := plot.New()
-	p.BackgroundColor = nil
-	c.X.apply(&p.X, canvas.Size(), false)
-	c.Y.apply(&p.Y, canvas.Size(), true)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = gridColor, gridColor
-	p.Add(grid)
-	for _, m := range c.marks {
-		p.Add(m)
-	}
-	p.Draw(canvas)
-}
-
-func textStyle(size vg.Length) text.Style {
-	return text.Style{Color: labelColor, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
-}
-
-// fit makes a user's text one line that XML allows, and cuts its middle out until it fits a width.
-func fit(label string, style text.Style, width vg.Length) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
+func (c *Chart) add(m mark) {
+	for _, piece := range m.pieces {
+		for _, p := range piece {
+			c.X.cover(p.X)
+			c.Y.cover(p.Y)
 		}
-		return r
-	}, label))
-	label = string(runes)
-	for keep := min(len(runes)/2, 100); keep > 1 && style.Width(label) > width; keep-- {
-		label = string(runes[:keep]) + "…" + string(runes[len(runes)-keep+1:])
 	}
-	return label
+	c.marks = append(c.marks, m)
 }
 
-// A key is one entry of the legend.
-type key struct {
-	label  string
-	sample func(canvas draw.Canvas, box vg.Rectangle)
+func finitePoints(points []Point) []Point {
+	return slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return !p.finite() })
 }
 
-// drawKeys sets the legend above the plot, where it hides no data, and returns its height.
-func drawKeys(canvas draw.Canvas, keys []key) vg.Length {
-	const lineHeight, sampleWidth, gap = 13, 12, 8
-	if len(keys) == 0 {
-		return 0
-	}
-	style := textStyle(8.5)
-	style.YAlign = draw.YCenter
-	at := vg.Point{X: canvas.Min.X, Y: canvas.Max.Y - lineHeight/2}
-	for _, k := range keys {
-		label := fit(k.label, style, canvas.Size().X-sampleWidth-gap)
-		width := sampleWidth + 3 + style.Width(label)
-		if at.X+width > canvas.Max.X {
-			at = vg.Point{X: canvas.Min.X, Y: at.Y - lineHeight}
+// Line joins points, but for those on either side of a Gap.
+func (c *Chart) Line(points []Point, style Style) {
+	var runs [][]Point
+	start := 0
+	for end := range len(points) + 1 {
+		if end < len(points) && points[end].finite() {
+			continue
 		}
-		k.sample(canvas, vg.Rectangle{Min: vg.Point{X: at.X, Y: at.Y - 4}, Max: vg.Point{X: at.X + sampleWidth, Y: at.Y + 4}})
-		canvas.FillText(style, vg.Point{X: at.X + sampleWidth + 3, Y: at.Y + 0.8}, label)
-		at.X += width + gap
+		if end-start > 1 {
+			runs = append(runs, points[start:end])
+		}
+		start = end + 1
 	}
-	return canvas.Max.Y - at.Y + lineHeight
+	c.add(mark{kind: lineMark, pieces: runs, style: style})
+}
+
+// endless is beyond any axis.
+const endless = 1e299
+
+// Vertical draws a line across the chart at a value of x.
+func (c *Chart) Vertical(x float64, style Style) {
+	c.X.cover(x)
+	c.rule(Point{x, -endless}, Point{x, endless}, style)
+}
+
+// Horizontal draws a line across the chart at a value of y.
+func (c *Chart) Horizontal(y float64, style Style) {
+	c.Y.cover(y)
+	c.rule(Point{-endless, y}, Point{endless, y}, style)
+}
+
+func (c *Chart) rule(from, to Point, style Style) {
+	if from.finite() && style.Size > 0 {
+		c.marks = append(c.marks, mark{kind: lineMark, pieces: [][]Point{{from, to}}, style: style})
+	}
+}
+
+// Dots marks each point. One that lies beyond an axis becomes an arrowhead at the edge.
+func (c *Chart) Dots(points []Point, style Style) {
+	c.add(mark{kind: dotMark, pieces: [][]Point{finitePoints(points)}, style: style})
+}
+
+// Band fills the space between two curves.
+func (c *Chart) Band(xs, lows, highs []float64, style Style) {
+	upper := Points(xs, highs)
+	slices.Reverse(upper)
+	c.fill(append(Points(xs, lows), upper...), style)
+}
+
+// Box fills the rectangle that has two opposite corners.
+func (c *Chart) Box(a, b Point, style Style) { c.fill(Box{a, b}.outline(), style) }
+
+func (c *Chart) fill(outline []Point, style Style) {
+	if outline = finitePoints(outline); len(outline) > 2 {
+		c.add(mark{kind: areaMark, pieces: [][]Point{outline}, style: style})
+	}
+}
+
+// Cells fills many boxes with no seams between them. Each is thick enough to see, even if it has no height.
+func (c *Chart) Cells(boxes []Box, style Style) {
+	m := mark{kind: cellMark, style: style}
+	for _, box := range boxes {
+		if box[0].finite() && box[1].finite() {
+			m.pieces = append(m.pieces, box[:])
+		}
+	}
+	c.add(m)
+}
+
+// Text centres a short label on a point.
+func (c *Chart) Text(at Point, text string) {
+	if at.finite() {
+		c.add(mark{kind: textMark, pieces: [][]Point{{at}}, text: text})
+	}
 }

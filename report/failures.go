@@ -1,0 +1,102 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mixden/mixden/report/internal/chart"
+)
+
+// showFailures lays out the evidence for the verdict's last question.
+func (a *analysis) showFailures(_ context.Context, r *Report) error {
+	part := r.section("Where it fails", "A model can be right on average, and wrong for a kind of row.")
+	for _, t := range where(a.judged(), func(t *target) bool { return len(t.cuts) > 0 }) {
+		covered := chart.Axis{Label: "true values inside the 90% interval", Percent: true}
+		c, caption := a.sliceChart(t, covered, func(s *slice) check { return s.coverage })
+		part.add("slices", "Coverage by slice"+a.of(t), caption, c)
+
+		bias := chart.Axis{Label: "mean prediction less mean " + t.Name}
+		c, caption = a.sliceChart(t, bias, func(s *slice) check { return s.bias })
+		part.add("balance", "Balance by slice"+a.of(t), "Over all rows, "+t.whole.balance("")+". "+caption, c)
+	}
+	for _, t := range a.targets {
+		if len(t.outcomes) > 0 && !a.partial() {
+			part.Tables = append(part.Tables, a.worstRows(t))
+		}
+	}
+	if len(a.unknowns) > 0 {
+		const most = 30
+		rows := each(first(a.unknowns, most), func(note string) []string { return []string{note} })
+		part.Tables = append(part.Tables, Table{
+			Title:   "Unknown values",
+			Caption: leftOut(len(rows), len(a.unknowns), "These are the first %d of %d."),
+			Rows:    slices.Insert(rows, 0, []string{"What the model never learned"}),
+		})
+	}
+	return nil
+}
+
+// sliceChart draws the three cuts whose slices stray furthest, and returns a caption that says so.
+func (a *analysis) sliceChart(t *target, axis chart.Axis, measure func(*slice) check) (*chart.Chart, string) {
+	cuts := first(rising(t.cuts, func(cut []*slice) float64 {
+		return -slices.Max(each(cut, func(s *slice) float64 { return math.Abs(measure(s).excess()) }))
+	}), 3)
+	rows := []namedCheck{{t.whole.name, measure(t.whole)}}
+	for _, cut := range cuts {
+		rows = append(rows, namedCheck{})
+		rows = append(rows, each(cut, func(s *slice) namedCheck { return namedCheck{s.name, measure(s)} })...)
+	}
+	caption := toleranceText +
+		leftOut(len(cuts), len(t.cuts), " These are the %d of %d ways of cutting the rows that stray furthest.") +
+		leftOut(mostCutInputs, len(a.inputs), " Only the %d most important of the %d inputs were cut.")
+	return checkChart(axis, rows), caption
+}
+
+const toleranceText = "Within a grey bar, a gap could be chance or is too small to matter."
+
+// A namedCheck with no name is a blank line.
+type namedCheck struct {
+	name string
+	check
+}
+
+// checkChart draws each check on a line of its own, from the top down.
+func checkChart(axis chart.Axis, rows []namedCheck) *chart.Chart {
+	c := chart.New(chart.Half, axis, chart.Axis{})
+	var passed, failed []chart.Point
+	for _, row := range slices.Backward(rows) {
+		y := float64(len(c.Y.Names))
+		c.Y.Names = append(c.Y.Names, row.name)
+		if row.name == "" {
+			continue
+		}
+		c.Box(chart.Point{X: row.tolerance.Low, Y: y - 0.3}, chart.Point{X: row.tolerance.High, Y: y + 0.3},
+			chart.Style{Label: "tolerated", Color: chanceBand.Color})
+		if row.fails() {
+			failed = append(failed, chart.Point{X: row.value, Y: y})
+		} else {
+			passed = append(passed, chart.Point{X: row.value, Y: y})
+		}
+	}
+	c.Vertical(rows[0].ideal, idealLine)
+	c.Dots(passed, chart.Style{Label: "within that", Color: chart.Blue, Size: 3.5})
+	c.Dots(failed, chart.Style{Label: "outside it", Color: chart.Vermilion, Size: 5})
+	return c
+}
+
+func (a *analysis) worstRows(t *target) Table {
+	const most = 10
+	worst := first(rising(t.outcomes, func(o outcome) float64 { return -o.crps }), most)
+	rows := [][]string{{"Row", "Observed", "Median", "90% interval", "CRPS", "Main inputs"}}
+	for _, o := range worst {
+		rows = append(rows, []string{
+			a.data.Where(o.row), number(o.value), number(o.median),
+			number(o.outer.Low) + " to " + number(o.outer.High), number(o.crps), a.inputsOf(o.row, 4),
+		})
+	}
+	caption := fmt.Sprintf("The %s with the greatest CRPS. To draw one, pass its number to --rows.",
+		counted(len(worst), "row"))
+	return Table{"The worst rows" + a.of(t), caption, rows}
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/report/internal/chart"
+	"github.com/mixden/mixden/table"
+)
+
+// rankInputs reads the inputs in the order of their importance, and chooses the row to hold.
+func (a *analysis) rankInputs(ctx context.Context) (err error) {
+	const budget = 100_000 // predictions, shared among the inputs
+	const leastWeight = 0.001
+	a.importance, err = a.model.Importance(ctx, a.head(max(budget/(len(a.info.Inputs)+1), 200)))
+	if err != nil {
+		return err
+	}
+	for _, importance := range a.importance {
+		column, err := columnAs(a.data, importance.Name, a.specs)
+		if err != nil {
+			return err
+		}
+		in := newInput(importance.Name, column)
+		in.weight = leastWeight
+		if share := rise(importance) / rise(a.importance[0]); share > leastWeight {
+			in.weight = min(share, 1)
+		}
+		a.inputs = append(a.inputs, in)
+	}
+	a.held = a.sampled
+	if len(a.chosen()) == 0 {
+		rows, _ := a.nearest(nil, (*input).typical)
+		a.held = rows[0]
+	}
+	return nil
+}
+
+func rise(i mixden.Importance) float64      { return i.NLL }
+func riseError(i mixden.Importance) float64 { return 0 }
+
+// mainInputs names the first few inputs that clearly matter, if there is a choice.
+func (a *analysis) mainInputs() []string {
+	clear := where(a.importance, func(i mixden.Importance) bool {
+		return rise(i) > 2*riseError(i) && rise(i) > 0.02*rise(a.importance[0])
+	})
+	if len(clear) == 0 || len(a.importance) < 2 {
+		return nil
+	}
+	names := each(first(clear, 3), func(i mixden.Importance) string { return brief(i.Name) })
+	return []string{fmt.Sprintf("It relies most on %s.", listed(names, 3))}
+}
+
+// showInputs draws how much the model leans on each input, and how it takes having them pushed.
+func (a *analysis) showInputs(ctx context.Context, r *Report) error {
+	const mostBars = 15
+	part := r.section("Inputs",
+		"What the model relies on, and how it copes when the numeric inputs are pushed the way that hurts it most.")
+	size := chart.Half
+	if len(a.importance) > 1 {
+		caption := "How much worse the predictions get when one input is shuffled. " +
+			"Inputs that repeat each other can all look small." +
+			leftOut(mostBars, len(a.importance), " These are the first %d of %d.")
+		part.add("importance", "Importance", caption, a.importanceBars(first(a.importance, mostBars)))
+		size = chart.Third
+	}
+	if !slices.ContainsFunc(a.info.Inputs, func(in mixden.InputInfo) bool { return in.Kind == table.Number }) {
+		return nil
+	}
+	return a.addStress(ctx, part, size)
+}
+
+func (a *analysis) importanceBars(shown []mixden.Importance) *chart.Chart {
+	c := chart.New(chart.Third, chart.Axis{Label: "rise in CRPS"}, chart.Axis{})
+	var whiskers []chart.Point
+	for _, importance := range slices.Backward(shown) {
+		y := float64(len(c.Y.Names))
+		c.Y.Names = append(c.Y.Names, importance.Name)
+		x := rise(importance)
+		reach := 2 * riseError(importance)
+		c.Box(chart.Point{Y: y - 0.35}, chart.Point{X: x, Y: y + 0.35}, chart.Style{Color: chart.Shades[1]})
+		whiskers = append(whiskers, chart.Point{X: x - reach, Y: y}, chart.Point{X: x + reach, Y: y}, chart.Gap)
+	}
+	c.Line(whiskers, chart.Style{Label: chanceBand.Label, Color: chart.Ink, Size: 1.5})
+	return c
+}
+
+func (a *analysis) addStress(ctx context.Context, part *Section, size chart.Size) error {
+	steps, err := a.model.Stress(ctx, a.head(1000), 0.05, 6)
+	if err != nil {
+		return err
+	}
+	distances := each(steps, func(step mixden.StressStep) float64 { return step.Distance })
+	path := func(label string, value func(mixden.StressStep) float64) *chart.Chart {
+		c := chart.New(size, chart.Axis{Label: "push, in each input's standard deviations"}, chart.Axis{Label: label})
+		c.Height = 280
+		lineWithDots(c, chart.Points(distances, each(steps, value)), modelLine)
+		return c
+	}
+	nll := path("NLL", func(step mixden.StressStep) float64 { return step.NLL })
+	nll.Horizontal(a.scores.Baseline.NLL, labelled(idealLine, "baseline"))
+	part.add("stress", "NLL under stress",
+		"A sharp model is bound to suffer. Above the baseline, the pushed inputs mislead more than they tell.", nll)
+	spread := path("mean predicted sd", func(step mixden.StressStep) float64 { return step.SD })
+	spread.Horizontal(0, chart.Style{})
+	part.add("stress", "Spread under stress", "If it rises, the model notices that the pushed rows are strange.", spread)
+	return nil
+}
+
+// lineWithDots draws a line, with its points if they are few.
+func lineWithDots(c *chart.Chart, points []chart.Point, style chart.Style) {
+	c.Line(points, style)
+	if len(points) <= 40 {
+		c.Dots(points, chart.Style{Color: style.Color, Size: 2.8})
+	}
+}

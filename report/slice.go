@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/table"
+)
+
+const (
+	// mostCutInputs of the most important inputs are cut into slices.
+	mostCutInputs = 20
+	// fewestInSlice rows make a slice.
+	fewestInSlice = 20
+)
+
+// A slice is the outcomes of one target in rows that have something in common.
+type slice struct {
+	name     string // "age from 20 to 30"
+	target   *target
+	outcomes []outcome
+
+	// predicted and actual are means over the rows, and bias checks the first less the second.
+	predicted, actual float64
+	bias, coverage    check
+}
+
+// cutSlices cuts each target's rows by their predicted mean, and by each of the most important inputs.
+func (a *analysis) cutSlices() {
+	var all []*slice
+	for _, t := range a.judged() {
+		means := slices.Repeat([]float64{math.NaN()}, a.data.Len())
+		for _, o := range t.outcomes {
+			means[o.row] = o.mean
+		}
+		name := "predicted " + t.Name
+		predicted := newInput(name, table.Numbers(name, means))
+		for _, in := range append([]*input{predicted}, first(a.inputs, mostCutInputs)...) {
+			if cut := in.cut(t); len(cut) > 1 {
+				t.cuts = append(t.cuts, cut)
+				all = append(all, cut...)
+			}
+		}
+		t.whole = &slice{name: "all rows", target: t, outcomes: t.outcomes}
+	}
+	const checksOfEach = 2
+	for _, t := range a.judged() {
+		errors := average(t.outcomes, func(o outcome) float64 { return o.mean - o.value })
+		t.whole.judge(distuv.UnitNormal.CDF(-3), errors.variance)
+		for _, s := range slices.Concat(t.cuts...) {
+			s.judge(tailChance(checksOfEach*len(all)), errors.variance)
+		}
+	}
+}
+
+// cut makes a slice of each common level and of the other levels, or else of each fifth of the values,
+// and one of the blanks.
+func (in *input) cut(t *target) (cut []*slice) {
+	add := func(label string, has func(x float64) bool) {
+		some := where(t.outcomes, func(o outcome) bool { return has(in.values[o.row]) })
+		if len(some) >= fewestInSlice {
+			cut = append(cut, &slice{name: in.name + " " + label, target: t, outcomes: some})
+		}
+	}
+	if len(in.levels) > 0 {
+		for _, level := range in.levels {
+			add("= "+in.spell(level), func(x float64) bool { return x == level })
+		}
+		add("= any other", func(x float64) bool { return !math.IsNaN(x) && !slices.Contains(in.levels, x) })
+	}
+	for _, span := range in.fifths() {
+		label := "= " + in.spell(span.Low)
+		if span.Width() > 0 {
+			label = fmt.Sprintf("from %s to %s", in.spell(span.Low), in.spell(span.High))
+		}
+		add(label, span.Contains)
+	}
+	add("blank", math.IsNaN)
+	return cut
+}
+
+// fifths returns fewer spans if the rows are few or tied, and none for an input with levels.
+func (in *input) fifths() (spans []dist.Interval) {
+	if len(in.levels) > 0 {
+		return nil
+	}
+	n := len(in.sorted)
+	parts := min(5, n/fewestInSlice)
+	from := 0
+	for part := 1; part <= parts; part++ {
+		if to := part * n / parts; to > from {
+			spans = append(spans, dist.Interval{Low: in.sorted[from], High: in.sorted[to-1]})
+			from = in.atMost(in.sorted[to-1])
+		}
+	}
+	return spans
+}
+
+// judge sets the slice's checks, given the chance to allow in each tail and the variance of all rows' errors.
+func (s *slice) judge(tail, overallVariance float64) {
+	s.coverage = coverageOf(s.outcomes, 0.9).check(tail)
+
+	actual := average(s.outcomes, func(o outcome) float64 { return o.value })
+	errors := average(s.outcomes, func(o outcome) float64 { return o.mean - o.value })
+	s.actual = actual.mean
+	s.predicted = actual.mean + errors.mean
+
+	// The noise is in the values, so erratic predictions must not pass for it. A slice that happens to lack the rare
+	// large values understates it, so the model's own variance counts too, as far as all the rows bear it out.
+	seen := min(errors.variance, actual.variance)
+	expected := average(s.outcomes, func(o outcome) float64 { return o.sd * o.sd }).mean
+	variance := seen
+	if len(s.outcomes) < len(s.target.outcomes) {
+		variance = max(seen, min(expected, overallVariance))
+	}
+	chance := -distuv.StudentsT{Sigma: 1, Nu: max(actual.rows-1, 1)}.Quantile(tail) * math.Sqrt(variance/actual.rows)
+	matters := 0.25 * math.Sqrt(max(variance, min(expected, overallVariance)))
+	if s.hasTotal() {
+		matters = min(matters, 0.05*s.actual)
+	}
+	limit := max(chance, matters, 1e-6*math.Abs(s.actual), 1e-3*math.Sqrt(expected))
+	s.bias = check{value: errors.mean, tolerance: dist.Interval{Low: -limit, High: limit}}
+}
+
+// hasTotal reports whether a ratio of the totals makes sense.
+func (s *slice) hasTotal() bool {
+	return s.actual > 0 && s.predicted > 0 && !slices.ContainsFunc(s.outcomes, func(o outcome) bool { return o.value < 0 })
+}
+
+// balance words how the predictions add up against the values.
+func (s *slice) balance(suffix string) string {
+	if s.hasTotal() {
+		return fmt.Sprintf("the predicted total%s is %s the actual", suffix, times(s.predicted/s.actual))
+	}
+	return fmt.Sprintf("predictions%s average %s, and the true values %s", suffix, number(s.predicted), number(s.actual))
+}
