@@ -1,13 +1,7 @@
-// Package calendar finds the regular steps behind a column of times, and the
-// cycles of the day, the week and the year that those steps pass through.
-//
-// A time is a float64 as a table holds it: Unix seconds, or a plain number. Its
-// position counts steps, so that months and days of unequal length lie 1 apart.
 package calendar
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"time"
@@ -23,9 +17,11 @@ const (
 )
 
 const (
-	hour = 60 * 60
-	day  = 24 * hour
-	year = 365.2425 * day
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
+	week   = 7 * day
+	year   = 365.2425 * day
 )
 
 // A Clock maps times to positions and back. It is stored in the model file.
@@ -37,20 +33,37 @@ type Clock struct {
 	Day int `json:"day,omitempty"`
 	// Second is the time of day that months and weekdays are dated by.
 	Second int `json:"second,omitempty"`
+	// Years says that plain numbers are those of years.
+	Years bool `json:"years,omitempty"`
+	// Schedule, if set, says which steps are open. Positions count those alone.
+	Schedule *Schedule `json:"schedule,omitempty"`
 
 	zone *time.Location
 }
 
 // unitSeconds holds the mean length of each unit of time.
-var unitSeconds = map[string]float64{Elapsed: 1, Wall: 1, Weekday: day * 7 / 5., Month: year / 12}
+var unitSeconds = map[string]float64{Elapsed: 1, Wall: 1, Weekday: week / 5., Month: year / 12}
 
 // Prepare checks a Clock that was decoded from JSON, and makes it ready for use.
 func (c *Clock) Prepare() (err error) {
 	if unitSeconds[c.Unit] == 0 && c.Unit != Number || !(c.Step >= 1e-9 && c.Step <= 1e18) {
 		return errors.New("its clock has no unit or no step")
 	}
+	if c.Schedule != nil {
+		if err := c.Schedule.prepare(c.slots()); err != nil {
+			return err
+		}
+	}
 	c.zone, err = time.LoadLocation(c.Zone)
 	return err
+}
+
+// In returns the same clock in another zone.
+func (c *Clock) In(zone *time.Location) *Clock {
+	moved := *c
+	moved.zone = zone
+	moved.Zone = zone.String()
+	return &moved
 }
 
 // Local returns a time in the clock's zone.
@@ -59,6 +72,11 @@ func (c *Clock) Local(t float64) time.Time {
 }
 
 func seconds(at time.Time) float64 { return float64(at.UnixMicro()) / 1e6 }
+
+func secondOfDay(at time.Time) int {
+	h, m, s := at.Clock()
+	return h*hour + m*minute + s
+}
 
 // wall returns what the local clock shows, as seconds since 1970 began on it.
 func (c *Clock) wall(t float64) float64 {
@@ -69,124 +87,97 @@ func (c *Clock) wall(t float64) float64 {
 // unwall returns the time at which the local clock shows wall.
 func (c *Clock) unwall(wall float64) float64 {
 	shown := c.Local(wall).UTC()
-	return seconds(time.Date(shown.Year(), shown.Month(), shown.Day(), shown.Hour(), shown.Minute(), shown.Second(), shown.Nanosecond(), c.zone))
+	y, m, d := shown.Date()
+	return seconds(time.Date(y, m, d, 0, 0, secondOfDay(shown), shown.Nanosecond(), c.zone))
 }
 
 // firstMonday is 5 January 1970, in days.
 const firstMonday = 4
 
-// Position returns a time's position, or NaN for a weekend that the clock skips.
+// Position returns a time's position, or NaN if the clock is shut then.
 func (c *Clock) Position(t float64) float64 {
+	steps := c.units(t) / c.Step
+	if c.Schedule != nil {
+		return c.Schedule.position(steps)
+	}
+	return steps
+}
+
+// units returns a time as a number of the clock's units.
+func (c *Clock) units(t float64) float64 {
 	switch c.Unit {
 	case Wall:
-		t = c.wall(t)
+		return c.wall(t)
 	case Weekday:
 		days := math.Floor(c.wall(t)/day) - firstMonday
 		weeks := math.Floor(days / 7)
-		if t = days - 2*weeks; days-7*weeks >= 5 {
+		if days-7*weeks >= 5 {
 			return math.NaN()
 		}
+		return days - 2*weeks
 	case Month:
-		at := c.Local(t)
-		t = float64(12*at.Year() + int(at.Month()) - 1)
+		y, m, _ := c.Local(t).Date()
+		return float64(12*y + int(m) - 1)
 	}
-	return t / c.Step
+	return t
 }
 
 // Time is the inverse of Position.
 func (c *Clock) Time(position float64) float64 {
-	units := position * c.Step
-	switch whole := math.Round(units); c.Unit {
+	if c.Schedule != nil {
+		position = c.Schedule.steps(position)
+	}
+	return c.timeAfter(position)
+}
+
+// timeAfter returns the time after so many steps, open or shut.
+func (c *Clock) timeAfter(steps float64) float64 {
+	units := steps * c.Step
+	whole := math.Round(units)
+	switch c.Unit {
 	case Wall:
-		return c.unwall(math.Round(units*1e3) / 1e3)
+		return c.unwall(toMillisecond(units))
 	case Weekday:
 		return c.unwall((whole+2*math.Floor(whole/5)+firstMonday)*day + float64(c.Second))
 	case Month:
-		last := time.Date(0, time.Month(whole+2), 0, 0, 0, 0, 0, time.UTC)
-		return seconds(time.Date(last.Year(), last.Month(), min(c.Day, last.Day()), 0, 0, c.Second, 0, c.zone))
+		y, m, last := time.Date(0, time.Month(whole+2), 0, 0, 0, 0, 0, time.UTC).Date()
+		return seconds(time.Date(y, m, min(c.Day, last), 0, 0, c.Second, 0, c.zone))
 	case Elapsed:
-		return math.Round(units*1e3) / 1e3
+		return toMillisecond(units)
 	}
 	return significant(units, 15)
 }
+
+func toMillisecond(seconds float64) float64 { return math.Round(seconds*1e3) / 1e3 }
 
 func significant(x float64, digits int) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
 	return x
 }
 
-// Format writes a time as briefly as the clock's steps allow.
-func (c *Clock) Format(t float64) string {
-	if c.Unit == Number {
-		return strconv.FormatFloat(t, 'f', -1, 64)
-	}
-	at := c.Local(t)
-	switch {
-	case c.seconds() < day || secondOfDay(at) != 0:
-		return at.Format(time.RFC3339Nano)
-	case c.Unit == Month && c.Day == 1:
-		return at.Format("2006-01")
-	}
-	return at.Format(time.DateOnly)
-}
+// Tolerance is how far from a whole position a time may lie, since loggers are seldom punctual.
+const Tolerance = 0.1
 
-func secondOfDay(at time.Time) int {
-	h, m, s := at.Clock()
-	return h*hour + m*60 + s
+// Steps returns the whole number of steps from a position to a time, if there is one.
+func (c *Clock) Steps(from, t float64) (steps float64, ok bool) { return whole(c.Position(t) - from) }
+
+func whole(distance float64) (steps float64, ok bool) {
+	steps = math.Round(distance)
+	return steps, math.Abs(distance-steps) <= Tolerance
 }
 
 // seconds returns the mean length of a step, or 0 for plain numbers.
 func (c *Clock) seconds() float64 { return c.Step * unitSeconds[c.Unit] }
 
-// String names the step, as in "30 minutes".
-func (c *Clock) String() string {
-	count, name := c.Step, c.Unit
-	units := []struct {
-		name string
-		size float64
-	}{{"week", 7 * day}, {"day", day}, {"hour", hour}, {"minute", 60}}
-	switch c.Unit {
-	case Number:
-		return c.Format(c.Step)
-	case Elapsed, Wall:
-		name = "second"
-	default:
-		units = nil
-	}
-	for _, unit := range units {
-		if math.Mod(c.Step, unit.size) == 0 {
-			count, name = c.Step/unit.size, unit.name
-			break
-		}
-	}
-	if count != 1 {
-		name += "s"
-	}
-	return fmt.Sprint(count, " ", name)
-}
-
-// AtHour returns the time at which the local clock shows so many hours into a date.
-func AtHour(date, hours float64, zone *time.Location) float64 {
-	c := Clock{zone: zone}
-	return c.unwall(math.Floor(c.wall(date)/day)*day + math.Round(hours*hour))
-}
-
-// Twin returns the other time at which the local clock shows the same as at t.
-// There is one only within the hour that repeats when summer time ends.
-func Twin(t float64, zone *time.Location) (twin float64, ok bool) {
-	c := Clock{zone: zone}
-	for _, shift := range []float64{hour, -hour, hour / 2, -hour / 2} {
-		if c.wall(t+shift) == c.wall(t) {
-			return t + shift, true
-		}
-	}
-	return t, false
-}
-
-// PerYear returns the mean number of steps in a year, or 0 if that is unknown. Plain numbers have no calendar.
+// PerYear returns the mean number of open steps in a year, or 0 if that is unknown.
 func (c *Clock) PerYear() float64 {
-	if c.Unit == Number {
+	switch {
+	case c.Years:
+		return 1 / c.Step
+	case c.Unit == Number:
 		return 0
+	case c.Schedule != nil:
+		return year / c.seconds() * float64(len(c.Schedule.open)) / float64(c.slots())
 	}
 	return year / c.seconds()
 }

@@ -20,26 +20,21 @@ func (c *Clock) Cycles(span int, seasons []int) Cycles {
 	if c.Unit == Number {
 		return Cycles{Periods: seasons}
 	}
-	step, length := c.seconds(), c.seconds()*float64(span)
-	return Cycles{Day: step < day && length >= 3*day, Week: step < 2*day && length >= 4*7*day, Year: step < 0.6*year && length >= 1.95*year}
+	step := c.seconds()
+	length := float64(span) * step
+	if c.Schedule != nil {
+		length = float64(span) * year / c.PerYear()
+	}
+	return Cycles{
+		Day:  step < day && length >= 3*day,
+		Week: step < 2*day && length >= 4*week,
+		Year: step < 0.6*year && length >= 1.95*year,
+	}
 }
 
 // Seasons returns the lengths, in steps, of the calendar's cycles that are short enough to follow step by step.
 func (c *Clock) Seasons() (seasons []int) {
-	var lengths []float64
-	switch c.Unit {
-	case Month:
-		lengths = []float64{12 / c.Step}
-	case Weekday:
-		lengths = []float64{5 / c.Step}
-	case Elapsed, Wall:
-		if lengths = []float64{day / c.Step, 7 * day / c.Step}; c.Step == 7*day {
-			lengths = []float64{52}
-		} else if c.Step < 5*60 {
-			lengths = []float64{hour / c.Step, day / c.Step}
-		}
-	}
-	for _, length := range lengths {
+	for _, length := range c.seasonLengths() {
 		if length >= 2 && length == math.Round(length) {
 			seasons = append(seasons, int(length))
 		}
@@ -47,8 +42,36 @@ func (c *Clock) Seasons() (seasons []int) {
 	return seasons
 }
 
-// Moves returns the number of steps in a day, and how far the local clock has been moved, in
-// steps, at each of so many steps from a position. It returns no moves if they don't shift the steps' times of day.
+func (c *Clock) seasonLengths() []float64 {
+	switch {
+	case c.Schedule != nil:
+		return c.Schedule.seasons()
+	case c.Unit == Number:
+		return nil
+	case c.Unit == Month:
+		return []float64{12 / c.Step}
+	case c.Unit == Weekday:
+		return []float64{5 / c.Step}
+	case math.Mod(c.Step, week) == 0:
+		return []float64{52 * week / c.Step}
+	case c.Step < 5*minute:
+		return []float64{hour / c.Step, day / c.Step}
+	}
+	return []float64{day / c.Step, week / c.Step}
+}
+
+// NominalSeasons is Seasons with the year added for steps of a day or more, to the nearest whole number of them.
+func (c *Clock) NominalSeasons() []int {
+	seasons := c.Seasons()
+	steps := int(math.Round(c.PerYear()))
+	if c.Unit != Month && c.seconds() >= day && steps >= 2 && (len(seasons) == 0 || seasons[0] < steps/2) {
+		seasons = append(seasons, steps)
+	}
+	return seasons
+}
+
+// Moves returns the number of steps in a day, and how far the local clock has been moved, in steps, at each of so many
+// steps from a position. It returns no moves if they don't shift the steps' times of day.
 func (c *Clock) Moves(from float64, steps int) (perDay int, ahead []int) {
 	if c.Unit != Elapsed || c.Step < 1 || math.Mod(day, c.Step) != 0 {
 		return 0, nil
@@ -59,39 +82,43 @@ func (c *Clock) Moves(from float64, steps int) (perDay int, ahead []int) {
 	}
 	first := offset(0)
 	for step := range steps {
-		if moved := int((offset(step) - first) / c.Step); moved != 0 {
-			if ahead == nil {
-				ahead = make([]int, steps)
-			}
-			ahead[step] = moved
+		moved := int((offset(step) - first) / c.Step)
+		if moved == 0 {
+			continue
 		}
+		if ahead == nil {
+			ahead = make([]int, steps)
+		}
+		ahead[step] = moved
 	}
 	return int(day / c.Step), ahead
 }
 
-// Append appends the features of a position: waves for the day, the year and each period, and a flag for each weekday.
+// Append appends the features of a position: waves for each period, the day and the year, and a flag for each weekday.
 func (y Cycles) Append(dst []float32, c *Clock, position float64) []float32 {
-	waves := func(turns float64, harmonics int) {
-		for k := range harmonics {
-			sin, cos := math.Sincos(2 * math.Pi * float64(k+1) * turns)
-			// Rounding turns the sines that should be 0 on every step into 0.
-			dst = append(dst, float32(math.Round(sin*1e6)/1e6), float32(math.Round(cos*1e6)/1e6))
-		}
-	}
 	for _, period := range y.Periods {
-		waves(math.Mod(position, float64(period))/float64(period), periodWaves)
+		dst = appendWaves(dst, math.Mod(position, float64(period))/float64(period), periodWaves)
 	}
 	at := c.Local(c.Time(position))
 	if y.Day {
-		waves(float64(secondOfDay(at))/day, dayWaves)
+		dst = appendWaves(dst, float64(secondOfDay(at))/day, dayWaves)
 	}
 	if y.Year {
-		waves(float64(at.YearDay()-1)*day/year, yearWaves)
+		dst = appendWaves(dst, float64(at.YearDay()-1)*day/year, yearWaves)
 	}
 	if y.Week {
 		var weekdays [7]float32
 		weekdays[at.Weekday()] = 1
 		dst = append(dst, weekdays[:]...)
+	}
+	return dst
+}
+
+func appendWaves(dst []float32, turns float64, harmonics int) []float32 {
+	for k := range harmonics {
+		sin, cos := math.Sincos(2 * math.Pi * float64(k+1) * turns)
+		// Rounding turns the sines that should be 0 on every step into 0.
+		dst = append(dst, float32(math.Round(sin*1e6)/1e6), float32(math.Round(cos*1e6)/1e6))
 	}
 	return dst
 }
