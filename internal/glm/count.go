@@ -3,6 +3,8 @@ package glm
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/nn"
 )
@@ -49,11 +51,12 @@ func (c countLaw) logProb(y float64) float64 {
 
 // countFamily is the Poisson and the negative binomial regression.
 type countFamily struct {
-	extraZeros bool
-	counts     []float64 // the distinct ones
-	index      []int     // of each row's, in counts
-	weights    []float64
-	offset     float64 // turns the probabilities of cells into those over their latent widths
+	extraZeros   bool
+	counts       []float64 // the distinct ones
+	index        []int     // of each row's, in counts
+	weights      []float64
+	logExposures []float64
+	offset       float64 // turns the probabilities of cells into those over their latent widths
 }
 
 // holdsCounts reports whether the target is a count that is known exactly on next to all of the rows.
@@ -90,9 +93,11 @@ func (p *Problem) count(row int32) (y, width float64, exact bool) {
 func newCountFamily(p *Problem, rows []int32, extraZeros bool) *countFamily {
 	f := &countFamily{extraZeros: extraZeros, weights: make([]float64, len(rows))}
 	places := map[float64]int{}
+	exposures := p.exposures(rows)
 	for i, row := range rows {
+		f.logExposures = append(f.logExposures, math.Log(exposures[i]+1e-300))
 		y, width, exact := p.count(row)
-		if exact {
+		if exact && exposures[i] > 0 {
 			f.weights[i] = float64(p.Data.Weight(int(row)))
 		}
 		if y > 0 {
@@ -107,18 +112,19 @@ func newCountFamily(p *Problem, rows []int32, extraZeros bool) *countFamily {
 	return f
 }
 
-// summary returns the mean count, and the share of zeros.
+// summary returns the mean count for a unit of exposure, and the share of zeros.
 func (f *countFamily) summary() (mean, zeros float64) {
-	var total float64
+	var total, exposure float64
 	for row, weight := range f.weights {
 		y := f.counts[f.index[row]]
 		total += weight
+		exposure += weight * math.Exp(f.logExposures[row])
 		mean += weight * y
 		if y == 0 {
 			zeros += weight
 		}
 	}
-	return mean / total, zeros / total
+	return mean / exposure, zeros / total
 }
 
 func (f *countFamily) start() []float64 {
@@ -159,7 +165,7 @@ func (f *countFamily) score(predictors [][]float64, law Law, byPredictor [][]flo
 	for row, weight := range f.weights {
 		i := f.index[row]
 		y := f.counts[i]
-		logarithm := min(max(predictors[logMean][row], -30), 30)
+		logarithm := min(max(predictors[logMean][row]+f.logExposures[row], -60), 30)
 		mean := math.Exp(logarithm)
 		spread := math.Log1p(dispersion * mean)
 		logProb := ways[i] + y*logarithm - (y+1/dispersion)*spread
@@ -191,10 +197,8 @@ func withExtraZeros(logProb, y, extra float64) (_, counted float64) {
 	return math.Log(extra + ordinary), ordinary / (extra + ordinary)
 }
 
-// bins is the number of components that stand for a count's distribution. While its range is short, each is one count.
-const bins = 32
-
-// countRenderer predicts with every predictor some standard deviations off its mean.
+// countRenderer predicts with every predictor some standard deviations off its mean. While a count's range is short,
+// each of its values is a component.
 type countRenderer struct {
 	dispersion, side float64
 	// smooth is the target's transform without its grid.
@@ -209,10 +213,13 @@ func newCountRenderer(law Law, t *dist.Transform, side float64) *countRenderer {
 
 func (r *countRenderer) head() nn.Head { return gaussianHead(bins, nil) }
 
-func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []float64) (doubt float64) {
-	const furthest = 1.5 // far from the data a line in a logarithm means little
-	off := func(j int) float64 { return r.side * min(math.Sqrt(variances[j]), furthest) }
-	law := countLaw{math.Exp(min(max(means[logMean]+off(logMean), -30), 20)), r.dispersion}
+func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []float64, exposure float64) float64 {
+	if exposure == 0 {
+		setZero(dst, lane)
+		return 0
+	}
+	off := func(j int) float64 { return r.side * min(math.Sqrt(variances[j]), furthestLogMean) }
+	law := countLaw{exposure * math.Exp(min(max(means[logMean]+off(logMean), -30), 20)), r.dispersion}
 	var extra float64
 	if len(means) > zeroOdds {
 		extra = logistic(means[zeroOdds] - off(zeroOdds))
@@ -220,15 +227,32 @@ func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []f
 	sd := math.Sqrt(law.mean * (1 + law.dispersion*law.mean))
 	end := law.mean + 5*sd + 8*(1+law.dispersion*law.mean)
 
-	r.set(dst, 0, lane, extra+(1-extra)*math.Exp(law.logProb(0)), 0, 1)
+	var masses, centers, widths [bins]float64
+	masses[0] = math.Exp(law.logProb(0))
 	from := max(1, math.Floor(law.mean-5*sd))
 	for k := 1; k < bins; k++ {
 		// Even steps in the root of the count follow its spread, and no bin is wide beside its distance from 0.
 		next := math.Sqrt(from) + (math.Sqrt(max(end, from))-math.Sqrt(from))/float64(bins-k)
-		width := max(1, min(math.Round(next*next-from), math.Floor(from/2)))
-		mass, mean := law.bin(from, width)
-		r.set(dst, k, lane, (1-extra)*mass, mean, width)
-		from += width
+		widths[k] = max(1, min(math.Round(next*next-from), math.Floor(from/2)))
+		masses[k], centers[k] = law.bin(from, widths[k])
+		from += widths[k]
+	}
+	floats.Scale(1/floats.Sum(masses[:]), masses[:])
+
+	// The wide bins, which are rough, move to make the mean exact.
+	var wide float64
+	for k, width := range widths {
+		if width > 1 {
+			wide += masses[k] * centers[k]
+		}
+	}
+	stretch := 1 + min(max((law.mean-floats.Dot(masses[:], centers[:]))/(wide+1e-300), -0.1), 0.1)
+	r.set(dst, 0, lane, extra+(1-extra)*masses[0], 0, 1)
+	for k := 1; k < bins; k++ {
+		if widths[k] > 1 {
+			centers[k] *= stretch
+		}
+		r.set(dst, k, lane, (1-extra)*masses[k], centers[k], widths[k])
 	}
 	return 0
 }
@@ -250,7 +274,8 @@ func (c countLaw) bin(from, width float64) (mass, mean float64) {
 func (r *countRenderer) set(dst nn.Parameters, k, lane int, mass, mean, width float64) {
 	sd := 0.45 * width
 	if width == 1 {
-		mean, sd = max(mean, 0.125), 1./24
+		mean = max(mean, 0.125)
+		sd = 1. / 24
 	}
 	low, _ := r.smooth.Cell(mean - sd/2)
 	high, _ := r.smooth.Cell(mean + sd/2)

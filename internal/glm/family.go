@@ -36,13 +36,36 @@ const (
 	categorical      = "categorical"
 	poisson          = "poisson"
 	negativeBinomial = "negative binomial"
+	gamma            = "gamma"
+	logNormal        = "log-normal"
+	signed           = "signed"
 )
+
+func (l Law) counts() bool { return l.Name == poisson || l.Name == negativeBinomial }
+
+func (l Law) amounts() bool { return l.Name == gamma || l.Name == logNormal || l.Name == signed }
 
 // A renderer writes a regression's prediction for one row into a lane of a head's parameters.
 type renderer interface {
 	head() nn.Head
 	// render takes each predictor's posterior mean and variance, and returns the doubt about the components' centres.
-	render(dst nn.Parameters, lane int, means, variances []float64) (doubt float64)
+	render(dst nn.Parameters, lane int, means, variances []float64, exposure float64) (doubt float64)
+}
+
+const (
+	// bins is the number of components that stand for a count or an amount.
+	bins = 32
+	// furthestLogMean bounds the doubt about the logarithm of a mean: far from the data a line in it means little.
+	furthestLogMean = 1.5
+)
+
+// setZero puts every component of a lane far below the lower limit, which is 0.
+func setZero(dst nn.Parameters, lane int) {
+	for k := range dst.Logit {
+		dst.Logit[k][lane] = 0
+		dst.Center[k][lane] = -1
+		dst.Scale[k][lane] = -5
+	}
 }
 
 func gaussianHead(smooth int, masses []float64) nn.Head {

@@ -1,10 +1,9 @@
 package glm
 
 import (
+	"cmp"
 	"context"
-	"math"
-
-	"gonum.org/v1/gonum/floats"
+	"slices"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/nn"
@@ -22,6 +21,24 @@ type Problem struct {
 	Masses    []float64
 	// Classes says that the target has nothing but point masses.
 	Classes bool
+	// Exposure, if set, is the place of the input to which a single target's mean is proportional. The Transform must
+	// then only scale the target, with a lower limit of 0 or none.
+	Exposure *int
+}
+
+func exposureOf(inputs []float32, place *int) float64 {
+	if place == nil {
+		return 1
+	}
+	return max(float64(inputs[*place]), 0)
+}
+
+func (p *Problem) exposures(rows []int32) []float64 {
+	exposures := make([]float64, len(rows))
+	for i, row := range rows {
+		exposures[i] = exposureOf(p.Data.Inputs(int(row)), p.Exposure)
+	}
+	return exposures
 }
 
 const (
@@ -41,18 +58,15 @@ func sample(rows []int32, columns, most int) []int32 {
 // Fit chooses a regression for each target, and fits it to the rows.
 func Fit(ctx context.Context, p *Problem, rows []int32) (*Model, error) {
 	s := newSearch(p, rows)
-	m := &Model{Inputs: p.Inputs, Masses: p.Masses}
+	m := &Model{Inputs: p.Inputs, Masses: p.Masses, Exposure: p.Exposure}
 	for target := range p.Data.Targets() {
-		family := newLatentFamily(p, s.rows, target)
-		best := s.run(ctx, family, family.law())
-		if !p.Classes {
-			m.trend = append(m.trend, best.blocks[location].Predictor)
+		fits := slices.Concat(s.latents(ctx, target), s.counts(ctx), s.amounts(ctx))
+		if p.Exposure == nil && !p.Classes {
+			m.trend = append(m.trend, fits[0].blocks[location].Predictor)
 		}
-		for _, rival := range s.counts(ctx) {
-			if rival.evidence > best.evidence {
-				best = rival
-				m.Transform = p.Transform
-			}
+		best := slices.MaxFunc(fits, func(a, b *estimate) int { return cmp.Compare(a.evidence, b.evidence) })
+		if best.law.counts() {
+			m.Transform = p.Transform
 		}
 		m.Targets = append(m.Targets, best.regression())
 		m.evidence += best.evidence
@@ -76,9 +90,13 @@ func (m *Model) Refit(p *Problem, rows []int32) *Model {
 	refitted.Targets = nil
 	for target, r := range m.Targets {
 		e := &estimate{data: p.Data, rows: sample(rows, r.columns(), mostRows), law: r.Law}
-		e.family = newLatentFamily(p, e.rows, target)
-		if m.Transform != nil {
+		switch {
+		case r.Law.counts():
 			e.family = newCountFamily(p, e.rows, len(r.Predictors) > zeroOdds)
+		case r.Law.amounts():
+			e.family = newAmountFamily(p, e.rows)
+		default:
+			e.family = newLatentFamily(p, e.rows, target)
 		}
 		for _, predictor := range r.Predictors {
 			e.blocks = append(e.blocks, e.newBlock(predictor))
@@ -87,7 +105,7 @@ func (m *Model) Refit(p *Problem, rows []int32) *Model {
 		e.converge()
 		refitted.Targets = append(refitted.Targets, e.regression())
 	}
-	if m.Transform == nil && m.trend != nil {
+	if m.Latent() && m.trend != nil {
 		refitted.trend = nil
 		for _, r := range refitted.Targets {
 			refitted.trend = append(refitted.trend, r.Predictors[location])
@@ -95,133 +113,4 @@ func (m *Model) Refit(p *Problem, rows []int32) *Model {
 	}
 	refitted.correlate(p.Data, rows)
 	return &refitted
-}
-
-// A search holds the terms that every predictor chooses among.
-type search struct {
-	*Problem
-	rows       []int32
-	candidates []candidate
-	design     *design
-}
-
-func newSearch(p *Problem, rows []int32) *search {
-	s := &search{Problem: p}
-	s.candidates = candidates(p, sample(rows, p.Inputs.Width()+1, mostSearchRows), mostCells/fewestRows/2)
-	var terms []Term
-	columns := 1
-	for _, c := range s.candidates {
-		terms = append(terms, c.Term)
-		columns += c.width()
-	}
-	s.rows = sample(rows, columns, mostSearchRows)
-	s.design = newDesign(terms, p.Data, s.rows)
-	return s
-}
-
-// counts returns the best regressions for counts, if the target is one.
-func (s *search) counts(ctx context.Context) []*estimate {
-	if !s.holdsCounts(s.rows) {
-		return nil
-	}
-	family := newCountFamily(s.Problem, s.rows, false)
-	law := Law{negativeBinomial, []float64{-1}}
-	fits := []*estimate{s.run(ctx, family, law)}
-	if _, zeros := family.summary(); zeros > 0.02 && zeros < 1 {
-		fits = append(fits, s.run(ctx, newCountFamily(s.Problem, s.rows, true), law))
-	}
-	return fits
-}
-
-// run improves the location, the law and the other predictors in turn, for as long as the evidence rises.
-func (s *search) run(ctx context.Context, f family, law Law) *estimate {
-	const mostRounds = 4
-	best := &estimate{family: f, data: s.Data, rows: s.rows, law: law}
-	for _, intercept := range f.start() {
-		best.blocks = append(best.blocks, best.newBlock(Predictor{Coefficients: []float64{intercept}}))
-	}
-	best = best.clone()
-	best.converge()
-	try := func(e *estimate) {
-		if e == nil || ctx.Err() != nil {
-			return
-		}
-		e.converge()
-		if e.evidence > best.evidence {
-			best = e
-		}
-	}
-	for range mostRounds {
-		before := best.evidence
-		try(s.reselect(ctx, best, location))
-		for _, rival := range f.rivals(best.law) {
-			e := best.clone()
-			e.law = rival
-			try(e)
-		}
-		for predictor := 1; predictor < len(best.blocks); predictor++ {
-			try(s.reselect(ctx, best, predictor))
-		}
-		if !(best.evidence > before+3+0.003*float64(len(s.rows))) {
-			break
-		}
-	}
-	return best
-}
-
-// reselect returns an estimate with new terms for one predictor, or nil if it had none and gets none.
-func (s *search) reselect(ctx context.Context, present *estimate, predictor int) *estimate {
-	if ctx.Err() != nil {
-		return nil
-	}
-	scale := present.family.scale()
-	q := s.quadratic(present, predictor, predictor == location && scale >= 0)
-	chosen := q.selectTerms(ctx, predictor != scale)
-	if len(chosen.active) == 0 && len(present.blocks[predictor].Terms) == 0 {
-		return nil
-	}
-	e := present.clone()
-	e.blocks[predictor] = e.newBlock(chosen.predictor())
-	if q.rows > 0 {
-		e.blocks[scale].Coefficients[0] -= math.Log(chosen.precision) / 2
-	}
-	return e
-}
-
-// quadratic approximates the likelihood around an estimate, as a function of one predictor.
-func (s *search) quadratic(e *estimate, predictor int, unknownNoise bool) *quadratic {
-	at := e.evaluate(e.newPoint())
-	q := &quadratic{design: s.design, candidates: s.candidates, weights: e.information(at, predictor)}
-	q.gram = make([][]float64, s.design.columns)
-	q.diagonal = s.design.squares(q.weights)
-
-	// Newton's method regresses the working response, predictor + gradient/weight, on the columns.
-	weighted := make([]float64, len(s.rows))
-	typical := floats.Sum(q.weights) / float64(len(s.rows))
-	var informed, residual float64
-	for row, weight := range q.weights {
-		slope := at.byPredictor[predictor][row]
-		if weight == 0 {
-			continue
-		}
-		weighted[row] = weight*at.predictors[predictor][row] + slope
-		q.squares += weighted[row] * weighted[row] / weight
-		residual += slope * slope / weight
-		informed += min(1, 10*weight/typical)
-	}
-	q.targets = s.design.dots(weighted)
-	if unknownNoise && e.law.Name == normal && informed > e.determined+2 && residual > 0 {
-		q.rows = informed
-		q.variance = residual / (informed - e.determined)
-	}
-	return q
-}
-
-func (e *estimate) regression() Regression {
-	r := Regression{Law: e.law}
-	for _, b := range e.blocks {
-		b.Root = b.root.packed()
-		r.Predictors = append(r.Predictors, b.Predictor)
-	}
-	return r
 }

@@ -95,7 +95,7 @@ type latentRenderer struct {
 	side float64
 }
 
-func (r latentRenderer) render(dst nn.Parameters, lane int, means, variances []float64) (doubt float64) {
+func (r latentRenderer) render(dst nn.Parameters, lane int, means, variances []float64, _ float64) (doubt float64) {
 	first := 0
 	if len(r.components) > 0 {
 		first, doubt = logScale, variances[location]

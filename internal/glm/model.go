@@ -20,6 +20,8 @@ type Model struct {
 	Masses []float64 `json:"masses,omitempty"`
 	// Transform is set for a regression of counts, which needs it to place them on the latent line.
 	Transform *dist.Transform `json:"transform,omitempty"`
+	// Exposure is as in a Problem.
+	Exposure *int `json:"exposure,omitempty"`
 	// Correlation is the Cholesky factor of the correlations of several targets' noise, row by row to the diagonal.
 	Correlation [][]float64 `json:"correlation,omitempty"`
 
@@ -56,13 +58,21 @@ func (m *Model) Name() string {
 	switch {
 	case r.Law.Name == categorical:
 		return "logistic regression"
-	case m.Transform != nil && len(r.Predictors) > zeroOdds:
+	case r.Law.counts() && len(r.Predictors) > zeroOdds:
 		return "zero-inflated " + r.Law.Name + " regression"
-	case m.Transform != nil:
+	case r.Law.amounts() && len(r.Predictors) > logFrequency:
+		return "compound poisson-" + r.Law.Name + " regression"
+	case r.Law.Name == signed:
+		return "regression with normal noise"
+	case r.Law.counts() || r.Law.amounts():
 		return r.Law.Name + " regression"
 	}
 	return "regression with " + r.Law.Name + " noise"
 }
+
+// Latent reports whether the model's components may be moved along the latent line. Those of a count or of a total
+// over an exposure stand for particular values.
+func (m *Model) Latent() bool { return !m.Targets[0].Law.counts() && !m.Targets[0].Law.amounts() }
 
 // Coefficients returns their number.
 func (m *Model) Coefficients() (n int) {
@@ -123,6 +133,9 @@ func (m *Model) Check() error {
 	if m.Transform != nil && (m.Transform.Validate() != nil || !countable(m.Transform)) {
 		return errors.New("a regression of counts has a transform that holds none")
 	}
+	if m.Exposure != nil && (*m.Exposure < 0 || *m.Exposure >= m.Inputs.Width()) {
+		return errors.New("a regression's exposure is no input")
+	}
 	if targets > 1 && !m.fitsTogether() {
 		return errors.New("the regressions of several targets don't fit together")
 	}
@@ -157,6 +170,8 @@ func (m *Model) allows(r Regression) bool {
 	switch r.Law.Name {
 	case poisson, negativeBinomial:
 		return m.Transform != nil && shape <= 1 && (predictors == 1 || predictors == 2)
+	case gamma, logNormal, signed:
+		return shape == 2 && (predictors == 1 || predictors == 2)
 	case categorical:
 		return m.Transform == nil && predictors == len(m.Masses)-1
 	case normal, weibull:

@@ -25,8 +25,11 @@ type Pass struct {
 
 func (m *Model) renderer(target int, side float64) renderer {
 	law := m.Targets[target].Law
-	if m.Transform != nil {
+	switch {
+	case law.counts():
 		return newCountRenderer(law, m.Transform, side)
+	case law.amounts():
+		return amountRenderer{law, side}
 	}
 	return latentRenderer{latentMixture{law.components(), m.Masses}, side}
 }
@@ -63,8 +66,9 @@ func (p *Pass) Forward(data *nn.Data, rows []int32) (mixture *nn.Mixture, doubts
 	for target, head := range p.heads {
 		parameters, _ := head.Parameters()
 		for lane, row := range rows {
-			p.predict(&p.model.Targets[target], data.Inputs(int(row)))
-			doubt := p.renderers[target].render(parameters, lane, p.means, p.variances)
+			inputs := data.Inputs(int(row))
+			p.predict(&p.model.Targets[target], inputs)
+			doubt := p.renderers[target].render(parameters, lane, p.means, p.variances, exposureOf(inputs, p.model.Exposure))
 			for k := range components {
 				p.doubts[target*components+k][lane] = float32(min(doubt, 1e30))
 			}

@@ -132,6 +132,9 @@ func candidates(p *Problem, rows []int32, curveColumns int) []candidate {
 	curves := p.Inputs.Numbers*cosines <= curveColumns
 	values := make([]float64, len(rows))
 	for input := range firstCode {
+		if p.Exposure != nil && input == *p.Exposure {
+			continue
+		}
 		for i, row := range rows {
 			values[i] = float64(p.Data.Inputs(int(row))[input])
 		}

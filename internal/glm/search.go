@@ -1,0 +1,167 @@
+package glm
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A search holds the terms that every predictor chooses among.
+type search struct {
+	*Problem
+	rows       []int32
+	candidates []candidate
+	design     *design
+}
+
+func newSearch(p *Problem, rows []int32) *search {
+	s := &search{Problem: p}
+	s.candidates = candidates(p, sample(rows, p.Inputs.Width()+1, mostSearchRows), mostCells/fewestRows/2)
+	var terms []Term
+	columns := 1
+	for _, c := range s.candidates {
+		terms = append(terms, c.Term)
+		columns += c.width()
+	}
+	s.rows = sample(rows, columns, mostSearchRows)
+	s.design = newDesign(terms, p.Data, s.rows)
+	return s
+}
+
+// latents returns the best regression on the latent line, unless there is an exposure.
+func (s *search) latents(ctx context.Context, target int) []*estimate {
+	if s.Exposure != nil {
+		return nil
+	}
+	family := newLatentFamily(s.Problem, s.rows, target)
+	return []*estimate{s.run(ctx, family, family.law())}
+}
+
+// amounts returns the best regression for a total over an exposure, unless that is a small count. A density can't
+// stand for the probabilities of those.
+func (s *search) amounts(ctx context.Context) []*estimate {
+	if s.Exposure == nil {
+		return nil
+	}
+	family := newAmountFamily(s.Problem, s.rows)
+	if s.holdsCounts(s.rows) {
+		const smallCount = 20
+		positive := slices.DeleteFunc(slices.Sorted(slices.Values(family.totals)), func(z float64) bool { return z == 0 })
+		if len(positive) == 0 || s.Transform.Value(positive[len(positive)/2]) < smallCount {
+			return nil
+		}
+	}
+	return []*estimate{s.run(ctx, family, family.law())}
+}
+
+// counts returns the best regressions for counts, if the target is one.
+func (s *search) counts(ctx context.Context) []*estimate {
+	if !s.holdsCounts(s.rows) {
+		return nil
+	}
+	family := newCountFamily(s.Problem, s.rows, false)
+	law := Law{negativeBinomial, []float64{-1}}
+	fits := []*estimate{s.run(ctx, family, law)}
+	if _, zeros := family.summary(); zeros > 0.02 && zeros < 1 {
+		fits = append(fits, s.run(ctx, newCountFamily(s.Problem, s.rows, true), law))
+	}
+	return fits
+}
+
+// run improves the location, the law and the other predictors in turn, for as long as the evidence rises.
+func (s *search) run(ctx context.Context, f family, law Law) *estimate {
+	const mostRounds = 4
+	best := &estimate{family: f, data: s.Data, rows: s.rows, law: law}
+	for _, intercept := range f.start() {
+		best.blocks = append(best.blocks, best.newBlock(Predictor{Coefficients: []float64{intercept}}))
+	}
+	best = best.clone()
+	best.converge()
+	try := func(e *estimate) {
+		if e == nil || ctx.Err() != nil {
+			return
+		}
+		e.converge()
+		if e.evidence > best.evidence {
+			best = e
+		}
+	}
+	for range mostRounds {
+		before := best.evidence
+		try(s.reselect(ctx, best, location))
+		for _, rival := range f.rivals(best.law) {
+			e := best.clone()
+			e.law = rival
+			try(e)
+		}
+		for predictor := 1; predictor < len(best.blocks); predictor++ {
+			try(s.reselect(ctx, best, predictor))
+		}
+		if !(best.evidence > before+3+0.003*float64(len(s.rows))) {
+			break
+		}
+	}
+	return best
+}
+
+// reselect returns an estimate with new terms for one predictor, or nil if it had none and gets none.
+func (s *search) reselect(ctx context.Context, present *estimate, predictor int) *estimate {
+	if ctx.Err() != nil {
+		return nil
+	}
+	scale := present.family.scale()
+	q := s.quadratic(present, predictor, predictor == location && scale >= 0)
+	chosen := q.selectTerms(ctx, predictor != scale)
+	if len(chosen.active) == 0 && len(present.blocks[predictor].Terms) == 0 {
+		return nil
+	}
+	e := present.clone()
+	e.blocks[predictor] = e.newBlock(chosen.predictor())
+	if q.rows > 0 {
+		e.blocks[scale].Coefficients[0] -= math.Log(chosen.precision) / 2
+	}
+	return e
+}
+
+// quadratic approximates the likelihood around an estimate, as a function of one predictor.
+func (s *search) quadratic(e *estimate, predictor int, unknownNoise bool) *quadratic {
+	at := e.evaluate(e.newPoint())
+	q := &quadratic{design: s.design, candidates: s.candidates, weights: e.information(at, predictor)}
+	q.gram = make([][]float64, s.design.columns)
+	q.diagonal = s.design.squares(q.weights)
+
+	// Newton's method regresses the working response, predictor + gradient/weight, on the columns.
+	weighted := make([]float64, len(s.rows))
+	typical := floats.Sum(q.weights) / float64(len(s.rows))
+	var informed, residual float64
+	for row, weight := range q.weights {
+		slope := at.byPredictor[predictor][row]
+		if weight == 0 {
+			continue
+		}
+		weighted[row] = weight*at.predictors[predictor][row] + slope
+		q.squares += weighted[row] * weighted[row] / weight
+		residual += slope * slope / weight
+		informed += min(1, 10*weight/typical)
+	}
+	q.targets = s.design.dots(weighted)
+	if unknownNoise && e.law.Name == normal && informed > e.determined+2 && residual > 0 {
+		q.rows = informed
+		q.variance = residual / (informed - e.determined)
+	}
+	return q
+}
+
+func (e *estimate) regression() Regression {
+	if amounts, ok := e.family.(*amountFamily); ok {
+		amounts.balance(e)
+	}
+	r := Regression{Law: e.law}
+	for _, b := range e.blocks {
+		b.Root = b.root.packed()
+		r.Predictors = append(r.Predictors, b.Predictor)
+	}
+	return r
+}
