@@ -19,21 +19,27 @@ type batch struct {
 }
 
 func (b *batch) add(weight, center, scale float64) {
-	b.weight[b.n], b.center[b.n], b.scale[b.n] = weight, center, scale
+	b.weight[b.n] = weight
+	b.center[b.n] = center
+	b.scale[b.n] = scale
 	b.n++
 }
 
 // pad fills the last vector with weightless copies of a component. It comes between add and any question.
 func (b *batch) pad() {
 	for i := b.n; i%kernel.Lanes64 != 0; i++ {
-		b.weight[i], b.center[i], b.scale[i] = 0, b.center[0], b.scale[0]
+		b.weight[i] = 0
+		b.center[i] = b.center[0]
+		b.scale[i] = b.scale[0]
 	}
 }
 
 func (b *batch) load(components []Component) {
 	for i := range components {
 		c := &components[i]
-		b.weight[i], b.center[i], b.scale[i] = c.Weight, c.Center, c.Scale
+		b.weight[i] = c.Weight
+		b.center[i] = c.Center
+		b.scale[i] = c.Scale
 	}
 	b.n = len(components)
 	b.pad()
@@ -54,7 +60,8 @@ type tailSum struct{ mass, d1, d2, d3 float64 }
 
 func (b *batch) sweep(z, side float64) tailSum {
 	var mass, d1, d2, d3 kernel.Vec64
-	if weight, center, scale := b.vectors(); b.kernel == Laplace {
+	weight, center, scale := b.vectors()
+	if b.kernel == Laplace {
 		kernel.LaplaceSweep(weight, center, scale, z, side, &mass, &d1, &d2, &d3)
 	} else {
 		kernel.NormalSweep(weight, center, scale, z, side, &mass, &d1, &d2, &d3)
@@ -93,7 +100,8 @@ func (b *batch) masses(low, high, sum *kernel.Vec64) {
 // moments returns those of z around origin, between low and high.
 func (b *batch) moments(low, high, origin float64) moments {
 	var mass, first, second kernel.Vec64
-	if weight, center, scale := b.vectors(); b.kernel == Laplace {
+	weight, center, scale := b.vectors()
+	if b.kernel == Laplace {
 		kernel.LaplaceMoments(weight, center, scale, low, high, origin, &mass, &first, &second)
 	} else {
 		kernel.NormalMoments(weight, center, scale, low, high, origin, &mass, &first, &second)
@@ -104,7 +112,8 @@ func (b *batch) moments(low, high, origin float64) moments {
 // tilted returns E[exp(rate (z - origin)); low < z < high], for finite limits.
 func (b *batch) tilted(low, high, origin, rate float64) float64 {
 	var sum kernel.Vec64
-	if weight, center, scale := b.vectors(); b.kernel == Laplace {
+	weight, center, scale := b.vectors()
+	if b.kernel == Laplace {
 		kernel.LaplaceTilted(weight, center, scale, low, high, origin, rate, &sum)
 	} else {
 		kernel.NormalTilted(weight, center, scale, low, high, origin, rate, &sum)
@@ -115,7 +124,8 @@ func (b *batch) tilted(low, high, origin, rate float64) float64 {
 // sinhMoments returns the first two moments of sinh(gain z) around origin.
 func (b *batch) sinhMoments(gain, origin float64) (float64, float64) {
 	var first, second kernel.Vec64
-	if weight, center, scale := b.vectors(); b.kernel == Laplace {
+	weight, center, scale := b.vectors()
+	if b.kernel == Laplace {
 		kernel.LaplaceSinh(weight, center, scale, gain, origin, &first, &second)
 	} else {
 		kernel.NormalSinh(weight, center, scale, gain, origin, &first, &second)
@@ -145,7 +155,8 @@ type latent struct {
 }
 
 func (l *latent) init(m Mixture) {
-	l.components, l.batch.kernel = m.Components, m.Kernel
+	l.components = m.Components
+	l.batch.kernel = m.Kernel
 	if len(m.Components) <= batchSize {
 		l.batch.load(m.Components)
 	}

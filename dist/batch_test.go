@@ -32,7 +32,8 @@ func TestCopiesOfComponentsChangeNoAnswer(t *testing.T) {
 					many.Components[i].Weight /= float64(copies)
 				}
 				for i, got := range ask(many, y) {
-					near(t, fmt.Sprintf("%v, %s, %d copies: answer %d", kernel, transform.name, copies, i), got, want[i], tolerance*(1+math.Abs(want[i])))
+					near(t, fmt.Sprintf("%v, %s, %d copies: answer %d", kernel, transform.name, copies, i), got, want[i],
+						tolerance*(1+math.Abs(want[i])))
 				}
 				if n := testing.AllocsPerRun(1, func() { many.MeanStdDev(); many.Median(); many.LogProb(y) }); n > 0 {
 					t.Errorf("%d components: %v allocations", len(many.Components), n)
@@ -46,14 +47,20 @@ func TestCopiesOfComponentsChangeNoAnswer(t *testing.T) {
 func TestMomentsOfCountsMatchTheirSums(t *testing.T) {
 	rng := seeded(9)
 	for trial := range 3000 {
-		transform := &dist.Transform{Center: float64(3 * rng.IntN(2)), Spread: math.Exp(2.5 * rng.Float64()), Step: 1, Min: new(0.0),
-			Warp: &dist.Warp{Shift: 1.5 * rng.Float64(), Gain: 0.2 + 0.8*rng.Float64(), Low: 0.6*rng.Float64() - 0.3, High: 6}}
+		transform := &dist.Transform{
+			Center: float64(3 * rng.IntN(2)),
+			Spread: math.Exp(2.5 * rng.Float64()),
+			Step:   1,
+			Min:    new(0.0),
+			Warp:   &dist.Warp{Shift: 1.5 * rng.Float64(), Gain: 0.2 + 0.8*rng.Float64(), Low: 0.6*rng.Float64() - 0.3, High: 6},
+		}
 		m := randomMixture(rng, kernels[trial%2], transform, 1+trial%3)
 		median := m.Median()
 		var first, second float64
 		for y, last := 0.0, m.Quantile(1-1e-15); y <= last; y++ {
 			p := m.Prob(y)
-			first, second = first+p*(y-median), second+p*(y-median)*(y-median)
+			first += p * (y - median)
+			second += p * (y - median) * (y - median)
 		}
 		sd := math.Sqrt(second - first*first)
 		near(t, fmt.Sprint("Mean ", trial), m.Mean(), median+first, 1e-4*sd+1e-9)

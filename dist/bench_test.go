@@ -19,7 +19,8 @@ func ensembles(kernel dist.Kernel, transform *dist.Transform, size int) []dist.M
 		for i := range size {
 			scale := 0.1 * math.Pow(1.5, float64(i%5)) * math.Exp(0.2*rng.NormFloat64())
 			weight := []float64{0.3, 0.3, 0.25, 0.1, 0.05}[i%5] * 5 / float64(size)
-			m.Components = append(m.Components, dist.Component{Weight: weight, Center: center + scale*rng.NormFloat64(), Scale: scale, Member: i / 5})
+			m.Components = append(m.Components,
+				dist.Component{Weight: weight, Center: center + scale*rng.NormFloat64(), Scale: scale, Member: i / 5})
 		}
 		rows[row] = m
 	}
@@ -27,7 +28,9 @@ func ensembles(kernel dist.Kernel, transform *dist.Transform, size int) []dist.M
 }
 
 func BenchmarkMixture(b *testing.B) {
-	levels, dst, rng := []float64{0.05, 0.5, 0.95}, make([]float64, 1000), seeded(7)
+	levels := []float64{0.05, 0.5, 0.95}
+	dst := make([]float64, 1000)
+	rng := seeded(7)
 	prices := &dist.Transform{Center: 10, Spread: 4, Warp: &dist.Warp{Gain: 0.7, Low: -2.5, High: 8}, Min: new(0.0)}
 	counts := *prices
 	counts.Step = 1

@@ -130,13 +130,15 @@ func (l *landscape) bound(z, gradient []float64, precision *mat.SymDense) {
 	l.height(z)
 	clear(gradient)
 	precision.Zero()
-	dim, raw := len(z), precision.RawSymmetric().Data
+	dim := len(z)
+	raw := precision.RawSymmetric().Data
 	for k, responsibility := range l.terms {
 		if responsibility < 1e-14 {
 			continue
 		}
 		for i, x := range l.standard[k*dim:][:dim] {
-			weight, row := responsibility*l.shape.curvature(x), l.whitener(k, i)[:i+1]
+			weight := responsibility * l.shape.curvature(x)
+			row := l.whitener(k, i)[:i+1]
 			for a, w := range row {
 				gradient[a] -= weight * x * w
 				for b := a; b <= i; b++ {
@@ -166,7 +168,8 @@ func (l *landscape) climb(k int) int {
 	)
 	dim := l.joint.Dim()
 	s := summit{z: slices.Clone(l.joint.Centers[k*dim:][:dim]), precision: mat.NewSymDense(dim, nil)}
-	gradient, step := mat.NewVecDense(dim, nil), mat.NewVecDense(dim, nil)
+	gradient := mat.NewVecDense(dim, nil)
+	step := mat.NewVecDense(dim, nil)
 	var cholesky mat.Cholesky
 	for range maxSteps {
 		if i := slices.IndexFunc(l.summits, func(known summit) bool { return known.distance(s.z) < nearby }); i >= 0 {
@@ -202,7 +205,8 @@ func (s *summit) distance(z []float64) float64 {
 func (l *landscape) passes(peaks []peak) []pass {
 	const neighbours, samples = 3, 16
 	var passes []pass
-	z, distances := make([]float64, l.joint.Dim()), make([]float64, len(peaks))
+	z := make([]float64, l.joint.Dim())
+	distances := make([]float64, len(peaks))
 	for from, s := range l.summits {
 		var higher []int
 		for to, other := range l.summits {
@@ -211,7 +215,8 @@ func (l *landscape) passes(peaks []peak) []pass {
 			case slices.Equal(s.values, other.values):
 				passes = append(passes, pass{from, to, math.Inf(1)})
 			default:
-				higher, distances[to] = append(higher, to), s.distance(other.z)
+				higher = append(higher, to)
+				distances[to] = s.distance(other.z)
 			}
 		}
 		slices.SortStableFunc(higher, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })

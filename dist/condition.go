@@ -108,7 +108,9 @@ func newConditioner(j *Joint, y []float64) conditioner {
 	}
 	if len(j.Lower) > 0 {
 		memory := make([]float64, dim*(dim+2))
-		c.center, c.direction, c.root = memory[:dim], memory[dim:2*dim], memory[2*dim:]
+		c.center = memory[:dim]
+		c.direction = memory[dim : 2*dim]
+		c.root = memory[2*dim:]
 	}
 	return c
 }
@@ -166,9 +168,11 @@ func (c *conditioner) appendRest(dst *Joint, k int, targets []int) {
 		before := j.component(k, target)
 		after := before
 		if len(c.root) > 0 {
-			after.Center, after.Scale = c.center[target], c.aim(target)
+			after.Center = c.center[target]
+			after.Scale = c.aim(target)
 		}
-		dst.Centers, dst.Scales = append(dst.Centers, after.Center), append(dst.Scales, after.Scale)
+		dst.Centers = append(dst.Centers, after.Center)
+		dst.Scales = append(dst.Scales, after.Scale)
 		if len(j.Doubts) > 0 { // Doubt keeps its share of the variance.
 			ratio := after.Scale / before.Scale
 			dst.Doubts = append(dst.Doubts, before.Doubt*ratio*ratio)
@@ -180,7 +184,8 @@ func (c *conditioner) appendRest(dst *Joint, k int, targets []int) {
 	// Gram–Schmidt on the rows of root gives the Cholesky factor, a column at a time.
 	n := len(targets)
 	dst.Lower = append(dst.Lower, make([]float64, triangle(n))...)
-	scales, factor := dst.Scales[k*n:], dst.Lower[k*triangle(n):]
+	scales := dst.Scales[k*n:]
+	factor := dst.Lower[k*triangle(n):]
 	for column, target := range targets {
 		scales[column] = c.aim(target)
 		for row := column + 1; row < n; row++ {
@@ -196,7 +201,8 @@ func truncatedNormal(low, high float64) (mean, sd float64) {
 		return (low + high) / 2, math.Sqrt(widest)
 	}
 	g := gaussian{}
-	logMass, second := logMassBetween(g, low, high), 1.0
+	logMass := logMassBetween(g, low, high)
+	second := 1.0
 	for _, end := range [...]struct{ x, sign float64 }{{low, 1}, {high, -1}} {
 		if finite(end.x) {
 			term := end.sign * math.Exp(g.logDensity(end.x)-logMass)

@@ -57,10 +57,12 @@ type axis struct {
 }
 
 func (a *axis) init(m Mixture) {
-	a.pieces, a.components = a.integrator.init(m, nil), m.Components
+	a.pieces = a.integrator.init(m, nil)
+	a.components = m.Components
 	for i := range m.Components {
 		mean, variance := a.meanVariance(a.pieces, m.Components[i])
-		a.means, a.sds = append(a.means, mean), append(a.sds, math.Sqrt(variance))
+		a.means = append(a.means, mean)
+		a.sds = append(a.sds, math.Sqrt(variance))
 	}
 	a.all = m.pool()
 }
@@ -72,7 +74,8 @@ func (a *axis) covariance(other *axis, k int, correlation float64) float64 {
 	if correlation == 0 || a.transform.IsLinear() && other.transform.IsLinear() {
 		return correlation * bound
 	}
-	c, marginal := &a.components[k], other.components[k]
+	c := &a.components[k]
+	marginal := other.components[k]
 	given := Component{Scale: marginal.Scale * math.Sqrt(max(1-correlation*correlation, 1e-16))}
 	var sum float64
 	a.expect(c, func(z, value, mass float64) {
@@ -90,11 +93,13 @@ func (a *axis) expect(c *Component, visit func(z, value, mass float64)) {
 	reach := a.reach(c.Scale)
 	for i := range a.pieces {
 		p := &a.pieces[i]
-		from, to := max(p.low, c.Center-reach), min(p.high, c.Center+reach)
+		from := max(p.low, c.Center-reach)
+		to := min(p.high, c.Center+reach)
 		if !(from < to) {
 			continue
 		}
-		first, last := a.cellAt(p, from), a.cellAt(p, to)
+		first := a.cellAt(p, from)
+		last := a.cellAt(p, to)
 		if t.Step == 0 || p.form == flat || !(last-first < maxCells) {
 			latentRule(a.shape, c, from, to, p.gain, func(z, mass float64) {
 				value, _ := p.at(z)

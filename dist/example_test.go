@@ -13,7 +13,8 @@ func ExampleMixture() {
 		{Weight: 0.35, Center: 55, Scale: 6},
 		{Weight: 0.65, Center: 80, Scale: 6},
 	}}
-	fmt.Printf("mean %.2f, 95%% quantile %.1f, P(Y > 90) %.3f\n", minutes.Mean(), minutes.Quantile(0.95), minutes.Survival(90))
+	fmt.Printf("mean %.2f, 95%% quantile %.1f, P(Y > 90) %.3f\n", minutes.Mean(), minutes.Quantile(0.95),
+		minutes.Survival(90))
 	fmt.Printf("modes %.2f\n", minutes.Modes())
 	fmt.Printf("densest 90%% %.1f\n", minutes.HighestDensity(0.9))
 	// Output:

@@ -18,7 +18,8 @@ func (t *Transform) grid() grid {
 	}
 	const largestExact = 1e15
 	for ; denominator*max(t.Step, math.Abs(t.Origin)) < largestExact; denominator *= 10 {
-		origin, step := math.RoundToEven(t.Origin*denominator), math.RoundToEven(t.Step*denominator)
+		origin := math.RoundToEven(t.Origin * denominator)
+		step := math.RoundToEven(t.Step * denominator)
 		if origin/denominator == t.Origin && step/denominator == t.Step {
 			return grid{origin, step, denominator}
 		}
@@ -85,7 +86,8 @@ func (g grid) seat(y float64) float64 {
 
 // within returns the point nearest to y that lies strictly between low and high, if there is one.
 func (g grid) within(y, low, high float64) (float64, bool) {
-	first, last := math.Nextafter(low, high), math.Nextafter(high, low)
+	first := math.Nextafter(low, high)
+	last := math.Nextafter(high, low)
 	if g.step != 0 && finite(low) {
 		floor, _ := g.around(low)
 		first = g.point(floor + 1)

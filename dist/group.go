@@ -17,11 +17,17 @@ func (g *group) add(weight, center, scale, from, to float64) {
 
 // close comes between add and any question.
 func (g *group) close() {
-	low, high, minScale := math.Inf(1), math.Inf(-1), math.Inf(1)
+	low := math.Inf(1)
+	high := math.Inf(-1)
+	minScale := math.Inf(1)
 	for i := range g.n {
-		low, high, minScale = min(low, g.from[i]), max(high, g.to[i]), min(minScale, g.scale[i])
+		low = min(low, g.from[i])
+		high = max(high, g.to[i])
+		minScale = min(minScale, g.scale[i])
 	}
-	g.low, g.high, g.minScale = low, high, minScale
+	g.low = low
+	g.high = high
+	g.minScale = minScale
 	g.pad()
 }
 
@@ -31,8 +37,12 @@ func (g *group) near(dst *batch, low, high float64) (below, among, above float64
 	n := 0
 	for i := range g.n {
 		// Copying each component, and counting only some, spares a branch that would often be mispredicted.
-		dst.weight[n], dst.center[n], dst.scale[n] = g.weight[i], g.center[i], g.scale[i]
-		under, over, weight := count(g.to[i] < low), count(g.from[i] > high), math.Float64bits(g.weight[i])
+		dst.weight[n] = g.weight[i]
+		dst.center[n] = g.center[i]
+		dst.scale[n] = g.scale[i]
+		under := count(g.to[i] < low)
+		over := count(g.from[i] > high)
+		weight := math.Float64bits(g.weight[i])
 		keep := 1 &^ (under | over)
 		below += math.Float64frombits(weight * under)
 		among += math.Float64frombits(weight * keep)

@@ -31,10 +31,35 @@ var transforms = []struct {
 	{"minutes", &dist.Transform{Center: 1, Spread: 0.5, Step: 1.0 / 60, Origin: 0.5}},
 	{"cents", &dist.Transform{Center: 5, Spread: 2, Warp: warp, Step: 0.01, Min: new(3.0), Masses: []float64{5.5}}},
 	{"tapers", &dist.Transform{Center: 10, Spread: 4, Min: new(4.0), Max: new(18.0), MinTaper: 3, MaxTaper: 5}},
-	{"warp and taper", &dist.Transform{Center: 10, Spread: 4, Warp: warp, Min: new(0.0), MinTaper: 6, Masses: []float64{11}, MassWidth: 0.01}},
+	{
+		"warp and taper",
+		&dist.Transform{
+			Center:    10,
+			Spread:    4,
+			Warp:      warp,
+			Min:       new(0.0),
+			MinTaper:  6,
+			Masses:    []float64{11},
+			MassWidth: 0.01,
+		},
+	},
 	{"tapered days", &dist.Transform{Center: 10, Spread: 4, Step: 1, Min: new(0.0), MinTaper: 5}},
-	{"tapered cents", &dist.Transform{Center: 5, Spread: 2, Warp: warp, Step: 0.01, Min: new(0.0), Max: new(9.0), MinTaper: 3, MaxTaper: 2}},
-	{"atoms off the grid", &dist.Transform{Center: 10, Spread: 4, Warp: warp, Step: 0.5, Min: new(6.1), Max: new(20.2), Masses: []float64{6.3, 11.3}}},
+	{
+		"tapered cents",
+		&dist.Transform{Center: 5, Spread: 2, Warp: warp, Step: 0.01, Min: new(0.0), Max: new(9.0), MinTaper: 3, MaxTaper: 2},
+	},
+	{
+		"atoms off the grid",
+		&dist.Transform{
+			Center: 10,
+			Spread: 4,
+			Warp:   warp,
+			Step:   0.5,
+			Min:    new(6.1),
+			Max:    new(20.2),
+			Masses: []float64{6.3, 11.3},
+		},
+	},
 }
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
@@ -43,8 +68,14 @@ func randomMixture(rng *rand.Rand, kernel dist.Kernel, transform *dist.Transform
 	m := dist.Mixture{Kernel: kernel, Transform: transform}
 	var total float64
 	for i := range size {
-		c := dist.Component{Weight: rng.ExpFloat64(), Center: rng.NormFloat64(), Scale: math.Exp(3.5*rng.Float64() - 3.3), Member: i / 3}
-		m.Components, total = append(m.Components, c), total+c.Weight
+		c := dist.Component{
+			Weight: rng.ExpFloat64(),
+			Center: rng.NormFloat64(),
+			Scale:  math.Exp(3.5*rng.Float64() - 3.3),
+			Member: i / 3,
+		}
+		m.Components = append(m.Components, c)
+		total += c.Weight
 	}
 	for i := range m.Components {
 		m.Components[i].Weight /= total

@@ -31,8 +31,11 @@ type integrator struct {
 // init prepares in for m, and appends the pieces of its Transform to dst. They are kept apart from in so that both
 // can live on the caller's stack.
 func (in *integrator) init(m Mixture, dst []piece) []piece {
-	in.kernel, in.shape, in.transform = m.Kernel, shapes[m.Kernel], m.Transform.orIdentity()
-	in.grid, in.bend = in.transform.grid(), in.transform.bend()
+	in.kernel = m.Kernel
+	in.shape = shapes[m.Kernel]
+	in.transform = m.Transform.orIdentity()
+	in.grid = in.transform.grid()
+	in.bend = in.transform.bend()
 	in.fineInside = 1.1
 	if in.shape.kinked() {
 		in.fineInside = fineCell
@@ -68,7 +71,9 @@ func (in *integrator) newSpan(pieces []piece, components []Component, low, high 
 
 // integrate returns the mass of the components between low and high, and their mean and variance there. It takes a
 // multiple of its Doubt out of each first.
-func (in *integrator) integrate(pieces []piece, components []Component, low, high, doubts float64) (mass, mean, variance float64) {
+func (in *integrator) integrate(
+	pieces []piece, components []Component, low, high, doubts float64,
+) (mass, mean, variance float64) {
 	if len(pieces) == 0 {
 		return math.NaN(), math.NaN(), math.NaN()
 	}
@@ -88,8 +93,11 @@ func (in *integrator) triage(pieces []piece, components []Component, s span, dou
 		fine, coarse group // by the cells that they meet
 		onFlats      moments
 	)
-	inside.kernel, fine.kernel, coarse.kernel = in.kernel, in.kernel, in.kernel
-	t, kinked := in.transform, in.shape.kinked()
+	inside.kernel = in.kernel
+	fine.kernel = in.kernel
+	coarse.kernel = in.kernel
+	t := in.transform
+	kinked := in.shape.kinked()
 	leastSlope := t.untaperedSlope(t.Center)
 	for i := range components {
 		c := &components[i]
@@ -103,7 +111,9 @@ func (in *integrator) triage(pieces []piece, components []Component, s span, dou
 			return moments{math.NaN(), math.NaN(), math.NaN()}
 		}
 		heart := clamp(c.Center, s.low, s.high)
-		from, to, p := heart-reach, heart+reach, pieceAt(pieces, heart)
+		from := heart - reach
+		to := heart + reach
+		p := pieceAt(pieces, heart)
 		within := p.low <= from && s.low <= from && to <= p.high && to <= s.high
 		switch {
 		case c.Weight == 0:
@@ -121,7 +131,8 @@ func (in *integrator) triage(pieces []piece, components []Component, s span, dou
 	if inside.n > 0 {
 		inside.pad()
 		first, second := inside.sinhMoments(t.Warp.Gain, s.ref/t.Spread)
-		sum.first, sum.second = t.Spread*first, t.Spread*t.Spread*second+sum.mass*sheppard(t.Step)
+		sum.first = t.Spread * first
+		sum.second = t.Spread*t.Spread*second + sum.mass*sheppard(t.Step)
 	}
 	sum.add(onFlats)
 	sum.add(in.between(pieces, &fine, s, false))
@@ -154,7 +165,8 @@ func (in *integrator) between(pieces []piece, g *group, s span, coarse bool) (su
 	g.close()
 	for i := range pieces {
 		p := &pieces[i]
-		from, to := clamp(p.low, s.low, s.high), clamp(p.high, s.low, s.high)
+		from := clamp(p.low, s.low, s.high)
+		to := clamp(p.high, s.low, s.high)
 		switch {
 		case !(from < to && from <= g.high && to >= g.low):
 		case p.form == flat:

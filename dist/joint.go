@@ -54,7 +54,8 @@ func (j Joint) Validate() error {
 
 // usable reports whether the slices have the shapes that the methods index them by.
 func (j *Joint) usable() bool {
-	n, dim := len(j.Weights), len(j.Transforms)
+	n := len(j.Weights)
+	dim := len(j.Transforms)
 	return j.Kernel.known() && n > 0 && dim > 0 && len(j.Centers) == n*dim && len(j.Scales) == n*dim &&
 		(len(j.Members) == 0 || len(j.Members) == n) && (len(j.Doubts) == 0 || len(j.Doubts) == n*dim) &&
 		(len(j.Lower) == 0 || len(j.Lower) == n*triangle(dim) && j.Kernel == Gaussian)
@@ -78,7 +79,11 @@ func (j *Joint) component(k, target int) (c Component) {
 
 func (j *Joint) componentInto(c *Component, k, target int) {
 	i := k*len(j.Transforms) + target
-	c.Weight, c.Center, c.Scale, c.Doubt, c.Member = j.Weights[k], j.Centers[i], j.Scales[i], 0, 0
+	c.Weight = j.Weights[k]
+	c.Center = j.Centers[i]
+	c.Scale = j.Scales[i]
+	c.Doubt = 0
+	c.Member = 0
 	if row := j.lowerRow(k, target); len(row) > 0 {
 		variance := c.Scale * c.Scale
 		for _, l := range row {
@@ -190,7 +195,9 @@ func (j Joint) Temper(weightTemp, scaleTemp float64) Joint {
 	for k, c := range tempered.Components {
 		j.Weights[k] = c.Weight
 	}
-	j.Scales, j.Lower, j.Doubts = scaled(j.Scales, scaleTemp), scaled(j.Lower, scaleTemp), scaled(j.Doubts, scaleTemp*scaleTemp)
+	j.Scales = scaled(j.Scales, scaleTemp)
+	j.Lower = scaled(j.Lower, scaleTemp)
+	j.Doubts = scaled(j.Doubts, scaleTemp*scaleTemp)
 	return j
 }
 

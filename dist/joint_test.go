@@ -34,11 +34,14 @@ func normal(j dist.Joint, k int) *distmv.Normal {
 }
 
 func TestJointAgainstGonum(t *testing.T) {
-	j, y := correlated(nil, nil, nil), []float64{0.2, -0.4, 0.9}
+	j := correlated(nil, nil, nil)
+	y := []float64{0.2, -0.4, 0.9}
 	for _, present := range [][]int{{0, 1, 2}, {1, 2}, {0, 2}, {2}} {
-		query, values := []float64{nan, nan, nan}, []float64(nil)
+		query := []float64{nan, nan, nan}
+		values := []float64(nil)
 		for _, target := range present {
-			query[target], values = y[target], append(values, y[target])
+			query[target] = y[target]
+			values = append(values, y[target])
 		}
 		var want float64
 		for k, weight := range j.Weights {
@@ -53,7 +56,8 @@ func TestJointAgainstGonum(t *testing.T) {
 func TestGivenObeysTheChainRule(t *testing.T) {
 	full := correlated(transforms[2].Transform, nil, transforms[5].Transform)
 	diagonal := correlated(transforms[7].Transform, transforms[3].Transform, nil)
-	diagonal.Lower, diagonal.Kernel = nil, dist.Laplace
+	diagonal.Lower = nil
+	diagonal.Kernel = dist.Laplace
 	for _, j := range []dist.Joint{full, diagonal} {
 		y := []float64{9, 7, 8.5}
 		for target := range y {
@@ -64,7 +68,8 @@ func TestGivenObeysTheChainRule(t *testing.T) {
 				t.Fatal(err)
 			}
 			near(t, "LogProb of one target", j.LogProb(known), j.Marginal(target).LogProb(y[target]), 1e-12)
-			near(t, "ln p(a) + ln p(b | a)", j.LogProb(known)+rest.LogProb(slices.Delete(slices.Clone(y), target, target+1)), j.LogProb(y), 1e-10)
+			near(t, "ln p(a) + ln p(b | a)", j.LogProb(known)+rest.LogProb(slices.Delete(slices.Clone(y), target, target+1)),
+				j.LogProb(y), 1e-10)
 		}
 	}
 }
@@ -90,7 +95,8 @@ func TestJointMassesOnAGridSumToOne(t *testing.T) {
 	ratings := transforms[6].Transform
 	j := correlated(ratings, ratings, ratings)
 	const n = 100000
-	draws, counts := make([]float64, 3*n), map[[3]float64]float64{}
+	draws := make([]float64, 3*n)
+	counts := map[[3]float64]float64{}
 	j.Sample(draws, seeded(2))
 	for y := range slices.Chunk(draws, 3) {
 		counts[[3]float64(y)]++
@@ -108,7 +114,8 @@ func TestJointMassesOnAGridSumToOne(t *testing.T) {
 func TestDrawsMatchMeanAndCovariance(t *testing.T) {
 	const n = 50000
 	for i := range transforms {
-		j := correlated(transforms[i].Transform, transforms[(i+1)%len(transforms)].Transform, transforms[(i+4)%len(transforms)].Transform)
+		j := correlated(transforms[i].Transform, transforms[(i+1)%len(transforms)].Transform,
+			transforms[(i+4)%len(transforms)].Transform)
 		if i%4 == 3 {
 			j.Lower, j.Kernel = nil, dist.Laplace
 		}
@@ -129,14 +136,26 @@ func TestDrawsMatchMeanAndCovariance(t *testing.T) {
 
 func TestLogNormalCovariance(t *testing.T) {
 	exp := &dist.Transform{Spread: 1 / math.Sinh(20), Warp: &dist.Warp{Shift: 20, Gain: 1, High: 1e20}}
-	j := dist.Joint{Transforms: []*dist.Transform{exp, exp}, Weights: []float64{1}, Centers: []float64{0, 0}, Scales: []float64{1, 0.6}, Lower: []float64{0.8}}
+	j := dist.Joint{
+		Transforms: []*dist.Transform{exp, exp},
+		Weights:    []float64{1},
+		Centers:    []float64{0, 0},
+		Scales:     []float64{1, 0.6},
+		Lower:      []float64{0.8},
+	}
 	near(t, "covariance", j.Covariance().At(0, 1), math.E*math.Expm1(0.8), 1e-7)
 }
 
 func TestCorrelationNearOne(t *testing.T) {
 	const rho = 0.999999
 	residual := math.Sqrt(1 - rho*rho)
-	j := dist.Joint{Transforms: make([]*dist.Transform, 2), Weights: []float64{1}, Centers: []float64{0, 0}, Scales: []float64{1, residual}, Lower: []float64{rho}}
+	j := dist.Joint{
+		Transforms: make([]*dist.Transform, 2),
+		Weights:    []float64{1},
+		Centers:    []float64{0, 0},
+		Scales:     []float64{1, residual},
+		Lower:      []float64{rho},
+	}
 	near(t, "covariance", j.Covariance().At(0, 1), rho, 1e-15)
 	first, err := j.Given([]float64{nan, 2})
 	if err != nil {
@@ -151,10 +170,14 @@ func TestCorrelationNearOne(t *testing.T) {
 // elbows is like a prediction of a robot arm's angles: each of many members has both solutions, slightly misplaced.
 func elbows(kernel dist.Kernel, members int) dist.Joint {
 	rng := seeded(5)
-	j := dist.Joint{Kernel: kernel, Transforms: []*dist.Transform{{Spread: 1, Warp: &dist.Warp{Gain: 1, Low: -9, High: 9}}, nil}}
+	j := dist.Joint{
+		Kernel:     kernel,
+		Transforms: []*dist.Transform{{Spread: 1, Warp: &dist.Warp{Gain: 1, Low: -9, High: 9}}, nil},
+	}
 	for member := range members {
 		for _, solution := range [][3]float64{{0.6, math.Asinh(1), 1}, {0.4, math.Asinh(-1), -1}} {
-			j.Weights, j.Members = append(j.Weights, solution[0]/float64(members)), append(j.Members, member)
+			j.Weights = append(j.Weights, solution[0]/float64(members))
+			j.Members = append(j.Members, member)
 			j.Centers = append(j.Centers, solution[1]+0.02*rng.NormFloat64(), solution[2]+0.02*rng.NormFloat64())
 			j.Scales = append(j.Scales, 0.04, 0.04)
 			if kernel == dist.Gaussian {
@@ -176,7 +199,8 @@ func TestJointModes(t *testing.T) {
 			near(t, "distance from the solution", floats.Distance(modes[i].Values, want.Values, 2), 0, 0.04)
 			near(t, "mass", modes[i].Mass, want.Mass, 1e-12)
 			for _, step := range [][]float64{{2e-4, 0}, {-2e-4, 0}, {0, 2e-4}, {0, -2e-4}} {
-				if floats.Add(step, modes[i].Values); j.LogProb(step) > j.LogProb(modes[i].Values) {
+				floats.Add(step, modes[i].Values)
+				if j.LogProb(step) > j.LogProb(modes[i].Values) {
 					t.Errorf("%v: %v is higher than the mode %v", kernel, step, modes[i])
 				}
 			}
@@ -190,7 +214,12 @@ func TestJointModes(t *testing.T) {
 }
 
 func TestJointOfOneTarget(t *testing.T) {
-	j := dist.Joint{Transforms: []*dist.Transform{transforms[7].Transform}, Weights: []float64{0.4, 0.6}, Centers: []float64{-1, 2}, Scales: []float64{0.3, 0.2}}
+	j := dist.Joint{
+		Transforms: []*dist.Transform{transforms[7].Transform},
+		Weights:    []float64{0.4, 0.6},
+		Centers:    []float64{-1, 2},
+		Scales:     []float64{0.3, 0.2},
+	}
 	m := j.Marginal(0)
 	near(t, "LogProb", j.LogProb([]float64{3}), m.LogProb(3), 1e-13)
 	near(t, "Covariance", j.Covariance().At(0, 0), m.Variance(), 0)
@@ -221,7 +250,8 @@ func TestBadJoints(t *testing.T) {
 		j.Mean(nil)
 		j.Temper(2, 2).Rand(nil, nil)
 		_, err := j.Given([]float64{0, nan, nan})
-		if err == nil || j.Validate() == nil || j.Modes() != nil || j.Covariance() != nil || !math.IsNaN(j.LogProb([]float64{0, 0, 0})) {
+		if err == nil || j.Validate() == nil || j.Modes() != nil || j.Covariance() != nil ||
+			!math.IsNaN(j.LogProb([]float64{0, 0, 0})) {
 			t.Errorf("broken joint %d got an answer", i)
 		}
 	}

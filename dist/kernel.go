@@ -96,7 +96,8 @@ func logMassBetween(s shape, low, high float64) float64 {
 	if mass := massBetween(s, low, high); !(mass < underflow) {
 		return math.Log(mass)
 	}
-	near, far := s.logTail(low), s.logTail(high)
+	near := s.logTail(low)
+	far := s.logTail(high)
 	if narrow(low, high) || !(far < near) {
 		return math.Log(high-low) + s.logDensity(low)
 	}

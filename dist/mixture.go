@@ -56,7 +56,7 @@ func (c *Component) valid() bool {
 // wellFormed is the check that the hot path can afford. Past it, a NaN parameter spreads to the answer by itself.
 func (m Mixture) wellFormed() bool { return m.Kernel.known() && len(m.Components) > 0 }
 
-// usable reports whether m is well formed, and lies on a line. A question that means nothing on a circle gets NaN there.
+// usable reports whether m is well formed, and lies on a line. What means nothing on a circle is NaN there.
 func (m Mixture) usable() bool { return m.wellFormed() && !m.Transform.Periodic() }
 
 // Prob returns exp(LogProb(y)).

@@ -42,7 +42,8 @@ func TestDistantNarrowModes(t *testing.T) {
 func TestAnswersFollowTheUnits(t *testing.T) {
 	for _, kernel := range kernels {
 		build := func(offset, unit float64) dist.Mixture {
-			return randomMixture(seeded(3), kernel, &dist.Transform{Center: offset, Spread: unit, Warp: warp, Min: new(offset - unit)}, 6)
+			return randomMixture(seeded(3), kernel,
+				&dist.Transform{Center: offset, Spread: unit, Warp: warp, Min: new(offset - unit)}, 6)
 		}
 		base := build(0, 1)
 		for _, c := range [][2]float64{{0, 1e9}, {0, 1e-9}, {1e9, 1}} {
@@ -162,7 +163,8 @@ func TestHeaviest(t *testing.T) {
 func TestTemper(t *testing.T) {
 	m := gaussians(nil, 0.1, 0, 1, 0.3, 1, 1, 0.6, 2, 1)
 	m.Components[2].Member = 1
-	for temperature, want := range map[float64][]float64{1: {0.1, 0.3, 0.6}, 0.5: {0.04, 0.36, 0.6}, 0: {0, 0.4, 0.6}, inf: {0.2, 0.2, 0.6}} {
+	weights := map[float64][]float64{1: {0.1, 0.3, 0.6}, 0.5: {0.04, 0.36, 0.6}, 0: {0, 0.4, 0.6}, inf: {0.2, 0.2, 0.6}}
+	for temperature, want := range weights {
 		for i, c := range m.Temper(temperature, 2).Components {
 			near(t, "weight", c.Weight, want[i], 1e-15)
 			near(t, "scale", c.Scale, 2, 0)
@@ -183,8 +185,17 @@ func answers(m dist.Mixture, x float64) (withArgument, without []float64) {
 	m.Heaviest()
 	m.Temper(x, x).Sample(make([]float64, 3), nil)
 	return []float64{
-			m.LogProb(x), m.CDF(x), m.Survival(x), m.Quantile(x), m.Quantiles(nil, []float64{x})[0], m.PIT(x, 0.5), m.UpperShortfall(x),
-			m.MeanBetween(x, inf), m.LogProbBetween(x, inf), m.Central(x).Low, m.TailIntegral(x, math.Sqrt),
+			m.LogProb(x),
+			m.CDF(x),
+			m.Survival(x),
+			m.Quantile(x),
+			m.Quantiles(nil, []float64{x})[0],
+			m.PIT(x, 0.5),
+			m.UpperShortfall(x),
+			m.MeanBetween(x, inf),
+			m.LogProbBetween(x, inf),
+			m.Central(x).Low,
+			m.TailIntegral(x, math.Sqrt),
 		}, []float64{
 			m.Mean(), m.StdDev(), m.NoiseSD(), m.ModelSD(), m.Skewness(), m.Entropy(), m.Mode(), m.Rand(nil),
 		}
@@ -202,7 +213,9 @@ func TestBadInputGivesNaN(t *testing.T) {
 	}
 	unknown := gaussians(nil, 1, 0, 1)
 	unknown.Kernel = 5
-	for _, m := range []dist.Mixture{{}, unknown, gaussians(nil, nan, 0, 1), gaussians(nil, 1, nan, 1), gaussians(nil, 1, 0, nan)} {
+	for _, m := range []dist.Mixture{
+		{}, unknown, gaussians(nil, nan, 0, 1), gaussians(nil, 1, nan, 1), gaussians(nil, 1, 0, nan),
+	} {
 		a, b := answers(m, 0.5)
 		allNaN("a broken mixture", append(a, b...))
 	}
@@ -214,7 +227,10 @@ func TestWildInputNeverPanicsOrHangs(*testing.T) {
 	for range 1500 {
 		w := *warp
 		transform := dist.Transform{Center: 1, Spread: 2}
-		lowest, highest, mass, x := -1.0, 9.0, []float64{3}, 0.5
+		lowest := -1.0
+		highest := 9.0
+		mass := []float64{3}
+		x := 0.5
 		for _, set := range []func(){
 			func() { transform.Warp = &w }, func() { transform.Step = 0.5 }, func() { transform.Masses = mass },
 			func() { transform.Min = &lowest }, func() { transform.Max = &highest },
@@ -225,8 +241,26 @@ func TestWildInputNeverPanicsOrHangs(*testing.T) {
 		}
 		m := randomMixture(rng, kernels[rng.IntN(2)], &transform, 2)
 		c := &m.Components[rng.IntN(2)]
-		fields := []*float64{&c.Weight, &c.Center, &c.Center, &c.Scale, &c.Scale, &c.Doubt, &transform.Center, &transform.Spread,
-			&transform.Step, &transform.Origin, &w.Shift, &w.Gain, &w.Low, &w.High, &lowest, &highest, &mass[0], &x}
+		fields := []*float64{
+			&c.Weight,
+			&c.Center,
+			&c.Center,
+			&c.Scale,
+			&c.Scale,
+			&c.Doubt,
+			&transform.Center,
+			&transform.Spread,
+			&transform.Step,
+			&transform.Origin,
+			&w.Shift,
+			&w.Gain,
+			&w.Low,
+			&w.High,
+			&lowest,
+			&highest,
+			&mass[0],
+			&x,
+		}
 		for range 2 {
 			*fields[rng.IntN(len(fields))] = wild[rng.IntN(len(wild))]
 		}
@@ -235,7 +269,8 @@ func TestWildInputNeverPanicsOrHangs(*testing.T) {
 }
 
 func TestHotPathDoesNotAllocate(t *testing.T) {
-	levels, dst := []float64{0.05, 0.5, 0.95}, make([]float64, 3)
+	levels := []float64{0.05, 0.5, 0.95}
+	dst := make([]float64, 3)
 	rng := seeded(5)
 	for _, transform := range transforms {
 		m := randomMixture(rng, dist.Gaussian, transform.Transform, 30)

@@ -61,7 +61,8 @@ func (m Mixture) modes(times float64) []Mode {
 			peaks[n-1].mass, massBefore = mass-massBefore, mass
 			passes = append(passes, pass{n - 1, n, v[valley].height})
 		}
-		peaks, valley = append(peaks, peak{index: i, height: v[i].height, mass: 1 - massBefore}), i
+		peaks = append(peaks, peak{index: i, height: v[i].height, mass: 1 - massBefore})
+		valley = i
 	}
 	for i := range peaks {
 		peaks[i].mass *= times
@@ -99,7 +100,8 @@ func distinctPeaks(peaks []peak, passes []pass) []peak {
 	}
 	slices.SortStableFunc(passes, func(a, b pass) int { return cmp.Compare(b.height, a.height) })
 	for _, pass := range passes {
-		keep, drop := owner[pass.from], owner[pass.to]
+		keep := owner[pass.from]
+		drop := owner[pass.to]
 		a, b := peaks[keep], peaks[drop]
 		fall := -math.Expm1(pass.height - min(a.height, b.height))
 		if keep == drop || fall >= leastFall && fall*min(a.mass, b.mass) >= leastExcess {

@@ -175,7 +175,8 @@ func (m Mixture) shortfall(p, side float64) float64 {
 	if !q.init(m) {
 		return math.NaN()
 	}
-	z, end := q.latent(p, false), math.Inf(int(side))
+	z := q.latent(p, false)
+	end := math.Inf(int(side))
 	if z == end {
 		return m.Transform.Value(end)
 	}

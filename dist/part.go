@@ -32,7 +32,13 @@ func (m Mixture) Parts(dst []Part) []Part {
 	pieces := in.init(m, buffer[:0])
 	for i, c := range m.Components {
 		mean, variance := in.meanVariance(pieces, c)
-		dst[i] = Part{c.Weight, in.transform.value(in.grid, c.Center), in.transform.uncentered(mean), math.Sqrt(variance), c.Member}
+		dst[i] = Part{
+			c.Weight,
+			in.transform.value(in.grid, c.Center),
+			in.transform.uncentered(mean),
+			math.Sqrt(variance),
+			c.Member,
+		}
 	}
 	return dst
 }

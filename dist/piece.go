@@ -44,10 +44,12 @@ func (t *Transform) pieces(dst []piece, g grid) []piece {
 	var buffer [4]float64
 	from, shift := math.Inf(-1), 0.0
 	for _, atom := range t.atoms(buffer[:0]) {
-		low, high := t.bottom(g, atom), t.top(g, atom)
+		low := t.bottom(g, atom)
+		high := t.top(g, atom)
 		dst = t.smoothPieces(dst, from, low, shift)
 		dst = append(dst, piece{form: flat, low: low, high: high, level: atom - t.Center})
-		from, shift = high, t.shiftBelow(math.Nextafter(atom, math.Inf(1)))
+		from = high
+		shift = t.shiftBelow(math.Nextafter(atom, math.Inf(1)))
 	}
 	return t.smoothPieces(dst, from, math.Inf(1), shift)
 }

@@ -155,7 +155,8 @@ func (p *profile) refine(low, best, high vertex, sign float64) vertex {
 	}
 	for range steps {
 		a, b := best.y-low.y, high.y-best.y
-		if fallA, fallB := sign*(best.height-low.height), sign*(best.height-high.height); p.grid.step == 0 && fallA+fallB < flat {
+		if fallA, fallB := sign*(best.height-low.height), sign*(best.height-high.height); p.grid.step == 0 &&
+			fallA+fallB < flat {
 			if y := best.y + (b*b*fallA-a*a*fallB)/(2*(b*fallA+a*fallB)); low.y < y && y < high.y {
 				try(y)
 			}

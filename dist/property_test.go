@@ -53,7 +53,8 @@ func tabulate(m dist.Mixture) (truth table) {
 			if m.Kernel == dist.Laplace {
 				cdf = distuv.Laplace{Scale: 1}.CDF
 			}
-			a, b := (low-c.Center)/c.Scale, (high-c.Center)/c.Scale
+			a := (low - c.Center) / c.Scale
+			b := (high - c.Center) / c.Scale
 			if a > 0 {
 				a, b = -b, -a
 			}
@@ -67,14 +68,18 @@ func tabulate(m dist.Mixture) (truth table) {
 		y := m.Transform.Value((z + next) / 2)
 		length := m.Transform.Value(next) - m.Transform.Value(z)
 		if low, high := m.Transform.Cell(m.Transform.Value(z + 1e-9)); low < high {
-			y, next, length = m.Transform.Value(z+1e-9), high, 1
+			y = m.Transform.Value(z + 1e-9)
+			next = high
+			length = 1
 			if m.Transform.Step > 0 {
 				length = m.Transform.Step
 			}
 		} else if low, high := m.Transform.Cell(m.Transform.Value(next)); low < high {
 			y, next, length = m.Transform.Value((z+low)/2), low, m.Transform.Value(next)-m.Transform.Value(z)
 		}
-		truth.values, truth.masses, truth.lengths = append(truth.values, y), append(truth.masses, mass(z, next)), append(truth.lengths, length)
+		truth.values = append(truth.values, y)
+		truth.masses = append(truth.masses, mass(z, next))
+		truth.lengths = append(truth.lengths, length)
 		z = next
 	}
 	return truth
@@ -149,7 +154,8 @@ func checkMoments(t *testing.T, m dist.Mixture, truth table) {
 		if onGrid(m) {
 			tolerance = 1e-6
 		}
-		near(t, "mean distance", m.TailIntegral(from, func(p float64) float64 { return p }), distance, tolerance*distance+1e-9)
+		near(t, "mean distance", m.TailIntegral(from, func(p float64) float64 { return p }), distance,
+			tolerance*distance+1e-9)
 	}
 }
 
@@ -164,12 +170,14 @@ func checkTails(t *testing.T, m dist.Mixture, truth table) {
 	mass := math.Exp(m.LogProbBetween(in.Low, in.High))
 	near(t, "mass between", mass, m.CDF(in.High)-m.PIT(in.Low, 0), 1e-12)
 	clamped := truth.expect(func(y float64) float64 { return min(max(y, in.Low), in.High) })
-	near(t, "MeanBetween", m.MeanBetween(in.Low, in.High), (clamped-in.Low*m.PIT(in.Low, 0)-in.High*m.Survival(in.High))/mass, tolerance)
+	near(t, "MeanBetween", m.MeanBetween(in.Low, in.High),
+		(clamped-in.Low*m.PIT(in.Low, 0)-in.High*m.Survival(in.High))/mass, tolerance)
 }
 
 func checkDraws(t *testing.T, m dist.Mixture) {
 	const n = 5000
-	draws, rng := make([]float64, n), seeded(2)
+	draws := make([]float64, n)
+	rng := seeded(2)
 	m.Sample(draws, seeded(2))
 	for _, draw := range draws[:100] {
 		near(t, "Rand", m.Rand(rng), draw, 0)
@@ -210,7 +218,9 @@ func checkRegions(t *testing.T, m dist.Mixture, truth table) {
 	for _, in := range region {
 		mass += math.Exp(m.LogProbBetween(in.Low, in.High))
 	}
-	lowestInside, highestOutside, hasAtom := inf, 0.0, false
+	lowestInside := inf
+	highestOutside := 0.0
+	hasAtom := false
 	for i, y := range truth.values {
 		inside := slices.ContainsFunc(region, func(in dist.Interval) bool { return in.Contains(y) })
 		switch p := truth.masses[i] / truth.lengths[i]; {

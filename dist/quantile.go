@@ -61,7 +61,8 @@ func (q *quantileFinder) init(m Mixture) bool {
 	if !m.usable() {
 		return false
 	}
-	q.shape, q.transform = shapes[m.Kernel], m.Transform.orIdentity()
+	q.shape = shapes[m.Kernel]
+	q.transform = m.Transform.orIdentity()
 	q.mixture.init(m)
 	q.grid = q.transform.grid()
 	q.outline.init(q.shape, m.Components)
@@ -110,8 +111,10 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 	}
 	// The answer lies among the components' own quantiles.
 	x := q.shape.tailPoint(mass)
-	near, far := side*x*q.minScale, side*x*q.maxScale
-	low, high := q.minCenter+min(near, far), q.maxCenter+max(near, far)
+	near := side * x * q.minScale
+	far := side * x * q.maxScale
+	low := q.minCenter + min(near, far)
+	high := q.maxCenter + max(near, far)
 
 	// After a step of this share of the narrowest scale, the error that is left is about 1e-11.
 	lastStep := 4e-3
@@ -119,7 +122,8 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 		lastStep = 1e-6
 	}
 	z := q.guess(q.shape, mass, side, x)
-	sum, previous := q.begin(z, side), math.Inf(1)
+	sum := q.begin(z, side)
+	previous := math.Inf(1)
 	const maxSweeps = 2200 // enough to bisect all of float64
 	for range maxSweeps {
 		if (sum.mass < mass) == (side == lower) {
@@ -128,7 +132,8 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 			high = min(high, z)
 		}
 		newton, step := sum.stepTo(mass)
-		next, size := z-side*step, math.Abs(newton)*max(1/q.minScale, sum.d1/sum.mass)
+		next := z - side*step
+		size := math.Abs(newton) * max(1/q.minScale, sum.d1/sum.mass)
 		switch {
 		case sum.mass == mass:
 			return z
@@ -163,9 +168,12 @@ func (q *quantileFinder) sameValue(a, b float64) bool {
 // stepTo returns Newton's step and Householder's fourth-order step towards the target mass. Both work on the
 // logarithm of the mass, which is close to a line or a parabola however far out the point is.
 func (s tailSum) stepTo(target float64) (newton, householder float64) {
-	hazard, r2, r3 := s.d1/s.mass, s.d2/s.d1, s.d3/s.d1
+	hazard := s.d1 / s.mass
+	r2 := s.d2 / s.d1
+	r3 := s.d3 / s.d1
 	newton = math.Log(target/s.mass) * (s.mass / s.d1)
 	// The second and third derivatives of ln mass, over the first.
-	g2, g3 := r2-hazard, r3-hazard*(3*r2-2*hazard)
+	g2 := r2 - hazard
+	g3 := r3 - hazard*(3*r2-2*hazard)
 	return newton, newton * (1 + newton*g2/2) / (1 + newton*(g2+newton*(g3/6)))
 }

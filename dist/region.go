@@ -103,7 +103,8 @@ func (p *profile) above(height float64) []Interval {
 // the Illinois form of false position, and bisects now and then because f may have steps.
 func crossing(f func(float64) float64, g grid, in, fIn, out, fOut float64) float64 {
 	const tolerance = 1e-11
-	resolution, lastIn := tolerance*math.Abs(out-in), false
+	resolution := tolerance * math.Abs(out-in)
+	lastIn := false
 	for step, exact := 1, fIn; (exact > tolerance || g.step > 0) && math.Abs(out-in) > resolution; step++ {
 		share := fIn / (fIn - fOut)
 		if step%4 == 0 || !(0 < share && share < 1) {
@@ -117,7 +118,8 @@ func crossing(f func(float64) float64, g grid, in, fIn, out, fOut float64) float
 		if step > 1 && (fx >= 0) == lastIn {
 			fIn, fOut = fIn/2, fOut/2
 		}
-		if lastIn = fx >= 0; lastIn {
+		lastIn = fx >= 0
+		if lastIn {
 			in, fIn, exact = x, fx, fx
 		} else {
 			out, fOut = x, fx

@@ -44,15 +44,18 @@ type band struct{ first, last float64 }
 var noBand = band{1, 0}
 
 // coarseBand returns the cells, on part of a piece, that are coarse for a group and within its reach.
-// Under a warp they lie around the Center. It takes whole cells, since the correction for fine ones is best at their edges.
+// Under a warp they lie around the Center. It takes whole cells, since the correction for fine ones is best at their
+// edges.
 func (in *integrator) coarseBand(p *piece, g *group, from, to float64) band {
 	slope := in.transform.Step / widestCell(g.minScale, fineCell, p.gain)
-	from, to = max(from, g.low), min(to, g.high)
+	from = max(from, g.low)
+	to = min(to, g.high)
 	switch {
 	case p.form == linear && p.slope < slope:
 	case p.form != linear && p.slope*p.gain < slope:
 		half := math.Acosh(slope/(p.slope*p.gain)) / p.gain
-		from, to = max(from, p.anchor-half), min(to, p.anchor+half)
+		from = max(from, p.anchor-half)
+		to = min(to, p.anchor+half)
 	default:
 		return noBand
 	}
@@ -83,7 +86,8 @@ func (in *integrator) banded(p *piece, g *group, from, to float64, s span, b ban
 	if b == noBand {
 		return in.fineCells(p, g, from, to, s, true, true)
 	}
-	start, end := clamp(in.edge(p, b.first-1), from, to), clamp(in.edge(p, b.last), from, to)
+	start := clamp(in.edge(p, b.first-1), from, to)
+	end := clamp(in.edge(p, b.last), from, to)
 	sum := in.coarseCells(p, g, b.first, b.last, start, end, s.ref)
 	sum.add(in.fineCells(p, g, from, start, s, true, true))
 	sum.add(in.fineCells(p, g, end, to, s, true, true))

@@ -59,14 +59,21 @@ func solveGram(n float64) (nodes, weights [ruleSize]float64) {
 	for i := range ruleSize / 2 {
 		x, weight := legendre.nodes[i]-0.5, 0.0
 		for step := 1.0; math.Abs(step) > 1e-13; x -= step {
-			p, slope, pBefore, slopeBefore := 1.0, 0.0, 0.0, 0.0
+			p := 1.0
+			slope := 0.0
+			pBefore := 0.0
+			slopeBefore := 0.0
 			for _, b := range beta {
 				p, slope, pBefore, slopeBefore = x*p-b*pBefore, p+x*slope-b*slopeBefore, p, slope
 			}
-			step, weight = p/slope, norm/(pBefore*slope)
+			step = p / slope
+			weight = norm / (pBefore * slope)
 		}
 		mirror := ruleSize - 1 - i
-		nodes[i], nodes[mirror], weights[i], weights[mirror] = 0.5+x, 0.5-x, weight, weight
+		nodes[i] = 0.5 + x
+		nodes[mirror] = 0.5 - x
+		weights[i] = weight
+		weights[mirror] = weight
 	}
 	return nodes, weights
 }

@@ -63,7 +63,8 @@ type chooser struct {
 func (c *chooser) init(edges []float64, draws int) {
 	guide := c.guide[:min(1<<bits.Len(uint(draws/2)), len(c.guide))]
 	c.slices = float64(len(guide))
-	k, width := 0, edges[len(edges)-1]/c.slices
+	k := 0
+	width := edges[len(edges)-1] / c.slices
 	for i := range guide {
 		k = scan(edges, k, float64(i)*width)
 		guide[i] = int32(k)
@@ -144,7 +145,8 @@ func orGlobal(rng *rand.Rand) *rand.Rand {
 // that the result is good for. A negative temperature gives a mixture whose answers are NaN.
 func (m Mixture) Temper(weightTemp, scaleTemp float64) Mixture {
 	if !(weightTemp >= 0 && scaleTemp >= 0) {
-		weightTemp, scaleTemp = math.NaN(), math.NaN()
+		weightTemp = math.NaN()
+		scaleTemp = math.NaN()
 	}
 	m.Components = slices.Clone(m.Components)
 	for rest := m.Components; len(rest) > 0; {

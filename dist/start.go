@@ -10,12 +10,21 @@ type clusterSums struct{ weight, shift, between, within float64 }
 
 func (s clusterSums) plus(c *Component, origin float64) clusterSums {
 	d := c.Center - origin
-	return clusterSums{s.weight + c.Weight, s.shift + c.Weight*d, s.between + c.Weight*d*d, s.within + c.Weight*c.Scale*c.Scale}
+	return clusterSums{
+		s.weight + c.Weight,
+		s.shift + c.Weight*d,
+		s.between + c.Weight*d*d,
+		s.within + c.Weight*c.Scale*c.Scale,
+	}
 }
 
 func (s clusterSums) cluster(of shape, origin float64) cluster {
 	shift := s.shift / s.weight
-	return cluster{s.weight, origin + shift, math.Sqrt((s.within + max(s.between-shift*s.shift, 0)/of.variance()) / s.weight)}
+	return cluster{
+		s.weight,
+		origin + shift,
+		math.Sqrt((s.within + max(s.between-shift*s.shift, 0)/of.variance()) / s.weight),
+	}
 }
 
 // outline is a rough picture of a mixture, from which the search for a quantile starts.
@@ -32,7 +41,11 @@ type outline struct {
 func (o *outline) init(s shape, components []Component) {
 	const spikeScales = 8 // The spike takes in what is within this many scales of the highest component.
 	peak := &components[0]
-	origin, minCenter, maxCenter, minScale, maxScale := peak.Center, peak.Center, peak.Center, peak.Scale, peak.Scale
+	origin := peak.Center
+	minCenter := peak.Center
+	maxCenter := peak.Center
+	minScale := peak.Scale
+	maxScale := peak.Scale
 	var all clusterSums
 	for i := range components {
 		c := &components[i]
@@ -40,7 +53,11 @@ func (o *outline) init(s shape, components []Component) {
 		minCenter, maxCenter = widen(minCenter, maxCenter, c.Center)
 		minScale, maxScale = widen(minScale, maxScale, c.Scale)
 	}
-	o.all, o.minCenter, o.maxCenter, o.minScale, o.maxScale = all.cluster(s, origin), minCenter, maxCenter, minScale, maxScale
+	o.all = all.cluster(s, origin)
+	o.minCenter = minCenter
+	o.maxCenter = maxCenter
+	o.minScale = minScale
+	o.maxScale = maxScale
 	if !(spikeScales*minScale < o.all.scale) {
 		return
 	}
@@ -50,7 +67,8 @@ func (o *outline) init(s shape, components []Component) {
 		}
 	}
 	room := spikeScales * peak.Scale
-	if o.spiky = room < o.all.scale; !o.spiky {
+	o.spiky = room < o.all.scale
+	if !o.spiky {
 		return
 	}
 	var parts [len(o.parts)]clusterSums
@@ -73,7 +91,8 @@ func (o *outline) guess(s shape, mass, side, x float64) float64 {
 	for i := 0; o.spiky && i < len(o.parts); i++ {
 		part := o.parts[1+int(side)*(1-i)]
 		if mass < part.weight {
-			c, x = part, s.tailPoint(mass/part.weight)
+			c = part
+			x = s.tailPoint(mass / part.weight)
 			break
 		}
 		mass -= part.weight

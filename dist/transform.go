@@ -69,11 +69,13 @@ func (t *Transform) Validate() error {
 	w := t.Warp
 	switch {
 	case !finite(t.Center, t.Spread) || t.Spread <= 0:
-		return fmt.Errorf("transform has centre %v and spread %v; both must be finite, and the spread positive", t.Center, t.Spread)
+		return fmt.Errorf("transform has centre %v and spread %v; both must be finite, and the spread positive", t.Center,
+			t.Spread)
 	case w != nil && (!finite(w.Shift, w.Gain, w.Low*w.Low, w.High*w.High) || w.Gain <= 0 || w.Low > w.High):
 		return fmt.Errorf("transform has the warp %+v; it must be finite, with Gain > 0 and Low ≤ High", *w)
 	case !finite(t.Step, t.Origin) || t.Step < 0:
-		return fmt.Errorf("transform has step %v and origin %v; both must be finite, and the step not negative", t.Step, t.Origin)
+		return fmt.Errorf("transform has step %v and origin %v; both must be finite, and the step not negative", t.Step,
+			t.Origin)
 	case t.Min != nil && !finite(lowest), t.Max != nil && !finite(highest), lowest > highest:
 		return fmt.Errorf("transform has the limits %v and %v; they must be finite and in order", lowest, highest)
 	}
@@ -231,7 +233,8 @@ func (t *Transform) shiftBelow(y float64) float64 {
 }
 
 func (t *Transform) limits() (lowest, highest float64) {
-	lowest, highest = math.Inf(-1), math.Inf(1)
+	lowest = math.Inf(-1)
+	highest = math.Inf(1)
 	if t.Min != nil {
 		lowest = *t.Min
 	}

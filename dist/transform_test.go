@@ -64,8 +64,18 @@ func TestStrayValuesScoreBadlyButFinitely(t *testing.T) {
 
 // The text is what model files hold, so it must always read back as the same Transform.
 func TestStoredForm(t *testing.T) {
-	const stored = `{"center":1,"spread":2,"warp":{"shift":0.1,"gain":0.8,"low":-2,"high":6},"step":0.5,"origin":0.25,"min":0,"max":9,"masses":[3]}`
-	want := dist.Transform{Center: 1, Spread: 2, Warp: warp, Step: 0.5, Origin: 0.25, Min: new(0.0), Max: new(9.0), Masses: []float64{3}}
+	const stored = `{"center":1,"spread":2,"warp":{"shift":0.1,"gain":0.8,"low":-2,"high":6},` +
+		`"step":0.5,"origin":0.25,"min":0,"max":9,"masses":[3]}`
+	want := dist.Transform{
+		Center: 1,
+		Spread: 2,
+		Warp:   warp,
+		Step:   0.5,
+		Origin: 0.25,
+		Min:    new(0.0),
+		Max:    new(9.0),
+		Masses: []float64{3},
+	}
 	var got dist.Transform
 	if err := json.Unmarshal([]byte(stored), &got); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, %v", got, err)

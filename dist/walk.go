@@ -49,9 +49,11 @@ func newWalker(m Mixture) (walker, bool) {
 			}
 		}
 		g.close()
-		low, high = min(low, g.low), max(high, g.high)
+		low = min(low, g.low)
+		high = max(high, g.high)
 	}
-	w.first, w.last = t.value(w.grid, low), t.value(w.grid, high)
+	w.first = t.value(w.grid, low)
+	w.last = t.value(w.grid, high)
 	return w, finite(w.last - w.first)
 }
 
@@ -69,10 +71,12 @@ func (w *walker) walk(split float64, visit func(node)) bool {
 		stops = append(stops, w.grid.round(low), w.grid.round(high))
 	}
 	slices.Sort(stops)
-	y, panels := w.first, 1000+200*batchSize*len(w.groups)
+	y := w.first
+	panels := 1000 + 200*batchSize*len(w.groups)
 	for _, stop := range stops {
 		for y < stop && stop <= w.last {
-			if panels--; panels < 0 {
+			panels--
+			if panels < 0 {
 				return false
 			}
 			if t.Step > 0 {
@@ -118,7 +122,8 @@ func (w *walker) tails(split float64, visit func(n node, tail float64)) bool {
 	}
 	ok := w.walk(split, func(n node) {
 		nodes[waiting] = n
-		if waiting++; waiting == len(nodes) {
+		waiting++
+		if waiting == len(nodes) {
 			flush()
 		}
 	})
@@ -173,31 +178,9 @@ func (w *walker) cells(y, stop float64, visit func(node)) float64 {
 
 // ahead returns how far beyond y one panel can follow the mixture, and where its density next has a corner.
 func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
-	const panelScales = 2.5 // At 3.5, a CRPS would be off by up to 1e-5.
-	t, kinked := w.transform, w.shape.kinked()
+	t := w.transform
 	z := t.smoothLatent(y) + shift
-	width, corner := math.Inf(1), math.Inf(1)
-	for k := range w.groups {
-		g := &w.groups[k]
-		for i := range g.n {
-			room := panelScales * g.scale[i]
-			if z >= g.to[i] || room >= width && !kinked {
-				continue
-			}
-			if z < g.from[i] {
-				room += g.from[i] - z
-			}
-			if center := g.center[i]; kinked {
-				room += min(math.Abs(z-center), g.to[i]-center) / 4 // An exponential tail needs ever less care.
-				if center < corner && z < center-1e-6*g.scale[i] {
-					corner = center
-				}
-			}
-			if room < width {
-				width = room
-			}
-		}
-	}
+	width, corner := w.room(z)
 	if u := (y - t.Center) / t.Spread; t.Warp != nil && u < t.Warp.High {
 		tangent := max(t.smoothLatent(t.Center+t.Spread*t.Warp.Low)+shift-z, 0)
 		width = min(width, tangent+0.7/t.Warp.Gain)
@@ -209,4 +192,33 @@ func (w *walker) ahead(y, shift float64) (smoothEnd, corner float64) {
 		corner = t.smoothValue(corner - shift)
 	}
 	return t.smoothValue(z + max(width, 1e-15*math.Abs(z)) - shift), corner
+}
+
+// room returns the latent width of the widest panel from z that the components allow, and their next corner.
+func (w *walker) room(z float64) (width, corner float64) {
+	const panelScales = 2.5 // At 3.5, a CRPS would be off by up to 1e-5.
+	kinked := w.shape.kinked()
+	width, corner = math.Inf(1), math.Inf(1)
+	for k := range w.groups {
+		g := &w.groups[k]
+		for i, center := range g.center[:g.n] {
+			room := panelScales * g.scale[i]
+			if z >= g.to[i] || room >= width && !kinked {
+				continue
+			}
+			if z < g.from[i] {
+				room += g.from[i] - z
+			}
+			if kinked {
+				room += min(math.Abs(z-center), g.to[i]-center) / 4 // An exponential tail needs ever less care.
+			}
+			if kinked && center < corner && z < center-1e-6*g.scale[i] {
+				corner = center
+			}
+			if room < width {
+				width = room
+			}
+		}
+	}
+	return width, corner
 }

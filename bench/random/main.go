@@ -92,7 +92,8 @@ func (p *problem) score(predict func(row int) distribution) (e errors) {
 	const quantiles, draws = 19, 20
 	source := rand.NewPCG(1, 2)
 	for i, r := range p.test {
-		truth, predicted := p.noise.law(r.truth, source), predict(i)
+		truth := p.noise.law(r.truth, source)
+		predicted := predict(i)
 		var outcomes [draws]float64
 		for k := range outcomes {
 			outcomes[k] = truth.Rand()
@@ -133,7 +134,8 @@ func (r result) String() string {
 }
 
 func summarise(results []result) {
-	fmt.Printf("%d problems\n%-20s%8s%8s%8s%8s%8s%8s%10s\n", len(results), "", "1%", "10%", "50%", "90%", "99%", "worst", "in goal")
+	fmt.Printf("%d problems\n%-20s%8s%8s%8s%8s%8s%8s%10s\n", len(results), "", "1%", "10%", "50%", "90%", "99%", "worst",
+		"in goal")
 	for _, measure := range []struct {
 		name string
 		goal float64

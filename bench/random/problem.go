@@ -129,7 +129,8 @@ func (p *problem) endStudy(share float64) {
 }
 
 func (p *problem) String() string {
-	return fmt.Sprintf("%s, %s, %d %s inputs, %d rows", p.noise.name, p.shape, len(p.train[0].inputs), p.kind, len(p.train))
+	return fmt.Sprintf("%s, %s, %d %s inputs, %d rows", p.noise.name, p.shape, len(p.train[0].inputs), p.kind,
+		len(p.train))
 }
 
 // table returns rows as mixden gets them.

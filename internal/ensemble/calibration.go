@@ -74,7 +74,8 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 		Converger:       &optimize.FunctionConverge{Absolute: 3e-4, Iterations: 15},
 	}
 	start := []float64{0, -1, -1, 0}
-	result, err := optimize.Minimize(optimize.Problem{Func: objective}, start, settings, &optimize.NelderMead{SimplexSize: 1})
+	result, err := optimize.Minimize(optimize.Problem{Func: objective}, start, settings,
+		&optimize.NelderMead{SimplexSize: 1})
 	const chance = 2 // nats in all, which is what four idle parameters gain on average
 	raw := h.loss(nil)
 	if err != nil || !(result.F+chance/float64(h.rows) < raw) {

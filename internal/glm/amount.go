@@ -23,7 +23,8 @@ type amount struct {
 // law's first parameter is a variance that averages out over the exposure, and its second one that doesn't.
 func newAmount(law Law, predictors []float64, exposure float64) amount {
 	exp := func(x float64) float64 { return math.Exp(min(max(x, -40), 40)) }
-	passing, lasting := exp(law.Shape[0]), exp(law.Shape[1])
+	passing := exp(law.Shape[0])
+	lasting := exp(law.Shape[1])
 	if law.Name == signed {
 		return amount{law: signed, mean: exposure * predictors[size], variance: exposure * (passing + lasting*exposure)}
 	}
@@ -50,7 +51,8 @@ func (a amount) logDensity(y float64) float64 {
 		miss := math.Log(y) - center
 		return -(miss*miss/variance+math.Log(2*math.Pi*variance))/2 - math.Log(y)
 	}
-	shape, ratio := a.mean*a.mean/a.variance, y/a.mean
+	shape := a.mean * a.mean / a.variance
+	ratio := y / a.mean
 	return shape*(math.Log(shape*ratio)-ratio) - logGamma(shape) - math.Log(y)
 }
 
@@ -104,7 +106,9 @@ func (f *amountFamily) law() Law {
 }
 
 func (f *amountFamily) start() []float64 {
-	total, exposure, events := 1e-9, 1e-9, 1e-9
+	total := 1e-9
+	exposure := 1e-9
+	events := 1e-9
 	for row, weight := range f.weights {
 		total += weight * f.totals[row]
 		exposure += weight * f.exposures[row]
@@ -136,7 +140,9 @@ func (f *amountFamily) rivals(present Law) []Law {
 }
 
 // score takes its gradient by central differences.
-func (f *amountFamily) score(predictors [][]float64, law Law, byPredictor [][]float64, byShape []float64) (sum float64) {
+func (f *amountFamily) score(
+	predictors [][]float64, law Law, byPredictor [][]float64, byShape []float64,
+) (sum float64) {
 	const step = 1e-5
 	clear(byShape)
 	values := make([]float64, len(predictors))
@@ -242,7 +248,8 @@ func (a amount) setBins(dst nn.Parameters, lane int) {
 	sd := math.Sqrt(variance)
 	from, to := center-4*sd, center+(4+sd)*sd
 	if a.law == gamma {
-		from, to = center-(4+3*sd)*sd, math.Log(a.mean+5*math.Sqrt(a.variance)+8*a.variance/a.mean)
+		from = center - (4+3*sd)*sd
+		to = math.Log(a.mean + 5*math.Sqrt(a.variance) + 8*a.variance/a.mean)
 	}
 	const widest = 0.5 // a component of half this relative width stays clear of 0
 	width := min((to-from)/(bins-1), widest)

@@ -91,7 +91,8 @@ func TestAClearLineIsLeastSquares(t *testing.T) {
 		y := float64(0.7*x[0]-0.5*x[1]+0.4*x[2]) + 0.02*rng.NormFloat64()
 		return y, y
 	})
-	design, targets := mat.NewDense(rows, 1+inputs, nil), mat.NewVecDense(rows, nil)
+	design := mat.NewDense(rows, 1+inputs, nil)
+	targets := mat.NewVecDense(rows, nil)
 	for row := range rows {
 		design.Set(row, 0, 1)
 		for j, x := range p.Data.Inputs(row) {

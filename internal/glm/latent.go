@@ -98,7 +98,8 @@ type latentRenderer struct {
 func (r latentRenderer) render(dst nn.Parameters, lane int, means, variances []float64, _ float64) (doubt float64) {
 	first := 0
 	if len(r.components) > 0 {
-		first, doubt = logScale, variances[location]
+		first = logScale
+		doubt = variances[location]
 	}
 	side := r.side
 	for j := first; j < len(means); j++ {

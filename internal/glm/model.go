@@ -166,7 +166,8 @@ func (m *Model) fitsTogether() bool {
 
 // allows reports whether a regression has the shape and the predictors that its law takes.
 func (m *Model) allows(r Regression) bool {
-	shape, predictors := len(r.Law.Shape), len(r.Predictors)
+	shape := len(r.Law.Shape)
+	predictors := len(r.Predictors)
 	switch r.Law.Name {
 	case poisson, negativeBinomial:
 		return m.Transform != nil && shape <= 1 && (predictors == 1 || predictors == 2)
@@ -177,7 +178,8 @@ func (m *Model) allows(r Regression) bool {
 	case normal, weibull:
 		return m.Transform == nil && shape == 0 && predictors == firstMass+len(m.Masses)
 	}
-	return r.Law.Name == mixture && m.Transform == nil && shape%3 == 0 && shape < 30 && predictors == firstMass+len(m.Masses)
+	return r.Law.Name == mixture && m.Transform == nil && shape%3 == 0 && shape < 30 &&
+		predictors == firstMass+len(m.Masses)
 }
 
 // correlate sets the Correlation from the rows' standardised residuals. One that isn't known counts as 0.

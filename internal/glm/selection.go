@@ -228,7 +228,8 @@ func (s *selection) grow() bool {
 		}
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.gain, a.gain) })
-	before, columns := len(s.active), len(s.columns)
+	before := len(s.active)
+	columns := len(s.columns)
 	for _, o := range offers {
 		if len(s.active) >= before+2+before/2 || len(s.active) > before && o.gain < offers[0].gain/5 {
 			break

@@ -153,7 +153,8 @@ func candidates(p *Problem, rows []int32, curveColumns int) []candidate {
 
 // numberTerms returns the terms for one numeric input, which has the given encoded values.
 func numberTerms(term Term, values []float64, curves bool) []candidate {
-	lowest, highest := slices.Min(values), slices.Max(values)
+	lowest := slices.Min(values)
+	highest := slices.Max(values)
 	if lowest == highest {
 		return nil
 	}

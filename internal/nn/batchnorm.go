@@ -86,7 +86,9 @@ func (b *batchNorm) backward(delta []kernel.Vec, weights, gradient []float32, mo
 			b.Row(gradient, normGain)[j] += b.dot[j]
 			b.Row(gradient, normShift)[j] += b.sum[j]
 		}
-		b.factor[j], b.sum[j], b.dot[j] = gain*b.precision[j], share*b.sum[j], share*b.dot[j]
+		b.factor[j] = gain * b.precision[j]
+		b.sum[j] = share * b.sum[j]
+		b.dot[j] = share * b.dot[j]
 	}
 	kernel.NormBackward(delta, b.normal, b.factor, b.sum, b.dot)
 }
@@ -108,7 +110,8 @@ func (p *Pass) Settle(weights []float32, data *Data, rows []int32) {
 		p.Forward(weights, settling)
 		for i, block := range p.net.norms {
 			tile := p.layers[i].norm
-			mean, variance := block.Row(weights, normMean), block.Row(weights, normVariance)
+			mean := block.Row(weights, normMean)
+			variance := block.Row(weights, normVariance)
 			for j := range mean {
 				mean[j] += (tile.mean[j] - mean[j]) / tiles
 				variance[j] += (tile.variance[j] - variance[j]) / tiles

@@ -47,7 +47,8 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 	f := h.full
 	kernel.CellPoint(f.y, f.known, rows.low, rows.high, noise, spread)
 	for t := range h.Targets {
-		e, variance := f.residual.at(t), f.scratch
+		e := f.residual.at(t)
+		variance := f.scratch
 		kernel.RowSub(e, &f.y[t], h.Center(t))
 		for j := range t + 1 {
 			kernel.Copy(f.q.at(entry(t, j)), h.Factor(t, j))

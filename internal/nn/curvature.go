@@ -33,7 +33,8 @@ func (n *Network) FeatureSources() []int {
 		direct = append(direct, i)
 	}
 	for i, table := range n.embedding.tables {
-		if place := []int{len(direct) + i}; table.Rows > 0 {
+		place := []int{len(direct) + i}
+		if table.Rows > 0 {
 			learned = append(learned, slices.Repeat(place, lookupWidth)...)
 		} else {
 			hot = append(hot, slices.Repeat(place, n.Inputs.Levels[i])...)
@@ -90,7 +91,9 @@ func (p *Pass) SeedOutput(output int) {
 func (p *Pass) SeedErrors(beta, sse []float64) {
 	clear(p.head.delta.all)
 	for t := range p.head.Targets {
-		center, delta, low, high := &p.head.Center(t)[0], &p.head.delta.center.at(t)[0], &p.tile.low[t], &p.tile.high[t]
+		center := &p.head.Center(t)[0]
+		delta := &p.head.delta.center.at(t)[0]
+		low, high := &p.tile.low[t], &p.tile.high[t]
 		var sum float64
 		for lane, weight := range p.tile.weight {
 			if bounded(low[lane], high[lane]) {
@@ -115,7 +118,9 @@ func (p *Pass) SeedErrors(beta, sse []float64) {
 func (p *Pass) SeedFisher(output int, gain float32) {
 	h, m := &p.head, p.head.Components
 	clear(h.delta.all)
-	block, k, delta := output/m, output%m, &h.delta.all[output]
+	block := output / m
+	k := output % m
+	delta := &h.delta.all[output]
 	if block > 0 && k >= h.Smooth() {
 		return // a point mass has only its weight to learn
 	}

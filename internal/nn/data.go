@@ -30,7 +30,9 @@ func NewData(rows, inputs, targets int, truncated bool) *Data {
 	if truncated {
 		d.width += 2 * targets
 	}
-	d.stride, d.values, d.offsets = d.width, make([]float32, rows*d.width), make([]float32, rows)
+	d.stride = d.width
+	d.values = make([]float32, rows*d.width)
+	d.offsets = make([]float32, rows)
 	for row := range rows {
 		d.SetWeight(row, 1)
 	}
@@ -80,7 +82,9 @@ func (d *Data) Bytes(from, to int) []byte { return kernel.Bytes(d.values[from*d.
 // WithoutInputs returns a view of the same rows with only their targets.
 func (d *Data) WithoutInputs() *Data {
 	view := *d
-	view.lazy, view.inputs, view.width, view.values = 0, 0, d.width-d.inputs, d.values[d.inputs:]
+	view.lazy, view.inputs = 0, 0
+	view.width = d.width - d.inputs
+	view.values = d.values[d.inputs:]
 	return &view
 }
 
@@ -162,7 +166,8 @@ func (d *Data) Ranges() [][2]float64 {
 	ranges := make([][2]float64, d.targets) // from 0, since the targets are standardised
 	for row := range d.Len() {
 		for i, end := range d.Observed(row)[d.inputs:] {
-			if r := &ranges[i%d.targets]; !math.IsInf(float64(end), 0) {
+			if !math.IsInf(float64(end), 0) {
+				r := &ranges[i%d.targets]
 				r[0], r[1] = min(r[0], float64(end)), max(r[1], float64(end))
 			}
 		}

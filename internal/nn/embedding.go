@@ -34,11 +34,13 @@ func (n *Network) layOutEmbedding() embeddingLayout {
 	var e embeddingLayout
 	in := n.Inputs
 	if n.Waves > 0 && in.Numbers > 0 {
-		e.frequency, e.phase = n.add("waves.frequency", in.Numbers, n.Waves), n.add("waves.phase", in.Numbers, n.Waves)
+		e.frequency = n.add("waves.frequency", in.Numbers, n.Waves)
+		e.phase = n.add("waves.phase", in.Numbers, n.Waves)
 		e.mix = n.add("waves.mix", in.Numbers*waveFeatures, n.Waves)
 		e.learned = e.mix.Rows
 	}
-	e.features, e.active = in.Numbers+in.Flags, in.Numbers+in.Flags
+	e.features = in.Numbers + in.Flags
+	e.active = in.Numbers + in.Flags
 	e.tables = make([]Block, len(in.Levels))
 	for i, levels := range in.Levels {
 		if n.Lookup && levels > lookupLevels {
@@ -76,10 +78,12 @@ type embedding struct {
 }
 
 func newEmbedding(n *Network) embedding {
-	layout, numbers := &n.embedding, n.Inputs.Numbers
+	layout := &n.embedding
+	numbers := n.Inputs.Numbers
 	e := embedding{features: withOnes(layout.features), delta: kernel.NewVecs(layout.learned + numbers),
 		waves: newBlocks(numbers, n.Waves), slopes: newBlocks(numbers, n.Waves), byWave: kernel.NewVecs(n.Waves + 1)}
-	e.numbers, e.byNumbers = e.features[layout.learned:][:numbers], e.delta[layout.learned:]
+	e.numbers = e.features[layout.learned:][:numbers]
+	e.byNumbers = e.delta[layout.learned:]
 	for level := range layout.features {
 		e.levels = append(e.levels, float32(level))
 	}
@@ -92,7 +96,9 @@ func (e *embeddingLayout) mixOf(flat []float32, input int) kernel.Matrix {
 }
 
 func (p *Pass) embed(weights []float32) {
-	layout, e, in := &p.net.embedding, &p.embedding, p.net.Inputs
+	layout := &p.net.embedding
+	e := &p.embedding
+	in := p.net.Inputs
 	direct := in.Numbers + in.Flags
 	kernel.Copy(e.features[layout.learned:], p.tile.inputs[:direct])
 	for _, m := range p.net.Monotone {
@@ -102,11 +108,18 @@ func (p *Pass) embed(weights []float32) {
 		kernel.Jitter(e.numbers, &p.noise, float32(p.net.InputNoise))
 	}
 	for j := range layout.frequency.Rows {
-		kernel.Waves(e.waves.at(j), e.slopes.at(j), &e.numbers[j], layout.frequency.Row(weights, j), layout.phase.Row(weights, j))
+		kernel.Waves(
+			e.waves.at(j),
+			e.slopes.at(j),
+			&e.numbers[j],
+			layout.frequency.Row(weights, j),
+			layout.phase.Row(weights, j),
+		)
 		kernel.MatMul(kernel.Tile(e.features[j*waveFeatures:]), layout.mixOf(weights, j), kernel.Tile(e.waves.at(j)),
 			waveFeatures, p.net.Waves, p.tile.lanes)
 	}
-	vectors, hot := e.features[layout.mix.Rows:], e.features[layout.learned+direct:]
+	vectors := e.features[layout.mix.Rows:]
+	hot := e.features[layout.learned+direct:]
 	for i, table := range layout.tables {
 		codes := &p.tile.inputs[direct+i]
 		if table.Rows == 0 {
@@ -120,10 +133,15 @@ func (p *Pass) embed(weights []float32) {
 }
 
 func (p *Pass) embedBackward(toInputs bool, weights, gradient []float32) {
-	layout, e, waves := &p.net.embedding, &p.embedding, p.net.Waves
+	layout := &p.net.embedding
+	e := &p.embedding
+	waves := p.net.Waves
 	for j := range layout.frequency.Rows {
-		mixed, byPhase, byInput := e.delta[j*waveFeatures:][:waveFeatures], e.byWave[:waves], e.byWave[waves:]
-		kernel.MatMul(kernel.Tile(byPhase), layout.mixOf(weights, j).T(), kernel.Tile(mixed), waves, waveFeatures, p.tile.lanes)
+		mixed := e.delta[j*waveFeatures:][:waveFeatures]
+		byPhase := e.byWave[:waves]
+		byInput := e.byWave[waves:]
+		kernel.MatMul(kernel.Tile(byPhase), layout.mixOf(weights, j).T(), kernel.Tile(mixed), waves, waveFeatures,
+			p.tile.lanes)
 		kernel.Mul(byPhase, byPhase, e.slopes.at(j))
 		if toInputs {
 			frequencies := kernel.Matrix{Data: layout.frequency.Row(weights, j), Col: 1}
@@ -138,7 +156,8 @@ func (p *Pass) embedBackward(toInputs bool, weights, gradient []float32) {
 			}
 		}
 	}
-	byVector, codes := e.delta[layout.mix.Rows:], p.tile.inputs[p.net.Inputs.Numbers+p.net.Inputs.Flags:]
+	byVector := e.delta[layout.mix.Rows:]
+	codes := p.tile.inputs[p.net.Inputs.Numbers+p.net.Inputs.Flags:]
 	for i, table := range layout.tables {
 		if table.Rows == 0 || gradient == nil {
 			continue

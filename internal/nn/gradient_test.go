@@ -28,7 +28,11 @@ func newFixture(t *testing.T, spec Spec, targets string) *fixture {
 		t.Fatal(err)
 	}
 	rng := rand.New(rand.NewPCG(1, 2))
-	f := &fixture{net: net, pass: net.NewPass(), data: NewData(37, spec.Inputs.Width(), spec.Head.Targets, targets == "truncated")}
+	f := &fixture{
+		net:  net,
+		pass: net.NewPass(),
+		data: NewData(37, spec.Inputs.Width(), spec.Head.Targets, targets == "truncated"),
+	}
 	for row := range f.data.Len() {
 		f.rows = append(f.rows, int32(row))
 		inputs := f.data.Inputs(row)
@@ -115,7 +119,15 @@ func TestHeadGradientsMatchFiniteDifferences(t *testing.T) {
 						continue
 					}
 					t.Run(fmt.Sprint(kernelName, "/", covariance, "/", scale, "/", targets), func(t *testing.T) {
-						head := Head{Targets: 3, Components: 3, Kernel: kernelName, Covariance: covariance, Scale: scale, ScaleFloor: 1e-3, WeightFloor: 0.05 * float64(i%2)}
+						head := Head{
+							Targets:     3,
+							Components:  3,
+							Kernel:      kernelName,
+							Covariance:  covariance,
+							Scale:       scale,
+							ScaleFloor:  1e-3,
+							WeightFloor: 0.05 * float64(i%2),
+						}
 						newFixture(t, Spec{Inputs: Inputs{Numbers: 2}, Activation: "tanh", Head: head}, targets).checkAll(t)
 					})
 				}
@@ -133,7 +145,8 @@ func TestBodyGradientsMatchFiniteDifferences(t *testing.T) {
 		"embeddings": {Activation: "silu", Waves: 5, Frequency: 0.3, Lookup: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			spec.Inputs, spec.Hidden = Inputs{Numbers: 3, Flags: 1, Levels: []int{3, 66}}, []int{7, 18}
+			spec.Inputs = Inputs{Numbers: 3, Flags: 1, Levels: []int{3, 66}}
+			spec.Hidden = []int{7, 18}
 			spec.Head = Head{Targets: 1, Components: 2, Kernel: "gaussian", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}
 			newFixture(t, spec, "exact").checkAll(t)
 		})
@@ -143,35 +156,43 @@ func TestBodyGradientsMatchFiniteDifferences(t *testing.T) {
 func TestHugeOutputsStayFinite(t *testing.T) {
 	for kernelName := range densities {
 		for scale := range scales {
-			for _, targets := range []string{"exact", "cells"} {
-				f := newFixture(t, Spec{Inputs: Inputs{Numbers: 1}, Activation: "tanh", Head: Head{Targets: 1, Components: 2, Kernel: kernelName, Covariance: Diagonal, Scale: scale, ScaleFloor: 1e-5}}, targets)
-				bias := f.net.Dense[0].Row(f.weights, 1)
-				for signs := range 1 << len(bias) {
-					for i := range bias {
-						bias[i] = float32(signs>>i&1*1600 - 800)
-					}
-					gradient := f.net.NewVector()
-					total := f.loss()
-					f.pass.Backward(f.weights, gradient)
-					for _, g := range gradient {
-						total += float64(g)
-					}
-					if math.IsNaN(total) || math.IsInf(total, 0) {
-						t.Fatalf("%s, %s, %s: outputs %v give %g", kernelName, scale, targets, bias, total)
-					}
-				}
-			}
+			head := Head{Targets: 1, Components: 2, Kernel: kernelName, Covariance: Diagonal, Scale: scale, ScaleFloor: 1e-5}
+			spec := Spec{Inputs: Inputs{Numbers: 1}, Activation: "tanh", Head: head}
+			newFixture(t, spec, "exact").checkHugeOutputs(t)
+			newFixture(t, spec, "cells").checkHugeOutputs(t)
+		}
+	}
+}
+
+func (f *fixture) checkHugeOutputs(t *testing.T) {
+	t.Helper()
+	bias := f.net.Dense[0].Row(f.weights, 1)
+	for signs := range 1 << len(bias) {
+		for i := range bias {
+			bias[i] = float32(signs>>i&1*1600 - 800)
+		}
+		gradient := f.net.NewVector()
+		total := f.loss()
+		f.pass.Backward(f.weights, gradient)
+		for _, g := range gradient {
+			total += float64(g)
+		}
+		if math.IsNaN(total) || math.IsInf(total, 0) {
+			t.Fatalf("%+v: outputs %v give %g", f.net.Head, bias, total)
 		}
 	}
 }
 
 func TestARowsPredictionIgnoresItsTile(t *testing.T) {
 	for name, spec := range map[string]Spec{
-		"embeddings": {Inputs: Inputs{Numbers: 3, Flags: 1, Levels: []int{70, 3}}, Waves: 4, Frequency: 1, Lookup: true, Dropout: []float64{0.5, 0}},
+		"embeddings": {Inputs: Inputs{Numbers: 3, Flags: 1, Levels: []int{70, 3}},
+			Waves: 4, Frequency: 1, Lookup: true, Dropout: []float64{0.5, 0}},
 		"batch norm": {Inputs: Inputs{Numbers: 3}, BatchNorm: true},
 		"lstm":       {Inputs: Inputs{Steps: 4, Channels: 2, Numbers: 1}, LSTM: []int{70, 5}},
 	} {
-		spec.Hidden, spec.Activation, spec.Head = []int{64, 21}, "silu", Head{Targets: 1, Components: 2, Kernel: "gaussian", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}
+		spec.Hidden = []int{64, 21}
+		spec.Activation = "silu"
+		spec.Head = Head{Targets: 1, Components: 2, Kernel: "gaussian", Covariance: Diagonal, Scale: "exp", ScaleFloor: 1e-3}
 		f := newFixture(t, spec, "exact")
 		f.pass.Settle(f.weights, f.data, f.rows)
 		f.pass.Forward(f.weights, Predicting)

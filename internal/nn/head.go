@@ -239,7 +239,8 @@ func (h *head) backward() {
 	if len(h.Masses) > 0 {
 		kernel.Clear(h.delta.center.all[h.Smooth():])
 	}
-	byLog, scratch := h.delta.logit, h.responsibility
+	byLog := h.delta.logit
+	scratch := h.responsibility
 	if floor := float32(h.WeightFloor); floor > 0 {
 		kernel.Div(scratch, byLog, h.weight)
 		kernel.AddScaled(byLog, scratch, -floor)

@@ -42,10 +42,12 @@ func withOnes(features int) []kernel.Vec {
 func newLayers(n *Network, in, inDelta []kernel.Vec) []layer {
 	layers := make([]layer, len(n.Dense))
 	for i, block := range n.Dense {
-		out, delta := withOnes(block.Cols), kernel.NewVecs(kernel.RoundUp(block.Cols, kernel.Width))[:block.Cols]
+		out := withOnes(block.Cols)
+		delta := kernel.NewVecs(kernel.RoundUp(block.Cols, kernel.Width))[:block.Cols]
 		l := layer{Block: block, in: in, inDelta: inDelta, out: out[:block.Cols], delta: delta}
 		if i < len(n.Hidden) {
-			l.activate, l.slope = activations[n.Activation].apply, kernel.NewVecs(block.Cols)
+			l.activate = activations[n.Activation].apply
+			l.slope = kernel.NewVecs(block.Cols)
 		}
 		if i < len(n.Dropout) {
 			l.dropout = float32(n.Dropout[i])
@@ -53,7 +55,9 @@ func newLayers(n *Network, in, inDelta []kernel.Vec) []layer {
 		if i < len(n.norms) {
 			l.norm = newBatchNorm(n.norms[i])
 		}
-		layers[i], in, inDelta = l, out, delta
+		layers[i] = l
+		in = out
+		inDelta = delta
 	}
 	return layers
 }

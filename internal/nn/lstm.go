@@ -33,7 +33,8 @@ func (s *Spec) validateLSTM() error {
 	}
 	width := in.Channels
 	for _, units := range s.LSTM {
-		errs, width = append(errs, check.Within("an LSTM layer's width", units, 1, 4096)), width+units
+		errs = append(errs, check.Within("an LSTM layer's width", units, 1, 4096))
+		width += units
 	}
 	return cmp.Or(append(errs, check.Within("the window times the LSTM's width", in.Steps*width, 1, maxUnrolled))...)
 }
@@ -106,27 +107,36 @@ func newLSTM(n *Network, e *embedding) (s lstm, features, delta []kernel.Vec) {
 	s.byInputs = kernel.NewVecs(n.Inputs.Continuous())
 	for i, block := range n.recurrent {
 		l := lstmLayer{Block: block, units: n.LSTM[i], inputs: block.Cols - n.LSTM[i] - 1}
-		l.in, l.gates, l.cell = newBlocks(steps+1, kernel.RoundUp(l.Cols, kernel.Width)), newBlocks(steps, l.Rows), newBlocks(steps+1, l.units)
-		l.byInput, l.byIn, l.byCell = blocks{s.byInputs, l.inputs}, kernel.NewVecs(l.inputs+l.units), kernel.NewVecs(l.units)
+		l.in = newBlocks(steps+1, kernel.RoundUp(l.Cols, kernel.Width))
+		l.gates = newBlocks(steps, l.Rows)
+		l.cell = newBlocks(steps+1, l.units)
+		l.byInput = blocks{s.byInputs, l.inputs}
+		l.byIn = kernel.NewVecs(l.inputs + l.units)
+		l.byCell = kernel.NewVecs(l.units)
 		for step := range steps {
 			kernel.Fill(l.in.at(step)[l.Cols-1:][:1], 1)
 		}
 		if i > 0 {
-			l.byInput, l.dropout = newBlocks(steps, l.inputs), float32(n.LSTMDropout)
+			l.byInput = newBlocks(steps, l.inputs)
+			l.dropout = float32(n.LSTMDropout)
 		}
 		if l.dropout > 0 {
 			l.mask = newBlocks(steps, l.inputs)
 		}
 		s.layers = append(s.layers, l)
 	}
-	units, learned := n.LSTM[len(n.LSTM)-1], n.embedding.learned
-	features, delta = withOnes(units+n.embedding.features), kernel.NewVecs(units+len(e.delta))
-	s.out, e.features, e.numbers = features[:units], features[units:], features[units+learned:][:len(e.numbers)]
-	s.delta, e.delta, e.byNumbers = delta[:units], delta[units:], delta[units+learned:]
+	units := n.LSTM[len(n.LSTM)-1]
+	learned := n.embedding.learned
+	features = withOnes(units + n.embedding.features)
+	delta = kernel.NewVecs(units + len(e.delta))
+	s.out, e.features = features[:units], features[units:]
+	s.delta, e.delta = delta[:units], delta[units:]
+	e.numbers = e.features[learned:][:len(e.numbers)]
+	e.byNumbers = e.delta[learned:]
 	return s, features, delta
 }
 
-// recur takes the window through one layer after another, so that a layer's weights stay in the cache for all its steps.
+// recur takes the window through one layer after another, so that a layer's weights stay in the cache.
 func (p *Pass) recur(weights []float32) {
 	s, steps := &p.lstm, p.net.Inputs.Steps
 	window := blocks{p.tile.all, p.net.Inputs.Channels}
@@ -145,8 +155,17 @@ func (p *Pass) recur(weights []float32) {
 				kernel.Fill(l.mask.at(step), 1)
 				kernel.Dropout(l.input(step), l.mask.at(step), &p.noise, l.dropout, 1/(1-l.dropout))
 			}
-			kernel.MatMul(kernel.Tile(l.gates.at(step)), l.Matrix(weights), kernel.Tile(l.in.at(step)), l.Rows, l.Cols, p.tile.lanes)
-			kernel.LSTM(l.hidden(step), l.cell.at(step+1), l.cell.at(step), l.gate(step, 0), l.gate(step, 1), l.gate(step, 2), l.gate(step, 3))
+			kernel.MatMul(kernel.Tile(l.gates.at(step)), l.Matrix(weights), kernel.Tile(l.in.at(step)), l.Rows, l.Cols,
+				p.tile.lanes)
+			kernel.LSTM(
+				l.hidden(step),
+				l.cell.at(step+1),
+				l.cell.at(step),
+				l.gate(step, 0),
+				l.gate(step, 1),
+				l.gate(step, 2),
+				l.gate(step, 3),
+			)
 		}
 		if i == len(s.layers)-1 {
 			kernel.Copy(s.out, l.hidden(steps-1))
@@ -158,7 +177,8 @@ func (p *Pass) recur(weights []float32) {
 func (p *Pass) recurBackward(weights, gradient []float32) {
 	s, steps := &p.lstm, p.net.Inputs.Steps
 	for i := len(s.layers) - 1; i >= 0; i-- {
-		l, top := &s.layers[i], i == len(s.layers)-1
+		l := &s.layers[i]
+		top := i == len(s.layers)-1
 		byHidden := l.byIn[l.inputs:]
 		kernel.Clear(l.byCell)
 		kernel.Clear(byHidden)
@@ -169,9 +189,12 @@ func (p *Pass) recurBackward(weights, gradient []float32) {
 			if !top {
 				kernel.Add(byHidden, byHidden, s.layers[i+1].byInput.at(step))
 			}
-			kernel.LSTMBackward(byHidden, l.byCell, l.cell.at(step+1), l.cell.at(step), l.gate(step, 0), l.gate(step, 1), l.gate(step, 2), l.gate(step, 3))
-			kernel.MatMul(kernel.Tile(l.byIn), l.Matrix(weights).T(), kernel.Tile(l.gates.at(step)), len(l.byIn), l.Rows, p.tile.lanes)
-			if byInput := l.byInput.at(step); l.dropout > 0 && p.mode == Training {
+			kernel.LSTMBackward(byHidden, l.byCell, l.cell.at(step+1), l.cell.at(step), l.gate(step, 0), l.gate(step, 1),
+				l.gate(step, 2), l.gate(step, 3))
+			kernel.MatMul(kernel.Tile(l.byIn), l.Matrix(weights).T(), kernel.Tile(l.gates.at(step)), len(l.byIn), l.Rows,
+				p.tile.lanes)
+			byInput := l.byInput.at(step)
+			if l.dropout > 0 && p.mode == Training {
 				kernel.Mul(byInput, l.byIn, l.mask.at(step))
 			} else {
 				kernel.Copy(byInput, l.byIn)

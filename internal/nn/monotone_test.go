@@ -31,11 +31,13 @@ func TestAMonotoneInputMovesEveryCentreOneWayAndNothingElse(t *testing.T) {
 		m := f.pass.Mixture()
 		centers := m.Center(1)[1]
 		for row := 1; row < len(f.rows); row++ {
-			if centers[row] < centers[row-1] || m.Weight()[0][row] != m.Weight()[0][0] || m.Scale(1)[1][row] != m.Scale(1)[1][0] {
+			if centers[row] < centers[row-1] || m.Weight()[0][row] != m.Weight()[0][0] ||
+				m.Scale(1)[1][row] != m.Scale(1)[1][0] {
 				t.Fatalf("input %d, row %d: the centres are %v", input, row, centers)
 			}
 		}
-		if f.pass.PredictRow(f.weights, f.data, 20); m.Center(1)[1][0] != centers[20] || centers[36] == centers[0] {
+		f.pass.PredictRow(f.weights, f.data, 20)
+		if m.Center(1)[1][0] != centers[20] || centers[36] == centers[0] {
 			t.Errorf("input %d: alone, row 20 has the centre %g, and in a tile %v", input, m.Center(1)[1][0], centers)
 		}
 	}

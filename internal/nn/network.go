@@ -59,8 +59,9 @@ func New(spec Spec) (*Network, error) {
 		width = units
 	}
 	if n.count > MaxWeights || n.embedding.features > 4*MaxWidth || width > 4*MaxWidth {
-		return nil, fmt.Errorf("the network would have %d weights, %d input features and %d outputs; the limits are %d, %d and %[5]d",
-			n.count, n.embedding.features, width, MaxWeights, 4*MaxWidth)
+		return nil, fmt.Errorf(
+			"the network would have %d weights, %d input features and %d outputs; the limits are %d, %d and %[5]d", n.count,
+			n.embedding.features, width, MaxWeights, 4*MaxWidth)
 	}
 	return n, nil
 }

@@ -49,14 +49,19 @@ type tile struct {
 
 // NewPass allocates the buffers for one goroutine.
 func (n *Network) NewPass() *Pass {
-	inputs, c := n.Inputs.Width(), n.Head.Targets
+	inputs := n.Inputs.Width()
+	c := n.Head.Targets
 	all := kernel.NewVecs(kernel.RoundUp(inputs+4*c+1, 8))
 	targets := all[inputs:]
-	p := &Pass{net: n, tile: tile{all: all, inputs: all[n.Inputs.window():inputs], low: targets[:c], high: targets[c : 2*c],
-		weight: &targets[2*c], from: targets[2*c+1:][:c], to: targets[3*c+1:][:c]}}
+	p := &Pass{
+		net: n,
+		tile: tile{all: all, inputs: all[n.Inputs.window():inputs], low: targets[:c], high: targets[c : 2*c],
+			weight: &targets[2*c], from: targets[2*c+1:][:c], to: targets[3*c+1:][:c]},
+	}
 	p.noisy = n.InputNoise > 0 || len(n.Dropout) > 0 || n.LSTMDropout > 0 || n.Head.Correlated()
 	p.embedding = newEmbedding(n)
-	features, delta := p.embedding.features, p.embedding.delta
+	features := p.embedding.features
+	delta := p.embedding.delta
 	if len(n.LSTM) > 0 {
 		p.lstm, features, delta = newLSTM(n, &p.embedding)
 	}
@@ -83,7 +88,8 @@ func (p *Pass) Seed(seed, stream uint64) {
 	source.Seed(seed, stream)
 	for i := 0; i < kernel.Lanes; i += 2 {
 		bits := source.Uint64()
-		p.noise[i], p.noise[i+1] = uint32(bits), uint32(bits>>32)
+		p.noise[i] = uint32(bits)
+		p.noise[i+1] = uint32(bits >> 32)
 	}
 }
 
@@ -100,7 +106,8 @@ func (p *Pass) Load(data *Data, rows []int32) {
 	}
 	kernel.Transpose(kernel.Tile(p.tile.all), p.staging, kernel.Lanes, width)
 	clear(p.tile.weight[len(rows):])
-	p.tile.cells, p.tile.truncated = data.cells, data.truncated
+	p.tile.cells = data.cells
+	p.tile.truncated = data.truncated
 	p.tile.lanes = kernel.RoundUp(len(rows), kernel.Width)
 }
 

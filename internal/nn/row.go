@@ -16,7 +16,8 @@ func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
 	for j, x := range p.staging.Data[:p.net.Inputs.Width()] {
 		p.tile.all[j][0] = x
 	}
-	p.mode, p.tile.lanes = Predicting, kernel.Width
+	p.mode = Predicting
+	p.tile.lanes = kernel.Width
 	p.embed(weights)
 	p.recurRow(weights)
 
@@ -71,12 +72,14 @@ func (p *Pass) recurRow(weights []float32) {
 			s.row = append(s.row, newRowLSTM(&s.layers[i], steps, weights))
 		}
 		l, r := &s.layers[i], &s.row[i]
-		state, products := r.in[l.inputs:][:l.units], kernel.Floats(r.gates.all)
+		state := r.in[l.inputs:][:l.units]
+		products := kernel.Floats(r.gates.all)
 		clear(state)
 		clear(r.cell)
 		for step := range steps {
 			copy(r.in[:l.inputs], below.Data[step*below.Row:])
-			kernel.MatMul(kernel.Matrix{Data: products, Col: 1}, kernel.Matrix{Data: r.in, Col: 1}, r.weights, 1, l.Cols, len(products))
+			kernel.MatMul(kernel.Matrix{Data: products, Col: 1}, kernel.Matrix{Data: r.in, Col: 1}, r.weights, 1, l.Cols,
+				len(products))
 			kernel.LSTM(r.hidden.at(step), r.cell, r.cell, r.gates.at(0), r.gates.at(1), r.gates.at(2), r.gates.at(3))
 			copy(state, kernel.Floats(r.hidden.at(step)))
 		}

@@ -124,7 +124,11 @@ func (s *Spec) validate() error {
 		errs = append(errs, check.Within("dropout", rate, 0, 0.99))
 	}
 	if len(s.Dropout) != 0 && len(s.Dropout) != len(s.Hidden) {
-		errs = append(errs, fmt.Errorf("%d dropout rates for %d hidden layers; give one rate, or one for each layer", len(s.Dropout), len(s.Hidden)))
+		errs = append(
+			errs,
+			fmt.Errorf("%d dropout rates for %d hidden layers; give one rate, or one for each layer", len(s.Dropout),
+				len(s.Hidden)),
+		)
 	}
 	return cmp.Or(errs...)
 }
