@@ -67,7 +67,7 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 	// A weak prior on the logarithms keeps a few rows from deciding too much.
 	objective := func(x []float64) float64 {
 		prior := x[0]*x[0] + 0.05*(x[1]+1)*(x[1]+1) + 0.2*(x[2]+1)*(x[2]+1) + x[3]*x[3]
-		return h.loss(h.calibration(x)) + prior/float64(h.rows)
+		return h.Loss(h.calibration(x)) + prior/float64(h.rows)
 	}
 	settings := &optimize.Settings{
 		FuncEvaluations: 100,
@@ -77,7 +77,7 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 	result, err := optimize.Minimize(optimize.Problem{Func: objective}, start, settings,
 		&optimize.NelderMead{SimplexSize: 1})
 	const chance = 2 // nats in all, which is what four idle parameters gain on average
-	raw := h.loss(nil)
+	raw := h.Loss(nil)
 	if err != nil || !(result.F+chance/float64(h.rows) < raw) {
 		return nil, raw
 	}

@@ -44,6 +44,23 @@ func (e *Ensemble) Kernel() (k dist.Kernel) {
 	return k
 }
 
+// Movable reports whether any member may be moved along the latent line.
+func (e *Ensemble) Movable() bool { return slices.ContainsFunc(e.Members, (*Member).movable) }
+
+// Shifted returns the ensemble with the centres of its first target moved, in each member that allows it.
+func (e *Ensemble) Shifted(shift float64) *Ensemble {
+	shifted := *e
+	shifted.Members = nil
+	for _, m := range e.Members {
+		member := *m
+		if m.movable() {
+			member.Shift += shift
+		}
+		shifted.Members = append(shifted.Members, &member)
+	}
+	return &shifted
+}
+
 // Tensors lists what the model file holds for the ensemble, under names that start with prefix.
 func (e *Ensemble) Tensors(prefix string) ([]store.Slot, error) {
 	var all []store.Slot

@@ -87,8 +87,8 @@ func (t *tile) meanLogScales(target int, scratch []kernel.Vec) *kernel.Vec {
 	return &sum[0]
 }
 
-// loss returns the rows' mean loss under a calibration, in the targets' units.
-func (h *HeldOut) loss(c *Calibration) float64 {
+// Loss returns the rows' mean loss under a calibration, in the targets' units.
+func (h *HeldOut) Loss(c *Calibration) float64 {
 	sum := h.offset
 	h.score(c, func(_ []int32, total float64, _ *kernel.Vec) { sum += total })
 	return sum / h.weight

@@ -74,6 +74,8 @@ func (m *Member) model() model {
 // Head describes the member's mixtures.
 func (m *Member) Head() nn.Head { return m.model().head() }
 
+func (m *Member) movable() bool { return m.Regression == nil || m.Regression.Latent() }
+
 // kept returns the components that aren't pruned, and how many of them are no point masses. Those come first.
 func (m *Member) kept() (kept []int, smooth int) {
 	head := m.Head()

@@ -89,3 +89,20 @@ func Constant(e *Ensemble, j *dist.Joint) {
 	p.Forward(nn.NewData(1, 0, 0, false), []int32{0})
 	p.Unpack(j, p.Pool(0))
 }
+
+// Each visits the latent distribution of the first target for each of the rows, with its place among them. The
+// mixture is valid until the next visit.
+func (e *Ensemble) Each(data *nn.Data, rows []int32, visit func(i int, latent dist.Mixture)) {
+	p := e.NewPredictor()
+	joint := dist.Joint{Transforms: make([]*dist.Transform, e.Targets())}
+	var latent dist.Mixture
+	for from := 0; from < len(rows); from += kernel.Lanes {
+		tile := rows[from:min(from+kernel.Lanes, len(rows))]
+		p.Forward(data, tile)
+		for lane := range tile {
+			p.Unpack(&joint, p.Pool(lane))
+			latent = joint.MarginalInto(latent.Components, 0)
+			visit(from+lane, latent)
+		}
+	}
+}

@@ -69,19 +69,27 @@ func Fit(ctx context.Context, p *Problem, rows []int32) (*Model, error) {
 			m.Transform = p.Transform
 		}
 		m.Targets = append(m.Targets, best.regression())
-		m.evidence += best.evidence
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-	}
-	for _, row := range s.rows {
-		m.evidence -= float64(p.Data.Weight(int(row)) * p.Data.Offset(int(row)))
 	}
 	if len(s.rows) < len(rows) {
 		return m.Refit(p, rows), nil
 	}
 	m.correlate(p.Data, rows)
 	return m, nil
+}
+
+// Evidence returns the log marginal likelihood of all the rows of a single target, in its own units, after one round
+// of the search on the latent line. That is enough to compare transforms by.
+func Evidence(ctx context.Context, p *Problem) float64 {
+	s := newSearch(p, p.Data.Rows())
+	s.rounds = 1
+	evidence := s.latents(ctx, 0)[0].evidence
+	for _, row := range s.rows {
+		evidence -= float64(p.Data.Weight(int(row)) * p.Data.Offset(int(row)))
+	}
+	return evidence * float64(p.Data.Len()) / float64(len(s.rows))
 }
 
 // Refit returns the model with the same terms, priors and laws, fitted to other rows.

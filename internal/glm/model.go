@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/nn"
@@ -25,8 +26,7 @@ type Model struct {
 	// Correlation is the Cholesky factor of the correlations of several targets' noise, row by row to the diagonal.
 	Correlation [][]float64 `json:"correlation,omitempty"`
 
-	trend    []Predictor
-	evidence float64
+	trend []Predictor
 }
 
 // A Regression predicts one target.
@@ -46,8 +46,17 @@ type Predictor struct {
 	price float64 // the log prior odds against these terms
 }
 
-// Evidence returns the log marginal likelihood of the rows that Fit chose by, in the targets' units.
-func (m *Model) Evidence() float64 { return m.evidence }
+// RowsBelow returns about how many of the rows a latent regression expects below a point, for its first target.
+func (m *Model) RowsBelow(data *nn.Data, z float64) (expected float64) {
+	var center, logarithm float64
+	var scratch []float64
+	for row := range data.Len() {
+		center, scratch = m.Targets[0].Predictors[location].At(data.Inputs(row), scratch)
+		logarithm, scratch = m.Targets[0].Predictors[logScale].At(data.Inputs(row), scratch)
+		expected += distuv.Normal{Mu: center, Sigma: math.Exp(logarithm)}.CDF(z)
+	}
+	return expected
+}
 
 // Trend returns a linear predictor of each target's latent centre. Classes have none.
 func (m *Model) Trend() []Predictor { return m.trend }

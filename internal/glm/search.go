@@ -14,10 +14,11 @@ type search struct {
 	rows       []int32
 	candidates []candidate
 	design     *design
+	rounds     int // at most
 }
 
 func newSearch(p *Problem, rows []int32) *search {
-	s := &search{Problem: p}
+	s := &search{Problem: p, rounds: 4}
 	s.candidates = candidates(p, sample(rows, p.Inputs.Width()+1, mostSearchRows), mostCells/fewestRows/2)
 	var terms []Term
 	columns := 1
@@ -72,7 +73,6 @@ func (s *search) counts(ctx context.Context) []*estimate {
 
 // run improves the location, the law and the other predictors in turn, for as long as the evidence rises.
 func (s *search) run(ctx context.Context, f family, law Law) *estimate {
-	const mostRounds = 4
 	best := &estimate{family: f, data: s.Data, rows: s.rows, law: law}
 	for _, intercept := range f.start() {
 		best.blocks = append(best.blocks, best.newBlock(Predictor{Coefficients: []float64{intercept}}))
@@ -88,7 +88,7 @@ func (s *search) run(ctx context.Context, f family, law Law) *estimate {
 			best = e
 		}
 	}
-	for range mostRounds {
+	for range s.rounds {
 		before := best.evidence
 		try(s.reselect(ctx, best, location))
 		for _, rival := range f.rivals(best.law) {
