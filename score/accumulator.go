@@ -17,7 +17,14 @@ type Summary struct {
 	// RMSE is the error of the predicted mean, and MAE that of the median: each is the best guess for its measure.
 	RMSE float64 `json:"rmse"`
 	MAE  float64 `json:"mae"`
-	// Coverage90 is the share of values inside the central 90% interval, ends included, and Width90 its mean width.
+	// Bias is the mean of the predicted means less that of the values, and BiasError its standard error.
+	Bias      float64 `json:"bias"`
+	BiasError float64 `json:"bias_se"`
+	// Balance is the predicted total over the actual total, and BalanceError its standard error. They are 0 if values
+	// of both signs cancel most of that total, since the ratio then means nothing.
+	Balance      float64 `json:"balance,omitzero"`
+	BalanceError float64 `json:"balance_se,omitzero"`
+	// Coverage90 is the mean of [Row.Coverage] for the central 90% interval, and Width90 that interval's mean width.
 	Coverage90 float64 `json:"coverage90"`
 	Width90    float64 `json:"width90"`
 	// PIT is the share of probability integral transforms in each tenth of [0, 1]. It is flat for a calibrated model,
@@ -31,81 +38,102 @@ type Summary struct {
 // To score in parallel, give each fixed block of rows its own Accumulator and Merge them in order. The result then
 // does not depend on the number of goroutines.
 type Accumulator struct {
-	weight float64
-	// sums holds weighted sums, with that of the squared errors as its RMSE.
-	sums Summary
+	rows int
+	// sums and pit are weighted.
+	sums [terms]float64
+	pit  [pitBins]float64
+	// miss is the predicted mean less the value.
+	miss Estimate
 }
+
+// The terms that an Accumulator adds up.
+const (
+	nllTerm = iota
+	crpsTerm
+	squaredErrorTerm
+	absoluteErrorTerm
+	coverageTerm
+	widthTerm
+	valueTerm
+	sizeTerm // the absolute value
+	terms
+)
 
 // Add scores the prediction m against the observed y. It skips a row whose y is NaN or whose weight is not positive.
 func (a *Accumulator) Add(m dist.Mixture, y, weight float64) {
-	if math.IsNaN(y) || !(weight > 0) {
-		return
+	if !math.IsNaN(y) && weight > 0 {
+		a.AddRow(Of(m, y), weight)
 	}
-	var quantiles [3]float64
-	m.Quantiles(quantiles[:], []float64{0.05, 0.5, 0.95})
-	interval, miss := dist.Interval{Low: quantiles[0], High: quantiles[2]}, y-m.Mean()
-	row := Summary{
-		Rows:    1,
-		NLL:     NLL(m, y),
-		CRPS:    CRPS(m, y),
-		RMSE:    miss * miss,
-		MAE:     math.Abs(y - quantiles[1]),
-		Width90: interval.Width(),
-		PIT:     pitShares(m.PIT(y, 0), m.PIT(y, 1)),
-	}
-	if covers(m, interval, y) {
-		row.Coverage90 = 1
-	}
-	a.weight += weight
-	a.sums.addScaled(weight, &row)
 }
 
-// pitShares spreads one row evenly over the bins from low to high.
-func pitShares(low, high float64) (shares [pitBins]float64) {
-	low, high = low*pitBins, high*pitBins
-	switch {
-	case low < high:
-		for bin := range shares {
-			shares[bin] = max(min(high, float64(bin+1))-max(low, float64(bin)), 0) / (high - low)
-		}
-	case high >= 0:
-		shares[min(int(high), pitBins-1)] = 1
+// AddRow adds a row that is already scored.
+func (a *Accumulator) AddRow(row Row, weight float64) {
+	miss := row.Mean - row.Value
+	a.rows++
+	a.miss.Add(miss, weight)
+	for term, value := range [terms]float64{
+		nllTerm:           row.NLL,
+		crpsTerm:          row.CRPS,
+		squaredErrorTerm:  miss * miss,
+		absoluteErrorTerm: math.Abs(row.Median - row.Value),
+		coverageTerm:      row.Coverage(0.9),
+		widthTerm:         row.Width90,
+		valueTerm:         row.Value,
+		sizeTerm:          math.Abs(row.Value),
+	} {
+		a.sums[term] += weight * value
 	}
-	return shares
+	a.addPIT(row.PIT, weight)
+}
+
+// addPIT spreads one row evenly over the bins that its PIT spans.
+func (a *Accumulator) addPIT(pit dist.Interval, weight float64) {
+	switch {
+	case pit.Width() > 0:
+		for i := range a.pit {
+			bin := dist.Interval{Low: float64(i) / pitBins, High: float64(i+1) / pitBins}
+			a.pit[i] += weight * (overlap(pit, bin) / pit.Width())
+		}
+	case pit.High >= 0:
+		a.pit[min(int(pit.High*pitBins), pitBins-1)] += weight
+	}
 }
 
 // Merge adds the rows of other to a.
 func (a *Accumulator) Merge(other Accumulator) {
-	a.weight += other.weight
-	a.sums.addScaled(1, &other.sums)
+	a.rows += other.rows
+	a.miss.Merge(other.miss)
+	for term, sum := range other.sums {
+		a.sums[term] += sum
+	}
+	for bin, sum := range other.pit {
+		a.pit[bin] += sum
+	}
 }
 
 // Summary returns the scores of the rows so far.
 func (a *Accumulator) Summary() Summary {
-	s := a.sums
-	if s.Rows == 0 {
-		return s
+	if a.rows == 0 {
+		return Summary{}
 	}
-	for _, sum := range s.means() {
-		*sum /= a.weight
+	mean := func(term int) float64 { return a.sums[term] / a.miss.w }
+	s := Summary{
+		Rows:       a.rows,
+		NLL:        mean(nllTerm),
+		CRPS:       mean(crpsTerm),
+		RMSE:       math.Sqrt(mean(squaredErrorTerm)),
+		MAE:        mean(absoluteErrorTerm),
+		Bias:       a.miss.Mean(),
+		BiasError:  a.miss.StdErr(),
+		Coverage90: mean(coverageTerm),
+		Width90:    mean(widthTerm),
 	}
-	s.RMSE = math.Sqrt(s.RMSE)
+	if actual := mean(valueTerm); math.Abs(actual) > mean(sizeTerm)/2 {
+		s.Balance = 1 + s.Bias/actual
+		s.BalanceError = s.BiasError / math.Abs(actual)
+	}
+	for bin, sum := range a.pit {
+		s.PIT[bin] = sum / a.miss.w
+	}
 	return s
-}
-
-func (s *Summary) addScaled(weight float64, other *Summary) {
-	s.Rows += other.Rows
-	terms := other.means()
-	for i, sum := range s.means() {
-		*sum += weight * *terms[i]
-	}
-}
-
-// means lists the fields that are averaged over rows.
-func (s *Summary) means() [6 + pitBins]*float64 {
-	fields := [6 + pitBins]*float64{&s.NLL, &s.CRPS, &s.RMSE, &s.MAE, &s.Coverage90, &s.Width90}
-	for bin := range s.PIT {
-		fields[len(fields)-pitBins+bin] = &s.PIT[bin]
-	}
-	return fields
 }

@@ -46,13 +46,16 @@ func yardstick(m dist.Mixture) float64 {
 // them: 9 for 90%, and 99 for 99%.
 func (c *Conformal) Calibrate() (Calibration, error) {
 	if !(0 < c.Level && c.Level < 1) {
-		return Calibration{}, fmt.Errorf("the level of a conformal interval is %v; it must lie between 0 and 1, such as 0.9", c.Level)
+		return Calibration{}, fmt.Errorf(
+			"the level of a conformal interval is %v; it must lie between 0 and 1, such as 0.9", c.Level)
 	}
 	const slack = 1 - 1e-12 // keeps rounding from pushing a whole number up to the next
 	n := len(c.scores)
 	rank := int(math.Ceil(float64(n+1) * c.Level * slack))
 	if rank > n {
-		return Calibration{}, fmt.Errorf("a conformal interval at level %v needs at least %.0f held-out rows, and there are %d; add rows or lower the level",
+		return Calibration{}, fmt.Errorf(
+			"a conformal interval at level %v needs at least %.0f held-out rows, and there are %d; "+
+				"add rows or lower the level",
 			c.Level, math.Ceil(c.Level*slack/(1-c.Level*slack)), n)
 	}
 	sorted := slices.Sorted(slices.Values(c.scores))
@@ -77,7 +80,8 @@ type Calibration struct {
 // Interval returns the calibrated interval for a prediction. Its ends may lie off the target's grid or past its
 // limits, since the guarantee also holds for values that break those rules.
 func (c Calibration) Interval(m dist.Mixture) dist.Interval {
-	central, margin := m.Central(c.Level), c.Margin*yardstick(m)
+	central := m.Central(c.Level)
+	margin := c.Margin * yardstick(m)
 	low, high := central.Low-margin, central.High+margin
 	if margin != 0 {
 		// A value whose score ties with Margin must not be lost to rounding.

@@ -35,7 +35,8 @@ func gaussianCRPS(m dist.Mixture, y float64) float64 {
 	var sum kernel.Vec64
 	n := len(m.Components)
 	for i := range kernel.RoundUp(n, kernel.Lanes64) {
-		center[i], scale[i] = m.Components[i%n].Center, m.Components[i%n].Scale
+		center[i] = m.Components[i%n].Center
+		scale[i] = m.Components[i%n].Scale
 	}
 	distance := func(count int, mean, variance, factor float64) {
 		kernel.NormalDistance(kernel.Vecs64(weight[:kernel.RoundUp(count, kernel.Lanes64)]), kernel.Vecs64(center[:]),
@@ -56,18 +57,8 @@ func gaussianCRPS(m dist.Mixture, y float64) float64 {
 }
 
 // Covers reports whether y lies in the central interval of m with the given level. A value on an end counts, as does
-// one that stands for the grid point there.
-func Covers(m dist.Mixture, y, level float64) bool { return covers(m, m.Central(level), y) }
-
-func covers(m dist.Mixture, interval dist.Interval, y float64) bool {
-	if interval.Contains(y) {
-		return true
-	}
-	low, high := m.Transform.Cell(y)
-	end := interval.High
-	if y < interval.Low {
-		end = interval.Low
-	}
-	endLow, endHigh := m.Transform.Cell(end)
-	return low < high && low == endLow && high == endHigh
+// one that stands for the grid point there. So with ties, more than that share of values is covered: see [Coverage].
+func Covers(m dist.Mixture, y, level float64) bool {
+	span := pit(m, y)
+	return span.High >= (1-level)/2 && span.Low < (1+level)/2
 }

@@ -38,19 +38,24 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 	}
 }
 
-func TestCRPSAgainstScoringrules(t *testing.T) {
-	text, err := os.ReadFile("testdata/reference.json")
+func readJSON(t *testing.T, name string, value any) {
+	t.Helper()
+	text, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := json.Unmarshal(text, value); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCRPSAgainstScoringrules(t *testing.T) {
 	var cases []struct {
 		Name    string
 		Mixture dist.Mixture
 		Y, CRPS float64
 	}
-	if err := json.Unmarshal(text, &cases); err != nil {
-		t.Fatal(err)
-	}
+	readJSON(t, "reference.json", &cases)
 	for _, c := range cases {
 		near(t, fmt.Sprint(c.Name, " at ", c.Y), score.CRPS(c.Mixture, c.Y), c.CRPS, 1e-6*c.CRPS)
 	}
@@ -121,6 +126,9 @@ func TestSummaryOfATrueForecast(t *testing.T) {
 	near(t, "MAE", s.MAE, math.Sqrt(2/math.Pi), 0.02)
 	near(t, "Coverage90", s.Coverage90, 0.9, 0.01)
 	near(t, "Width90", s.Width90, 2*1.644853626951472, 1e-9)
+	near(t, "Coverage90 with ties", tied.Summary().Coverage90, 0.9, 0.01)
+	near(t, "BiasError", s.BiasError, 1/math.Sqrt(20000), 2e-4)
+	near(t, "Balance of values that cancel", s.Balance, 0, 0)
 	for bin, share := range tied.Summary().PIT {
 		near(t, "share of a PIT bin", s.PIT[bin], 0.1, 0.01)
 		near(t, "share of a PIT bin with ties", share, 0.1, 0.01)
@@ -143,9 +151,22 @@ func TestWeightsActAsRepeatedRows(t *testing.T) {
 	repeated.Merge(other)
 	want := repeated.Summary()
 	want.Rows--
+	// A heavy row is still one row, so it leaves more to chance than its copies would.
+	want.BiasError = weighted.Summary().BiasError
+	want.BalanceError = weighted.Summary().BalanceError
 	if got := weighted.Summary(); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
+}
+
+func TestBalance(t *testing.T) {
+	var scores score.Accumulator
+	for _, y := range []float64{2, 4, 6} {
+		scores.Add(normal(5, 1, nil), y, 1)
+	}
+	s := scores.Summary()
+	near(t, "Balance", s.Balance, 15.0/12, 1e-12)
+	near(t, "BalanceError", s.BalanceError, 2/math.Sqrt(3)/4, 1e-12)
 }
 
 func TestConformalCoverage(t *testing.T) {
