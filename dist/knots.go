@@ -135,7 +135,8 @@ func (s *Sketch) refine() bool {
 		i := s.queue[done]
 		a := &s.knots[i]
 		b := &s.knots[a.next]
-		if a.panel = s.measure(a, b); a.doubt <= tolerance*least+0x1p-50*(b.value-a.value) {
+		a.panel = s.measure(a, b)
+		if !(a.doubt > max(tolerance*least, 0x1p-50*(b.value-a.value), 0)) {
 			continue
 		}
 		middle := s.middle(a, b)
