@@ -1,6 +1,10 @@
 package mixden
 
 import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"strconv"
 	"time"
 
 	"github.com/mixden/mixden/table"
@@ -25,7 +29,7 @@ type Config struct {
 
 	Censoring Censoring `json:"censoring,omitzero"`
 	// Rules overrides, by target, what is inferred about the values that it can take.
-	Rules map[string]Rules `json:"-"`
+	Rules map[string]Rules `json:"rules,omitempty"`
 	// Transform is applied to the targets: "none", "asinh" or "log".
 	Transform string `json:"transform,omitempty"`
 
@@ -148,6 +152,44 @@ type Rules struct {
 	Min, Max *float64
 	// Masses are the values between the limits that have a probability of their own.
 	Masses []float64
+}
+
+// rulesJSON is the JSON form of Rules.
+type rulesJSON struct {
+	Step   *jsonFloat  `json:"step,omitempty"`
+	Min    *jsonFloat  `json:"min,omitempty"`
+	Max    *jsonFloat  `json:"max,omitempty"`
+	Masses []jsonFloat `json:"masses,omitzero"`
+}
+
+// MarshalJSON writes an infinite limit as a string, such as "-Inf", since JSON has no number for it.
+func (r Rules) MarshalJSON() ([]byte, error) {
+	masses := each(r.Masses, func(y float64) jsonFloat { return jsonFloat(y) })
+	return json.Marshal(rulesJSON{(*jsonFloat)(r.Step), (*jsonFloat)(r.Min), (*jsonFloat)(r.Max), masses})
+}
+
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (r *Rules) UnmarshalJSON(text []byte) error {
+	var j rulesJSON
+	err := json.Unmarshal(text, &j)
+	masses := each(j.Masses, func(y jsonFloat) float64 { return float64(y) })
+	*r = Rules{(*float64)(j.Step), (*float64)(j.Min), (*float64)(j.Max), masses}
+	return err
+}
+
+type jsonFloat float64
+
+func (x jsonFloat) MarshalJSON() ([]byte, error) {
+	if math.Abs(float64(x)) <= math.MaxFloat64 {
+		return json.Marshal(float64(x))
+	}
+	return json.Marshal(strconv.FormatFloat(float64(x), 'g', -1, 64))
+}
+
+func (x *jsonFloat) UnmarshalJSON(text []byte) error {
+	value, err := strconv.ParseFloat(string(bytes.Trim(text, `"`)), 64)
+	*x = jsonFloat(value)
+	return err
 }
 
 // Progress reports on a fit under way.

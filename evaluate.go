@@ -1,14 +1,16 @@
 package mixden
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
+	"slices"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/feature"
-	"github.com/mixden/mixden/internal/search"
+	"github.com/mixden/mixden/internal/check"
+	"github.com/mixden/mixden/internal/dataset"
+	"github.com/mixden/mixden/internal/evaluate"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/score"
 	"github.com/mixden/mixden/table"
 )
@@ -46,169 +48,123 @@ type Evaluation struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-var errNothingToScore = errors.New("no row has a value for the target")
-
-// scorable returns t's data and the rows that can be scored.
-func (m *Model) scorable(t *table.Table) (*dataset, []int, error) {
-	if t == nil {
-		return nil, nil, errNoTable
-	}
-	d, err := m.dataset(t)
-	if err != nil {
-		return nil, nil, err
-	}
-	rows := d.usable()
-	if len(rows) == 0 {
-		return nil, nil, errNothingToScore
-	}
-	return d, rows, nil
-}
-
 // Evaluate scores the model on rows with known targets. Weights count if t has them.
 func (m *Model) Evaluate(ctx context.Context, t *table.Table) (*Evaluation, error) {
-	d, rows, err := m.scorable(t)
+	return m.EvaluateChunks(ctx, dataset.Whole(t))
+}
+
+// EvaluateChunks is [Model.Evaluate] for a table that comes in chunks, as from
+// [table.Options.Chunks]. The result doesn't depend on where the chunks end.
+func (m *Model) EvaluateChunks(ctx context.Context, chunks Stream) (*Evaluation, error) {
+	if m.workers.Model == nil {
+		return nil, schema.ErrEmpty
+	}
+	result, err := evaluate.Chunks(ctx, m.workers, chunks)
 	if err != nil {
 		return nil, err
 	}
-	var sum comparison
-	if err := m.compare(ctx, &sum, d, rows); err != nil {
-		return nil, err
-	}
-	e := sum.evaluation(m.Targets())
-	e.Skipped, e.Notes = t.Len()-len(rows), m.notes(t, d.inputs)
+	e := evaluationOf(&result.Comparison, m.Targets())
+	e.Skipped = result.Skipped
+	e.Notes = result.Notes
 	return e, nil
 }
 
-// scoreHeldOut scores each held-out row with members that never trained on it.
-func (f *fitting) scoreHeldOut(ctx context.Context) (*Evaluation, error) {
-	var sum comparison
-	for _, judge := range f.judges {
-		part := *f.model
-		if f.ValidateBy != "" {
-			part = part.knowing(f.rows, f.split.Fold(0).Rows)
-		}
-		part.saved.Ensemble = *judge.Ensemble
-		if len(judge.Held) == 0 {
-			continue
-		}
-		// The baseline mustn't have seen these rows either.
-		if err := part.fitBaseline(f.data, f.split.Fold(judge.Fold).Rows); err != nil {
-			return nil, err
-		}
-		if err := part.compare(ctx, &sum, f.rows, scored(judge, len(f.judges))); err != nil {
-			return nil, err
+func evaluationOf(c *evaluate.Comparison, targets []string) *Evaluation {
+	return &Evaluation{Scores: scoresOf(&c.Model, targets), Baseline: scoresOf(&c.Baseline, targets)}
+}
+
+func scoresOf(t *evaluate.Tally, targets []string) Scores {
+	s := Scores{Rows: t.Rows, Censored: t.Censored, NLL: t.NLL()}
+	var scored float64
+	for i, name := range targets {
+		summary := t.Targets[i].Summary()
+		s.Targets = append(s.Targets, TargetScores{name, summary})
+		if summary.Rows > 0 {
+			s.CRPS += summary.CRPS
+			s.RMSE += summary.RMSE
+			s.Coverage90 += summary.Coverage90
+			scored++
 		}
 	}
-	if sum.model.rows == 0 {
-		return nil, nil
-	}
-	return sum.evaluation(f.model.Targets()), nil
-}
-
-// scored returns the rows on which one of so many judges is scored.
-func scored(judge ensemble.Trial, judges int) []int {
-	const most = 5000 // in all: more would only take longer
-	return search.Thin[int](judge.Held, most/judges+1)
-}
-
-// A comparison tallies a model and its baseline on the same rows.
-type comparison struct{ model, baseline tally }
-
-func (c *comparison) merge(other *comparison) {
-	c.model.merge(&other.model)
-	c.baseline.merge(&other.baseline)
-}
-
-func (c *comparison) evaluation(targets []string) *Evaluation {
-	return &Evaluation{Scores: c.model.scores(targets), Baseline: c.baseline.scores(targets)}
-}
-
-// compare adds some rows of d to sum.
-func (m *Model) compare(ctx context.Context, sum *comparison, d *dataset, rows []int) error {
-	baseline, parts := m.Unconditional(), make([]comparison, tiles(len(rows)))
-	err := m.newCrew().eachTile(ctx, len(rows), func(w *worker, tile, from, to int) {
-		w.predict(d.inputs, rows[from:to], func(i int, a answer) {
-			parts[tile].model.add(w, w.unpack(a.pool), d.observed, rows[from+i])
-			parts[tile].baseline.add(w, baseline, d.observed, rows[from+i])
-		})
-	})
-	for i := range parts {
-		sum.merge(&parts[i])
-	}
-	return err
+	s.CRPS /= max(scored, 1)
+	s.RMSE /= max(scored, 1)
+	s.Coverage90 /= max(scored, 1)
+	return s
 }
 
 // Unconditional returns the baseline: the distribution of the training targets, whatever the inputs.
-func (m *Model) Unconditional() dist.Joint {
-	j := dist.Joint{Transforms: m.saved.Transforms}
-	ensemble.Constant(&m.saved.Baseline, &j)
-	return j
+func (m *Model) Unconditional() dist.Joint { return m.saved.Unconditional() }
+
+// An Importance says how much a model relies on one input.
+type Importance struct {
+	Name string `json:"name"`
+	// NLL is the rise in the mean negative log-likelihood when the column is shuffled.
+	NLL float64 `json:"nll"`
 }
 
-// A tally adds up the scores of rows.
-type tally struct {
-	rows, censored int
-	weight, nll    float64
-	targets        []score.Accumulator
+// Importance returns the permutation importance of each input, the greatest
+// first, on up to 5,000 of t's rows. Those should be new to the model.
+func (m *Model) Importance(ctx context.Context, t *table.Table) ([]Importance, error) {
+	rows, err := m.saved.ReadUsable(t)
+	if err != nil {
+		return nil, err
+	}
+	rises, err := evaluate.Importance(ctx, m.workers, rows)
+	if err != nil {
+		return nil, err
+	}
+	importances := make([]Importance, len(rises))
+	for i, input := range m.Inputs() {
+		importances[i] = Importance{input.Name, rises[i]}
+	}
+	slices.SortStableFunc(importances, func(a, b Importance) int { return cmp.Compare(b.NLL, a.NLL) })
+	return importances, nil
 }
 
-func (t *tally) add(w *worker, j dist.Joint, o *observed, row int) {
-	if t.targets == nil {
-		t.targets = make([]score.Accumulator, j.Dim())
-	}
-	weight := o.weights[row]
-	t.rows, t.weight, t.nll = t.rows+1, t.weight+weight, t.nll+weight*w.nll(j, o, row)
-	for target := range t.targets {
-		if y := o.exact(row, target); !math.IsNaN(y) {
-			t.targets[target].Add(w.marginal(j, target), y, weight)
-		} else if o.has(row, target) {
-			t.censored++
-		}
-	}
+// A StressStep is how a model fares after some steps of an attack on its inputs.
+type StressStep struct {
+	// Distance is the furthest that an input can have moved, in its standard deviations.
+	Distance   float64 `json:"distance"`
+	NLL        float64 `json:"nll"`
+	Coverage90 float64 `json:"coverage90"`
+	// SD is the mean predicted standard deviation, averaged over the targets.
+	SD float64 `json:"sd"`
 }
 
-// nll returns the negative log-likelihood of all that is known of a row's targets.
-func (w *worker) nll(j dist.Joint, o *observed, row int) (nll float64) {
-	// In latent units, since a censored value may be one that the target's rules exclude.
-	between := func(low, high float64) float64 {
-		latent := w.marginal(j, 0)
-		latent.Transform = nil
-		return max(latent.LogProbBetween(low, high), -700)
+// Stress moves the numeric inputs of up to 5,000 of t's rows by repeated
+// gradient-sign steps of size epsilon, each in the direction that the model
+// finds worst. The result starts with the rows as they are.
+func (m *Model) Stress(ctx context.Context, t *table.Table, epsilon float64, steps int) ([]StressStep, error) {
+	rows, err := m.saved.ReadUsable(t)
+	err = cmp.Or(
+		refuse(m.saved.Encoder.Layout().Numbers == 0, "the stress test moves numeric inputs, and the model has none"),
+		err,
+		check.Within("the step size", epsilon, 1e-9, 10),
+		check.Within("the number of steps", steps, 1, 1000),
+	)
+	if err != nil {
+		return nil, err
 	}
-	w.values = w.values[:0]
-	for target := range j.Dim() {
-		w.values = append(w.values, o.exact(row, target))
+	results, err := evaluate.Stress(ctx, m.workers, rows, epsilon, steps)
+	var all []StressStep
+	for step, result := range results {
+		scores := scoresOf(&result.Tally, m.Targets())
+		all = append(all, StressStep{float64(step) * epsilon, scores.NLL, scores.Coverage90, result.SD})
 	}
-	if j.Dim() == 1 && math.IsNaN(w.values[0]) {
-		nll = -between(feature.Bounds(j.Transforms[0], o.low[0][row], o.high[0][row]))
-	} else {
-		nll = -j.LogProb(w.values)
-	}
-	if o.from != nil {
-		nll += between(feature.Range(j.Transforms[0], o.from[row], o.to[row]))
-	}
-	return nll
+	return all, err
 }
 
-func (t *tally) merge(other *tally) {
-	if t.targets == nil && other.targets != nil {
-		t.targets = make([]score.Accumulator, len(other.targets))
+// Conformal calibrates central intervals at a level such as 0.9, one for each
+// target, on rows that had no part in the fit. Each Calibration's Interval then
+// covers at least that share of new rows of the same kind, however wrong the model is.
+func (m *Model) Conformal(ctx context.Context, t *table.Table, level float64) ([]score.Calibration, error) {
+	if m.saved.Outcome.Censoring != (schema.Censoring{}) {
+		return nil, errors.New("conformal intervals need every held-out target exactly, " +
+			"and this model's are censored or truncated")
 	}
-	t.rows, t.censored, t.weight, t.nll = t.rows+other.rows, t.censored+other.censored, t.weight+other.weight, t.nll+other.nll
-	for i, accumulator := range other.targets {
-		t.targets[i].Merge(accumulator)
+	rows, err := m.saved.ReadUsable(t)
+	if err != nil {
+		return nil, err
 	}
-}
-
-func (t *tally) scores(names []string) Scores {
-	s, scored := Scores{Rows: t.rows, Censored: t.censored, NLL: t.nll / t.weight}, 0.0
-	for i, name := range names {
-		summary := t.targets[i].Summary()
-		if s.Targets = append(s.Targets, TargetScores{name, summary}); summary.Rows > 0 {
-			s.CRPS, s.RMSE, s.Coverage90, scored = s.CRPS+summary.CRPS, s.RMSE+summary.RMSE, s.Coverage90+summary.Coverage90, scored+1
-		}
-	}
-	scored = max(scored, 1)
-	s.CRPS, s.RMSE, s.Coverage90 = s.CRPS/scored, s.RMSE/scored, s.Coverage90/scored
-	return s
+	return evaluate.Conformal(ctx, m.workers, rows, level)
 }

@@ -3,178 +3,209 @@ package mixden
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
+	"iter"
+	"math"
 	"math/rand/v2"
 
+	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/feature"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/evaluate"
+	"github.com/mixden/mixden/internal/parts"
+	"github.com/mixden/mixden/internal/predict"
 	"github.com/mixden/mixden/internal/rowset"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/search"
-	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/internal/train"
 	"github.com/mixden/mixden/table"
 )
 
-// Interrupted is Fit's error when its context ends after training has begun.
-// It wraps the context's error.
-type Interrupted struct {
+// MinRows is the fewest rows with a target that Fit accepts.
+const MinRows = schema.MinRows
+
+// DefaultMemory is the default of Config.Memory.
+const DefaultMemory = 1 << 30
+
+// A Stream is a table in chunks, as table.Options.Chunks gives.
+// It must give the same rows each time that it is ranged over.
+type Stream = iter.Seq2[*table.Table, error]
+
+// An Interruption is the error of a fit whose context ends after training has begun.
+type Interruption[M any] struct {
 	// Model is the best so far. It has no held-out scores.
-	Model *Model
-	cause error
+	Model M
+	// Cause is the context's error.
+	Cause error
 }
 
-func (e *Interrupted) Error() string { return "the fit was interrupted: " + e.cause.Error() }
+func (e *Interruption[M]) Error() string { return "the fit was interrupted: " + e.Cause.Error() }
 
-func (e *Interrupted) Unwrap() error { return e.cause }
+func (e *Interruption[M]) Unwrap() error { return e.Cause }
 
-var errNoTable = errors.New("the table is nil")
-
-// fitting is a fit under way.
-type fitting struct {
-	*Config
-	model *Model
-
-	roles   *roles   // whose table has the training rows
-	usable  []int    // their places in the table that was given
-	rows    *dataset // the training rows, then any of a validation file
-	targets []*feature.Target
-	data    *nn.Data // the same rows, encoded
-	split   *search.Split
-	// With too many rows for memory, those above are a sample, and the members train on a spool.
-	among   int // the rows in all
-	spool   *train.Spool
-	spooled uint32 // a checksum of its rows
-
-	trained [][]int32 // the rows of data behind each member
-	judges  []ensemble.Trial
-}
+// Interrupted is the Interruption of Fit and FitStream.
+type Interrupted = Interruption[*Model]
 
 // Fit learns the distribution of the targets given the other columns of t.
 func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
-	f, err := newFitting(t, &config, 0)
+	return FitStream(ctx, dataset.Whole(t), config.inMemory())
+}
+
+// FitStream is Fit for a table that may not fit in Config.Memory. If it does fit,
+// the result is Fit's. If not, the columns' encoders and the targets' rules are still
+// Fit's; a random sample settles the search, and the members train on every row, from a temporary file.
+func FitStream(ctx context.Context, chunks Stream, config Config) (*Model, error) {
+	data, err := load(ctx, chunks, &config)
 	if err != nil {
 		return nil, err
 	}
-	return f.fit(ctx)
-}
+	defer data.Close()
 
-func (f *fitting) fit(ctx context.Context) (_ *Model, err error) {
-	if f.Model == "bayes" {
-		err = f.fitBayes(ctx)
-	} else if err = f.fitMixture(ctx); err == nil {
-		err = f.addPosteriors(ctx)
+	trainMembers := trainMixtures
+	if config.Model == "bayes" {
+		trainMembers = trainBayes
 	}
-	if len(f.model.saved.Ensemble.Members) == 0 || err != nil && !errors.Is(err, ctx.Err()) {
+	members, err := trainMembers(ctx, data, &config)
+	if members == nil || err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
-	rows := rowset.Upto(f.roles.table.Len())
-	if err := f.model.fitBaseline(f.data, rows); err != nil {
-		return nil, err
+
+	model, failure := assemble(data, members, &config)
+	if failure != nil {
+		return nil, failure
 	}
-	rand.New(rand.NewPCG(0, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	f.model.fitNovelty(f.data, rows)
-	f.model.fitDrifts(f.data, rows)
 	if err == nil {
-		f.model.saved.HeldOut, err = f.scoreHeldOut(ctx)
+		err = model.scoreHeldOut(ctx, data, members.foldPools)
 	}
 	if err != nil {
-		return nil, &Interrupted{f.model, err}
+		return nil, &Interrupted{model, err}
 	}
-	if f.Member != nil {
-		f.model.saved.Part = f.part()
+	if config.Member != nil {
+		model.saved.Part = newPart(data, members, &config)
 	}
-	return f.model, nil
+	return model, nil
 }
 
-// newFitting readies a fit to t. If t is a sample, among is the number of rows that it was drawn from, and else 0.
-func newFitting(t *table.Table, config *Config, among int) (*fitting, error) {
-	if t == nil {
-		return nil, errNoTable
-	}
-	if err := config.Validate(); err != nil {
+// load learns the table's schema, encodes its rows and divides them into folds.
+func load(ctx context.Context, chunks Stream, c *Config) (*dataset.Set, error) {
+	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	f := &fitting{Config: config, among: among, model: &Model{threads: config.Threads}}
-	f.model.saved.Kind, f.model.saved.Widen = cmp.Or(config.Model, "mdn"), config.infers()
-	settings, err := json.Marshal(config)
-	if err != nil {
-		return nil, err
+	rules := map[string]schema.Rules{}
+	for target, given := range c.Rules {
+		rules[target] = schema.Rules(given)
 	}
-	f.model.saved.Settings = settings
-	return f, f.prepare(t)
-}
-
-// fitMixture trains the members of a mixture density network.
-func (f *fitting) fitMixture(ctx context.Context) error {
-	problem, err := f.problem()
-	if err != nil {
-		return err
-	}
-	result, err := search.Run(ctx, problem)
-	if result != nil {
-		f.model.saved.Ensemble, f.model.saved.Trials, f.trained, f.judges = result.Ensemble, result.Trials, result.Rows, result.Judges
-	}
-	return err
-}
-
-// problem sets the search its task, with any plan and any checkpoint loaded.
-func (f *fitting) problem() (*search.Problem, error) {
-	p := &search.Problem{Data: f.data, Inputs: f.model.layout(), Split: f.split, Spool: f.spool,
-		Plain: f.plain(), Settle: f.Settle, Check: f.checkPosterior, FixedLength: f.fixedLength(), Refit: f.refit(),
-		Members: f.Members, Member: f.Member, Effort: cmp.Or(f.Effort, 1), Seed: f.Seed,
-		Checkpointer: &train.Checkpointer{Threads: team.Threads(f.Threads), Checkpoint: f.Checkpoint, Every: f.CheckpointEvery},
-		Report:       func(p search.Progress) { f.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) }}
-	if f.Plan != nil {
-		if err := f.Plan.suits(f); err != nil {
-			return nil, err
-		}
-		p.Plan = &f.Plan.saved.Plan
-	}
-	return p, p.Checkpointer.Open(f.Resume, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode([]any{f.identity(), f.Member, p.Plan})
+	return dataset.Load(ctx, chunks, dataset.Options{
+		Roles: schema.Roles{
+			Targets:     c.Targets,
+			Features:    c.Features,
+			Ignore:      c.Ignore,
+			Categorical: c.Categorical,
+			Weight:      c.Weight,
+			Censoring:   schema.Censoring(c.Censoring),
+			Group:       c.Group,
+			ValidateBy:  c.ValidateBy,
+			Timezone:    c.Timezone,
+		},
+		Schema:      schema.Options{Soft: !c.plain(), Infer: c.infers(), Rules: rules, Shape: c.Transform},
+		HeldShare:   c.heldShare,
+		Validation:  c.ValidationData,
+		Memory:      cmp.Or(c.Memory, DefaultMemory),
+		NeedsMemory: c.needsMemory(),
+		Seed:        c.Seed,
+		Threads:     c.Threads,
 	})
 }
 
-// identity is a checksum of the rows and the settings, which plans, parts and checkpoints must share.
-func (f *fitting) identity() string {
-	hash := sha256.New()
-	fmt.Fprintln(hash, string(f.model.saved.Settings), f.model.saved.Rows, f.model.saved.Fingerprint, f.spooled, f.split.Fold(0).Held)
-	hash.Write(f.data.Bytes(0, f.data.Len()))
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// fixedLength reports whether the user said how long to train, or how to stop.
-func (c *Config) fixedLength() bool {
-	return c.Epochs != 0 || c.Patience != 0 || c.Schedule == "constant" || train.FullBatch(c.Optimizer)
-}
-
-// refit says whether the default fit, which always holds rows out to choose by, ends on all the rows.
-func (f *fitting) refit() search.Refit {
-	switch c := f.Config; {
-	case valueOr(c.Validation, 1) == 0:
-		return search.FromTheStart
-	case c.Validation != nil || c.ValidationData != nil || c.fixedLength() || f.spool != nil:
-		return search.Never
+// inMemory returns the Config for a table that is already in memory, however large it is.
+func (c Config) inMemory() Config {
+	if c.Memory >= 0 { // Validate refuses any other
+		c.Memory = math.MaxInt64
 	}
-	return search.LastCycle
+	return c
 }
 
-func (f *fitting) report(p Progress) {
-	if f.Progress != nil {
-		f.Progress(p)
+// heldShare returns the share of so many rows that each member holds out.
+func (c *Config) heldShare(rows int) float64 {
+	switch {
+	case c.Model == "bayes":
+		return valueOr(c.Validation, 0)
+	case c.Validation != nil && (c.plain() || *c.Validation > 0): // the search always needs rows to choose by
+		return *c.Validation
+	case c.plain() && rows < 2000:
+		return 0.2
 	}
+	return min(0.1, max(4000/float64(rows), 0.02))
 }
 
-func (m *Model) fitBaseline(data *nn.Data, rows []int32) error {
-	baseline, err := search.Baseline(data, rows)
-	if err == nil {
-		m.saved.Baseline = *baseline
+// needsMemory returns the reason why the fit can't train from disk, or "".
+func (c *Config) needsMemory() string {
+	switch {
+	case c.Model == "bayes" || c.addsPosteriors():
+		return "a posterior needs them all at once; raise it, or fit to a sample"
+	case train.FullBatch(c.Optimizer):
+		return c.Optimizer + " needs them all at once; raise it, or choose another optimizer"
+	case !c.plain() && c.holdsNothingOut():
+		return "the default fit then always holds a few out; drop --validation 0, or give --hidden"
+	}
+	return ""
+}
+
+// trained is what training gives a model.
+type trained struct {
+	ensemble ensemble.Ensemble
+	// foldPools are pools like the ensemble, each with rows that it never trained on.
+	foldPools []ensemble.Trial
+	ranking   []search.Score
+	evidence  *Evidence
+}
+
+// assemble makes a model of the members: it adds the baseline, and what widens a prediction away from the data.
+func assemble(data *dataset.Set, members *trained, c *Config) (*Model, error) {
+	m := predict.Model{Schema: data.Schema, Ensemble: members.ensemble, Widen: c.infers()}
+	rows := rowset.Upto(data.Table.Len())
+	if err := m.FitBaseline(data.Data, rows); err != nil {
+		return nil, err
+	}
+	rand.New(rand.NewPCG(0, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	m.FitNovelty(data.Data, rows)
+	m.FitDrifts(data.Data, rows)
+	return newModel(saved{
+		Kind:     cmp.Or(c.Model, "mdn"),
+		Settings: c.settings(),
+		Model:    m,
+		Census:   data.Census,
+		Notes:    data.Notes,
+		LeftOut:  data.LeftOut,
+		Ranking:  members.ranking,
+		Evidence: members.evidence,
+	}, c.Threads), nil
+}
+
+// scoreHeldOut scores each held-out row with members that never trained on it.
+func (m *Model) scoreHeldOut(ctx context.Context, data *dataset.Set, pools []ensemble.Trial) error {
+	sum, err := evaluate.HeldOut(ctx, m.workers, data, pools)
+	if err == nil && sum.Model.Rows > 0 {
+		m.saved.HeldOut = evaluationOf(sum, m.Targets())
 	}
 	return err
+}
+
+// newPart returns what Merge needs of a member that was trained alone.
+func newPart(data *dataset.Set, members *trained, c *Config) *parts.Part {
+	p := &parts.Part{Member: *c.Member, Members: c.Members, Identity: data.Identity(c.settings()), Calibrate: !c.plain()}
+	p.Record(data, members.foldPools)
+	return p
+}
+
+// settings returns all that the model depends on, as JSON. Validate has made sure that every number is finite.
+func (c *Config) settings() json.RawMessage {
+	text, _ := json.Marshal(c)
+	return text
+}
+
+func (c *Config) report(p Progress) {
+	if c.Progress != nil {
+		c.Progress(p)
+	}
 }

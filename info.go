@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/bayes"
 	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/internal/schema"
+	"github.com/mixden/mixden/internal/search"
+	"github.com/mixden/mixden/internal/train"
 	"github.com/mixden/mixden/table"
 )
 
@@ -44,9 +45,6 @@ type Info struct {
 	Evidence *Evidence `json:"evidence,omitempty"`
 }
 
-// Evidence reports what the evidence chose for a bayes model: docs/bayes.md describes its fields.
-type Evidence = bayes.Evidence
-
 // An Omission is a column that is no input, and the reason.
 type Omission struct {
 	Name   string `json:"name"`
@@ -67,6 +65,11 @@ type InputInfo struct {
 	Levels []string `json:"levels,omitempty"`
 	// Typical holds a number's values, or a time's Unix seconds, at 16 evenly spaced quantiles of the training rows.
 	Typical []float64 `json:"typical,omitempty"`
+	// Min and Max are the least and the greatest of those in training. They are nil in a file of format 1.
+	Min *float64 `json:"min,omitempty"`
+	Max *float64 `json:"max,omitempty"`
+	// Blank is the share of the training rows that had no value.
+	Blank float64 `json:"blank,omitempty"`
 	// Encoding says in words how the column reaches the network.
 	Encoding string `json:"encoding"`
 }
@@ -103,30 +106,51 @@ type MemberInfo struct {
 
 // Info describes the model.
 func (m *Model) Info() Info {
-	info := Info{Kind: m.saved.Kind, Notes: m.saved.Notes, Settings: m.saved.Settings, Rows: m.saved.Rows, SkippedRows: m.saved.SkippedRows, LeftOut: slices.Clone(m.saved.LeftOut), HeldOut: m.saved.HeldOut, Evidence: m.saved.Evidence}
-	for _, in := range m.saved.Encoder.Inputs {
-		info.Inputs = append(info.Inputs, inputInfo(in))
+	s := &m.saved
+	info := Info{
+		Kind:        s.Kind,
+		Settings:    s.Settings,
+		Rows:        s.Count,
+		SkippedRows: s.Skipped,
+		Notes:       s.Notes,
+		Inputs:      each(s.Encoder.Inputs, inputInfo),
+		LeftOut:     each(s.LeftOut, func(o schema.Omission) Omission { return Omission(o) }),
+		Trials:      each(s.Ranking, func(score search.Score) Trial { return Trial(score) }),
+		HeldOut:     s.HeldOut,
+		Evidence:    s.Evidence,
 	}
 	for i, name := range m.Targets() {
-		info.Targets = append(info.Targets, TargetInfo{name, feature.RulesOf(m.saved.Transforms[i]), feature.ShapeOf(m.saved.Transforms[i]), m.saved.Transforms[i]})
+		t := s.Transforms[i]
+		info.Targets = append(info.Targets, TargetInfo{name, schema.RulesOf(t), schema.ShapeOf(t), t})
 	}
-	for _, trial := range m.saved.Trials {
-		info.Trials = append(info.Trials, Trial(trial))
+	for _, member := range s.Ensemble.Members {
+		info.Members = append(info.Members, memberInfo(member, s.Ensemble.TotalShare()))
 	}
-	for _, member := range m.saved.Ensemble.Members {
-		info.Members = append(info.Members, memberInfo(member, m.saved.Ensemble.TotalShare()))
-	}
-	if p := m.saved.Part; p != nil {
+	if p := s.Part; p != nil {
 		info.Part = fmt.Sprintf("member %d of %d, to be merged with the others", p.Member, p.Members)
 	}
-	if c := m.saved.Ensemble.Calibration; c != nil {
-		info.Calibration = fmt.Sprintf("scales times %.2g, widened by %.2g times the members' disagreement", c.Scale, c.Caution)
+	if c := s.Ensemble.Calibration; c != nil {
+		info.Calibration = fmt.Sprintf("scales times %.2g, widened by %.2g times the members' disagreement",
+			c.Scale, c.Caution)
 	}
 	return info
 }
 
-func inputInfo(in feature.Input) InputInfo {
-	info := InputInfo{Name: in.Name, Kind: in.Kind, Typical: slices.Clone(in.Donors)}
+func inputInfo(in schema.Input) InputInfo {
+	info := InputInfo{Name: in.Name, Kind: in.Kind, Blank: in.BlankShare, Encoding: describeEncoding(in)}
+	if in.Kind == table.Category {
+		info.Levels = slices.Clone(in.Category.Levels)
+	} else {
+		info.Typical = slices.Clone(in.Typical)
+	}
+	if in.Range != nil {
+		info.Min = new(in.Range[0])
+		info.Max = new(in.Range[1])
+	}
+	return info
+}
+
+func describeEncoding(in schema.Input) string {
 	var parts []string
 	add := func(has bool, part string) {
 		if has {
@@ -138,8 +162,7 @@ func inputInfo(in feature.Input) InputInfo {
 		add(true, "standardised")
 		add(in.Number.Soft > 0, "tails compressed")
 	case table.Category:
-		info.Levels, info.Typical = slices.Clone(in.Category.Levels), nil
-		add(true, fmt.Sprint(len(info.Levels), " levels"))
+		add(true, fmt.Sprint(len(in.Category.Levels), " levels"))
 		add(in.Category.Rare, "rare ones pooled")
 	case table.Time:
 		add(true, "trend up to "+time.Unix(int64(in.Time.Last), 0).UTC().Format(time.DateOnly))
@@ -148,14 +171,24 @@ func inputInfo(in feature.Input) InputInfo {
 		add(in.Time.Year, "time of year")
 	}
 	add(in.Blanks, "blanks learned")
-	info.Encoding = strings.Join(parts, ", ")
-	return info
+	return strings.Join(parts, ", ")
 }
 
 func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {
-	net, _ := m.Net()
-	info := MemberInfo{Name: m.Name, Share: m.Share / totalShare, Hidden: slices.Clone(net.Hidden), Activation: net.Activation, Kernel: net.Head.Kernel,
-		Components: net.Head.Components - len(m.Pruned), Weights: net.Count(), Best: m.BestPoint}
+	head := m.Head()
+	info := MemberInfo{
+		Name:       m.Name,
+		Share:      m.Share / totalShare,
+		Hidden:     slices.Clone(m.Network.Hidden),
+		Activation: m.Network.Activation,
+		Kernel:     head.Kernel,
+		Components: head.Components - len(m.Pruned),
+		History:    each(m.History, func(point train.Point) Loss { return Loss(point) }),
+		Best:       m.BestPoint,
+	}
+	if net, _ := m.Net(); net != nil {
+		info.Weights = net.Count()
+	}
 	info.Network, _ = json.Marshal(m.Network) // both are finite, plain data
 	if m.Training != nil {
 		info.Training, _ = json.Marshal(m.Training)
@@ -163,8 +196,17 @@ func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {
 	if m.Posterior != nil {
 		info.Posterior = m.Posterior.Structure
 	}
-	for _, point := range m.History {
-		info.History = append(info.History, Loss(point))
-	}
 	return info
+}
+
+// each maps a slice. Nil stays nil.
+func each[T, U any](items []T, f func(T) U) []U {
+	if items == nil {
+		return nil
+	}
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
 }

@@ -7,75 +7,75 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/kernel"
-	"github.com/mixden/mixden/internal/rowset"
-	"github.com/mixden/mixden/internal/search"
+	"github.com/mixden/mixden/internal/evaluate"
+	"github.com/mixden/mixden/internal/parts"
 	"github.com/mixden/mixden/internal/store"
 )
 
 // Merge joins models that were each fitted with one Config.Member, in any order.
 // The result predicts exactly as the model that trains all its members at once.
-func Merge(parts ...*Model) (*Model, error) {
-	parts, err := inOrder(parts)
+func Merge(models ...*Model) (*Model, error) {
+	if err := checkOneFit(models); err != nil {
+		return nil, err
+	}
+	byMember := func(a, b *Model) int { return cmp.Compare(a.saved.Part.Member, b.saved.Part.Member) }
+	models = slices.SortedFunc(slices.Values(models), byMember)
+	if err := checkEveryMember(models); err != nil {
+		return nil, err
+	}
+	records := each(models, func(m *Model) *parts.Part { return m.saved.Part })
+	members := each(models, func(m *Model) *ensemble.Member { return m.saved.Ensemble.Members[0] })
+
+	merged := models[0].saved
+	merged.Part = nil
+	merged.HeldOut = nil
+	merged.Ensemble.Members = members
+	held, pools, err := parts.Pool(&merged.Outcome, records, members)
 	if err != nil {
 		return nil, err
 	}
-	m, first := &Model{saved: parts[0].saved}, parts[0].saved.Part
-	m.saved.Part, m.saved.HeldOut, m.saved.Ensemble = nil, nil, ensemble.Ensemble{}
-	for _, p := range parts {
-		m.saved.Ensemble.Members = append(m.saved.Ensemble.Members, p.saved.Ensemble.Members[0])
+	if pools != nil && records[0].Calibrate {
+		merged.Ensemble.Calibration, _ = ensemble.Calibrate(held.Data, records[0].Ranges, pools)
 	}
-	rows, judges, err := m.convene(parts)
-	if err != nil || judges == nil {
-		return m, err
+	if pools != nil {
+		sum := evaluate.Recorded(&merged.Model, held.Data, held.Observed, pools)
+		merged.HeldOut = evaluationOf(sum, merged.Outcome.Names())
 	}
-	if first.Calibrate {
-		m.saved.Ensemble.Calibration, _ = ensemble.Calibrate(rows.data, first.Ranges, judges)
-	}
-	var sum comparison
-	baseline := m.Unconditional()
-	for _, judge := range judges {
-		judge.Calibration = m.saved.Ensemble.Calibration
-		w := &worker{members: judge.NewPredictor(), joint: dist.Joint{Transforms: m.saved.Transforms}}
-		for tile := range slices.Chunk(scored(judge, len(judges)), kernel.Lanes) {
-			w.members.Forward(rows.data, search.Thin[int32](tile, kernel.Lanes))
-			for lane, row := range tile {
-				sum.model.add(w, w.unpack(w.members.Pool(lane)), rows.observed, row)
-				sum.baseline.add(w, baseline, rows.observed, row)
-			}
-		}
-	}
-	m.saved.HeldOut = sum.evaluation(m.Targets())
-	return m, nil
+	return newModel(merged, 0), nil
 }
 
-// inOrder returns the parts by their members, if they are all the parts of one fit.
-func inOrder(parts []*Model) ([]*Model, error) {
-	if len(parts) == 0 {
-		return nil, errors.New("there is nothing to merge")
+// checkOneFit returns an error unless the models are parts of the same fit.
+func checkOneFit(models []*Model) error {
+	if len(models) == 0 {
+		return errors.New("there is nothing to merge")
 	}
-	for i, m := range parts {
+	for i, m := range models {
 		if m == nil || m.saved.Part == nil {
-			return nil, fmt.Errorf("model %d of %d is whole; only parts that were fitted with --member can be merged", i+1, len(parts))
+			return fmt.Errorf("model %d of %d is whole; only parts that were fitted with --member can be merged",
+				i+1, len(models))
 		}
-		if first := parts[0]; m.saved.Part.Identity != first.saved.Part.Identity || !m.layout().Equal(first.layout()) || !slices.Equal(m.Targets(), first.Targets()) {
-			what := "data"
-			if string(m.saved.Settings) != string(first.saved.Settings) {
-				what = "settings"
-			}
-			return nil, fmt.Errorf("part %d of %d comes from other %s than the first", i+1, len(parts), what)
+		first, this := &models[0].saved, &m.saved
+		if string(this.Settings) != string(first.Settings) {
+			return fmt.Errorf("part %d of %d comes from other settings than the first", i+1, len(models))
+		}
+		if this.Part.Identity != first.Part.Identity || this.Outcome.Censoring != first.Outcome.Censoring ||
+			!this.Encoder.Layout().Equal(first.Encoder.Layout()) || !slices.Equal(m.Targets(), models[0].Targets()) {
+			return fmt.Errorf("part %d of %d comes from other data than the first", i+1, len(models))
 		}
 	}
-	members := parts[0].saved.Part.Members
+	return nil
+}
+
+// checkEveryMember returns an error unless each member of the fit is there once.
+func checkEveryMember(models []*Model) error {
+	members := models[0].saved.Part.Members
 	if err := check.Within("the number of members", members, 1, ensemble.MaxMembers); err != nil {
-		return nil, store.Damaged(err)
+		return store.Damaged(err)
 	}
-	parts = slices.SortedFunc(slices.Values(parts), func(a, b *Model) int { return cmp.Compare(a.saved.Part.Member, b.saved.Part.Member) })
 	counts := map[int]int{}
-	for _, m := range parts {
+	for _, m := range models {
 		counts[m.saved.Part.Member]++
 	}
 	var faults []string
@@ -86,36 +86,8 @@ func inOrder(parts []*Model) ([]*Model, error) {
 			faults = append(faults, fmt.Sprintf("member %d is given %d times", member, n))
 		}
 	}
-	if faults != nil || len(parts) != members {
-		return nil, fmt.Errorf("the parts aren't the %d members of their fit: %s", members, strings.Join(faults, ", "))
+	if faults != nil || len(models) != members {
+		return fmt.Errorf("the parts aren't the %d members of their fit: %s", members, strings.Join(faults, ", "))
 	}
-	return parts, nil
-}
-
-// convene pools the parts that held out the same rows, and returns those rows.
-func (m *Model) convene(parts []*Model) (held, []ensemble.Trial, error) {
-	var judges []ensemble.Trial
-	var record []float64
-	rows := 0
-	for _, model := range parts {
-		p := model.saved.Part
-		if p.Rows == 0 {
-			continue
-		}
-		i := slices.IndexFunc(judges, func(j ensemble.Trial) bool { return j.Fold == p.Fold })
-		if i < 0 {
-			i, judges = len(judges), append(judges, ensemble.Trial{Ensemble: &ensemble.Ensemble{}, Fold: p.Fold, Held: rowset.Upto(rows + p.Rows)[rows:]})
-			rows, record = rows+p.Rows, append(record, p.targets...)
-		}
-		if len(judges[i].Held) != p.Rows || model.saved.Outcome.Censoring != m.saved.Outcome.Censoring {
-			return held{}, nil, store.Damaged(fmt.Errorf("member %d holds out other rows than its fold", p.Member))
-		}
-		judges[i].Members = append(judges[i].Members, model.saved.Ensemble.Members[0].Recalling(p.outputs, int(judges[i].Held[0])))
-	}
-	h := m.newHeld(rows)
-	h.data.SetHasCells(parts[0].saved.Part.Cells)
-	for row := range rows {
-		record = h.setRow(record, row)
-	}
-	return h, judges, nil
+	return nil
 }

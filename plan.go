@@ -1,14 +1,18 @@
 package mixden
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/mixden/mixden/internal/atomicfile"
+	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/internal/store"
+	"github.com/mixden/mixden/internal/team"
+	"github.com/mixden/mixden/internal/train"
 	"github.com/mixden/mixden/table"
 )
 
@@ -21,47 +25,112 @@ type Plan struct {
 	}
 }
 
-const planKind = "plan"
+// trainMixtures makes a plan, unless it was given one, and follows it. If ctx
+// ends first, it returns ctx's error and the best members so far, if there are any.
+func trainMixtures(ctx context.Context, data *dataset.Set, c *Config) (*trained, error) {
+	trainer, err := newTrainer(data, c)
+	if err != nil {
+		return nil, err
+	}
+	var result *search.Result
+	plan, err := makePlan(ctx, trainer, c)
+	if err == nil && c.Member != nil {
+		result, err = trainer.FollowOne(ctx, plan, *c.Member)
+	} else if err == nil {
+		result, err = trainer.Follow(ctx, plan)
+	}
+	if err != nil {
+		if best := trainer.BestSoFar(); best != nil {
+			return &trained{ensemble: best.Ensemble}, err
+		}
+		return nil, err
+	}
+	err = addPosteriors(ctx, data, result, c)
+	return &trained{ensemble: result.Ensemble, foldPools: result.FoldPools, ranking: plan.Ranking}, err
+}
+
+// newTrainer checks any plan, and loads any checkpoint.
+func newTrainer(data *dataset.Set, c *Config) (*search.Trainer, error) {
+	var given *search.Plan
+	if c.Plan != nil {
+		given = &c.Plan.saved.Plan
+		if c.Plan.saved.Identity != data.Identity(c.settings()) {
+			return nil, errors.New("the plan comes from other data or other settings; give the same ones, or search again")
+		}
+		if err := given.Check(data, c.Members); err != nil {
+			return nil, store.Damaged(err)
+		}
+	}
+	trainer := &search.Trainer{
+		Data:      data,
+		Overrides: search.OverridesOf(c),
+		Seed:      c.Seed,
+		Checkpointer: &train.Checkpointer{
+			Threads:    team.Threads(c.Threads),
+			Checkpoint: c.Checkpoint,
+			Every:      c.CheckpointEvery,
+		},
+		Check:  c.checkPosterior,
+		Report: func(p search.Progress) { c.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) },
+	}
+	return trainer, trainer.Checkpointer.Open(c.Resume, func(w io.Writer) error {
+		return json.NewEncoder(w).Encode([]any{data.Identity(c.settings()), c.Member, given})
+	})
+}
+
+func makePlan(ctx context.Context, trainer *search.Trainer, c *Config) (*search.Plan, error) {
+	goal := search.Goal{Members: c.Members, Effort: cmp.Or(c.Effort, 1), Refit: c.refit()}
+	switch {
+	case c.Plan != nil:
+		return &c.Plan.saved.Plan, nil
+	case c.plain():
+		return trainer.Given(goal), nil
+	}
+	return trainer.Choose(ctx, goal)
+}
+
+// refit says whether the default fit, which always holds rows out to choose by, ends on all the rows.
+func (c *Config) refit() search.Refit {
+	switch {
+	case c.holdsNothingOut():
+		return search.FromTheStart
+	case c.Validation != nil || c.ValidationData != nil || search.OverridesOf(c).FixesLength():
+		return search.Never
+	}
+	return search.LastCycle
+}
 
 // Search runs Fit's search alone.
 func Search(ctx context.Context, t *table.Table, config Config) (*Plan, error) {
-	f, err := newFitting(t, &config, 0)
-	if err != nil {
-		return nil, err
-	}
-	return f.search(ctx)
+	return SearchStream(ctx, dataset.Whole(t), config.inMemory())
 }
 
-func (f *fitting) search(ctx context.Context) (*Plan, error) {
-	if f.Model == "bayes" || f.Plan != nil || f.Member != nil {
-		return nil, errors.New("a search makes a plan for all the members of a mixture density network, so it takes no --model bayes, --plan or --member")
+// SearchStream is Search for FitStream.
+func SearchStream(ctx context.Context, chunks Stream, config Config) (*Plan, error) {
+	if config.Model == "bayes" || config.Plan != nil || config.Member != nil {
+		return nil, errors.New("a search makes a plan for all the members of a mixture density network, " +
+			"so it takes no --model bayes, --plan or --member")
 	}
-	problem, err := f.problem()
+	data, err := load(ctx, chunks, &config)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := search.Choose(ctx, problem)
+	defer data.Close()
+	trainer, err := newTrainer(data, &config)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := makePlan(ctx, trainer, &config)
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{}
-	plan.saved.Plan, plan.saved.Identity = *chosen, f.identity()
+	plan.saved.Plan = *chosen
+	plan.saved.Identity = data.Identity(config.settings())
 	return plan, nil
 }
 
-// suits returns an error unless the plan was made for this fit.
-func (p *Plan) suits(f *fitting) error {
-	s := &p.saved
-	if s.Identity != f.identity() {
-		return errors.New("the plan comes from other data or other settings; give the same ones, or search again")
-	}
-	if len(s.Cycles) == 0 || s.Keep < max(f.Members, 1) || s.Keep > len(s.Members) || slices.ContainsFunc(s.Members, func(m search.Place) bool {
-		return m.Fold < 0 || !m.Network.Inputs.Equal(f.model.layout()) || m.Network.Head.Targets != f.data.Targets()
-	}) {
-		return store.Damaged(errors.New("the plan's members don't fit the data"))
-	}
-	return nil
-}
+const planKind = "plan"
 
 // Save writes the plan to a file. If it fails, any earlier file is left whole.
 func (p *Plan) Save(path string) error {

@@ -2,27 +2,24 @@ package mixden
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"math"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/predict"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
 // A Prediction holds a distribution for each row of a table. It is safe for concurrent use.
 type Prediction struct {
-	format     ensemble.Format
-	transforms []*dist.Transform
-	answers    []answer
-	start      int
-	notes      []string
+	batch *predict.Batch
+	start int
+	notes []string
 }
 
 // Len returns the number of rows.
-func (p *Prediction) Len() int { return len(p.answers) }
+func (p *Prediction) Len() int { return p.batch.Len() }
 
 // Start returns the place of the first row in its table, which is 0 except for a part.
 func (p *Prediction) Start() int { return p.start }
@@ -36,22 +33,24 @@ func (p *Prediction) Joint(row int) (j dist.Joint) {
 	return j
 }
 
-// JointInto is Joint without allocation: it reuses dst's arrays. The Transforms are the model's own, and must not be changed.
-func (p *Prediction) JointInto(dst *dist.Joint, row int) {
-	dst.Transforms = p.transforms
-	p.format.Unpack(dst, p.answers[row].pool)
-}
+// JointInto is Joint without allocation: it reuses dst's arrays.
+// The Transforms are the model's own, and must not be changed.
+func (p *Prediction) JointInto(dst *dist.Joint, row int) { p.batch.JointInto(dst, row) }
 
 // Novelty says how unlike the training rows a row's numeric inputs are. About
 // one training row in a hundred is above 1.
-func (p *Prediction) Novelty(row int) float64 { return p.answers[row].novelty }
+func (p *Prediction) Novelty(row int) float64 { return p.batch.Novelty(row) }
+
+// Unknown reports whether a row has a value that Notes counts: a category that is new or
+// was rare in training, or a blank where training had few. Its distribution allows for that.
+func (p *Prediction) Unknown(row int) bool { return p.batch.Surprising(row) }
 
 // Notes has a sentence for each column of the table that held values which the model had never met.
 func (p *Prediction) Notes() []string { return p.notes }
 
 // Predict returns a distribution for each row of t. Columns that aren't inputs are ignored.
 func (m *Model) Predict(ctx context.Context, t *table.Table) (p *Prediction, err error) {
-	for p, err = range m.parts(ctx, t, math.MaxInt) {
+	for p, err = range m.predictBy(ctx, t, math.MaxInt) {
 		break
 	}
 	return p, err
@@ -61,66 +60,53 @@ func (m *Model) Predict(ctx context.Context, t *table.Table) (p *Prediction, err
 // memory doesn't grow with t. Any error in t's cells comes first, and a table
 // with no rows gives one empty part.
 func (m *Model) PredictParts(ctx context.Context, t *table.Table) iter.Seq2[*Prediction, error] {
-	return m.parts(ctx, t, 64*kernel.Lanes)
+	return m.predictBy(ctx, t, 4096)
 }
 
-func (m *Model) parts(ctx context.Context, t *table.Table, size int) iter.Seq2[*Prediction, error] {
+func (m *Model) predictBy(ctx context.Context, t *table.Table, size int) iter.Seq2[*Prediction, error] {
 	return func(yield func(*Prediction, error) bool) {
-		columns, err := m.rawInputs(t)
+		columns, err := m.saved.ReadInputs(t)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		crew, notes := m.newCrew(), m.notes(t, columns)
+		surprises := m.saved.Encoder.NewSurprises()
+		surprises.Add(columns, t.Len(), t.Where)
+		notes := surprises.Notes()
 		for start := 0; ; start += size {
-			p := &Prediction{m.saved.Ensemble.Format(), m.saved.Transforms, make([]answer, min(size, t.Len()-start)), start, notes}
-			if err := p.fill(ctx, crew, columns); err != nil {
+			end := start + min(size, t.Len()-start)
+			batch, err := m.workers.Batch(ctx, columns, start, end)
+			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if !yield(p, nil) || start+p.Len() == t.Len() {
+			if !yield(&Prediction{batch, start, notes}, nil) || end == t.Len() {
 				return
 			}
 		}
 	}
 }
 
-func (p *Prediction) fill(ctx context.Context, crew *crew, columns [][]float64) error {
-	return crew.eachTile(ctx, p.Len(), func(w *worker, _, from, to int) {
-		var rows [kernel.Lanes]int
-		for i := range rows {
-			rows[i] = p.start + from + i
-		}
-		kept := make(ensemble.Pool, 0, (to-from)*len(w.members.Pool(0)))
-		w.predict(columns, rows[:to-from], func(i int, a answer) {
-			if len(a.pool) > cap(kept)-len(kept) {
-				kept = nil
-			}
-			kept = append(kept[len(kept):], a.pool...)
-			p.answers[from+i] = answer{kept, a.novelty}
-		})
-	})
+// Surprises counts the values that a model has never met, over the chunks of a
+// table. It is not safe for concurrent use.
+type Surprises struct {
+	schema *schema.Schema
+	counts *schema.Surprises
 }
 
-// rawInputs returns the raw values of each input: [input][row].
-func (m *Model) rawInputs(t *table.Table) (columns [][]float64, err error) {
-	if t == nil {
-		return nil, errNoTable
-	}
-	if m.saved.Outcome.Targets == nil {
-		return nil, errors.New("the model is empty: Fit, Load and Read make one")
-	}
-	columns = make([][]float64, len(m.saved.Encoder.Inputs))
-	for i := range columns {
-		if columns[i], err = m.saved.Encoder.Inputs[i].Raw(t); err != nil {
-			return nil, err
-		}
-	}
-	return columns, nil
+// NewSurprises returns an empty count.
+func (m *Model) NewSurprises() *Surprises {
+	return &Surprises{&m.saved.Schema, m.saved.Encoder.NewSurprises()}
 }
 
-func (m *Model) notes(t *table.Table, columns [][]float64) []string {
-	s := m.NewSurprises()
-	s.add(t, columns)
-	return s.Notes()
+// Add counts the rows of the next chunk.
+func (s *Surprises) Add(t *table.Table) error {
+	columns, err := s.schema.ReadInputs(t)
+	if err == nil {
+		s.counts.Add(columns, t.Len(), t.Where)
+	}
+	return err
 }
+
+// Notes is [Prediction.Notes] for all the rows so far.
+func (s *Surprises) Notes() []string { return s.counts.Notes() }

@@ -18,3 +18,20 @@ func Thin[Out, In int | int32](rows []In, n int) []Out {
 	}
 	return kept
 }
+
+// Gather returns the values at the given rows.
+func Gather[T any, Row int | int32](values []T, rows []Row) []T {
+	gathered := make([]T, len(rows))
+	for i, row := range rows {
+		gathered[i] = values[row]
+	}
+	return gathered
+}
+
+// Hash gives each row a random number that depends on nothing else. It is SplitMix64's output function.
+func Hash(row uint64) uint64 {
+	x := (row + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -65,7 +65,8 @@ func (t *Team) Run(tasks int, job func(worker, task int)) {
 		}
 		return
 	}
-	t.job, t.tasks = job, tasks
+	t.job = job
+	t.tasks = tasks
 	t.unfinished.Store(int64(tasks))
 	t.unclaimed.Store(int64(tasks))
 	for range min(t.asleep.Load(), int64(tasks-1)) {

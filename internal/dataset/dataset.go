@@ -1,0 +1,201 @@
+// Package dataset takes a table to the encoded rows and the folds that a fit trains on.
+//
+// A first pass over the table's chunks learns the schema from every row, and keeps
+// as many rows as fit in memory. If that is only a sample, a second pass encodes
+// every row into a temporary file.
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/mixden/mixden/internal/folds"
+	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/schema"
+	"github.com/mixden/mixden/internal/train"
+	"github.com/mixden/mixden/table"
+)
+
+// Chunks is a table in pieces. It must give the same rows each time that it is ranged over.
+type Chunks = iter.Seq2[*table.Table, error]
+
+// Whole returns a table as a stream of one chunk.
+func Whole(t *table.Table) Chunks {
+	return func(yield func(*table.Table, error) bool) { yield(t, nil) }
+}
+
+// Options say how to load a Set.
+type Options struct {
+	Roles  schema.Roles
+	Schema schema.Options
+
+	// HeldShare returns the share of so many rows that each fold holds out.
+	HeldShare func(rows int) float64
+	// Validation, if set, is held out in place of any of the table's rows.
+	Validation *table.Table
+
+	// Memory is roughly the most bytes to give to rows.
+	Memory int64
+	// NeedsMemory, if set, is the reason why the fit can't train from disk.
+	NeedsMemory string
+
+	Seed    uint64
+	Threads int
+}
+
+// A Census describes all of a table's rows. It is stored in the model file.
+type Census struct {
+	// Count rows had a target and some weight, and Skipped rows didn't.
+	Count       int           `json:"rows"`
+	Skipped     int           `json:"skipped_rows,omitempty"`
+	Fingerprint uint64        `json:"fingerprint,string"`
+	Sketch      schema.Sketch `json:"sketch,omitempty"`
+}
+
+// A Set is the rows of one fit. Close it when the fit is over.
+type Set struct {
+	*schema.Learned
+	Census
+	// Ranges holds the least and the greatest latent value of each target.
+	Ranges [][2]float64
+
+	// Table holds the usable rows that are in memory: all of them, or a random sample.
+	Table *table.Table
+	// Rows holds the same rows and then those of any validation table, and Data holds them encoded.
+	Rows *schema.Rows
+	Data *nn.Data
+
+	options Options
+	split   *folds.Split
+	folds   map[int]*Fold // those made so far
+	spool   *train.Spool  // nil if every row is in memory
+	spooled uint32        // a checksum of the spool's rows
+}
+
+// Load reads a table, learns its schema, encodes its rows and divides them into folds.
+func Load(ctx context.Context, chunks Chunks, options Options) (*Set, error) {
+	summary, sample, err := scan(ctx, chunks, &options)
+	if err != nil {
+		return nil, err
+	}
+	if !sample.whole() && options.NeedsMemory != "" {
+		return nil, fmt.Errorf("%d rows don't fit in --memory, and %s", summary.Rows, options.NeedsMemory)
+	}
+	s := &Set{
+		options: options,
+		Census:  Census{Count: summary.Rows, Skipped: summary.Skipped, Fingerprint: summary.Fingerprint},
+	}
+	if s.Table, err = sample.join(); err != nil {
+		return nil, err
+	}
+	strays, err := s.encode(summary)
+	if err != nil {
+		return nil, err
+	}
+	if sample.whole() {
+		s.Notes = slices.Concat(strays, s.Notes)
+		err = s.unfold()
+	}
+	if err == nil {
+		err = s.divide()
+	}
+	if err == nil && !sample.whole() {
+		err = s.fillSpool(ctx, chunks, sample)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// scan is the first pass.
+func scan(ctx context.Context, chunks Chunks, options *Options) (*schema.Summary, *sample, error) {
+	if chunks == nil {
+		return nil, nil, schema.ErrNoTable
+	}
+	summary := &schema.Summary{Roles: options.Roles, Threads: options.Threads}
+	sample := newSample(options.Memory, options.Seed)
+	for chunk, err := range chunks {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, nil, err
+		}
+		usable, err := summary.Add(chunk)
+		if err != nil {
+			return nil, nil, err
+		}
+		sample.add(usable)
+	}
+	return summary, sample, nil
+}
+
+// encode learns the schema, and encodes the rows in memory. It returns a note for each stray among them.
+func (s *Set) encode(summary *schema.Summary) (strays []string, err error) {
+	if s.Learned, err = summary.Learn(s.options.Schema); err != nil {
+		return nil, err
+	}
+	if s.Rows, strays, err = s.admit(s.Table, &s.Sketch); err != nil {
+		return nil, err
+	}
+	if s.options.Validation != nil {
+		more, err := s.readValidation()
+		if err != nil {
+			return nil, fmt.Errorf("validation data: %w", err)
+		}
+		s.Rows = s.Rows.Concat(more)
+	}
+	s.Data = s.Encode(s.Rows, s.options.Threads)
+	s.Ranges = s.Data.Ranges()
+	return strays, nil
+}
+
+// admit reads usable rows for training, and adds them to a sketch.
+func (s *Set) admit(t *table.Table, sketch *schema.Sketch) (rows *schema.Rows, strays []string, err error) {
+	if rows, err = s.Read(t); err != nil {
+		return nil, nil, err
+	}
+	sketch.Add(rows)
+	strays, err = s.Admit(t, rows.Observed)
+	return rows, strays, err
+}
+
+func (s *Set) readValidation() (*schema.Rows, error) {
+	usable, _, err := s.Outcome.Usable(s.options.Validation)
+	if err != nil {
+		return nil, err
+	}
+	return s.ReadUsable(usable)
+}
+
+// Close removes any temporary file.
+func (s *Set) Close() {
+	if s.spool != nil {
+		s.spool.Close()
+	}
+}
+
+// Identity is a checksum of the rows, their folds and the given settings.
+func (s *Set) Identity(settings []byte) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, string(settings), s.Count, s.Fingerprint, s.spooled, s.Fold(0).Held)
+	hash.Write(s.Data.Bytes(0, s.Data.Len()))
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Weighted returns Data with the rows' own weights. Training needs only their
+// ratios, but to a posterior their sum is the amount of data.
+func (s *Set) Weighted() *nn.Data {
+	if s.Outcome.Weight == "" {
+		return s.Data
+	}
+	data := s.Encode(s.Rows, s.options.Threads)
+	for row, weight := range s.Rows.Weights {
+		data.SetWeight(row, float32(weight))
+	}
+	return data
+}

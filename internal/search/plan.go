@@ -1,0 +1,65 @@
+// Package search makes a Plan for an ensemble from the training rows alone, and trains what a Plan says.
+//
+// A few candidates race over a short distance. The best of them become members,
+// three to a fold, and train in ever longer cycles for as long as the held-out
+// rows gain. Those rows score each fold's members as one calibrated pool, since
+// that is how they will be used. Last, the best cycle is run again on all the rows.
+//
+// A member depends only on the plan and its place in it, so members can be trained apart.
+package search
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/mixden/mixden/internal/dataset"
+)
+
+// A Plan is all that a search chose.
+type Plan struct {
+	Members []Place `json:"members"`
+	// Keep is the number of Members that the model keeps. The rest only help to calibrate it.
+	Keep int `json:"keep"`
+	// Cycles holds the steps of each cycle of training.
+	Cycles []int `json:"cycles"`
+	// Repeat is the number of last cycles that are run again on all the rows.
+	Repeat int `json:"repeat,omitempty"`
+	// Calibrate fits the pool's widening to the held-out rows.
+	Calibrate bool `json:"calibrate,omitempty"`
+	// Prune drops the components that carry no weight on any row.
+	Prune bool `json:"prune,omitempty"`
+	// Ranking has the candidates that raced, the best first.
+	Ranking []Score `json:"ranking,omitempty"`
+}
+
+// A Place is one member of a Plan.
+type Place struct {
+	Candidate
+	Fold int     `json:"fold"`
+	Rank float64 `json:"rank"`
+}
+
+// A Score is how one candidate did on held-out rows.
+type Score struct {
+	Name string  `json:"name"`
+	NLL  float64 `json:"nll"`
+}
+
+// Check returns an error unless a plan that was read from a file can train so many members on the data.
+func (p *Plan) Check(data *dataset.Set, members int) error {
+	unfit := func(m Place) bool {
+		return m.Fold < 0 || !m.Network.Inputs.Equal(data.Encoder.Layout()) || m.Network.Head.Targets != data.Data.Targets()
+	}
+	if len(p.Cycles) == 0 || p.Repeat < 0 || p.Repeat > len(p.Cycles) ||
+		p.Keep < max(members, 1) || p.Keep > len(p.Members) || slices.ContainsFunc(p.Members, unfit) {
+		return errors.New("the plan's members don't fit the data")
+	}
+	return nil
+}
+
+func sum(steps []int) (total int) {
+	for _, n := range steps {
+		total += n
+	}
+	return total
+}
