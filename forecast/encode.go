@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/feature"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/table"
 )
@@ -42,13 +41,8 @@ func anchored(t dist.Transform, a series.Anchor) dist.Transform {
 	return t
 }
 
-func inputsOf(e *feature.Encoder) nn.Inputs {
-	numbers, flags, levels := e.Layout()
-	return nn.Inputs{Numbers: numbers, Flags: flags, Levels: levels}
-}
-
 func (s *saved) layout() series.Layout {
-	l := series.Layout{Past: inputsOf(&s.Past), Known: inputsOf(&s.Known), Static: inputsOf(&s.Static), Calendar: len(s.Cycles.Append(nil, &s.Clock, 0))}
+	l := series.Layout{Past: s.Past.Layout(), Known: s.Known.Layout(), Static: s.Static.Layout(), Calendar: len(s.Cycles.Append(nil, &s.Clock, 0))}
 	for _, t := range s.Transforms {
 		lowest := math.Inf(-1)
 		if t.Min != nil {
@@ -61,11 +55,11 @@ func (s *saved) layout() series.Layout {
 
 // A source is an encoder's columns in one table.
 type source struct {
-	*feature.Encoder
+	*schema.Encoder
 	columns [][]float64 // raw values: [input][row]
 }
 
-func newSource(e *feature.Encoder, t *table.Table) (s source, err error) {
+func newSource(e *schema.Encoder, t *table.Table) (s source, err error) {
 	s = source{e, make([][]float64, len(e.Inputs))}
 	for i := 0; i < len(s.columns) && err == nil; i++ {
 		s.columns[i], err = e.Inputs[i].Raw(t)
@@ -74,11 +68,11 @@ func newSource(e *feature.Encoder, t *table.Table) (s source, err error) {
 }
 
 // blankMeans reports whether a blank is a value of its own, as in a column of holidays' names.
-func blankMeans(in *feature.Input) bool { return in.Kind == table.Category && in.Blanks }
+func blankMeans(in *schema.Input) bool { return in.Kind == table.Category && in.Blanks }
 
 // encode returns the columns at the given rows. Through gaps and blanks, each column keeps its last value.
 func (s source) encode(rows []int) series.Columns {
-	width := inputsOf(s.Encoder).Width()
+	width := s.Encoder.Layout().Width()
 	encoded, raw := make([]float32, len(rows)*width), slices.Repeat([]float64{math.NaN()}, len(s.columns))
 	for step := 0; step < len(rows) && width > 0; step++ {
 		for i, column := range s.columns {
@@ -94,7 +88,7 @@ func (s source) encode(rows []int) series.Columns {
 // encode returns each of a panel's series up to its last target, with a calendar that goes on over the horizon.
 func (s *saved) encode(p *panel) ([]series.Series, error) {
 	var sources [3]source
-	for i, e := range []*feature.Encoder{&s.Past, &s.Known, &s.Static} {
+	for i, e := range []*schema.Encoder{&s.Past, &s.Known, &s.Static} {
 		var err error
 		if sources[i], err = newSource(e, p.table); err != nil {
 			return nil, err

@@ -17,16 +17,8 @@ import (
 )
 
 // Interrupted is Fit's error when its context ends after training has begun.
-// It wraps the context's error.
-type Interrupted struct {
-	// Model is the best so far. It may not have trained on the latest rows.
-	Model *Model
-	cause error
-}
-
-func (e *Interrupted) Error() string { return "the fit was interrupted: " + e.cause.Error() }
-
-func (e *Interrupted) Unwrap() error { return e.cause }
+// It wraps the context's error. Its Model may not have trained on the latest rows.
+type Interrupted = mixden.Interruption[*Model]
 
 // fitting is a fit under way.
 type fitting struct {
@@ -60,7 +52,7 @@ func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
 	case err == nil:
 		return f.best, nil
 	case f.best != nil && errors.Is(err, ctx.Err()):
-		return nil, &Interrupted{f.best, err}
+		return nil, &Interrupted{Model: f.best, Cause: err}
 	}
 	return nil, err
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
@@ -83,7 +83,7 @@ func (f *Forecast) addFuture(history *panel, future *table.Table) error {
 			if ahead.columns[input], err = f.lookUp(outlooks, i, input); err != nil {
 				return err
 			}
-			if name := fmt.Sprintf("%q", in.Name); in.Category != nil && slices.Contains(ahead.columns[input], feature.Unseen) && !slices.Contains(unseen, name) {
+			if name := fmt.Sprintf("%q", in.Name); in.Category != nil && slices.Contains(ahead.columns[input], schema.Unseen) && !slices.Contains(unseen, name) {
 				unseen = append(unseen, name)
 			}
 		}

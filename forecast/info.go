@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/internal/schema"
 )
 
 // Info describes a model and how it was fitted. Treat it as read-only.
@@ -74,7 +74,7 @@ func (m *Model) Info() Info {
 		}
 	}
 	for i, t := range s.Transforms {
-		info.Targets = append(info.Targets, mixden.TargetInfo{Name: s.Keys.Targets[i].Name, Rules: feature.RulesOf(t), Shape: feature.ShapeOf(t), Transform: t})
+		info.Targets = append(info.Targets, mixden.TargetInfo{Name: s.Keys.Targets[i].Name, Rules: schema.RulesOf(t), Shape: schema.ShapeOf(t), Transform: t})
 	}
 	first := s.Ensemble.Members[0]
 	net, _ := first.Net()

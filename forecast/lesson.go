@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/table"
@@ -30,7 +30,7 @@ type plan struct {
 type lesson struct {
 	plan
 	model   Model // with no ensemble yet
-	targets []*feature.Target
+	targets []*schema.Target
 
 	origins        int
 	training, held []example
@@ -101,17 +101,17 @@ func (f *fitting) newLesson(ctx context.Context, p plan) (*lesson, error) {
 
 func (f *fitting) fitTargets(l *lesson, seen *table.Table) error {
 	for i, spec := range f.common.Keys.Targets {
-		column, err := feature.Column(seen, spec)
+		column, err := schema.Column(seen, spec)
 		if err != nil {
 			return err
 		}
-		rules := feature.Rules(f.rules[i])
+		rules := schema.Rules(f.rules[i])
 		if rules.Masses == nil {
 			rules.Masses = []float64{} // an inner mass shifts all above it, which would move every guess on that side
 		}
-		target, err := feature.NewTarget(column.Floats(), nil, rules, true)
+		target, err := schema.NewTarget(schema.SummarizeTarget(column.Floats()), rules, true)
 		if err == nil && f.Options.Transform == "" && !slices.Contains(target.Shapes(), l.shape) {
-			err = target.Shape(feature.Linear)
+			err = target.Shape(schema.Linear)
 		} else if err == nil {
 			err = target.Shape(l.shape)
 		}
@@ -127,15 +127,15 @@ func (f *fitting) fitTargets(l *lesson, seen *table.Table) error {
 func (f *fitting) fitEncoders(l *lesson, seen *table.Table) (err error) {
 	s := &l.model.saved
 	s.LeftOut = slices.Clone(f.leftOut)
-	fit := func(specs []table.Spec, chosen bool) (e feature.Encoder) {
+	fit := func(specs []table.Spec, chosen bool) (e schema.Encoder) {
 		columns := make([]*table.Column, len(specs))
 		for i := 0; i < len(specs) && err == nil; i++ {
-			columns[i], err = feature.Column(seen, specs[i])
+			columns[i], err = schema.Column(seen, specs[i])
 		}
 		if err != nil {
 			return e
 		}
-		fitted, useless, failure := feature.Fit(columns, feature.Options{Soft: true, Chosen: chosen})
+		fitted, useless, failure := schema.FitEncoder(columns, schema.EncoderOptions{Soft: true, Chosen: chosen})
 		if err = failure; err != nil {
 			return e
 		}
@@ -153,7 +153,7 @@ func (f *fitting) fitEncoders(l *lesson, seen *table.Table) (err error) {
 		for _, in := range s.Past.Inputs {
 			s.LeftOut = append(s.LeftOut, mixden.Omission{Name: in.Name, Reason: reason})
 		}
-		s.Past = feature.Encoder{}
+		s.Past = schema.Encoder{}
 	}
 	return err
 }
@@ -222,7 +222,7 @@ func (f *fitting) data(l *lesson, body string, examples []example) *nn.Data {
 }
 
 // setAnswer sets a row's cell for the value y, and adds to the offset that puts its loss in the target's units.
-func setAnswer(data *nn.Data, row, index int, target *feature.Target, y float64) {
+func setAnswer(data *nn.Data, row, index int, target *schema.Target, y float64) {
 	const reach = 100 // a value further out teaches no more, and would upset the optimiser
 	from, to := target.Bounds(y, y)
 	if !math.IsNaN(y) {

@@ -13,8 +13,8 @@ import (
 	"github.com/mixden/mixden/internal/atomicfile"
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/feature"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/store"
 	"github.com/mixden/mixden/table"
@@ -35,9 +35,9 @@ type saved struct {
 	Keys       keys              `json:"keys"`
 	Clock      calendar.Clock    `json:"clock"`
 	Cycles     calendar.Cycles   `json:"cycles"`
-	Known      feature.Encoder   `json:"known"`
-	Past       feature.Encoder   `json:"past"`
-	Static     feature.Encoder   `json:"static"`
+	Known      schema.Encoder    `json:"known"`
+	Past       schema.Encoder    `json:"past"`
+	Static     schema.Encoder    `json:"static"`
 	Transforms []*dist.Transform `json:"transforms"`
 	Grounds    []ruleGrounds     `json:"grounds"`
 	Design     series.Design     `json:"design"`
@@ -63,7 +63,7 @@ func names(specs []table.Spec) []string {
 	return names
 }
 
-func specsOf(e *feature.Encoder) []table.Spec {
+func specsOf(e *schema.Encoder) []table.Spec {
 	specs := make([]table.Spec, len(e.Inputs))
 	for i, in := range e.Inputs {
 		specs[i] = in.Spec

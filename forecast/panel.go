@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/mixden/mixden/internal/calendar"
-	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
@@ -52,7 +52,7 @@ func (r *record) label() string {
 func (k *keys) times(t *table.Table, zone *time.Location) ([]float64, error) {
 	var times []float64
 	for i, spec := range k.Time {
-		column, err := feature.Column(t, spec)
+		column, err := schema.Column(t, spec)
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +90,7 @@ func (k *keys) group(t *table.Table, zoneName string) ([]*record, error) {
 	}
 	names, codes := []string{""}, make([]int32, t.Len())
 	if k.Series != nil {
-		column, err := feature.Column(t, *k.Series)
+		column, err := schema.Column(t, *k.Series)
 		if err != nil {
 			return nil, err
 		}
@@ -180,7 +180,7 @@ type panel struct {
 func (k *keys) panel(t *table.Table, records []*record, clock *calendar.Clock) (*panel, error) {
 	p := &panel{table: t, records: records}
 	for _, spec := range k.Targets {
-		column, err := feature.Column(t, spec)
+		column, err := schema.Column(t, spec)
 		if err != nil {
 			return nil, err
 		}

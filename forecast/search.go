@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/feature"
+	"github.com/mixden/mixden/internal/schema"
 )
 
 // holdOut returns the position from which the latest rows are held out, or +Inf if the rest would be too short.
@@ -30,7 +30,7 @@ func (f *fitting) holdOut() float64 {
 
 // fitGiven trains the network that the user asked for, and keeps its best weights on the held-out rows.
 func (f *fitting) fitGiven(ctx context.Context) error {
-	l, err := f.newLesson(ctx, plan{f.holdOut(), cmp.Or(f.Options.Transform, feature.Linear), true})
+	l, err := f.newLesson(ctx, plan{f.holdOut(), cmp.Or(f.Options.Transform, schema.Linear), true})
 	if err != nil {
 		return err
 	}
@@ -80,12 +80,12 @@ var members = map[string]int{linear: 1, dense: 4, lstm: 2}
 // chooseShape returns the linear path under the transform that suits the targets. Its
 // errors on the training rows are all out of sample, and far outnumber the held-out ones.
 func (f *fitting) chooseShape(ctx context.Context, before float64) (best *result, err error) {
-	shapes := []string{feature.Linear, feature.Log}
+	shapes := []string{schema.Linear, schema.Log}
 	if f.Options.Transform != "" {
 		shapes = []string{f.Options.Transform}
 	}
 	for _, shape := range shapes {
-		if best != nil && !slices.ContainsFunc(best.targets, func(t *feature.Target) bool { return slices.Contains(t.Shapes(), shape) }) {
+		if best != nil && !slices.ContainsFunc(best.targets, func(t *schema.Target) bool { return slices.Contains(t.Shapes(), shape) }) {
 			break
 		}
 		l, err := f.newLesson(ctx, plan{before, shape, f.Options.Features != nil})

@@ -36,7 +36,7 @@ func (c *Config) candidate(kind network, in nn.Inputs, targets, origins int) sea
 		o.Rate, o.Decay, o.Average, o.Steps, o.Round = 0.03, 0, 0.9, 300, 100
 		head := mixden.Config{Components: given.Components, Kernel: given.Kernel, Covariance: given.Covariance,
 			Scale: given.Scale, ScaleFloor: given.ScaleFloor, WeightFloor: given.WeightFloor}
-		head.Settle(&k, math.MaxInt32)
+		search.OverridesOf(head).Apply(&k, math.MaxInt32)
 		return k
 	case c.LSTM != nil:
 		n.LSTM, n.Hidden, o.Batch, steps = c.LSTM, []int{128}, 128, min(steps, 1500)
@@ -48,7 +48,7 @@ func (c *Config) candidate(kind network, in nn.Inputs, targets, origins int) sea
 	}
 	o.Steps = max(int(float64(steps)*cmp.Or(given.Effort, 1)), rounds)
 	o.Round = o.Steps / rounds
-	if given.Settle(&k, origins); len(n.LSTM) > 1 && len(given.Dropout) > 0 {
+	if search.OverridesOf(given).Apply(&k, origins); len(n.LSTM) > 1 && len(given.Dropout) > 0 {
 		n.LSTMDropout = given.Dropout[0]
 	}
 	return k

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/bayes"
 )
 
 // A modelView is what inspect says about a model, in the form of its JSON.
@@ -73,17 +72,17 @@ func describeHistory(history []mixden.Loss) string {
 
 func (p *page) evidencePath(e *mixden.Evidence) {
 	round := 0
-	section(p, "The path of the evidence", "rrrrr", []string{"round", "alpha", "beta", "gamma", "log evidence"}, e.Path, func(i bayes.Iteration) []string {
+	section(p, "The path of the evidence", "rrrrr", []string{"round", "alpha", "beta", "gamma", "log evidence"}, e.Path, func(i mixden.Iteration) []string {
 		round++
 		return []string{strconv.Itoa(round), figure(i.Alpha), figure(i.Beta), figure(i.Gamma), decimals(i.LogEvidence)}
 	})
-	section(p, "Networks that the evidence weighed", "lrrr", []string{"", "gamma", "log evidence", "with symmetries"}, e.Sizes, func(s bayes.Size) []string {
+	section(p, "Networks that the evidence weighed", "lrrr", []string{"", "gamma", "log evidence", "with symmetries"}, e.Sizes, func(s mixden.NetworkSize) []string {
 		return []string{describeLayers(s.Hidden, s.Activation), figure(s.Gamma), decimals(s.LogEvidence), decimals(s.LogEvidence + s.Symmetry)}
 	})
-	section(p, "Groups of weights", "lrrr", []string{"", "weights", "alpha", "gamma"}, e.Groups, func(g bayes.Group) []string {
+	section(p, "Groups of weights", "lrrr", []string{"", "weights", "alpha", "gamma"}, e.Groups, func(g mixden.WeightGroup) []string {
 		return []string{g.Name, strconv.Itoa(g.Weights), figure(g.Alpha), figure(g.Gamma)}
 	})
-	section(p, "Each input's relevance, which is the prior sd of its weights as a share of the largest", "lr", nil, e.Relevance, func(r bayes.Relevance) []string {
+	section(p, "Each input's relevance, which is the prior sd of its weights as a share of the largest", "lr", nil, e.Relevance, func(r mixden.Relevance) []string {
 		return []string{r.Column, fmt.Sprintf("%.4f", r.Relevance)}
 	})
 }
