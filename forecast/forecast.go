@@ -121,6 +121,9 @@ func (f *Forecast) Len() int { return len(f.answers) }
 // Horizon returns the number of steps for each series.
 func (f *Forecast) Horizon() int { return f.model.Horizon() }
 
+// Targets returns the names of the targets.
+func (f *Forecast) Targets() []string { return f.model.Targets() }
+
 // Series returns the names of the series, in order of first appearance in the history. A lone series' name is empty.
 func (f *Forecast) Series() []string {
 	names := make([]string, len(f.records))
