@@ -38,13 +38,11 @@ func addRivals(j *dist.Joint, anchors []series.Anchor) {
 		}
 	}
 	slices.Sort(levels)
-	n, dim, below := len(j.Weights), len(anchors), 0.0
-	pairs := len(j.Lower) / n
+	n := len(j.Weights)
+	below := 0.0
 	for _, level := range slices.Compact(levels) {
 		for k := range n {
-			j.Weights, j.Members = append(j.Weights, j.Weights[k]*(level-below)), append(j.Members, j.Members[k])
-			j.Centers, j.Scales = append(j.Centers, j.Centers[k*dim:][:dim]...), append(j.Scales, j.Scales[k*dim:][:dim]...)
-			j.Doubts, j.Lower = append(j.Doubts, j.Doubts[k*dim:][:dim]...), append(j.Lower, j.Lower[k*pairs:][:pairs]...)
+			appendCopy(j, k, j.Weights[k]*(level-below))
 			for target, a := range anchors {
 				if a.Rival.Weight >= level {
 					moveLast(j, target, a)
@@ -58,14 +56,28 @@ func addRivals(j *dist.Joint, anchors []series.Anchor) {
 	}
 }
 
+// appendCopy appends a copy of a component, with another weight.
+func appendCopy(j *dist.Joint, k int, weight float64) {
+	dim := j.Dim()
+	pairs := len(j.Lower) / len(j.Weights)
+	j.Weights = append(j.Weights, weight)
+	j.Members = append(j.Members, j.Members[k])
+	j.Centers = append(j.Centers, j.Centers[k*dim:][:dim]...)
+	j.Scales = append(j.Scales, j.Scales[k*dim:][:dim]...)
+	j.Doubts = append(j.Doubts, j.Doubts[k*dim:][:dim]...)
+	j.Lower = append(j.Lower, j.Lower[k*pairs:][:pairs]...)
+}
+
 // moveLast puts one target of j's last component where its rival is.
 func moveLast(j *dist.Joint, target int, a series.Anchor) {
 	const sharp = 1e-6
-	dim, t := j.Dim(), j.Transforms[target]
+	dim := j.Dim()
+	t := j.Transforms[target]
 	i := len(j.Centers) - dim + target
 	if !a.Rival.Exact {
 		jump := a.Rival.Value / a.Spread
-		j.Centers[i], j.Scales[i] = j.Centers[i]+jump, math.Hypot(j.Scales[i], jump/10)
+		j.Centers[i] += jump
+		j.Scales[i] = math.Hypot(j.Scales[i], jump/10)
 		return
 	}
 	z := (a.Rival.Value - a.Center) / a.Spread
@@ -75,7 +87,9 @@ func moveLast(j *dist.Joint, target int, a series.Anchor) {
 	} else if t.Max != nil && t.Value(z+sharp) >= *t.Max {
 		z += 100 * sharp
 	}
-	j.Centers[i], j.Scales[i], j.Doubts[i] = z, sharp, 0
+	j.Centers[i] = z
+	j.Scales[i] = sharp
+	j.Doubts[i] = 0
 	if len(j.Lower) > 0 {
 		clear(j.Lower[len(j.Lower)-dim*(dim-1)/2+target*(target-1)/2:][:target])
 	}

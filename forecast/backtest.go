@@ -10,37 +10,10 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/check"
-	"github.com/mixden/mixden/internal/series"
+	"github.com/mixden/mixden/internal/classical"
 	"github.com/mixden/mixden/internal/team"
-	"github.com/mixden/mixden/score"
 	"github.com/mixden/mixden/table"
 )
-
-// Scores sets the model's scores beside the seasonal naive forecast's, in the targets' units.
-type Scores struct {
-	score.Summary
-	NaiveCRPS       float64 `json:"naive_crps"`
-	NaiveCoverage90 float64 `json:"naive_coverage90"`
-}
-
-// An Evaluation holds the scores of forecasts from rolling origins: over all the targets and steps, and for each.
-type Evaluation struct {
-	Scores
-	// Origins counts the times that forecasts started at, evenly spaced from First to Last.
-	Origins int    `json:"origins"`
-	First   string `json:"first"`
-	Last    string `json:"last"`
-	// Season is the naive forecast's: it repeats the value from so many steps before, with the spread of its own past errors.
-	Season  int            `json:"season"`
-	Targets []TargetScores `json:"targets"`
-}
-
-// TargetScores are the scores of one target, over the horizon and at each step of it.
-type TargetScores struct {
-	Name string `json:"name"`
-	Scores
-	Steps []Scores `json:"steps"`
-}
 
 // Rolling says how to backtest. Its zero value is the default.
 type Rolling struct {
@@ -52,7 +25,9 @@ type Rolling struct {
 
 // Validate says what is wrong with the settings.
 func (r Rolling) Validate() error {
-	return cmp.Or(check.Within("the share to backtest on", r.Share, 0, 0.9), check.Within("the number of origins", r.Origins, 0, 100_000))
+	return cmp.Or(
+		check.Within("the share to backtest on", r.Share, 0, 0.9),
+		check.Within("the number of origins", r.Origins, 0, 100_000))
 }
 
 // Backtest scores a way of fitting. It runs the whole of Fit on the earlier rows of t, and evaluates that model on the rest.
@@ -64,10 +39,12 @@ func Backtest(ctx context.Context, t *table.Table, config Config, rolling Rollin
 	if err != nil {
 		return nil, err
 	}
-	cut := f.positions[min(int((1-cmp.Or(rolling.Share, 0.2))*float64(len(f.positions))), len(f.positions)-1)]
+	kept := int((1 - cmp.Or(rolling.Share, 0.2)) * float64(len(f.positions)))
+	cut := f.positions[min(kept, len(f.positions)-1)]
 	m, err := Fit(ctx, f.before(cut), config)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("fitting to the rows before %s: %w", f.common.Clock.Format(f.common.Clock.Time(cut)), err))
+		clock := &f.common.Clock
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("fitting to the rows before %s: %w", clock.Format(clock.Time(cut)), err))
 	}
 	return m.Evaluate(ctx, t, rolling.Origins)
 }
@@ -75,54 +52,49 @@ func Backtest(ctx context.Context, t *table.Table, config Config, rolling Rollin
 // Evaluate forecasts from up to so many origins (40 if 0) after the rows that the model was fitted to, and
 // scores the forecasts. t holds the earlier rows too. Each forecast sees no later values but the known columns'.
 func (m *Model) Evaluate(ctx context.Context, t *table.Table, origins int) (*Evaluation, error) {
+	if err := (Rolling{Origins: origins}).Validate(); err != nil {
+		return nil, err
+	}
 	p, err := m.read(t)
-	if err = cmp.Or(err, Rolling{Origins: origins}.Validate()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	starts, err := m.starts(p, cmp.Or(origins, 40))
 	if err != nil {
 		return nil, err
 	}
-	all, err := m.saved.encode(p)
+	histories, err := m.saved.histories(p, p.records, m.saved.hasFitted())
 	if err != nil {
 		return nil, err
 	}
-	clock := &m.saved.Clock
-	b := backtest{crew: m.newCrew(), panel: p, tracks: m.saved.Design.Tracks(all, m.threads), season: p.bestSeason(m.saved.Design.Seasons, starts[0]),
-		tallies: make([]tally, len(p.targets)*m.Horizon())}
-	for _, start := range starts {
-		if err := b.roll(ctx, start); err != nil {
+	b := m.newBacktest(histories, starts[0])
+	for batch := range slices.Chunk(b.origins(starts), max(10_000/m.Horizon(), team.Threads(m.threads))) {
+		if err := b.score(ctx, batch); err != nil {
 			return nil, err
 		}
 	}
-	e := &Evaluation{Origins: len(starts), First: clock.Format(clock.Time(starts[0])), Last: clock.Format(clock.Time(starts[len(starts)-1])), Season: b.season}
-	var total tally
-	for i, steps := range slices.Collect(slices.Chunk(b.tallies, m.Horizon())) {
-		var sum tally
-		target := TargetScores{Name: m.Targets()[i]}
-		for _, step := range steps {
-			sum.merge(step)
-			target.Steps = append(target.Steps, step.scores())
-		}
-		total.merge(sum)
-		target.Scores = sum.scores()
-		e.Targets = append(e.Targets, target)
-	}
-	if e.Scores = total.scores(); e.Rows == 0 {
+	e := b.evaluation()
+	if e.Rows == 0 {
 		return nil, errors.New("no series has values both before and after an origin")
 	}
+	clock := &m.saved.Clock
+	e.Origins = len(starts)
+	e.First = clock.Format(clock.Time(starts[0]))
+	e.Last = clock.Format(clock.Time(starts[len(starts)-1]))
 	return e, nil
 }
 
 // starts returns the position of the first step of each forecast. Their horizons lie within the data, if one can.
 func (m *Model) starts(p *panel, origins int) ([]float64, error) {
-	clock, positions := &m.saved.Clock, p.positions()
+	clock := &m.saved.Clock
+	positions := p.positions()
 	first, _ := slices.BinarySearch(positions, clock.Position(m.saved.End)+0.5)
 	if first == len(positions) {
-		return nil, fmt.Errorf("no row has a target after %s, where the model's training ended; add later rows, or backtest with cv", clock.Format(m.saved.End))
+		return nil, fmt.Errorf("no row has a target after %s, where the model's training ended; "+
+			"add later rows, or backtest with cv", clock.Format(m.saved.End))
 	}
-	from, last := max(positions[first], positions[0]+1), positions[len(positions)-1]
-	room := max(math.Round(last-from)+1-float64(m.Horizon()), 0)
+	from := max(positions[first], positions[0]+1)
+	room := max(math.Round(positions[len(positions)-1]-from)+1-float64(m.Horizon()), 0)
 	starts := make([]float64, int(min(float64(origins), room+1)))
 	for i := range starts {
 		starts[i] = from + math.Floor(float64(i)*room/float64(max(len(starts)-1, 1)))
@@ -132,64 +104,80 @@ func (m *Model) starts(p *panel, origins int) ([]float64, error) {
 
 // A backtest is an evaluation under way.
 type backtest struct {
-	*crew
-	*panel
-	tracks  []*series.Track
-	season  int
-	tallies []tally // [target][step]
+	*Model
+	histories []*history // each to its end
+	season    int        // of the naive forecast
+	// byStep is [target][step], and bySeries [target][series].
+	byStep, bySeries [][]tally
 }
 
-// roll scores each series' forecast from one position.
-func (b *backtest) roll(ctx context.Context, start float64) error {
-	var questions []series.Question
-	var records []*record
-	var scopes [][]scope
-	for i, t := range b.tracks {
-		if origin := b.records[i].stepsBefore(start) - 1; origin+1 < t.Len() && t.Age(origin) > 0 {
-			t = b.saved.Design.Until(t, origin)
-			questions, records = b.appendHorizon(questions, t, origin), append(records, b.records[i])
-			scopes = append(scopes, b.scopes(b.panel, b.records[i], origin))
+func (m *Model) newBacktest(histories []*history, start float64) *backtest {
+	b := &backtest{Model: m, histories: histories, season: bestSeason(histories, m.saved.Design.Seasons, start)}
+	for range m.Targets() {
+		b.byStep = append(b.byStep, make([]tally, m.Horizon()))
+		b.bySeries = append(b.bySeries, make([]tally, len(histories)))
+	}
+	return b
+}
+
+// A cut is a series, and the number of its steps that a forecast is made from.
+type cut struct{ series, steps int }
+
+// origins returns a cut of each series at each start that has values before it, and steps after it.
+func (b *backtest) origins(starts []float64) (cuts []cut) {
+	for _, start := range starts {
+		for i, h := range b.histories {
+			if steps := h.record.stepsBefore(start); steps < h.len() && h.until(steps).lacking() < 0 {
+				cuts = append(cuts, cut{i, steps})
+			}
 		}
 	}
-	answers, err := b.ask(ctx, questions)
+	return cuts
+}
+
+// score forecasts from some cuts, and adds the scores in their order.
+func (b *backtest) score(ctx context.Context, cuts []cut) error {
+	histories := make([]*history, len(cuts))
+	for i, c := range cuts {
+		histories[i] = b.histories[c.series].until(c.steps)
+	}
+	predictions, err := b.predict(ctx, histories)
 	if err != nil {
 		return err
 	}
-	horizon := b.Horizon()
-	// A task for each step, so that each tally adds its rows in one order.
-	team.Each(len(b.workers), horizon, func(_, step int) {
-		var j dist.Joint
-		for i, r := range records {
-			q := questions[i*horizon+step]
-			b.unpack(&j, answers[i*horizon+step], scopes[i])
-			for target := range b.targets {
-				if y := b.value(r, target, q.Origin+q.Lead); !math.IsNaN(y) && ctx.Err() == nil {
-					b.tallies[target*horizon+step].add(j.Marginal(target), b.naive(r, target, q, b.season), y)
-				}
-			}
+	tallies := make([][][]tally, len(cuts))
+	team.Each(team.Threads(b.threads), len(cuts), func(_, i int) {
+		if ctx.Err() == nil {
+			tallies[i] = b.scoreOne(cuts[i], &predictions[i])
 		}
 	})
+	for i, c := range cuts {
+		for target, steps := range tallies[i] {
+			for step, t := range steps {
+				b.byStep[target][step].merge(t)
+				b.bySeries[target][c.series].merge(t)
+			}
+		}
+	}
 	return ctx.Err()
 }
 
-// A tally adds up the scores of the model and of the naive forecast on the same rows.
-type tally struct {
-	model                score.Accumulator
-	rows, crps, coverage float64
-}
-
-func (t *tally) add(model dist.Mixture, naive draws, y float64) {
-	t.model.Add(model, y, 1)
-	if t.rows, t.crps = t.rows+1, t.crps+naive.crps(y); naive.covers(y, 0.9) {
-		t.coverage++
+// scoreOne returns the scores of one forecast: [target][step].
+func (b *backtest) scoreOne(c cut, p *prediction) [][]tally {
+	h := b.histories[c.series]
+	steps := min(b.Horizon(), h.len()-c.steps)
+	tallies := make([][]tally, len(h.values))
+	var j dist.Joint
+	for target, values := range h.values {
+		tallies[target] = make([]tally, steps)
+		unit := classical.NaiveError(values[:c.steps], b.season)
+		for step := range steps {
+			if y := values[c.steps+step]; !math.IsNaN(y) {
+				b.joint(&j, p, step)
+				naive := naiveForecast(values[:c.steps], h.columns.Clock, step+1, b.season)
+				tallies[target][step].add(j.Marginal(target), naive, y, unit)
+			}
+		}
 	}
-}
-
-func (t *tally) merge(other tally) {
-	t.model.Merge(other.model)
-	t.rows, t.crps, t.coverage = t.rows+other.rows, t.crps+other.crps, t.coverage+other.coverage
-}
-
-func (t *tally) scores() Scores {
-	return Scores{t.model.Summary(), t.crps / max(t.rows, 1), t.coverage / max(t.rows, 1)}
+	return tallies
 }

@@ -7,31 +7,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/internal/train"
 	"github.com/mixden/mixden/table"
 )
 
 // Interrupted is Fit's error when its context ends after training has begun.
-// It wraps the context's error. Its Model may not have trained on the latest rows.
+// It wraps the context's error. Its Model is the best so far: for the default fit, the pool without its fitted member.
 type Interrupted = mixden.Interruption[*Model]
 
-// fitting is a fit under way.
+// fitting is a table whose columns have their roles, and whose rows are on their series' steps.
 type fitting struct {
 	roles
 	*panel
-	common    saved // what every candidate's model has
+	common    saved // what every model of it has
 	rules     []mixden.Rules
 	positions []float64
-
-	checkpointer *train.Checkpointer
-	networks     int     // started so far
-	done         float64 // the share of the fit behind it
-	best         *Model
 }
 
 // Fit learns to forecast the series in t. Its rows may come in any order.
@@ -40,21 +33,39 @@ func Fit(ctx context.Context, t *table.Table, config Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.openCheckpoint(); err != nil {
+	checkpointer, err := f.openCheckpointer()
+	if err != nil {
 		return nil, err
 	}
+	fit := f.fitPool
 	if config.fixed() {
-		err = f.fitGiven(ctx)
-	} else {
-		err = f.search(ctx)
+		fit = f.fitGiven
 	}
+	model, err := fit(ctx, checkpointer)
 	switch {
 	case err == nil:
-		return f.best, nil
-	case f.best != nil && errors.Is(err, ctx.Err()):
-		return nil, &Interrupted{Model: f.best, Cause: err}
+		return model, nil
+	case model != nil && errors.Is(err, ctx.Err()):
+		return nil, &Interrupted{Model: model, Cause: err}
 	}
 	return nil, err
+}
+
+// Pretrained returns a model of the series in t without training anything: the pool of Fit, less its fitted member.
+// It takes a moment however many series there are, and it reads no columns but the targets and the known ones.
+func Pretrained(ctx context.Context, t *table.Table, config Config) (*Model, error) {
+	if config.fixed() {
+		return nil, errors.New("--lstm and --hidden ask for a network to be trained, which takes mixden fit")
+	}
+	f, err := newFitting(t, &config)
+	if err != nil {
+		return nil, err
+	}
+	p, err := f.newPoolFit(ctx, pretrainedEffort)
+	if err != nil {
+		return nil, err
+	}
+	return p.withoutFitted("only a fitted model reads it"), nil
 }
 
 // newFitting gives the columns their roles, and finds the series' steps.
@@ -80,12 +91,29 @@ func newFitting(t *table.Table, config *Config) (f *fitting, err error) {
 		return nil, err
 	}
 	f.positions = f.panel.positions()
-	if longest, least := f.longest(), config.Horizon+mixden.MinRows; longest < least {
-		return nil, fmt.Errorf("too few rows: the longest series has %d steps up to its last target, and a horizon of %d needs at least %d", longest, config.Horizon, least)
+	if err := f.checkLength(); err != nil {
+		return nil, err
 	}
-	s.Series, s.Rows, s.SkippedRows = len(f.records), len(f.positions), t.Len()-len(f.positions)
+	s.Series = len(f.records)
+	s.Rows = len(f.positions)
+	s.SkippedRows = t.Len() - len(f.positions)
 	s.End = s.Clock.Time(f.positions[len(f.positions)-1])
 	return f, f.inputs(f.records)
+}
+
+// checkLength refuses series that are all too short: to train the network that was asked for, or to say anything.
+func (f *fitting) checkLength() error {
+	const fewest = 3
+	longest := f.longest()
+	if least := f.Horizon + mixden.MinRows; f.fixed() && longest < least {
+		return fmt.Errorf("too few rows: the longest series has %d steps up to its last target, "+
+			"and a network with a horizon of %d needs at least %d", longest, f.Horizon, least)
+	}
+	if longest < fewest {
+		return fmt.Errorf("too few rows: the longest series has %d steps up to its last target, "+
+			"and a forecast needs at least %d", longest, fewest)
+	}
+	return nil
 }
 
 func (f *fitting) longest() (steps int) {
@@ -95,37 +123,11 @@ func (f *fitting) longest() (steps int) {
 	return steps
 }
 
-// outline chooses the seasons, the window and the calendar's cycles from the steps before a position.
-func (f *fitting) outline(s *saved, before float64) {
-	var all [][]float64
-	longest := 0
-	for _, r := range f.records {
-		steps := min(f.length(r), r.stepsBefore(before))
-		longest = max(longest, steps)
-		for target := range f.targets {
-			values := make([]float64, steps)
-			for step := range values {
-				values[step] = f.value(r, target, step)
-			}
-			all = append(all, values)
-		}
-	}
-	d := series.Design{Horizon: f.Horizon, Seasons: slices.Compact(slices.Sorted(slices.Values(f.Seasons))), Window: 24, Mature: 8}
-	if f.Seasons == nil {
-		d.Seasons = series.FindSeasons(all, s.Clock.Seasons())
-	}
-	if len(d.Seasons) > 0 {
-		d.Window, d.Mature = min(max(d.Seasons[0], d.Window), 48), max(slices.Max(d.Seasons)+2, d.Mature)
-	}
-	d.Window, d.Mature = cmp.Or(f.Window, min(d.Window, max(longest/3, 1))), min(d.Mature, (longest-f.Horizon)/2)
-	s.Design, s.Cycles = d, s.Clock.Cycles(longest, d.Seasons)
-}
-
-// openCheckpoint readies what runs the training, with any checkpoint loaded.
-func (f *fitting) openCheckpoint() error {
+// openCheckpointer readies what runs the training, with any checkpoint loaded.
+func (f *fitting) openCheckpointer() (*train.Checkpointer, error) {
 	o := &f.Options
-	f.checkpointer = &train.Checkpointer{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: o.CheckpointEvery}
-	return f.checkpointer.Open(o.Resume, func(w io.Writer) error {
+	c := &train.Checkpointer{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: o.CheckpointEvery}
+	return c, c.Open(o.Resume, func(w io.Writer) error {
 		fmt.Fprintln(w, string(f.common.Settings))
 		rows, err := table.NewWriter(w, "csv")
 		if err != nil {

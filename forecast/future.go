@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
@@ -23,7 +24,7 @@ func (m *Model) newOutlook(t *table.Table, records []*record) (o outlook, err er
 	for _, r := range records {
 		o.records[r.name] = r
 	}
-	o.source, err = newSource(&m.saved.Known, t)
+	o.source, err = m.saved.newSource(&m.saved.Known, t)
 	return o, err
 }
 
@@ -59,60 +60,60 @@ func (m *Model) outlooks(history *panel, future *table.Table) ([]outlook, error)
 	return []outlook{given, own}, nil
 }
 
-// addFuture extends each track's known columns over the horizon.
-func (f *Forecast) addFuture(history *panel, future *table.Table) error {
-	known := &f.model.saved.Known
-	if len(known.Inputs) == 0 {
+// addFuture extends each history's known columns over the horizon.
+func (f *Forecast) addFuture(future *table.Table) error {
+	s := &f.model.saved
+	if len(s.Known.Inputs) == 0 {
 		if future != nil {
 			f.notes = append(f.notes, "the model has no known columns, so the future's rows aren't used")
 		}
 		return nil
 	}
-	outlooks, err := f.model.outlooks(history, future)
+	outlooks, err := f.model.outlooks(f.history, future)
 	if err != nil {
 		return err
 	}
-	steps := make([]int, f.Horizon())
-	for step := range steps {
-		steps[step] = step
-	}
 	var unseen []string
-	for i, t := range f.tracks {
-		ahead := source{known, make([][]float64, len(known.Inputs))}
-		for input, in := range known.Inputs {
-			if ahead.columns[input], err = f.lookUp(outlooks, i, input); err != nil {
+	for i, h := range f.histories {
+		for input, in := range s.Known.Inputs {
+			ahead, err := f.lookUp(outlooks, i, input)
+			if err != nil {
 				return err
 			}
-			if name := fmt.Sprintf("%q", in.Name); in.Category != nil && slices.Contains(ahead.columns[input], schema.Unseen) && !slices.Contains(unseen, name) {
+			h.known[input] = append(h.known[input][:h.len()], ahead...)
+			isNew := func(c cell) bool { return c.label != "" && c.raw == schema.Unseen }
+			if name := strconv.Quote(in.Name); slices.ContainsFunc(ahead, isNew) && !slices.Contains(unseen, name) {
 				unseen = append(unseen, name)
 			}
 		}
-		t.Known.Values = append(t.Known.Values[:t.Len()*t.Known.Width], ahead.encode(steps).Values...)
+		if s.hasFitted() {
+			h.columns.Known = encode(&s.Known, h.known)
+		}
 	}
 	f.note(unseen, "the future has a category that is new, or was rare in training, in %s")
 	return nil
 }
 
-// lookUp returns a known column's raw values over one series' horizon.
-func (f *Forecast) lookUp(outlooks []outlook, series, input int) ([]float64, error) {
-	r, first, in := f.records[series], f.tracks[series].Len(), &f.model.saved.Known.Inputs[input]
-	values := make([]float64, f.Horizon())
+// lookUp returns a known column's cells over one series' horizon.
+func (f *Forecast) lookUp(outlooks []outlook, series, input int) ([]cell, error) {
+	s := &f.model.saved
+	r := f.records[series]
+	first := f.histories[series].len()
+	cells := make([]cell, f.Horizon())
 	var lacking []string
-	for step := range values {
-		found := slices.ContainsFunc(outlooks, func(o outlook) bool {
-			row := o.row(r.name, r.start+float64(first+step))
-			if row == gap {
-				return false
-			}
-			values[step] = o.columns[input][row]
-			return !math.IsNaN(values[step]) || blankMeans(in)
-		})
+	for step := range cells {
+		found := false
+		for i := 0; i < len(outlooks) && !found; i++ {
+			row := outlooks[i].row(r.name, r.start+float64(first+step))
+			cells[step], found = outlooks[i].columns[input].at(row)
+		}
 		if !found {
-			lacking = append(lacking, f.model.saved.Clock.Format(f.time(series, first+step)))
+			lacking = append(lacking, s.Clock.Format(f.time(series, first+step)))
 		}
 	}
 	if lacking != nil {
-		return nil, fmt.Errorf("column %q is known in advance, and %s has no value of it for %s; give them with --future, or ask for a shorter --horizon", in.Name, r.label(), some(lacking))
+		return nil, fmt.Errorf("column %q is known in advance, and %s has no value of it for %s; "+
+			"give them with --future, or ask for a shorter --horizon", s.Known.Inputs[input].Name, r.label(), some(lacking))
 	}
-	return values, nil
+	return cells, nil
 }

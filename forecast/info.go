@@ -1,10 +1,14 @@
 package forecast
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/pool"
 	"github.com/mixden/mixden/internal/schema"
 )
 
@@ -38,15 +42,67 @@ type Info struct {
 	Static  []string            `json:"static"`
 	LeftOut []mixden.Omission   `json:"left_out"`
 
-	// Trials lists the networks that were scored on the latest rows.
+	// Pools has one for each target, unless the model is one network that was asked for by name.
+	Pools []Pool `json:"pools,omitempty"`
+
+	// The rest describe the fitted member. Trials lists the networks that were scored on the latest rows.
 	Trials []Trial `json:"trials,omitempty"`
-	// Body is "dense", "LSTM", or "linear" if the linear path did as well alone.
+	// Body is "dense", "LSTM", "linear" if the linear path did as well alone, or "none" if there is no fitted member.
 	Body string `json:"body"`
-	// Members is the size of the ensemble. The rest describe each member, with every setting as JSON.
+	// Members is the size of its ensemble. The rest describe each network, with every setting as JSON.
 	Members  int             `json:"members"`
 	Weights  int             `json:"weights"`
 	Network  json.RawMessage `json:"network"`
 	Training json.RawMessage `json:"training"`
+}
+
+// A Pool describes how one target is forecast.
+type Pool struct {
+	Target string `json:"target"`
+	// Members lists them heaviest first.
+	Members []Member `json:"members"`
+	// Effects lists the clear ones that the series share, greatest first.
+	Effects []Effect `json:"effects,omitempty"`
+	// Backtest is nil if the series were too short for one.
+	Backtest *PoolScores `json:"backtest,omitempty"`
+}
+
+// A Member is one of the forecasters that a pool averages.
+type Member struct {
+	Name string `json:"name"`
+	// Weight is its share before each series' own record moves it.
+	Weight float64 `json:"weight"`
+	// Loss is as in PoolScores, and 0 if the member was never scored.
+	Loss float64 `json:"loss,omitempty"`
+}
+
+// An Effect is what a known column, a holiday or a date does to the target. For a column of numbers, it is the effect
+// of the value furthest from the median.
+type Effect struct {
+	Name string `json:"name"`
+	// Factor multiplies the target. If that can be negative, Shift is added instead, in the series' standard deviations.
+	Factor float64 `json:"factor,omitempty"`
+	Shift  float64 `json:"shift,omitempty"`
+}
+
+// PoolScores sum up the backtest that set a pool's weights, with every series counting the same. They flatter it: the
+// weights were chosen on them, and effects and strays were taken out first. Backtest gives honest scores.
+type PoolScores struct {
+	Forecasts int `json:"forecasts"`
+	// Loss is the pinball loss over that of the seasonal naive forecast.
+	Loss float64 `json:"loss"`
+	// MASE and NaiveMASE are as in Scores.
+	MASE       float64 `json:"mase"`
+	NaiveMASE  float64 `json:"naive_mase"`
+	Coverage90 float64 `json:"coverage90"`
+	// Worst lists the series with the highest Loss, if there are several.
+	Worst []SeriesLoss `json:"worst,omitempty"`
+}
+
+// A SeriesLoss is PoolScores.Loss for one series.
+type SeriesLoss struct {
+	Name string  `json:"name"`
+	Loss float64 `json:"loss"`
 }
 
 // A Trial is a network that was trained on the earlier rows and scored on the latest.
@@ -61,25 +117,83 @@ type Trial struct {
 // Info describes the model.
 func (m *Model) Info() Info {
 	s := &m.saved
-	info := Info{Kind: fileKind, Settings: s.Settings, Rows: s.Rows, SkippedRows: s.SkippedRows, SeriesCount: s.Series, End: s.Clock.Format(s.End),
-		Step: s.Clock.String(), Horizon: m.Horizon(), Window: s.Design.Window, Seasons: append([]int{}, s.Design.Seasons...), Calendar: []string{}, Timezone: s.Clock.Zone,
-		Time: names(s.Keys.Time), Known: names(specsOf(&s.Known)), Past: names(specsOf(&s.Past)), Static: names(specsOf(&s.Static)),
-		LeftOut: slices.Clone(s.LeftOut), Trials: slices.Clone(s.Trials), Body: s.body(), Members: len(s.Ensemble.Members)}
+	info := Info{
+		Kind:        fileKind,
+		Settings:    s.Settings,
+		Rows:        s.Rows,
+		SkippedRows: s.SkippedRows,
+		SeriesCount: s.Series,
+		End:         s.Clock.Format(s.End),
+		Step:        s.Clock.String(),
+		Horizon:     m.Horizon(),
+		Window:      s.Design.Window,
+		Seasons:     append([]int{}, s.Design.Seasons...),
+		Calendar:    []string{},
+		Timezone:    s.Clock.Zone,
+		Time:        names(s.Keys.Time),
+		Known:       names(specsOf(&s.Known)),
+		Past:        names(specsOf(&s.Past)),
+		Static:      names(specsOf(&s.Static)),
+		LeftOut:     slices.Clone(s.LeftOut),
+		Body:        "none",
+	}
 	if s.Keys.Series != nil {
 		info.Series = s.Keys.Series.Name
 	}
+	for target, name := range m.Targets() {
+		t, _ := s.rules(target)
+		info.Targets = append(info.Targets,
+			mixden.TargetInfo{Name: name, Rules: schema.RulesOf(t), Shape: schema.ShapeOf(t), Transform: t})
+		if s.Pool != nil {
+			info.Pools = append(info.Pools, s.Pool.Targets[target].info(name))
+		}
+	}
+	if s.hasFitted() {
+		s.describeFitted(&info)
+	}
+	return info
+}
+
+func (s *saved) describeFitted(info *Info) {
 	for i, read := range []bool{s.Cycles.Day, s.Cycles.Week, s.Cycles.Year} {
 		if read {
 			info.Calendar = append(info.Calendar, []string{"day", "week", "year"}[i])
 		}
 	}
-	for i, t := range s.Transforms {
-		info.Targets = append(info.Targets, mixden.TargetInfo{Name: s.Keys.Targets[i].Name, Rules: schema.RulesOf(t), Shape: schema.ShapeOf(t), Transform: t})
-	}
 	first := s.Ensemble.Members[0]
 	net, _ := first.Net()
+	info.Trials = slices.Clone(s.Trials)
+	info.Body = s.body()
+	info.Members = len(s.Ensemble.Members)
 	info.Weights = net.Count()
 	info.Network, _ = json.Marshal(first.Network) // both are finite, plain data
 	info.Training, _ = json.Marshal(first.Training)
-	return info
+}
+
+func (t *pooledTarget) info(name string) Pool {
+	p := Pool{Target: name, Effects: t.clearEffects()}
+	scores := cmp.Or(t.Scores, &pool.Scores{})
+	for _, name := range slices.Sorted(maps.Keys(t.Weights)) {
+		p.Members = append(p.Members, Member{name, t.Weights[name], scores.Members[name]})
+	}
+	slices.SortStableFunc(p.Members, func(a, b Member) int { return cmp.Compare(b.Weight, a.Weight) })
+	if t.Scores == nil {
+		return p
+	}
+	p.Backtest = &PoolScores{scores.Forecasts, scores.Loss, scores.MASE, scores.NaiveMASE, scores.Coverage90, nil}
+	for _, series := range scores.Worst {
+		p.Backtest.Worst = append(p.Backtest.Worst, SeriesLoss(series))
+	}
+	return p
+}
+
+func (t *pooledTarget) clearEffects() (clear []Effect) {
+	for _, effect := range t.Effects.Clear() {
+		if t.Relative {
+			clear = append(clear, Effect{Name: effect.Name, Factor: math.Exp(effect.Mean)})
+		} else {
+			clear = append(clear, Effect{Name: effect.Name, Shift: effect.Mean})
+		}
+	}
+	return clear
 }

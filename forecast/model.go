@@ -3,24 +3,19 @@ package forecast
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/atomicfile"
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/series"
-	"github.com/mixden/mixden/internal/store"
 	"github.com/mixden/mixden/table"
 )
 
-// A Model forecasts series like those that it was fitted to. Fit, Load and Read make one.
+// A Model forecasts series like those that it was fitted to. Fit, Pretrained, Load and Read make one.
 type Model struct {
 	saved   saved
 	path    *series.Path
@@ -32,16 +27,23 @@ type Model struct {
 type saved struct {
 	Settings json.RawMessage `json:"settings"`
 
-	Keys       keys              `json:"keys"`
-	Clock      calendar.Clock    `json:"clock"`
+	Keys  keys           `json:"keys"`
+	Clock calendar.Clock `json:"clock"`
+	Known schema.Encoder `json:"known"`
+	// Flags names the known columns of 0 and 1, in which a blank is 0.
+	Flags  []string      `json:"flags,omitempty"`
+	Design series.Design `json:"design"`
+	// Pool is nil if the model is one network that was asked for by name, or comes from a file of format 1.
+	Pool *pooling `json:"pool,omitempty"`
+
+	// These describe the fitted member. The Ensemble is empty if there is none.
 	Cycles     calendar.Cycles   `json:"cycles"`
-	Known      schema.Encoder    `json:"known"`
 	Past       schema.Encoder    `json:"past"`
 	Static     schema.Encoder    `json:"static"`
 	Transforms []*dist.Transform `json:"transforms"`
 	Grounds    []ruleGrounds     `json:"grounds"`
-	Design     series.Design     `json:"design"`
 	Ensemble   ensemble.Ensemble `json:"ensemble"`
+
 	// End is the time of the last target that the fit saw.
 	End float64 `json:"end"`
 
@@ -85,84 +87,9 @@ func (m *Model) WithHorizon(steps int) (*Model, error) {
 // WithThreads returns the same model, set to use at most n threads. 0 is one for each core.
 func (m *Model) WithThreads(n int) *Model { return &Model{m.saved, m.path, n, m.horizon} }
 
-const fileKind = "forecaster"
+func (s *saved) hasFitted() bool { return len(s.Ensemble.Members) > 0 }
 
-// Save writes the model to a file. If it fails, any earlier file is left whole.
-func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Write) }
-
-// Write writes the model in the format of Save.
-func (m *Model) Write(w io.Writer) error {
-	members, err := m.saved.Ensemble.Tensors("member.")
-	if err != nil {
-		return err
-	}
-	return store.Write(w, fileKind, &m.saved, append(members, m.path.Tensors(m.saved.Design.Horizon)...))
-}
-
-// Load reads a model from a file that Save wrote.
-func Load(path string) (*Model, error) { return store.Load(path, Read) }
-
-// Read reads a model from a stream, such as an embedded file.
-func Read(r io.Reader) (*Model, error) {
-	file, err := store.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{}
-	if err := file.Describe(fileKind, &m.saved); err != nil {
-		return nil, err
-	}
-	if err := m.saved.Ensemble.Load(file, "member."); err != nil {
-		return nil, err
-	}
-	if err := m.saved.check(); err != nil {
-		return nil, store.Damaged(err)
-	}
-	m.path = m.saved.Design.EmptyPath()
-	if err := file.Fill(m.path.Tensors(m.saved.Design.Horizon)); err != nil {
-		return nil, err
-	}
-	if err := m.path.Check(); err != nil {
-		return nil, store.Damaged(err)
-	}
-	return m, nil
-}
-
-// check makes sure that the parts of a decoded description fit together.
-func (s *saved) check() error {
-	k := &s.Keys
-	is := func(kind table.Kind) func(table.Spec) bool {
-		return func(spec table.Spec) bool { return spec.Kind == kind }
-	}
-	if len(k.Time) == 0 || len(k.Time) > 2 || slices.ContainsFunc(k.Time, is(table.Category)) || k.Series != nil && k.Series.Kind != table.Category ||
-		slices.ContainsFunc(k.Targets, is(table.Category)) || len(k.Targets) != s.Ensemble.Targets() ||
-		len(s.Transforms) != len(k.Targets) || len(s.Grounds) != len(k.Targets) || slices.Contains(s.Transforms, nil) {
-		return errors.New("its networks don't fit its columns")
-	}
-	errs := []error{s.Clock.Prepare(), series.CheckSeasons(s.Cycles.Periods), s.Known.Prepare(), s.Past.Prepare(), s.Static.Prepare()}
-	for _, transform := range s.Transforms {
-		errs = append(errs, transform.Validate())
-	}
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	if err := s.Design.Prepare(s.layout()); err != nil {
-		return err
-	}
-	if !s.Ensemble.Inputs().Equal(s.inputs(s.body())) ||
-		slices.ContainsFunc(s.Ensemble.Members, func(m *ensemble.Member) bool { return m.Posterior != nil }) {
-		return errors.New("its networks don't fit its design")
-	}
-	return nil
-}
-
-// The bodies that a network can have.
-const (
-	linear = "linear" // none: the linear path's errors have one distribution
-	dense  = "dense"
-	lstm   = "LSTM"
-)
-
+// body returns that of the fitted member's networks.
 func (s *saved) body() string {
 	switch in := s.Ensemble.Inputs(); {
 	case in.Width() == 0:
@@ -173,6 +100,7 @@ func (s *saved) body() string {
 	return lstm
 }
 
+// inputs returns the layout of the rows that a network with some body reads.
 func (s *saved) inputs(body string) nn.Inputs {
 	if body == linear {
 		return nn.Inputs{}

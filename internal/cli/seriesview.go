@@ -34,7 +34,7 @@ func (p *page) forecaster(info forecast.Info) {
 	p.leftOut(info.LeftOut)
 	if info.Body == "linear" {
 		p.field("Model", "the linear path alone")
-	} else {
+	} else if info.Body != "none" {
 		p.field("Model", fmt.Sprintf("%s of %d weights, beside the linear path", counted(info.Members, info.Body+" network"), info.Weights))
 	}
 	if len(info.Trials) == 0 {

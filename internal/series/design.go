@@ -26,6 +26,8 @@ type Design struct {
 	Seasons []int `json:"seasons,omitempty"` // ascending, in steps
 	// Mature is the age from which the filter has settled. Younger origins have spreads of their own.
 	Mature int `json:"mature"`
+	// Tapered gives the earliest changes less of a say in the drift. Files of format 1 were fitted without it.
+	Tapered bool `json:"tapered,omitempty"`
 	// Typical has an element for each target, from the function of that name.
 	Typical []float64 `json:"typical"`
 	// Gains bring each regressor and each piece of context to a size of about 1.
@@ -52,19 +54,29 @@ func CheckSeasons(seasons []int) error {
 	return cmp.Or(errs...)
 }
 
+// Check says what is wrong with the design's lengths.
+func (d *Design) Check() error {
+	return cmp.Or(
+		check.Within("the horizon", d.Horizon, 1, MaxHorizon),
+		check.Within("the window", d.Window, 1, MaxWindow),
+		CheckSeasons(d.Seasons))
+}
+
 // Prepare checks the design, and makes it ready for series of the given layout.
 func (d *Design) Prepare(layout Layout) error {
-	if err := cmp.Or(check.Within("the horizon", d.Horizon, 1, MaxHorizon), check.Within("the window", d.Window, 1, MaxWindow), CheckSeasons(d.Seasons)); err != nil {
+	if err := d.Check(); err != nil {
 		return err
 	}
-	if !slices.IsSorted(d.Seasons) || len(d.Typical) != len(layout.Lowest) || len(d.Typical) == 0 || slices.Min(d.Typical) <= 0 {
+	scaled := len(d.Typical) > 0 && len(d.Typical) == len(layout.Lowest) && slices.Min(d.Typical) > 0
+	if !slices.IsSorted(d.Seasons) || !scaled {
 		return errors.New("its seasons or its scales are wrong")
 	}
 	d.layout = layout
 	blank := func(width int) Columns { return Columns{width, make([]float32, width)} }
-	sample := d.track(Series{Values: slices.Repeat([][]float64{{0}}, len(d.Typical)),
+	sample := d.Track(Series{Values: slices.Repeat([][]float64{{0}}, len(d.Typical)),
 		Past: blank(layout.Past.Width()), Known: blank(layout.Known.Width()), Calendar: blank(layout.Calendar), Static: blank(layout.Static.Width())})
-	if d.regressors = len(d.appendRegressors(nil, sample, 0, 1)); d.regressors > maxRegressors {
+	d.regressors = len(d.appendRegressors(nil, sample, 0, 1))
+	if d.regressors > maxRegressors {
 		return fmt.Errorf("the targets and the other columns make %d regressors, and the limit is %d; leave some columns out with --ignore", d.regressors, maxRegressors)
 	}
 	numbers := d.regressors + len(d.Typical)*contextOfTarget + contextOfRow
@@ -106,7 +118,8 @@ type Anchor struct {
 // FitGains sets the Gains from a sample of the training rows.
 func (d *Design) FitGains(sample []Question, path *Path) {
 	const mostGain = 20
-	squares, in := make([]float32, len(d.Gains)), d.Inputs(true)
+	squares := make([]float32, len(d.Gains))
+	in := d.Inputs(true)
 	row := make([]float32, in.Width())
 	for _, q := range sample {
 		d.Encode(row, nil, q, path)

@@ -43,29 +43,31 @@ type season struct{ mean, fast, slow float64 }
 type filter struct {
 	periods []int   // ascending; {1} if there is no season
 	typical float64 // the scale of a series that hasn't moved yet
+	tapered bool    // see Design
 	first   int     // the step of the first state
 	clock   Clock
 
-	shared, states []state // a fork goes on from the states of the filter that it shares
-	breaks         []int   // the steps at which the level jumped
-	abroad         bool    // the last break led to a new level, so the next may undo it
-	trusted        int     // no value before this step is a stray
-	mended         []span  // the states that were filtered again in the light of later steps
+	states  []state
+	breaks  []int  // the steps at which the level jumped
+	novel   bool   // the last break led to a new level, so the next may undo it
+	trusted int    // no value before this step is a stray
+	mended  []span // the states that were filtered again in the light of later steps
+}
+
+func newFilter(seasons []int, clock Clock) filter {
+	if len(seasons) == 0 {
+		seasons = []int{1}
+	}
+	return filter{periods: seasons, typical: 1, tapered: true, clock: clock}
 }
 
 // A span is the steps from one up to another, as in a slice.
 type span struct{ from, to int }
 
-func (f *filter) len() int { return f.first + len(f.shared) + len(f.states) }
+func (f *filter) len() int { return f.first + len(f.states) }
 
 // at returns the state after a step, or the first state for an earlier one.
-func (f *filter) at(step int) *state {
-	i := max(step-f.first, 0)
-	if i < len(f.shared) {
-		return &f.shared[i]
-	}
-	return &f.states[i-len(f.shared)]
-}
+func (f *filter) at(step int) *state { return &f.states[max(step-f.first, 0)] }
 
 func (f *filter) longest() int { return len(f.periods) - 1 }
 
@@ -103,132 +105,96 @@ func follow(mean *float64, x, count, memory float64) { *mean += (x - *mean) / mi
 func (f *filter) add(y, shift float64) {
 	step := f.len()
 	if step == f.first {
-		s := state{value: y, seen: true, count: 1, adjusted: y, lowest: y, highest: y}
-		for i := range s.levels {
-			s.levels[i] = y
-		}
-		for i := range s.seasons {
-			s.seasons[i].mean, s.repeats[i].value = y, y
-		}
-		f.states = append(f.states, s)
+		f.states = append(f.states, firstState(y))
 		return
 	}
-	last, profile := f.at(step-1), f.profile(step-1, 1)
-	s, age, longest := *last, float64(step-f.first), float64(f.periods[f.longest()])
+	profile := f.profile(step-1, 1)
+	f.states = append(f.states, *f.at(step - 1))
+	s := f.at(step)
+	last := f.at(step - 1)
 	expected := last.levels[0] + profile
-	if !math.IsNaN(y) && f.screen(&s, step, y-shift-expected) {
+	if !math.IsNaN(y) && f.screen(s, step, y-shift-expected) {
 		y = math.NaN()
 	}
-	if s.value, s.shift, s.seen = y-shift, shift, !math.IsNaN(y); s.seen {
-		for i, memory := range unrestMemories {
-			follow(&s.unrest[i], math.Abs(s.value-expected), s.count, memory)
-		}
-		swing := math.Abs(s.value - last.levels[2])
-		follow(&s.swing, swing, s.count, max(100, 2*longest))
-		follow(&s.ever, swing, s.count, math.Inf(1))
-		s.count, s.lowest, s.highest = s.count+1, min(s.lowest, y), max(s.highest, y)
-	} else {
-		s.value = expected
+	s.shift = shift
+	s.seen = !math.IsNaN(y)
+	s.value = expected
+	if s.seen {
+		s.value = y - shift
+		s.lowest = min(s.lowest, y)
+		s.highest = max(s.highest, y)
+		f.followErrors(s, expected)
 	}
 	s.adjusted = s.value - profile
 	for i, memory := range levelMemories {
 		if i < driftingLevels {
 			s.levels[i] += last.slowDrift
 		}
-		follow(&s.levels[i], s.adjusted, age+1, memory)
+		follow(&s.levels[i], s.adjusted, float64(step-f.first+1), memory)
 	}
+	f.followSeasons(step, y)
+	f.followDrift(step)
+}
+
+func firstState(y float64) state {
+	s := state{value: y, seen: true, count: 1, adjusted: y, lowest: y, highest: y}
+	for i := range s.levels {
+		s.levels[i] = y
+	}
+	for i := range s.seasons {
+		s.seasons[i].mean = y
+		s.repeats[i].value = y
+	}
+	return s
+}
+
+// followErrors counts a value that was seen. s has that value, and still has the levels of the step before.
+func (f *filter) followErrors(s *state, expected float64) {
+	for i, memory := range unrestMemories {
+		follow(&s.unrest[i], math.Abs(s.value-expected), s.count, memory)
+	}
+	swing := math.Abs(s.value - s.levels[2])
+	follow(&s.swing, swing, s.count, float64(max(100, 2*f.periods[f.longest()])))
+	follow(&s.ever, swing, s.count, math.Inf(1))
+	s.count++
+}
+
+// followSeasons moves each season on to a step, whose value was y before any shift, or NaN.
+func (f *filter) followSeasons(step int, y float64) {
+	s := f.at(step)
+	age := step - f.first
 	for i, period := range f.periods {
-		now, cycles := &s.seasons[i], float64((step-f.first)/period)
-		if cycles == 0 {
-			follow(&now.mean, s.value, age+1, age+1)
+		now := &s.seasons[i]
+		if age < period {
+			follow(&now.mean, s.value, float64(age+1), math.Inf(1))
 			s.repeats[i].value = y
 			continue
 		}
 		like := f.at(f.clock.Back(period, step, period))
-		*now = season{now.mean + (s.value-f.at(step-period).value)/float64(period), like.seasons[i].fast, like.seasons[i].slow}
-		s.repeats[i] = like.repeats[i].next(y, last.repeats[i], age-float64(period)+1)
-		follow(&now.fast, s.value-now.mean, cycles, fastCycles)
-		follow(&now.slow, s.value-now.mean, cycles, slowCycles)
-	}
-	if rise := s.seasons[f.longest()].mean - last.seasons[f.longest()].mean; age >= longest {
-		follow(&s.fastDrift, rise, age-longest+1, max(12, longest))
-		follow(&s.slowDrift, rise, age-longest+1, max(100, 8*longest))
-	}
-	f.states = append(f.states, s)
-}
-
-// A break is a jump of the level by more than breakSize scales that has held for breakSteps,
-// and goes where the series has never been or undoes such a jump. Any other is a change of regime.
-const breakSize, breakSteps = 6, 6
-
-// run filters a target's values. On finding a break it filters the steps since
-// then again, less the jump, so that the slow means don't pull back to the old level.
-// It also goes back for strays that have lasted, and for one that came too early to be known.
-func (f *filter) run(values []float64) {
-	if f.first = slices.IndexFunc(values, func(y float64) bool { return !math.IsNaN(y) }); f.first < 0 {
-		f.first = len(values)
-	}
-	f.states = make([]state, 0, len(values)-f.first)
-	shift, settled := 0.0, f.first+max(20, f.periods[f.longest()])
-	f.trusted = f.first + f.opening()
-	early, median := -1, 0.0
-	if f.trusted <= len(values) {
-		if early, median = openingStray(values[f.first:f.trusted]); early >= 0 {
-			early += f.first
-			f.mended = append(f.mended, span{early, f.trusted - 1})
-		}
-	}
-	for f.len() < len(values) {
-		if f.len() == early {
-			f.add(median, shift)
-			f.at(early).seen = false
-			continue
-		}
-		f.add(values[f.len()], shift)
-		if st := f.at(f.len() - 1).strays; st.run == breakSteps {
-			f.trusted = f.len()
-			f.rewind(st.since)
-			continue
-		}
-		if start := f.len() - breakSteps; start > settled {
-			if jump := f.jump(start); jump != 0 {
-				f.trusted, f.breaks = max(f.trusted, f.len()), append(f.breaks, start)
-				f.rewind(start)
-				shift, settled = shift+jump, start+breakSteps-1
-			}
-		}
+		now.mean += (s.value - f.at(step-period).value) / float64(period)
+		now.fast = like.seasons[i].fast
+		now.slow = like.seasons[i].slow
+		follow(&now.fast, s.value-now.mean, float64(age/period), fastCycles)
+		follow(&now.slow, s.value-now.mean, float64(age/period), slowCycles)
+		s.repeats[i] = like.repeats[i].next(y, s.repeats[i], float64(age-period+1))
 	}
 }
 
-// rewind drops the states from a step on.
-func (f *filter) rewind(step int) {
-	f.mended = append(f.mended, span{step, f.len() - 1})
-	f.states = f.states[:step-f.first]
-}
-
-// jump returns the size of the break at a step, or 0 if there is none.
-func (f *filter) jump(start int) float64 {
-	before := f.at(start - 1)
-	sum, low, high, novel := 0.0, math.Inf(1), math.Inf(-1), true
-	for i := range breakSteps {
-		s := f.at(start + i)
-		distance := s.value - before.levels[1] - f.profile(start-1, i+1)
-		if !s.seen || math.Abs(distance) < breakSize*f.scale(before) {
-			return 0
-		}
-		sum, low, high = sum+distance, min(low, distance), max(high, distance)
-		novel = novel && (s.value+s.shift < before.lowest || s.value+s.shift > before.highest)
+// followDrift moves the drifts toward the latest rise of the longest season's mean.
+func (f *filter) followDrift(step int) {
+	longest := f.periods[f.longest()]
+	count := float64(step - f.first - longest + 1)
+	if count < 1 {
+		return
 	}
-	mean, last := sum/breakSteps, 0.0
-	if n := len(f.breaks); n > 0 {
-		last = before.shift - f.at(f.breaks[n-1]-1).shift
+	if f.tapered {
+		// A plain mean of the rises is the last value less the first. Here the k-th rise has the weight k.
+		count = (count + 1) / 2
 	}
-	undoes := f.abroad && math.Abs(mean+last) < math.Abs(mean)/3
-	if high-low > math.Abs(mean) || !novel && !undoes {
-		return 0
-	}
-	f.abroad = !undoes
-	return mean
+	s := f.at(step)
+	rise := s.seasons[f.longest()].mean - f.at(step - 1).seasons[f.longest()].mean
+	follow(&s.fastDrift, rise, count, float64(max(12, longest)))
+	follow(&s.slowDrift, rise, count, float64(max(100, 8*longest)))
 }
 
 // foreknows reports whether the state after a step was mended for something that only later steps proved.

@@ -7,8 +7,13 @@ type Clock struct {
 	Ahead []int // in steps, as far as any forecast is to reach
 }
 
-// shown returns what the clock shows at a step, in steps.
-func (c Clock) shown(step int) int { return step + c.Ahead[min(max(step, 0), len(c.Ahead)-1)] }
+// Shown returns what the clock shows at a step, in steps.
+func (c Clock) Shown(step int) int {
+	if len(c.Ahead) == 0 {
+		return step
+	}
+	return step + c.Ahead[min(max(step, 0), len(c.Ahead)-1)]
+}
 
 // Like returns the latest step up to an origin that is in the same phase of a period as a later step.
 func (c Clock) Like(period, origin, step int) int {
@@ -18,12 +23,12 @@ func (c Clock) Like(period, origin, step int) int {
 	}
 	// A cycle may be an hour short, or lack the very hour that is wanted.
 	for cycles := -1; cycles <= 2; cycles++ {
-		wanted := c.shown(step) - back - cycles*period
+		wanted := c.Shown(step) - back - cycles*period
 		like := wanted
 		for range 2 {
-			like += wanted - c.shown(like)
+			like += wanted - c.Shown(like)
 		}
-		if like <= origin && c.shown(like) == wanted {
+		if like <= origin && c.Shown(like) == wanted {
 			return like
 		}
 	}

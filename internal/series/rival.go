@@ -21,17 +21,22 @@ func (q Question) Steady() bool {
 	return false
 }
 
-// rival returns the rival to an anchor: that the latest strays are a new level, or that a steady phase repeats.
-func (f *filter) rival(origin, lead int, a Anchor) Rival {
+// Beside returns the rival to a forecast with some centre and spread. A forecast that is far from an exact rival has
+// its reasons, such as a known column, and gets none.
+func (r Rival) Beside(center, spread float64) Rival {
+	if r.Exact && !(math.Abs(r.Value-center) < 3*spread) {
+		return Rival{}
+	}
+	return r
+}
+
+// rival returns the outcome that the latest strays are a new level, or that a steady phase repeats.
+func (f *filter) rival(origin, lead int) Rival {
 	if st := f.at(origin).strays; st.run > 0 {
 		square := float64(st.run * st.run) // one stray is most likely a slip, and two seldom are
 		return Rival{Weight: square / (square + 3), Value: st.excess}
 	}
-	// An anchor that is far away has its reasons, such as a known column.
-	if r := f.repeat(origin, lead); math.Abs(r.Value-a.Center) < 3*a.Spread {
-		return r
-	}
-	return Rival{}
+	return f.repeat(origin, lead)
 }
 
 // steadyCycles is the memory of how often a phase repeats itself.
@@ -66,16 +71,20 @@ type repeats struct {
 	overall       float64 // the share among all the phases
 }
 
-// next returns the phase's state after its value y, which may be NaN, given the state a step before and the number of values so far.
+// next returns the phase's state after its value y, which may be NaN, given the state a step before and the number
+// of values so far.
 func (r repeats) next(y float64, last repeats, count float64) repeats {
-	if r.overall = last.overall; math.IsNaN(y) {
+	r.overall = last.overall
+	if math.IsNaN(y) {
 		return r
 	}
 	same := 0.0
-	if r.held = y == r.value; r.held {
+	r.held = y == r.value
+	if r.held {
 		same = 1
 	}
-	r.value, r.cycles = y, r.cycles+1
+	r.value = y
+	r.cycles++
 	follow(&r.share, same, r.cycles, steadyCycles)
 	follow(&r.overall, same, count, math.Inf(1))
 	return r

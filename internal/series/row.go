@@ -22,7 +22,8 @@ func (d *Design) Encode(row []float32, anchors []Anchor, q Question, path *Path)
 	row = d.appendWindow(row[:0], q.Track, q.Origin)
 	start := len(row)
 	row = d.appendRegressors(row, q.Track, q.Origin, q.Lead)
-	regressors, age := row[start:], q.Age(q.Origin)
+	regressors := row[start:]
+	age := q.Age(q.Origin)
 	for target := range q.filters {
 		f := &q.filters[target]
 		s := f.at(q.Origin)
@@ -30,8 +31,8 @@ func (d *Design) Encode(row []float32, anchors []Anchor, q Question, path *Path)
 		correction, spread := path.predict(regressors, q.Lead, target, age < d.Mature)
 		guess := f.guess(q.Origin, q.Lead) + scale*correction
 		if anchors != nil {
-			anchors[target] = Anchor{Center: s.shift + guess, Spread: scale * spread}
-			anchors[target].Rival = f.rival(q.Origin, q.Lead, anchors[target])
+			rival := f.rival(q.Origin, q.Lead).Beside(s.shift+guess, scale*spread)
+			anchors[target] = Anchor{Center: s.shift + guess, Spread: scale * spread, Rival: rival}
 		}
 		headroom := max(s.shift+guess-d.layout.Lowest[target], 0) / scale
 		if s.lowest < d.layout.Lowest[target] {
@@ -63,15 +64,19 @@ func (f *filter) guess(origin, lead int) float64 {
 
 // appendWindow appends, for each step, the targets, the share of them that is missing, and the other numeric columns.
 func (d *Design) appendWindow(row []float32, t *Track, origin int) []float32 {
-	past, known := continuous(d.layout.Past), continuous(d.layout.Known)
-	start, targets := len(row), len(t.filters)
+	past := continuous(d.layout.Past)
+	known := continuous(d.layout.Known)
+	start := len(row)
+	targets := len(t.filters)
 	channels := targets + 1 + past + known
 	row = row[:start+d.Window*channels]
-	window, oldest := row[start:], origin+1-d.Window
+	window := row[start:]
+	oldest := origin + 1 - d.Window
 	clear(window)
 	for target := range t.filters {
 		f := &t.filters[target]
-		level, gain := f.at(origin).levels[2], 1/f.scale(f.at(origin))
+		level := f.at(origin).levels[2]
+		gain := 1 / f.scale(f.at(origin))
 		for i := range d.Window {
 			s := f.at(oldest + i)
 			if oldest+i >= f.first {
@@ -97,7 +102,8 @@ func (d *Design) appendRegressors(row []float32, t *Track, origin, lead int) []f
 	for target := range t.filters {
 		row = t.filters[target].appendRegressors(row, origin, lead)
 	}
-	l, then := &d.layout, origin+lead
+	l := &d.layout
+	then := origin + lead
 	cycleBefore := t.Clock.Like(t.filters[0].periods[0], origin, then)
 	row = append(row, t.Calendar.at(then)...)
 	row = appendColumns(row, t.Static, l.Static, 0)
@@ -127,7 +133,8 @@ func appendColumns(row []float32, c Columns, in nn.Inputs, steps ...int) []float
 // guess. Each is 0 if the guess is right, so shrinking their weights does no harm.
 func (f *filter) appendRegressors(row []float32, origin, lead int) []float32 {
 	s := f.at(origin)
-	mean, gain := s.seasons[f.longest()].mean, 1/f.scale(s)
+	mean := s.seasons[f.longest()].mean
+	gain := 1 / f.scale(s)
 	add := func(x float64) { row = append(row, bounded(x*gain)) }
 	add(s.adjusted - mean) // this and the levels come first, for the linear path to choose among
 	for _, level := range s.levels {
@@ -143,7 +150,11 @@ func (f *filter) appendRegressors(row []float32, origin, lead int) []float32 {
 			break
 		}
 		like := f.clock.Like(period, origin, origin+lead)
-		for _, step := range [...]int{like, like - 1, min(like+1, origin), f.clock.Back(period, like, period), origin, origin - 1, f.clock.Back(period, origin, origin+lead-like)} {
+		steps := [...]int{
+			like, like - 1, min(like+1, origin), f.clock.Back(period, like, period),
+			origin, origin - 1, f.clock.Back(period, origin, origin+lead-like),
+		}
+		for _, step := range steps {
 			usual := f.season(i, step, origin)
 			add(f.at(step).value - usual.mean - usual.slow)
 		}

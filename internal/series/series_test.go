@@ -52,12 +52,12 @@ func TestARowKnowsNothingAfterItsOrigin(t *testing.T) {
 		t.Fatal(err)
 	}
 	track := func(steps int) *Track {
-		return d.track(Series{Values: [][]float64{y[:steps]}, Past: Columns{1, past[:steps]}})
+		return d.Track(Series{Values: [][]float64{y[:steps]}, Past: Columns{1, past[:steps]}})
 	}
 	whole, path := track(len(y)), d.EmptyPath()
 	path.weights, path.spreads = slices.Repeat([]float64{0.1}, d.Horizon*d.regressors), slices.Repeat([]float64{1}, 2*d.Horizon)
-	if step, _ := whole.LastBreak(); step != 70 {
-		t.Errorf("the break is at %d, want 70", step)
+	if breaks := whole.Findings(0).Breaks; len(breaks) != 1 || breaks[0].Step != 70 {
+		t.Errorf("the breaks are %v, want one at 70", breaks)
 	}
 	encode := func(q Question) ([]float32, Anchor) {
 		row, anchors := make([]float32, d.Inputs(true).Width()), make([]Anchor, 1)
@@ -77,7 +77,7 @@ func TestARowKnowsNothingAfterItsOrigin(t *testing.T) {
 func TestTheGuessContinuesATrendAndASeasonExactly(t *testing.T) {
 	truth := func(i float64, _ *rand.Rand) float64 { return 3 + 0.5*i + 4*sine(i, 12) }
 	d := &Design{Seasons: []int{12}, Typical: []float64{1}}
-	f := &d.track(Series{Values: [][]float64{generate(40, 0, truth)}}).filters[0]
+	f := &d.Track(Series{Values: [][]float64{generate(40, 0, truth)}}).filters[0]
 	for lead := 1; lead <= 30; lead++ {
 		if got, want := f.guess(39, lead), truth(float64(39+lead), nil); math.Abs(got-want) > 1e-9 {
 			t.Fatalf("lead %d: the guess is %v, want %v", lead, got, want)

@@ -19,24 +19,28 @@ type strays struct {
 // commonStrays is the number of recent runs beyond which they are taken to be part of the series.
 const commonStrays = 2.5
 
-// lastingRun is a run so long that its level is all but certain.
-const lastingRun = 100
-
 // opening returns the number of steps that it takes to tell a stray from a season's peak, which has to come twice.
 func (f *filter) opening() int { return max(12, 2*f.periods[f.longest()]) }
 
 // screen reports whether the value at a step, with the given error, is a stray. s is the state before it, and is updated.
 func (f *filter) screen(s *state, step int, miss float64) bool {
-	st, fade := &s.strays, 1-1/float64(max(200, 2*f.opening()))
-	st.worst, st.recent = st.worst*fade, st.recent*fade
+	st := &s.strays
+	fade := 1 - 1/float64(max(200, 2*f.opening()))
+	st.worst *= fade
+	st.recent *= fade
 	wild := step >= f.trusted && s.ever > 0 && math.Abs(miss) > breakSize*f.scale(s)
 	switch {
 	case wild && st.run > 0:
-		st.run, st.excess = st.run+1, miss
+		st.run++
+		st.excess = miss
 	case wild && math.Abs(miss) > 2*st.worst && st.recent < commonStrays:
-		st.run, st.since, st.excess, st.recent = 1, step, miss, st.recent+1
+		st.run = 1
+		st.since = step
+		st.excess = miss
+		st.recent++
 	default:
-		st.run, st.worst = 0, max(st.worst, math.Abs(miss))
+		st.run = 0
+		st.worst = max(st.worst, math.Abs(miss))
 	}
 	return st.run > 0
 }
@@ -50,34 +54,11 @@ func openingStray(values []float64) (index int, median float64) {
 	if n < 10 {
 		return -1, 0
 	}
-	for _, c := range [...]struct{ y, next, far float64 }{{sorted[0], sorted[1], sorted[n-1]}, {sorted[n-1], sorted[n-2], sorted[0]}} {
+	type end struct{ y, next, far float64 }
+	for _, c := range [...]end{{sorted[0], sorted[1], sorted[n-1]}, {sorted[n-1], sorted[n-2], sorted[0]}} {
 		if c.next != c.far && math.Abs(c.y-c.next) > breakSize/2*math.Abs(c.next-c.far) {
 			return slices.Index(values[:len(values)-1], c.y), sorted[n/2]
 		}
 	}
 	return -1, 0
-}
-
-// blankStrays puts NaN for the strays that a filter with no season sees, and counts them.
-func blankStrays(values []float64) (count int) {
-	f := filter{periods: []int{1}, typical: 1}
-	f.run(values)
-	for step := f.first; step < len(values); step++ {
-		if !f.at(step).seen && !math.IsNaN(values[step]) {
-			values[step], count = math.NaN(), count+1
-		}
-	}
-	return count
-}
-
-// LastStray returns the latest step at which a target's value was set aside, if one was.
-func (t *Track) LastStray() (step int, ok bool) {
-	for step := t.Len() - 1; step >= 0; step-- {
-		for i := range t.filters {
-			if !math.IsNaN(t.Values[i][step]) && !t.filters[i].at(step).seen {
-				return step, true
-			}
-		}
-	}
-	return 0, false
 }

@@ -1,7 +1,6 @@
 package series
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -31,19 +30,19 @@ func (c Columns) at(step int) []float32 {
 	return c.Values[min(max(step, 0)*c.Width, len(c.Values)-c.Width):][:c.Width]
 }
 
-// A Track is a series that has been through the filter. It is safe for concurrent use, except for Add.
+// A Track is a series that has been through the filter. It is safe for concurrent use.
 type Track struct {
 	Series
 	filters []filter
 }
 
-func (d *Design) track(s Series) *Track {
+// Track filters a series.
+func (d *Design) Track(s Series) *Track {
 	t := &Track{s, make([]filter, len(s.Values))}
 	for i, values := range s.Values {
-		t.filters[i] = filter{periods: d.Seasons, typical: d.Typical[i], clock: s.Clock}
-		if len(d.Seasons) == 0 {
-			t.filters[i].periods = []int{1}
-		}
+		t.filters[i] = newFilter(d.Seasons, s.Clock)
+		t.filters[i].typical = d.Typical[i]
+		t.filters[i].tapered = d.Tapered
 		t.filters[i].run(values)
 	}
 	return t
@@ -52,18 +51,8 @@ func (d *Design) track(s Series) *Track {
 // Tracks filters many series, on up to so many threads.
 func (d *Design) Tracks(all []Series, threads int) []*Track {
 	tracks := make([]*Track, len(all))
-	team.Each(team.Threads(threads), len(all), func(_, i int) { tracks[i] = d.track(all[i]) })
+	team.Each(team.Threads(threads), len(all), func(_, i int) { tracks[i] = d.Track(all[i]) })
 	return tracks
-}
-
-// LastBreak returns the latest step at which a target's level jumped, if one did.
-func (t *Track) LastBreak() (step int, ok bool) {
-	for i := range t.filters {
-		for _, at := range t.filters[i].breaks {
-			step, ok = max(step, at), true
-		}
-	}
-	return step, ok
 }
 
 // Len returns the number of steps.
@@ -71,12 +60,18 @@ func (t *Track) Len() int { return t.filters[0].len() }
 
 // Age returns the number of steps up to an origin since the last of the targets began. A row needs at least 1.
 func (t *Track) Age(origin int) int {
-	return origin + 1 - slices.MaxFunc(t.filters, func(a, b filter) int { return cmp.Compare(a.first, b.first) }).first
+	first := 0
+	for i := range t.filters {
+		first = max(first, t.filters[i].first)
+	}
+	return origin + 1 - first
 }
 
 // Seen reports whether any target has a value at a step.
 func (t *Track) Seen(step int) bool {
-	return step < len(t.Values[0]) && slices.ContainsFunc(t.Values, func(values []float64) bool { return !math.IsNaN(values[step]) })
+	return slices.ContainsFunc(t.Values, func(values []float64) bool {
+		return step < len(values) && !math.IsNaN(values[step])
+	})
 }
 
 // Causal reports whether rows from an origin are free of all that came after it. If not, they must come from Until.
@@ -99,28 +94,7 @@ func (d *Design) Until(t *Track, origin int) *Track {
 	for _, values := range t.Values {
 		s.Values = append(s.Values, values[:origin+1])
 	}
-	return d.track(s)
-}
-
-// Fork returns a track that goes on from the end of t, with room for so many steps, and leaves t as it is.
-func (t *Track) Fork(steps int) *Track {
-	fork := &Track{t.Series, slices.Clone(t.filters)}
-	for i := range fork.filters {
-		f := &fork.filters[i]
-		f.shared, f.states = f.states, make([]state, 0, steps)
-	}
-	return fork
-}
-
-// Add gives a fork one more value of a target.
-func (t *Track) Add(target int, y float64) {
-	f := &t.filters[target]
-	last := *f.at(f.len() - 1)
-	f.add(y, last.shift)
-	// A path that keeps to the strays' level has drawn the outcome in which it lasts.
-	if st := &f.at(f.len() - 1).strays; last.strays.run > 0 && st.run > 0 {
-		st.run = lastingRun
-	}
+	return d.Track(s)
 }
 
 // Typical returns, for each target, a scale for series that have never moved: a low
@@ -130,7 +104,8 @@ func Typical(all []Series, ends []int) []float64 {
 	for target := range typical {
 		var scales []float64
 		for i, s := range all {
-			values, sum := slices.DeleteFunc(slices.Clone(s.Values[target][:ends[i]]), math.IsNaN), 0.0
+			values := slices.DeleteFunc(slices.Clone(s.Values[target][:ends[i]]), math.IsNaN)
+			sum := 0.0
 			for step := 1; step < len(values); step++ {
 				sum += math.Abs(values[step] - values[step-1])
 			}

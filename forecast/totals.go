@@ -1,0 +1,84 @@
+package forecast
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/mixden/mixden/internal/calendar"
+	"github.com/mixden/mixden/table"
+)
+
+// A Group is some of a forecast's series, to be added up.
+type Group struct {
+	// Labels holds the value that its series have in each of the columns that it was grouped by.
+	Labels []string
+	// Series lists their indices.
+	Series []int
+}
+
+// Groups sorts the series by columns of the history that never change within a series, in order of first appearance.
+// With no columns, they are all one group.
+func (f *Forecast) Groups(by ...string) (groups []Group, err error) {
+	columns := make([]*table.Column, len(by))
+	for i, name := range by {
+		if columns[i], err = f.history.table.Column(name); err != nil {
+			return nil, err
+		}
+	}
+	indices := map[string]int{}
+	for series, r := range f.records {
+		labels := make([]string, len(columns))
+		key := ""
+		for i, column := range columns {
+			if !isStatic(column, f.records[series:series+1]) {
+				return nil, fmt.Errorf("column %q changes within %s, so the series can't be grouped by it", column.Name(), r.label())
+			}
+			labels[i] = column.Text(r.rows[0])
+			key += strconv.Quote(labels[i])
+		}
+		if _, ok := indices[key]; !ok {
+			indices[key] = len(groups)
+			groups = append(groups, Group{Labels: labels})
+		}
+		group := &groups[indices[key]]
+		group.Series = append(group.Series, series)
+	}
+	return groups, nil
+}
+
+// Sum draws n paths of the sum of some series, given by their indices. They are the sums of those that Paths gives
+// with the same n and seed, so the totals of any groupings add up. The series must end at the same time.
+func (f *Forecast) Sum(ctx context.Context, series []int, n int, seed uint64) (sum *Paths, err error) {
+	if len(series) == 0 {
+		return nil, errors.New("there are no series to add up")
+	}
+	for _, index := range series {
+		paths, err := f.Paths(ctx, index, n, seed)
+		if err != nil {
+			return nil, err
+		}
+		if sum == nil {
+			sum = paths
+			continue
+		}
+		if err := f.checkSameEnd(series[0], index); err != nil {
+			return nil, err
+		}
+		sum.add(paths)
+	}
+	return sum, nil
+}
+
+func (f *Forecast) checkSameEnd(a, b int) error {
+	if math.Abs(f.histories[a].end()-f.histories[b].end()) <= calendar.Tolerance {
+		return nil
+	}
+	end := func(series int) string {
+		return f.records[series].label() + " ends at " + f.model.saved.Clock.Format(f.time(series, f.histories[series].len()-1))
+	}
+	return fmt.Errorf("%s and %s, so their forecasts are for other times and can't be added up; "+
+		"give every series its rows up to one time, or leave out those that have ended", end(a), end(b))
+}

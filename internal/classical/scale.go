@@ -1,0 +1,141 @@
+package classical
+
+import (
+	"math"
+	"slices"
+)
+
+// A Scale maps values to units in which their errors have about one size. The zero Scale leaves them as they are.
+type Scale struct {
+	kind scaleKind
+	// Ceiling is the limit that a share approaches, and 0 on any other scale.
+	Ceiling float64
+}
+
+type scaleKind int
+
+const (
+	linear scaleKind = iota
+	root
+	logarithm
+	logit
+)
+
+// Log is the scale of a positive series whose errors grow with its level.
+var Log = Scale{kind: logarithm}
+
+// To maps a value to the scale.
+func (s Scale) To(y float64) float64 {
+	const tiny = 1e-300
+	switch s.kind {
+	case root:
+		return math.Sqrt(max(y, 0))
+	case logarithm:
+		return math.Log(max(y, tiny))
+	case logit:
+		return math.Log(max(y, tiny) / max(s.Ceiling-y, 1e-9))
+	}
+	return y
+}
+
+// From is the inverse of To.
+func (s Scale) From(z float64) float64 {
+	const largest = 345 // the logarithm of 1e150
+	switch s.kind {
+	case root:
+		return z * max(z, 0)
+	case logarithm:
+		return math.Exp(min(z, largest))
+	case logit:
+		return s.Ceiling / (1 + math.Exp(-z))
+	}
+	return z
+}
+
+// Beside returns the value that lies a distance from a centre, both on the scale. Far above the centre a logarithm
+// goes on along its tangent, so that a wide forecast's mean stays near its median.
+func (s Scale) Beside(center, distance float64) float64 {
+	const reach = 1
+	if s.kind == logarithm && distance > reach {
+		return s.From(center+reach) * (1 + distance - reach)
+	}
+	return s.From(center + distance)
+}
+
+// All returns the values on the scale.
+func (s Scale) All(values []float64) []float64 {
+	scaled := make([]float64, len(values))
+	for i, y := range values {
+		scaled[i] = s.To(y)
+	}
+	return scaled
+}
+
+// ChooseScale returns the scale on which the changes over a season are likeliest. Only positive series get another
+// than the linear one. A ceiling of 1 or 100 is believed if the changes shrink as the values near it.
+func ChooseScale(values []float64, season int) Scale {
+	seen := Seen(values)
+	if len(seen) == 0 || slices.Min(seen) <= 0 {
+		return Scale{}
+	}
+	values = values[max(len(values)-max(200, 4*season), 0):]
+	if len(values) < 2*season {
+		season = 1
+	}
+	// A handicap is the evidence, in nats, that a scale needs to be chosen over the logarithm.
+	type candidate struct {
+		Scale
+		handicap float64
+	}
+	candidates := []candidate{{Log, 0}, {Scale{kind: root}, 1}, {Scale{}, 1.5}}
+	highest := slices.Max(seen)
+	for _, ceiling := range []float64{1, 100} {
+		if highest > 0.75*ceiling && highest < ceiling {
+			candidates = append(candidates, candidate{Scale{logit, ceiling}, 8})
+		}
+	}
+	best := Log
+	most := math.Inf(-1)
+	for _, c := range candidates {
+		if evidence := c.likelihood(values, season) - c.handicap; evidence > most {
+			best = c.Scale
+			most = evidence
+		}
+	}
+	return best
+}
+
+// likelihood returns that of Laplace errors around the running mean of the changes over a season, in the values' units.
+func (s Scale) likelihood(values []float64, season int) float64 {
+	scaled := s.All(values)
+	var usual, errors, slopes, count float64
+	for t := season; t < len(scaled); t++ {
+		change := scaled[t] - scaled[t-season]
+		if math.IsNaN(change) {
+			continue
+		}
+		count++
+		if count > 1 {
+			errors += math.Abs(change - usual)
+			slopes += s.logSlope(math.Sqrt(values[t]) * math.Sqrt(values[t-season]))
+		}
+		usual += (change - usual) / min(count, 8)
+	}
+	if count < 4 {
+		return 0
+	}
+	return slopes - (count-1)*math.Log(errors+1e-300)
+}
+
+// logSlope returns the logarithm of To's derivative.
+func (s Scale) logSlope(y float64) float64 {
+	switch s.kind {
+	case root:
+		return -math.Log(4*y) / 2
+	case logarithm:
+		return -math.Log(y)
+	case logit:
+		return -math.Log(y * (1 - y/s.Ceiling))
+	}
+	return 0
+}

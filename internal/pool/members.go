@@ -1,0 +1,245 @@
+package pool
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/pretrained"
+)
+
+// The members, by their index in members.
+const (
+	network = iota
+	adjustedNetwork
+	fitted
+	dampedTrend
+	theta
+	autoregression
+	recent
+	naive
+	memberCount
+)
+
+// Fitted names the member that was fitted to the panel.
+const Fitted = "fitted model"
+
+// members holds each one's name in the model file, and the weight that it has before any backtest.
+var members = [memberCount]struct {
+	name   string
+	weight float64
+}{
+	network:         {"pretrained network", 0.25},
+	adjustedNetwork: {"pretrained network, seasonally adjusted", 0.15},
+	fitted:          {Fitted, 0.2},
+	dampedTrend:     {"damped trend", 0.15},
+	theta:           {"theta", 0.15},
+	autoregression:  {"autoregression", 0.03},
+	recent:          {"recent values", 0.02},
+	naive:           {"seasonal naive", 0.05},
+}
+
+// A Grid is a list of probability levels, with the median in the middle, and their normal scores.
+type Grid struct{ Levels, Scores []float64 }
+
+func newGrid(scores []float64) Grid {
+	levels := make([]float64, len(scores))
+	for i, score := range scores {
+		levels[i] = distuv.UnitNormal.CDF(score)
+	}
+	return Grid{levels, scores}
+}
+
+// A Task asks for a forecast from the first so many values of a series.
+type Task struct {
+	*Series
+	Length int
+	// Fitted holds the fitted member's quantiles, [step][level], or is nil.
+	Fitted []float64
+}
+
+// A forecasts holds each member's quantiles for one task, [step][level]. They are nil if the member can't forecast it.
+type forecasts [memberCount][]float64
+
+// A view is a task as the members see it: on the local clock, and with no gap at either end.
+type view struct {
+	Task
+	values []float64
+	start  int
+	// leads holds, for each step of the horizon, how many steps lie between it and the last of the values.
+	leads []int
+	parts *classical.Decomposition
+}
+
+func (p *Pool) view(task Task, horizon int) *view {
+	longest := 1
+	for _, season := range p.Seasons {
+		longest = max(longest, season.Period)
+	}
+	end := min(max(task.Clock.Shown(task.Length-1)+1, 0), len(task.shown))
+	_, to := classical.Trim(task.shown[:end])
+	if to == 0 {
+		return nil
+	}
+	oldest := max(to-max(2000, 8*longest), 0)
+	from, _ := classical.Trim(task.shown[oldest:to])
+	from += oldest
+	v := &view{Task: task, values: task.shown[from:to], start: task.Start + from, leads: make([]int, horizon)}
+	for step := range v.leads {
+		v.leads[step] = max(task.Clock.Shown(task.Length+step)-to, 0)
+	}
+	v.parts = classical.Decompose(v.Scale.All(v.values), *v.Scale, v.start, p.Seasons, v.reach())
+	return v
+}
+
+// reach returns the number of steps to forecast after the last of the values.
+func (v *view) reach() int { return slices.Max(v.leads) + 1 }
+
+// ask has every member forecast every task.
+func (p *Pool) ask(ctx context.Context, net *pretrained.Network, tasks []Task, horizon int, grid Grid) ([]forecasts, error) {
+	all := make([]forecasts, len(tasks))
+	var queue networkQueue
+	for i, task := range tasks {
+		v := p.view(task, horizon)
+		if v == nil {
+			continue
+		}
+		all[i] = p.askClassical(v, grid)
+		if !v.parts.Borrowed {
+			all[i][fitted] = task.Fitted
+			queue.add(v, &all[i][network], false, pretrained.History{Values: v.values, Seasons: p.Nominal, PerYear: p.PerYear})
+		}
+		if len(p.Seasons) > 0 {
+			adjusted := make([]float64, len(v.values))
+			for t, z := range v.parts.Adjusted {
+				adjusted[t] = v.Scale.From(z)
+			}
+			queue.add(v, &all[i][adjustedNetwork], true, pretrained.History{Values: adjusted, PerYear: p.PerYear})
+		}
+	}
+	if err := queue.run(ctx, net, grid); err != nil {
+		return nil, err
+	}
+	for i, task := range tasks {
+		all[i].clamp(task.Bounds(task.Length))
+	}
+	return all, nil
+}
+
+// clamp keeps every quantile within bounds, and drops a member that has one that isn't finite.
+func (f *forecasts) clamp(bounds dist.Interval) {
+	for member, quantiles := range f {
+		for i, y := range quantiles {
+			if y < bounds.Low {
+				quantiles[i] = bounds.Low
+			} else if y > bounds.High {
+				quantiles[i] = bounds.High
+			} else if !(math.Abs(y) < 1e200) {
+				f[member] = nil
+			}
+		}
+	}
+}
+
+func (p *Pool) askClassical(v *view, grid Grid) (f forecasts) {
+	const fewest = 4
+	adjusted := v.parts.Adjusted
+	reach := v.reach()
+	if len(classical.Seen(adjusted[max(len(adjusted)-100, 0):])) < fewest {
+		return f
+	}
+	f[dampedTrend] = v.quantiles(classical.DampedTrend(adjusted, reach), v.parts, grid)
+	f[theta] = v.quantiles(classical.Theta(adjusted, *v.Scale, reach), v.parts, grid)
+	f[autoregression] = v.quantiles(classical.Autoregression(adjusted, reach), v.parts, grid)
+	if usual := classical.Recent(adjusted, grid.Levels); usual != nil {
+		for _, lead := range v.leads {
+			for _, z := range usual {
+				f[recent] = append(f[recent], v.Scale.From(z+v.parts.Ahead[lead]))
+			}
+		}
+	}
+	f[naive] = v.quantiles(classical.SeasonalNaive(v.Scale.All(v.values), p.longestSeason(), reach), nil, grid)
+	return f
+}
+
+// quantiles returns those of a forecast, which may be nil, in the values' units and with any seasons put back.
+func (v *view) quantiles(f *classical.Forecast, seasons *classical.Decomposition, grid Grid) []float64 {
+	if f == nil {
+		return nil
+	}
+	distances := make([]float64, len(grid.Scores))
+	for i, score := range grid.Scores {
+		distances[i] = f.Distance(score)
+	}
+	quantiles := make([]float64, 0, len(v.leads)*len(distances))
+	for _, lead := range v.leads {
+		center := f.Centers[lead]
+		spread := f.Spreads[lead]
+		if seasons != nil {
+			center += seasons.Ahead[lead]
+			spread = math.Sqrt(spread*spread + seasons.Variance)
+		}
+		for _, distance := range distances {
+			quantiles = append(quantiles, v.Scale.Beside(center, spread*distance))
+		}
+	}
+	return quantiles
+}
+
+// A networkQueue gathers histories, since the network is fastest on many at once.
+type networkQueue struct {
+	histories []pretrained.History
+	requests  []request
+}
+
+// A request says where the quantiles for a history go, and whether its seasons are to be put back.
+type request struct {
+	*view
+	dst      *[]float64
+	adjusted bool
+}
+
+func (q *networkQueue) add(v *view, dst *[]float64, adjusted bool, history pretrained.History) {
+	q.histories = append(q.histories, history)
+	q.requests = append(q.requests, request{v, dst, adjusted})
+}
+
+func (q *networkQueue) run(ctx context.Context, net *pretrained.Network, grid Grid) error {
+	reach := 1
+	for _, r := range q.requests {
+		reach = max(reach, r.reach())
+	}
+	predictions, err := net.Forecast(ctx, q.histories, reach, 1)
+	if err != nil {
+		return err
+	}
+	for i, r := range q.requests {
+		var smooth dist.Transform // limits and rounding come after the averaging
+		*r.dst = make([]float64, len(r.leads)*len(grid.Levels))
+		for step, lead := range r.leads {
+			m := predictions[i].At(lead)
+			smooth = dist.Transform{Center: m.Transform.Center, Spread: m.Transform.Spread, Warp: m.Transform.Warp}
+			m.Transform = &smooth
+			quantiles := m.Quantiles((*r.dst)[step*len(grid.Levels):], grid.Levels)
+			if r.adjusted {
+				r.restoreSeasons(quantiles, lead, grid)
+			}
+		}
+	}
+	return nil
+}
+
+// restoreSeasons puts the seasons, and their errors, into one step's quantiles of the adjusted series.
+func (v *view) restoreSeasons(quantiles []float64, lead int, grid Grid) {
+	median := quantiles[len(quantiles)/2]
+	center := v.Scale.To(median)
+	for i, score := range grid.Scores {
+		distance := v.Scale.To(quantiles[i]) - center
+		distance = math.Copysign(math.Sqrt(distance*distance+score*score*v.parts.Variance), score)
+		quantiles[i] = v.Scale.From(center + v.parts.Ahead[lead] + distance)
+	}
+}

@@ -1,0 +1,212 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/pretrained"
+	"github.com/mixden/mixden/internal/series"
+)
+
+// A Pool says how one target's members are averaged. It is stored in the model file.
+type Pool struct {
+	// Found lists the seasons that the series showed, shortest first, and Nominal also those that they may have.
+	Found   []int `json:"found,omitempty"`
+	Nominal []int `json:"nominal,omitempty"`
+	// Seasons are those that are taken out for the plain methods.
+	Seasons []classical.Season `json:"seasons,omitempty"`
+	// PerYear is the number of steps in a year, or 0 if they have no dates.
+	PerYear float64 `json:"per_year,omitempty"`
+
+	// Weights holds the members' weights by name. One that is absent has no say.
+	Weights map[string]float64 `json:"weights"`
+	// Width multiplies each quantile's distance from the median.
+	Width float64 `json:"width"`
+}
+
+// Check says what is wrong with a pool that was read from a file.
+func (p *Pool) Check() error {
+	errs := []error{series.CheckSeasons(p.Found)}
+	for _, season := range p.Seasons {
+		errs = append(errs, season.Check())
+	}
+	for _, period := range p.Nominal {
+		errs = append(errs, series.CheckSeasons([]int{period}))
+	}
+	weights := p.weights()
+	if !slices.IsSorted(p.Found) || slices.Min(weights[:]) < 0 || !(weights[network] > 0 && p.Width > 0) {
+		errs = append(errs, errors.New("its pool's seasons or weights are wrong"))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *Pool) longestSeason() int { return slices.Max(append([]int{1}, p.Found...)) }
+
+// weights holds a number for each member.
+type weights [memberCount]float64
+
+func (p *Pool) weights() (w weights) {
+	for i, member := range members {
+		w[i] = p.Weights[member.name]
+	}
+	return w
+}
+
+// among returns the shares of the members that have a forecast.
+func (w weights) among(f *forecasts) weights {
+	total := 0.0
+	for member := range w {
+		if f[member] == nil {
+			w[member] = 0
+		}
+		total += w[member]
+	}
+	for member := range w {
+		w[member] /= total + 1e-300
+	}
+	return w
+}
+
+// Forecast returns each series' Curve for each step. fittedQuantiles, if it isn't nil, holds those of the fitted member
+// on CurveGrid for each series: [step][level], or nil.
+func (p *Pool) Forecast(
+	ctx context.Context, net *pretrained.Network, all []*Series, fittedQuantiles [][]float64, horizon int,
+) ([][]Curve, error) {
+	tasks := make([]Task, len(all))
+	for i, s := range all {
+		tasks[i] = Task{Series: s, Length: len(s.Values)}
+		if fittedQuantiles != nil {
+			tasks[i].Fitted = fittedQuantiles[i]
+		}
+	}
+	answers, err := p.ask(ctx, net, tasks, horizon, CurveGrid)
+	if err != nil {
+		return nil, err
+	}
+	records, err := p.records(ctx, net, all, horizon)
+	if err != nil {
+		return nil, err
+	}
+	curves := make([][]Curve, len(all))
+	for i, s := range all {
+		w := p.weights()
+		for member := range w {
+			w[member] *= records[i][member]
+		}
+		w = w.among(&answers[i])
+		curves[i] = make([]Curve, horizon)
+		for step := range horizon {
+			p.average(curves[i][step][:], &answers[i], w, step, s.Bounds(len(s.Values)))
+		}
+	}
+	return curves, nil
+}
+
+// average sets one step's quantiles. One that most of the weight puts on a limit lies on it, so that a series which
+// is usually 0 keeps that mass.
+func (p *Pool) average(dst []float64, f *forecasts, w weights, step int, bounds dist.Interval) {
+	var buffer [nodes]float64
+	onLimit := buffer[:len(dst)] // the weight on the upper one, less that on the lower
+	clear(dst)
+	for member, quantiles := range f {
+		if quantiles == nil {
+			continue
+		}
+		for i, y := range quantiles[step*len(dst):][:len(dst)] {
+			dst[i] += w[member] * y
+			if y <= bounds.Low {
+				onLimit[i] -= w[member]
+			} else if y >= bounds.High {
+				onLimit[i] += w[member]
+			}
+		}
+	}
+	median := dst[len(dst)/2]
+	for i, y := range dst {
+		switch {
+		case onLimit[i] < -0.5:
+			dst[i] = bounds.Low
+		case onLimit[i] > 0.5:
+			dst[i] = bounds.High
+		default:
+			dst[i] = min(max(widened(y, median, p.Width, bounds.Low), bounds.Low), bounds.High)
+		}
+	}
+	slices.Sort(dst)
+}
+
+// widened multiplies a quantile's distance from the median. It slows as it nears a lower limit, and doesn't reach it.
+func widened(y, median, width, low float64) float64 {
+	plain := median + width*(y-median)
+	if width <= 1 || y >= median || math.IsInf(low, -1) || y <= low {
+		return plain
+	}
+	return low + (y-low)*(y-low)/(2*y-low-plain)
+}
+
+// records returns a factor for each member's weight in each series, from its losses on the series' two latest
+// stretches. So a member that suits the panel, and is far off for one series, has little say there. The fitted member
+// has learned those stretches, and gets the factor of the pool's usual loss.
+func (p *Pool) records(ctx context.Context, net *pretrained.Network, all []*Series, horizon int) ([]weights, error) {
+	const stretches = 2
+	var tasks []Task
+	for _, s := range all {
+		from, to := classical.Trim(s.Values)
+		stretch := min(horizon, (to-from-p.fewestSteps(to-from))/stretches)
+		for back := 1; back <= stretches; back++ {
+			task := Task{Series: s}
+			if stretch > 0 {
+				task.Length = to - back*stretch
+			}
+			tasks = append(tasks, task)
+		}
+	}
+	answers, err := p.ask(ctx, net, tasks, horizon, BacktestGrid)
+	if err != nil {
+		return nil, err
+	}
+	factors := make([]weights, len(all))
+	for i := range all {
+		factors[i] = p.factors(tasks[i*stretches:][:stretches], answers[i*stretches:][:stretches], horizon)
+	}
+	return factors, nil
+}
+
+// factors returns a power of the usual loss over each member's. A member that missed a task gets 1.
+func (p *Pool) factors(tasks []Task, answers []forecasts, horizon int) (factors weights) {
+	var losses weights
+	for i, task := range tasks {
+		truth := task.Values[task.Length:min(task.Length+horizon, len(task.Values))]
+		for member, quantiles := range answers[i] {
+			losses[member] += loss(quantiles, truth)
+		}
+	}
+	var usual, total float64
+	for member, weight := range p.weights() {
+		if losses[member] > 0 {
+			usual += weight * math.Log(losses[member])
+			total += weight
+		}
+	}
+	for member, loss := range losses {
+		factors[member] = 1
+		if loss >= 0 && total > 0 {
+			factors[member] = math.Exp(2 * min(max(usual/total-math.Log(loss), -10), 10))
+		}
+	}
+	return factors
+}
+
+// fewestSteps returns the length of the shortest history that a series of some length is backtested from. That is
+// half of it and, if there is room, enough to show its season.
+func (p *Pool) fewestSteps(length int) int {
+	fewest := max(length/2, 4)
+	if season := p.longestSeason(); length > season+max(3, season/4) {
+		fewest = max(fewest, season+max(3, season/4))
+	}
+	return fewest
+}
