@@ -59,6 +59,7 @@ func (m *Model) Evaluate(ctx context.Context, t *table.Table, origins int) (*Eva
 	if err != nil {
 		return nil, err
 	}
+	m = m.localTo(p)
 	starts, err := m.starts(p, cmp.Or(origins, 40))
 	if err != nil {
 		return nil, err

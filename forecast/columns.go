@@ -13,8 +13,9 @@ import (
 // roles hands a table's columns their parts in a fit, one part each.
 type roles struct {
 	*Config
-	table *table.Table
-	taken map[string]string // by column name
+	table  *table.Table // the user's at first, and then its long form
+	source reshaped
+	taken  map[string]string // by column name
 
 	known, past, static []table.Spec
 	leftOut             []mixden.Omission
@@ -34,7 +35,8 @@ func (r *roles) claim(name, role string, choose func(*table.Column) table.Kind) 
 		return column.Spec(), nil
 	}
 	spec := column.Spec()
-	if spec.Kind = choose(column); spec.Kind == table.Time {
+	spec.Kind = choose(column)
+	if spec.Kind == table.Time {
 		spec.Zone = cmp.Or(r.Options.Timezone, spec.Zone)
 	}
 	if column, err = column.As(spec); err != nil {
@@ -43,115 +45,52 @@ func (r *roles) claim(name, role string, choose func(*table.Column) table.Kind) 
 	return column.Spec(), nil
 }
 
-func (r *roles) claimAll(names []string, role string, choose func(*table.Column) table.Kind) (specs []table.Spec, err error) {
-	specs = make([]table.Spec, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		specs[i], err = r.claim(names[i], role, choose)
+func (r *roles) claimAll(names []string, role string, choose func(*table.Column) table.Kind) ([]table.Spec, error) {
+	specs := make([]table.Spec, len(names))
+	for i, name := range names {
+		spec, err := r.claim(name, role, choose)
+		if err != nil {
+			return nil, err
+		}
+		specs[i] = spec
 	}
-	return specs, err
+	return specs, nil
 }
 
 func always(kind table.Kind) func(*table.Column) table.Kind {
 	return func(*table.Column) table.Kind { return kind }
 }
 
-// timeKind takes numbers for steps, unless they all spell months or days, as 202403 and 20240331 do.
-func timeKind(column *table.Column) table.Kind {
-	if column.Kind() != table.Number {
-		return table.Time
+// inputs sorts the columns that are no keys into known, static and past ones.
+func (r *roles) inputs(records []*record) error {
+	ignored := r.Options.Ignore
+	if r.source.stacked {
+		ignored = nil // they were never stacked
 	}
-	packed := !slices.ContainsFunc(column.Floats(), func(x float64) bool {
-		return !(x > 1900_00 && x < 2200_00 || x > 1900_00_00 && x < 2200_00_00)
-	})
-	if _, err := column.As(table.Spec{Name: column.Name(), Kind: table.Time}); packed && err == nil {
-		return table.Time
-	}
-	return table.Number
-}
-
-// keys claims the columns that place a row, and the targets.
-func (r *roles) keys() (k keys, err error) {
-	times, targets, columns := r.Time, r.Targets, r.table.Columns()
-	if len(times) == 0 {
-		for _, column := range columns {
-			if column.Kind() == table.Time {
-				times = append(times, column.Name())
-			}
-		}
-		if len(times) != 1 {
-			return k, fmt.Errorf("the table has %d columns of times; name the one to use with --time", len(times))
-		}
-	}
-	if k.Time, err = r.claimAll(times, "the time", timeKind); err != nil {
-		return k, err
-	}
-	if len(times) == 2 && k.Time[0].Kind != table.Time {
-		return k, fmt.Errorf("column %q holds no dates, and --time takes dates first, then hours", k.Time[0].Name)
-	}
-	if r.Series != "" {
-		spec, err := r.claim(r.Series, "the series", always(table.Category))
-		if k.Series = &spec; err != nil {
-			return k, err
-		}
-	}
-	if len(targets) == 0 {
-		if targets = r.Options.Targets; len(targets) == 0 {
-			targets = []string{columns[len(columns)-1].Name()}
-		}
-	}
-	k.Targets, err = r.claimAll(targets, "a target", always(table.Number))
-	return k, err
-}
-
-// inputs sorts the other columns into known, static and past ones.
-func (r *roles) inputs(records []*record) (err error) {
-	listed := func(names []string) map[string]bool {
-		set := map[string]bool{}
-		for _, name := range names {
-			column, missing := r.table.Column(name)
-			if err = cmp.Or(err, missing); missing == nil {
-				set[column.Name()] = true
-			}
-		}
-		return set
-	}
-	features, categorical := listed(r.Options.Features), listed(r.Options.Categorical)
+	_, err := columnsNamed(r.table, slices.Concat(r.Options.Features, r.Options.Categorical))
 	if err != nil {
 		return err
 	}
-	kind := func(column *table.Column) table.Kind {
-		if categorical[column.Name()] {
-			return table.Category
-		}
-		return column.Kind()
-	}
-	if r.known, err = r.claimAll(r.Known, "known", kind); err != nil {
+	if r.known, err = r.claimAll(r.Known, "known", r.inputKind); err != nil {
 		return err
 	}
-	if _, err = r.claimAll(r.Options.Ignore, "ignored", nil); err != nil {
+	if _, err = r.claimAll(ignored, "ignored", nil); err != nil {
 		return err
 	}
 	for _, column := range r.table.Columns() {
-		name, reason := column.Name(), ""
-		switch role := r.taken[name]; {
-		case role == "ignored":
-			reason = role
-		case role != "":
-			continue
-		case len(features) > 0 && !features[name]:
-			reason = "not among the features"
-		case kind(column) == table.Time && !features[name]:
-			reason = "another column of times"
-		}
-		if reason != "" {
-			r.leftOut = append(r.leftOut, mixden.Omission{Name: name, Reason: reason})
+		if role := r.taken[column.Name()]; role != "" && role != "ignored" {
 			continue
 		}
-		spec, err := r.claim(name, "an input", kind)
+		static := isStatic(column, records)
+		if reason := r.reasonToLeaveOut(column, static); reason != "" {
+			r.leftOut = append(r.leftOut, mixden.Omission{Name: column.Name(), Reason: reason})
+			continue
+		}
+		spec, err := r.claim(column.Name(), "an input", r.inputKind)
 		if err != nil {
 			return err
 		}
-		if isStatic(column, records) {
+		if static {
 			r.static = append(r.static, spec)
 		} else {
 			r.past = append(r.past, spec)
@@ -160,8 +99,33 @@ func (r *roles) inputs(records []*record) (err error) {
 	return nil
 }
 
+func (r *roles) inputKind(column *table.Column) table.Kind {
+	if r.isNamed(column, r.Options.Categorical) {
+		return table.Category
+	}
+	return column.Kind()
+}
+
+// reasonToLeaveOut returns "" for a column that is an input.
+func (r *roles) reasonToLeaveOut(column *table.Column, static bool) string {
+	switch {
+	case r.taken[column.Name()] == "ignored":
+		return "ignored"
+	case r.isNamed(column, r.Options.Features):
+		return ""
+	case len(r.Options.Features) > 0:
+		return "not among the features"
+	case r.inputKind(column) == table.Time:
+		return "another column of times"
+	case r.Sum != "" && !static:
+		return "its rows are summed"
+	}
+	return ""
+}
+
 func isStatic(column *table.Column, records []*record) bool {
-	floats, codes := column.Floats(), column.Codes()
+	floats := column.Floats()
+	codes := column.Codes()
 	for _, r := range records {
 		first := r.rows[0]
 		for _, row := range r.rows {

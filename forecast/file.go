@@ -10,7 +10,6 @@ import (
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/store"
-	"github.com/mixden/mixden/table"
 )
 
 const fileKind = "forecaster"
@@ -68,13 +67,7 @@ func Read(r io.Reader) (*Model, error) {
 // prepare checks what every decoded description has, and makes it ready for use.
 func (s *saved) prepare() error {
 	k := &s.Keys
-	isCategory := func(spec table.Spec) bool { return spec.Kind == table.Category }
-	if len(k.Time) == 0 || len(k.Time) > 2 || slices.ContainsFunc(k.Time, isCategory) ||
-		k.Series != nil && k.Series.Kind != table.Category ||
-		len(k.Targets) == 0 || slices.ContainsFunc(k.Targets, isCategory) {
-		return errors.New("its columns don't fit their roles")
-	}
-	err := cmp.Or(s.Clock.Prepare(), s.Known.Prepare(), s.Past.Prepare(), s.Static.Prepare(), s.Design.Check())
+	err := cmp.Or(k.check(), s.Clock.Prepare(), s.Known.Prepare(), s.Past.Prepare(), s.Static.Prepare(), s.Design.Check())
 	if err != nil || s.Pool == nil {
 		return err
 	}

@@ -87,16 +87,16 @@ func newFitting(t *table.Table, config *Config) (f *fitting, err error) {
 	if f.rules, err = f.targetRules(s.Keys.Targets); err != nil {
 		return nil, err
 	}
-	if err := f.readSeries(t); err != nil {
+	if f.panel, err = f.readSeries(&s.Keys); err != nil {
 		return nil, err
 	}
+	s.Clock = *f.clock
 	f.positions = f.panel.positions()
 	if err := f.checkLength(); err != nil {
 		return nil, err
 	}
 	s.Series = len(f.records)
-	s.Rows = len(f.positions)
-	s.SkippedRows = t.Len() - len(f.positions)
+	s.Rows, s.SkippedRows = f.rowCounts()
 	s.End = s.Clock.Time(f.positions[len(f.positions)-1])
 	return f, f.inputs(f.records)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/table"
@@ -14,6 +15,7 @@ import (
 type Forecast struct {
 	model       *Model
 	history     *panel
+	future      *table.Table // may be nil
 	records     []*record
 	histories   []*history
 	predictions []prediction
@@ -34,7 +36,8 @@ func (m *Model) Forecast(ctx context.Context, history, future *table.Table) (*Fo
 	if len(p.records) == 0 {
 		return nil, errors.New("the history has no rows")
 	}
-	f := &Forecast{model: m, history: p, records: p.records}
+	m = m.localTo(p)
+	f := &Forecast{model: m, history: p, future: future, records: p.records, notes: slices.Clone(p.notes)}
 	if f.histories, err = m.saved.histories(p, p.records, m.saved.hasFitted()); err != nil {
 		return nil, err
 	}

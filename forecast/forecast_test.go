@@ -203,7 +203,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		config forecast.Config
 	}{
 		"nil":                             {nil, small(2)},
-		"0 columns of times":              {&table.Table{}, small(2)},
+		"no columns":                      {&table.Table{}, small(2)},
 		"more than one row at 2024-01-05": {but(5, day(4)), small(2)},
 		"2024-01-06T07:00:00Z is on none": {but(5, "2024-01-06 07:00"), small(2)},
 		"to 2924-01-01":                   {but(5, "2924-01-01"), small(2)},

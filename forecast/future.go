@@ -46,13 +46,10 @@ func (m *Model) outlooks(history *panel, future *table.Table) ([]outlook, error)
 	if err != nil || future == nil {
 		return []outlook{own}, err
 	}
-	records, err := m.saved.Keys.group(future, m.saved.Clock.Zone)
-	if err == nil {
-		err = place(future, records, &m.saved.Clock)
-	}
+	ahead, err := m.readFuture(future, history)
 	var given outlook
 	if err == nil {
-		given, err = m.newOutlook(future, records)
+		given, err = m.newOutlook(ahead.table, ahead.records)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the future: %w", err)

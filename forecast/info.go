@@ -33,9 +33,8 @@ type Info struct {
 	Calendar []string `json:"calendar"`
 	Timezone string   `json:"timezone,omitempty"`
 
-	// These name the columns by their roles.
-	Time    []string            `json:"time"`
-	Series  string              `json:"series,omitempty"`
+	Reading
+	// These name the other columns by their roles.
 	Targets []mixden.TargetInfo `json:"targets"`
 	Known   []string            `json:"known"`
 	Past    []string            `json:"past"`
@@ -130,15 +129,12 @@ func (m *Model) Info() Info {
 		Seasons:     append([]int{}, s.Design.Seasons...),
 		Calendar:    []string{},
 		Timezone:    s.Clock.Zone,
-		Time:        names(s.Keys.Time),
+		Reading:     s.Keys.reading(&s.Clock),
 		Known:       names(specsOf(&s.Known)),
 		Past:        names(specsOf(&s.Past)),
 		Static:      names(specsOf(&s.Static)),
 		LeftOut:     slices.Clone(s.LeftOut),
 		Body:        "none",
-	}
-	if s.Keys.Series != nil {
-		info.Series = s.Keys.Series.Name
 	}
 	for target, name := range m.Targets() {
 		t, _ := s.rules(target)

@@ -1,52 +1,155 @@
 package forecast
 
 import (
-	"time"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/table"
 )
 
-// time returns the time of a step of a series.
-func (f *Forecast) time(series, step int) float64 {
-	return f.model.saved.Clock.Time(f.records[series].start + float64(step))
+// keys says how a table is read as series: the columns that place a row, those that are forecast, and the table's form.
+type keys struct {
+	Time    []table.Spec `json:"time"`
+	Series  specList     `json:"series,omitempty"`
+	Targets []table.Spec `json:"targets"`
+
+	// Parts says what each column of Time holds, if they are the parts of a date: "year", then "month" and so on.
+	Parts []string `json:"parts,omitempty"`
+	// Weeks says that times are written as ISO weeks.
+	Weeks bool `json:"weeks,omitempty"`
+	// Stated says that the offsets in each table's times set the zone, since none was given.
+	Stated bool `json:"stated,omitempty"`
+
+	Layout layout `json:"layout,omitzero"`
+	// Sum names the period that rows are summed over, if any.
+	Sum string `json:"sum,omitempty"`
+	// Gaps says what a step with no row means, and Absent is the share of such steps in the training data.
+	Gaps   string  `json:"gaps,omitempty"`
+	Absent float64 `json:"absent,omitempty"`
 }
 
-func (f *Forecast) timeOfRow(row int) float64 {
-	i := row / f.Horizon()
-	return f.time(i, f.history.length(f.records[i])+row%f.Horizon())
-}
+// A specList is a list of columns. Format 1 stored a lone one in its place.
+type specList []table.Spec
 
-// Time returns a row's time, in the model's zone. It is the zero time if steps are plain numbers, which Keys has.
-func (f *Forecast) Time(row int) time.Time {
-	if f.model.saved.Keys.Time[0].Kind != table.Time {
-		return time.Time{}
+func (l *specList) UnmarshalJSON(data []byte) error {
+	if strings.HasPrefix(string(data), "{") {
+		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
-	return f.model.saved.Clock.Local(f.timeOfRow(row))
+	return json.Unmarshal(data, (*[]table.Spec)(l))
 }
 
-// Keys returns a table that labels the rows, with the history's series and time
-// columns. Times are text, no longer than they need be: 2024-03, 2024-03-31 or RFC 3339.
-func (f *Forecast) Keys() *table.Table {
-	k, n := &f.model.saved.Keys, f.Len()
-	names, texts, numbers, clocks := make([]string, n), make([]string, n), make([]float64, n), make([]string, n)
-	for row := range n {
-		names[row], numbers[row] = f.records[row/f.Horizon()].name, f.timeOfRow(row)
-		texts[row] = f.model.saved.Clock.Format(numbers[row])
-		if at := f.Time(row); len(k.Time) == 2 {
-			texts[row], clocks[row], numbers[row] = at.Format(time.DateOnly), at.Format(time.TimeOnly), float64(at.Hour())+float64(60*at.Minute()+at.Second())/3600
+// check makes sure that decoded keys can be used.
+func (k *keys) check() error {
+	allAre := func(specs []table.Spec, kinds ...table.Kind) bool {
+		return !slices.ContainsFunc(specs, func(spec table.Spec) bool { return !slices.Contains(kinds, spec.Kind) })
+	}
+	timeFits := len(k.Time) >= 1 && len(k.Time) <= 2 && allAre(k.Time, table.Time, table.Number)
+	if k.Parts != nil {
+		timeFits = len(k.Parts) == len(k.Time) && partsFit(k.Parts)
+	}
+	_, summed := calendar.Periods[k.Sum]
+	if !timeFits || len(k.Targets) == 0 ||
+		!allAre(k.Series, table.Category) || !allAre(k.Targets, table.Number, table.Time) ||
+		!k.Layout.valid() || k.Sum != "" && !(summed && k.dated()) {
+		return errors.New("its columns don't place a row")
+	}
+	return nil
+}
+
+// dated reports whether times are dates, and not plain numbers.
+func (k *keys) dated() bool { return k.Parts != nil || k.Time[0].Kind == table.Time }
+
+// keys gives the table its long form, and claims the columns that place a row and the targets.
+func (r *roles) keys() (k keys, err error) {
+	wanted, err := r.chooseLayout(&k)
+	if err != nil {
+		return k, err
+	}
+	if err := r.claimTime(&k, wanted.time); err != nil {
+		return k, err
+	}
+	if k.Series, err = r.claimAll(wanted.series, "the series", always(table.Category)); err != nil {
+		return k, err
+	}
+	if k.Targets, err = r.claimAll(wanted.targets, "a target", always(table.Number)); err != nil {
+		return k, err
+	}
+	k.Sum = r.Sum
+	k.Gaps = r.Gaps
+	if k.Sum != "" && !k.dated() {
+		return k, fmt.Errorf("--sum %s needs dates, and column %q holds none", k.Sum, k.Time[0].Name)
+	}
+	return k, nil
+}
+
+// claimTime claims one column of times, a date and an hour, or the parts of a date.
+func (r *roles) claimTime(k *keys, names []string) error {
+	columns, err := columnsNamed(r.table, names)
+	if err != nil {
+		return err
+	}
+	kind := timeKind
+	if len(columns) > 1 && slices.ContainsFunc(columns, holdsYears) {
+		if k.Parts, err = partsOf(columns); err != nil {
+			return err
 		}
+		kind = (*table.Column).Kind
 	}
-	var columns []*table.Column
-	if k.Series != nil {
-		columns = append(columns, table.Categories(k.Series.Name, names))
+	if k.Time, err = r.claimAll(names, "the time", kind); err != nil {
+		return err
 	}
-	for i, spec := range k.Time {
-		if spec.Kind == table.Number {
-			columns = append(columns, table.Numbers(spec.Name, numbers))
-		} else {
-			columns = append(columns, table.Categories(spec.Name, [][]string{texts, clocks}[i]))
+	if len(names) > 1 && k.Parts == nil && (len(names) > 2 || k.Time[0].Kind != table.Time) {
+		return fmt.Errorf("the columns %s make no time; --time takes dates and then hours, or a year with its "+
+			"quarter, month, week or day", quoted(names))
+	}
+	if len(names) == 1 && k.dated() && columns[0].Len() > 0 {
+		k.Weeks = k.Time[0].DateOrder == "yw" || isoWeek.MatchString(firstCell(columns[0]))
+	}
+	k.Stated = len(names) == 1 && k.dated() && cmp.Or(r.Options.Timezone, k.Time[0].Zone) == ""
+	return nil
+}
+
+func columnsNamed(t *table.Table, names []string) ([]*table.Column, error) {
+	columns := make([]*table.Column, len(names))
+	for i, name := range names {
+		column, err := t.Column(name)
+		if err != nil {
+			return nil, err
 		}
+		columns[i] = column
 	}
-	keys, _ := table.New(columns...) // they are the history's own names, which differ
-	return keys
+	return columns, nil
+}
+
+// firstCell returns a column's first cell as its file spelled it.
+func firstCell(column *table.Column) string {
+	alone, _ := table.New(column) // one named column is always a table
+	return alone.Take([]int{0}).Columns()[0].Verbatim().Text(0)
+}
+
+func has(t *table.Table, name string) bool {
+	_, err := t.Column(name)
+	return err == nil
+}
+
+func quoted(names []string) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = fmt.Sprintf("%q", name)
+	}
+	return some(texts)
+}
+
+// some lists the first few of many things.
+func some(things []string) string {
+	const shown = 3
+	if len(things) <= shown {
+		return strings.Join(things, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(things[:shown], ", "), len(things)-shown)
 }

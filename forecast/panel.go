@@ -1,195 +1,39 @@
 package forecast
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
-// keys describes the columns that place a row, and those that are forecast.
-type keys struct {
-	Time    []table.Spec `json:"time"`
-	Series  *table.Spec  `json:"series,omitempty"`
-	Targets []table.Spec `json:"targets"`
-}
-
-// A record is one series' rows of a table, in order of time.
-type record struct {
-	name  string
-	rows  []int
-	times []float64
-
-	start float64 // the position of the first row, on the clock
-	steps []int   // the row at each step from there, or gap
-}
-
-const gap = -1
-
-// row returns the row at a step, or gap.
-func (r *record) row(step int) int {
-	if step < 0 || step >= len(r.steps) {
-		return gap
-	}
-	return r.steps[step]
-}
-
-// label starts a message about the series.
-func (r *record) label() string {
-	if r.name == "" {
-		return "the series"
-	}
-	return fmt.Sprintf("series %q", r.name)
-}
-
-// times returns each row's time.
-func (k *keys) times(t *table.Table, zone *time.Location) ([]float64, error) {
-	var times []float64
-	for i, spec := range k.Time {
-		column, err := schema.Column(t, spec)
-		if err != nil {
-			return nil, err
-		}
-		values := column.Floats()
-		if row := slices.IndexFunc(values, func(x float64) bool { return !(math.Abs(x) < 1e18) }); row >= 0 {
-			return nil, fmt.Errorf("%s: column %q: %q is no time; every row needs one", t.Where(row), spec.Name, column.Text(row))
-		}
-		if i == 0 {
-			times = slices.Clone(values)
-			continue
-		}
-		for row, hours := range values {
-			if spec.Kind == table.Time {
-				at := time.Unix(int64(hours), 0).In(zone)
-				hours = float64(at.Hour()) + float64(60*at.Minute()+at.Second())/3600
-			}
-			if hours < 0 || hours > 24 {
-				return nil, fmt.Errorf("%s: column %q: %v is no hour from 0 to 24", t.Where(row), spec.Name, hours)
-			}
-			times[row] = calendar.AtHour(times[row], hours, zone)
-		}
-	}
-	return times, nil
-}
-
-// group returns the series of a table, in order of first appearance.
-func (k *keys) group(t *table.Table, zoneName string) ([]*record, error) {
-	zone, err := time.LoadLocation(zoneName)
-	if err != nil {
-		return nil, err
-	}
-	times, err := k.times(t, zone)
-	if err != nil {
-		return nil, err
-	}
-	names, codes := []string{""}, make([]int32, t.Len())
-	if k.Series != nil {
-		column, err := schema.Column(t, *k.Series)
-		if err != nil {
-			return nil, err
-		}
-		if names, codes = column.Levels(), column.Codes(); slices.Contains(codes, -1) {
-			return nil, fmt.Errorf("%s: column %q is blank; every row needs its series", t.Where(slices.Index(codes, -1)), column.Name())
-		}
-	}
-	var records []*record
-	byCode := make([]*record, len(names))
-	for row, code := range codes {
-		if byCode[code] == nil {
-			byCode[code] = &record{name: names[code]}
-			records = append(records, byCode[code])
-		}
-		byCode[code].rows = append(byCode[code].rows, row)
-	}
-	for _, r := range records {
-		r.sort(times, zone, k.Time[0].Kind == table.Time)
-	}
-	return records, nil
-}
-
-// sort puts the rows in order of time. A local time that is given twice because the clocks went back is both its times, in turn.
-func (r *record) sort(times []float64, zone *time.Location, dated bool) {
-	byTime := func(a, b int) int { return cmp.Compare(times[a], times[b]) }
-	slices.SortStableFunc(r.rows, byTime)
-	for i := 1; i < len(r.rows) && dated; i++ {
-		if first, second := &times[r.rows[i-1]], &times[r.rows[i]]; *first == *second {
-			twin, _ := calendar.Twin(*first, zone)
-			*first, *second = min(*first, twin), max(*first, twin)
-		}
-	}
-	slices.SortStableFunc(r.rows, byTime)
-	for _, row := range r.rows {
-		r.times = append(r.times, times[row])
-	}
-}
-
-// place puts each record's rows on the clock's steps.
-func place(t *table.Table, records []*record, clock *calendar.Clock) error {
-	room := float64(200_000 + 10*t.Len()) // in steps, so that one mistyped year can't exhaust memory
-	for _, r := range records {
-		r.start, r.steps = clock.Position(r.times[0]), nil
-		var repeats []string
-		for i, row := range r.rows {
-			step, ok := clock.Steps(r.start, r.times[i])
-			switch skipped := step - float64(len(r.steps)); {
-			case !ok:
-				return fmt.Errorf("%s: %s has steps of %v from %s, and %s is on none of them; correct it, or resample the series",
-					t.Where(row), r.label(), clock, clock.Format(r.times[0]), clock.Format(r.times[i]))
-			case skipped < 0:
-				repeats = append(repeats, fmt.Sprintf("%s (%s and %s)", clock.Format(r.times[i]), t.Where(r.rows[i-1]), t.Where(row)))
-			case skipped > room:
-				return fmt.Errorf("%s: %s jumps from %s to %s, which leaves nearly all of its steps of %v empty; correct the times, or leave the earlier rows out",
-					t.Where(row), r.label(), clock.Format(r.times[i-1]), clock.Format(r.times[i]), clock)
-			default:
-				r.steps, room = append(append(r.steps, slices.Repeat([]int{gap}, int(skipped))...), row), room-skipped
-			}
-		}
-		if repeats != nil {
-			advice := "keep one row for each time"
-			if r.name == "" {
-				advice += ", or name the column that tells the series apart with --series"
-			}
-			return fmt.Errorf("%s has more than one row at %s; %s", r.label(), some(repeats), advice)
-		}
-	}
-	return nil
-}
-
-// some lists the first few of many things.
-func some(things []string) string {
-	const shown = 3
-	if len(things) <= shown {
-		return strings.Join(things, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(things[:shown], ", "), len(things)-shown)
-}
-
-// A panel is a table whose rows have been placed on their series' steps.
+// A panel is a long table whose rows have been placed on their series' steps.
 type panel struct {
 	table   *table.Table
+	clock   *calendar.Clock
 	records []*record
 	targets [][]float64 // [target][row]
+	notes   []string    // on what reading assumed or left out
+
+	original func(rows []int) *table.Table // see reshaped
 }
 
-func (k *keys) panel(t *table.Table, records []*record, clock *calendar.Clock) (*panel, error) {
-	p := &panel{table: t, records: records}
+func (k *keys) targetValues(t *table.Table) (targets [][]float64, err error) {
 	for _, spec := range k.Targets {
 		column, err := schema.Column(t, spec)
 		if err != nil {
 			return nil, err
 		}
 		if row := slices.IndexFunc(column.Floats(), func(y float64) bool { return math.IsInf(y, 0) }); row >= 0 {
-			return nil, fmt.Errorf("%s: column %q: %s is not finite; correct it, or leave it blank", t.Where(row), spec.Name, column.Text(row))
+			return nil, fmt.Errorf("%s: column %q: %s is not finite; correct it, or leave it blank",
+				t.Where(row), spec.Name, column.Text(row))
 		}
-		p.targets = append(p.targets, column.Floats())
+		targets = append(targets, column.Floats())
 	}
-	return p, place(t, records, clock)
+	return targets, nil
 }
 
 // value returns a target at a step, or NaN.
@@ -197,28 +41,42 @@ func (p *panel) value(r *record, target, step int) float64 {
 	if row := r.row(step); row != gap {
 		return p.targets[target][row]
 	}
+	if r.isZero(step) {
+		return 0
+	}
 	return math.NaN()
 }
 
 // seen reports whether a row has any target.
 func (p *panel) seen(row int) bool {
-	return row != gap && slices.ContainsFunc(p.targets, func(values []float64) bool { return !math.IsNaN(values[row]) })
+	if row == gap {
+		return false
+	}
+	for _, values := range p.targets {
+		if !math.IsNaN(values[row]) {
+			return true
+		}
+	}
+	return false
 }
+
+// hasValue reports whether a step of a record has any target.
+func (p *panel) hasValue(r *record, step int) bool { return p.seen(r.row(step)) || r.isZero(step) }
 
 // length returns the number of a record's steps up to the last that has a target.
 func (p *panel) length(r *record) int {
 	n := len(r.steps)
-	for n > 0 && !p.seen(r.steps[n-1]) {
+	for n > 0 && !p.hasValue(r, n-1) {
 		n--
 	}
 	return n
 }
 
-// positions returns the position of each row that has a target, in ascending order.
+// positions returns the position of each step that has a target, in ascending order.
 func (p *panel) positions() (positions []float64) {
 	for _, r := range p.records {
-		for step, row := range r.steps {
-			if p.seen(row) {
+		for step := range r.steps {
+			if p.hasValue(r, step) {
 				positions = append(positions, r.start+float64(step))
 			}
 		}
@@ -227,20 +85,128 @@ func (p *panel) positions() (positions []float64) {
 	return positions
 }
 
-// stepsBefore returns how many steps of a record, had it no end, would come before a position.
-func (r *record) stepsBefore(position float64) int {
-	return int(min(max(math.Ceil(position-r.start-calendar.Tolerance), 0), math.MaxInt32))
+// rowCounts returns the number of rows that have a target, and the number that have none.
+func (p *panel) rowCounts() (seen, skipped int) {
+	for row := range p.table.Len() {
+		if p.seen(row) {
+			seen++
+		}
+	}
+	return seen, p.table.Len() - seen
 }
 
-// before returns the table's rows before a position, in its order.
+// before returns what the user's table holds before a position, in its own form and order.
 func (p *panel) before(position float64) *table.Table {
 	var rows []int
 	for _, r := range p.records {
 		rows = append(rows, r.steps[:min(r.stepsBefore(position), len(r.steps))]...)
 	}
 	rows = slices.DeleteFunc(rows, func(row int) bool { return row == gap })
-	if slices.Sort(rows); len(rows) == p.table.Len() {
-		return p.table
+	slices.Sort(rows)
+	return p.original(rows)
+}
+
+// maxSteps bounds the steps of all the series together, with or without a row.
+const maxSteps = 100_000_000
+
+// A placer puts rows on a clock's steps.
+type placer struct {
+	*panel
+	positions map[float64]float64 // by time
+	room      float64             // for long jumps, so that one mistyped year can't exhaust memory
+	total     float64             // of the steps so far
+}
+
+// place puts each record's rows on the clock's steps. Rows that have no target are passed over where it is shut.
+func (p *panel) place() error {
+	placer := placer{panel: p, positions: map[float64]float64{}, room: float64(200_000 + 10*p.table.Len())}
+	for _, r := range p.records {
+		if err := placer.place(r); err != nil {
+			return err
+		}
 	}
-	return p.table.Take(rows)
+	return nil
+}
+
+func (p *placer) position(t float64) float64 {
+	if p.clock.Unit == calendar.Number {
+		return t / p.clock.Step
+	}
+	position, ok := p.positions[t]
+	if !ok {
+		position = p.clock.Position(t)
+		p.positions[t] = position
+	}
+	return position
+}
+
+func (p *placer) place(r *record) error {
+	r.steps = make([]int, 0, len(r.rows))
+	var repeats []string
+	for i, row := range r.rows {
+		position := p.position(r.times[i])
+		if math.IsNaN(position) && !p.seen(row) {
+			continue
+		}
+		if len(r.steps) == 0 {
+			r.start = position
+		}
+		step := math.Round(position - r.start)
+		skipped := step - float64(len(r.steps))
+		if !(math.Abs(position-r.start-step) <= calendar.Tolerance) {
+			return p.offStep(r, i)
+		}
+		if skipped < 0 {
+			earlier := p.table.Where(r.rows[i-1])
+			repeats = append(repeats, fmt.Sprintf("%s (%s and %s)", p.clock.Format(r.times[i]), earlier, p.table.Where(row)))
+			continue
+		}
+		if err := p.reserve(r, i, skipped); err != nil {
+			return err
+		}
+		for range int(skipped) {
+			r.steps = append(r.steps, gap)
+		}
+		r.steps = append(r.steps, row)
+	}
+	if repeats == nil {
+		return nil
+	}
+	return fmt.Errorf("%s has more than one row at %s; keep one row for each time, name the columns that tell the "+
+		"series apart with --series, or add the rows up with --sum", r.label(), some(repeats))
+}
+
+// reserve makes sure that there is room for a record's row, and for the steps that were skipped before it.
+func (p *placer) reserve(r *record, i int, skipped float64) error {
+	const longJump = 1000
+	p.total += skipped + 1
+	if skipped > longJump {
+		p.room -= skipped
+	}
+	switch {
+	case p.room < 0:
+		return fmt.Errorf("%s: %s jumps from %s to %s, which leaves nearly all of its steps of %v empty; correct the "+
+			"times, or leave the earlier rows out",
+			p.table.Where(r.rows[i]), r.label(), p.clock.Format(r.times[i-1]), p.clock.Format(r.times[i]), p.clock)
+	case p.total > maxSteps:
+		return tooManySteps(p.clock)
+	}
+	return nil
+}
+
+func tooManySteps(clock *calendar.Clock) error {
+	return fmt.Errorf("the series span over %d steps of %v in all; take longer steps with --sum, or fewer series",
+		maxSteps, clock)
+}
+
+// offStep is the error for a row that lies on none of the clock's steps.
+func (p *placer) offStep(r *record, i int) error {
+	where := p.table.Where(r.rows[i])
+	at := p.clock.Format(r.times[i])
+	if open := p.clock.Open(); open != "" && math.IsNaN(p.position(r.times[i])) {
+		return fmt.Errorf("%s: %s has a row at %s, and the model knows only %s; leave it out, or fit again",
+			where, r.label(), at, open)
+	}
+	return fmt.Errorf("%s: %s has steps of %v from %s, and %s is on none of them; correct it, or add the rows up "+
+		"with --sum", where, r.label(), p.clock, p.clock.Format(r.times[0]), at)
 }

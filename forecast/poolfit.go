@@ -126,7 +126,7 @@ func (p *poolFit) forEach(ctx context.Context, n int, job func(i int)) {
 func (p *poolFit) describe(steps int) error {
 	s := &p.saved
 	s.Design.Horizon = p.Horizon
-	s.Pool = &pooling{Network: pretrained.Embedded(), Holidays: p.holidays(), Shape: p.Options.Transform}
+	s.Pool = &pooling{Network: pretrained.Embedded(), Holidays: p.Holidays, Shape: p.Options.Transform}
 	if err := cmp.Or(p.fitKnown(s, p.panel.table), s.Pool.findHolidays()); err != nil {
 		return err
 	}
@@ -285,5 +285,3 @@ func (p *poolFit) addFitted(ctx context.Context, trial *result) error {
 	}
 	return nil
 }
-
-func (p *poolFit) holidays() string { return "" }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/table"
 )
 
@@ -33,48 +32,42 @@ type timeline struct {
 }
 
 func readHistory(model *forecast.Model, data *table.Table) (*history, error) {
-	h := &history{model: model, info: model.Info(), data: data}
-	specs := model.ReadOptions().Specs
-	if err := h.readTimes(specs); err != nil {
+	long, timelines, err := model.Long(data)
+	if err != nil {
 		return nil, err
 	}
+	h := &history{model: model, info: model.Info(), data: long, times: make([]float64, long.Len())}
+	if h.info.Dated {
+		h.zone = zoneOf(h.info.Timezone)
+	}
 	for _, name := range model.Targets() {
-		column, err := columnAs(data, name, specs)
+		column, err := columnAs(long, name, model.ReadOptions().Specs)
 		if err != nil {
 			return nil, err
 		}
 		h.targets = append(h.targets, column)
 	}
-	nameOf := func(int) string { return "" }
-	if h.info.Series != "" {
-		column, err := columnAs(data, h.info.Series, specs)
-		if err != nil {
-			return nil, err
-		}
-		nameOf = column.Text
+	for _, line := range timelines {
+		h.add(line)
 	}
-	h.series = where(h.group(nameOf), func(line timeline) bool { return line.seen > 0 })
 	if len(h.series) == 0 {
 		return nil, errors.New("no row has a value for the target")
 	}
 	return h, nil
 }
 
-func (h *history) group(nameOf func(row int) string) (series []timeline) {
-	places := map[string]int{}
-	for _, row := range rising(upTo(h.data.Len()), func(row int) float64 { return h.times[row] }) {
-		name := nameOf(row)
-		if _, ok := places[name]; !ok {
-			places[name] = len(series)
-			series = append(series, timeline{name: name})
-		}
-		line := &series[places[name]]
-		line.rows = append(line.rows, row)
+// add adds a series, unless it has no target.
+func (h *history) add(line forecast.Timeline) {
+	seen := 0
+	for i, row := range line.Rows {
+		h.times[row] = line.Times[i]
 		if slices.ContainsFunc(h.targets, func(c *table.Column) bool { return !math.IsNaN(c.Floats()[row]) }) {
-			line.seen = len(line.rows)
+			seen = i + 1
 		}
 	}
-	return series
+	if seen > 0 {
+		h.series = append(h.series, timeline{name: line.Name, rows: line.Rows, seen: seen})
+	}
 }
 
 // choose returns the series with some names. With no names, it returns the first few, and among them the one
@@ -96,31 +89,6 @@ func (h *history) choose(names []string, b *backtest) (chosen []timeline, err er
 	}
 	chosen = slices.Clone(first(h.series, max(mostFans/len(h.targets), 1)))
 	return chosen, nil
-}
-
-// readTimes reads a column of times or step numbers, and adds any column of hours.
-func (h *history) readTimes(specs []table.Spec) error {
-	for i, name := range h.info.Time {
-		column, err := columnAs(h.data, name, specs)
-		if err != nil {
-			return err
-		}
-		if i == 0 {
-			h.times = slices.Clone(column.Floats())
-			if column.Kind() == table.Time {
-				h.zone = zoneOf(h.info.Timezone)
-			}
-			continue
-		}
-		for row, hours := range column.Floats() {
-			if column.Kind() == table.Time {
-				at := instant(hours).In(h.zone)
-				hours = float64(at.Hour()) + float64(at.Minute())/60
-			}
-			h.times[row] = calendar.AtHour(h.times[row], hours, h.zone)
-		}
-	}
-	return nil
 }
 
 // outlastsTraining reports whether any target is later than all that the model was fitted to.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"iter"
 
+	"github.com/mixden/mixden/internal/answer"
 	"github.com/mixden/mixden/table"
 )
 
@@ -45,12 +46,13 @@ func (r *reply) addTables(ctx context.Context, parts iter.Seq2[*table.Table, err
 	return writer.Close()
 }
 
-func (r *reply) addMixtures(parts iter.Seq2[[]json.RawMessage, error]) error {
-	for lines, err := range parts {
+func (r *reply) addMixtures(ctx context.Context, plan *answer.Plan, all distributions) error {
+	for w := range windows(all) {
+		lines, err := plan.Mixtures(w)
 		for i := 0; err == nil && i < len(lines); i++ {
 			_, err = r.Write(append(lines[i], '\n'))
 		}
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 	}

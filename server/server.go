@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
-
-	"github.com/mixden/mixden/modelfile"
 )
 
 // Options set a Handler's guards. A zero limit takes its default.
@@ -133,9 +131,9 @@ func (h *Handler) Swap(model Model) error {
 	return nil
 }
 
-// Reload is [modelfile.Load], then [Handler.Swap]. The metrics count its failures.
+// Reload is [Load], then [Handler.Swap]. The metrics count its failures.
 func (h *Handler) Reload(path string) error {
-	model, err := modelfile.Load(path)
+	model, err := Load(path)
 	if err == nil {
 		err = h.Swap(model)
 	}

@@ -6,22 +6,22 @@ import (
 	"os"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/modelfile"
+	"github.com/mixden/mixden/server"
 )
 
 // An anyModel is a *mixden.Model or a *forecast.Model.
-type anyModel = modelfile.Model
+type anyModel = server.Model
 
 // loadAny reads a model of either kind.
 func loadAny(path string) (anyModel, error) {
 	if path != standard {
-		return modelfile.Load(path)
+		return server.Load(path)
 	}
 	return readAny(os.Stdin, standardInput)
 }
 
 func readAny(r io.Reader, name string) (anyModel, error) {
-	model, err := modelfile.Read(r)
+	model, err := server.Read(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

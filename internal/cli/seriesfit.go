@@ -16,10 +16,14 @@ import (
 func (s *settings) declareSeries(cmd *cobra.Command) {
 	c := &s.series
 	declare(cmd, "A time series", []option{
-		{"time", list(&c.Time, word), "the `COLUMN` of times or steps, or one of dates and one of hours", columns},
+		{"time", list(&c.Time, word), "the `COLUMNS` of times or steps, as in date or year,month", columns},
 		{"horizon", to(&c.Horizon, count), "forecast `N` steps ahead", nil},
-		{"series", to(&c.Series, word), "the `COLUMN` that tells several series apart", columns},
+		{"series", to(&c.Series, word), "the `COLUMNS` that tell several series apart", columns},
 		{"known", list(&c.Known, word), "`COLUMNS` whose future values will be given", columns},
+		{"holidays", to(&c.Holidays, word), "the public holidays of this `COUNTRY`, as in US or DE-BY", nil},
+		{"wide", on(&c.Wide), "each column of numbers, or each of --target, is a series of its own", nil},
+		choice("sum", &c.Sum, "add up the rows of each `PERIOD`", "hour", "day", "week", "month", "quarter", "year"),
+		choice("gaps", &c.Gaps, "the `MEANING` of a step with no row", forecast.GapsZero, forecast.GapsMissing),
 		{"window", to(&c.Window, count), "read the last `N` steps one by one", nil},
 		{"seasons", listOrNone(&c.Seasons, count), "their `LENGTHS` in steps, or none (default: inferred)", nil},
 		{"lstm", list(&c.LSTM, count), "exactly this network: stacked LSTM layers of these `WIDTHS`", nil},
