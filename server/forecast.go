@@ -1,11 +1,11 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/query"
 	"github.com/mixden/mixden/table"
 )
 
@@ -46,28 +46,21 @@ type forecastRequest struct {
 	History rowList `json:"history" doc:"The series so far. Each row needs a key for every input."`
 	Future  rowList `json:"future,omitzero" doc:"The known columns over the horizon, if there are any."`
 	Horizon int     `json:"horizon,omitzero" doc:"Forecast only so many steps."`
-	questions
+	Mixture bool    `json:"mixture,omitzero"`
+	query.Query
 }
 
 func (r *forecastRequest) answer(ctx context.Context, c *call) error {
-	query, err := r.query()
-	if err := cmp.Or(err, checkQuery(query)); err != nil {
+	layout, err := c.checkQuery(r.Query)
+	if err != nil {
 		return err
 	}
 	next, err := r.forecast(ctx, c.series, c.opts.MaxRows)
 	if err != nil {
 		return err
 	}
-	keys := next.Keys()
-	for _, key := range keys.Columns() {
-		query.Keep = append(query.Keep, key.Name())
-	}
-	plan, err := query.Plan(c.series.model.Targets(), keys)
-	if err != nil {
-		return err
-	}
-	c.rows, c.notes = next.Len(), next.Notes()
-	return c.describe(ctx, plan, next, r.Mixture)
+	c.rows = next.Len()
+	return c.describe(ctx, r.Query, query.FromForecast(next), len(layout.Answers), r.Mixture)
 }
 
 func (r *forecastRequest) forecast(ctx context.Context, m *seriesModel, maxRows int) (_ *forecast.Forecast, err error) {

@@ -1,64 +1,42 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/internal/store"
-	"github.com/mixden/mixden/table"
+	"github.com/mixden/mixden/modelfile"
 )
 
 // A Model is a *mixden.Model or a *forecast.Model.
-type Model interface {
-	Targets() []string
-	ReadOptions() table.Options
-	Save(path string) error
-	Write(w io.Writer) error
+type Model = modelfile.Model
+
+// A tableModel is a model of a table, ready to serve.
+type tableModel struct {
+	model  *mixden.Model
+	inputs []field
 }
 
-// Load reads a model of either kind from a file.
-func Load(path string) (Model, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func newTableModel(model *mixden.Model) (*tableModel, about) {
+	info := model.Info()
+	m := &tableModel{model: model.WithThreads(1)}
+	a := about{Kind: info.Kind, Inputs: []aboutInput{}, Targets: aboutTargets(info.Targets)}
+	for i, spec := range model.Inputs() {
+		in := info.Inputs[i]
+		m.inputs = append(m.inputs, field{Spec: spec})
+		a.Inputs = append(a.Inputs, aboutInput{Name: in.Name, Type: in.Kind.String(), Levels: in.Levels, Typical: in.Typical})
 	}
-	defer file.Close()
-	model, err := Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return model, nil
-}
-
-// Read is Load for a stream.
-func Read(r io.Reader) (Model, error) {
-	var content bytes.Buffer
-	model, err := mixden.Read(io.TeeReader(r, &content))
-	if err == nil {
-		return model, nil
-	}
-	if file, _ := store.Read(bytes.NewReader(content.Bytes())); file == nil || file.Kind != "forecaster" {
-		return nil, err
-	}
-	forecaster, err := forecast.Read(&content)
-	if err != nil {
-		return nil, err
-	}
-	return forecaster, nil
+	return m, a
 }
 
 // served is a model with all that is worked out once for it.
 type served struct {
+	model Model
 	// One of these two is set.
 	table  *tableModel
 	series *seriesModel
@@ -99,7 +77,7 @@ func aboutTargets(targets []mixden.TargetInfo) (list []aboutTarget) {
 }
 
 func prepare(model Model, opts Options) (s *served, err error) {
-	s = new(served)
+	s = &served{model: model}
 	switch model := model.(type) {
 	case *mixden.Model:
 		if model != nil && len(model.Targets()) > 0 {

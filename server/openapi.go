@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/mixden/mixden/internal/answer"
+	"github.com/mixden/mixden/query"
 	"github.com/mixden/mixden/table"
 )
 
@@ -52,10 +52,10 @@ func (s *served) schema(t reflect.Type, name string) object {
 	switch {
 	case t == reflect.TypeFor[rowList]():
 		return object{"type": "array", "items": s.rowSchema(name)}
-	case t == reflect.TypeFor[operand]():
+	case t == reflect.TypeFor[query.Value]():
 		return object{"type": []string{"number", "string"}, "description": "A number, or the key of each row's own."}
 	case t.Kind() == reflect.String && name == "stats":
-		return object{"type": "string", "enum": answer.Stats()}
+		return object{"type": "string", "enum": query.Stats()}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -73,7 +73,7 @@ func (s *served) schema(t reflect.Type, name string) object {
 func (s *served) structSchema(t reflect.Type) object {
 	properties, required := object{}, []string{}
 	for _, f := range reflect.VisibleFields(t) {
-		if f.Anonymous {
+		if f.Anonymous || f.Tag.Get("json") == "-" {
 			continue
 		}
 		name, _, optional := strings.Cut(f.Tag.Get("json"), ",")

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"iter"
 
-	"github.com/mixden/mixden/internal/answer"
 	"github.com/mixden/mixden/table"
 )
 
@@ -46,13 +45,12 @@ func (r *reply) addTables(ctx context.Context, parts iter.Seq2[*table.Table, err
 	return writer.Close()
 }
 
-func (r *reply) addMixtures(ctx context.Context, plan *answer.Plan, all distributions) error {
-	for w := range windows(all) {
-		lines, err := plan.Mixtures(w)
+func (r *reply) addMixtures(parts iter.Seq2[[]json.RawMessage, error]) error {
+	for lines, err := range parts {
 		for i := 0; err == nil && i < len(lines); i++ {
 			_, err = r.Write(append(lines[i], '\n'))
 		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			return err
 		}
 	}

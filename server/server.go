@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/mixden/mixden/modelfile"
 )
 
 // Options set a Handler's guards. A zero limit takes its default.
@@ -131,9 +133,9 @@ func (h *Handler) Swap(model Model) error {
 	return nil
 }
 
-// Reload is [Load], then [Handler.Swap]. The metrics count its failures.
+// Reload is [modelfile.Load], then [Handler.Swap]. The metrics count its failures.
 func (h *Handler) Reload(path string) error {
-	model, err := Load(path)
+	model, err := modelfile.Load(path)
 	if err == nil {
 		err = h.Swap(model)
 	}

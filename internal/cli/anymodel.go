@@ -6,22 +6,22 @@ import (
 	"os"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/server"
+	"github.com/mixden/mixden/modelfile"
 )
 
 // An anyModel is a *mixden.Model or a *forecast.Model.
-type anyModel = server.Model
+type anyModel = modelfile.Model
 
 // loadAny reads a model of either kind.
 func loadAny(path string) (anyModel, error) {
 	if path != standard {
-		return server.Load(path)
+		return modelfile.Load(path)
 	}
 	return readAny(os.Stdin, standardInput)
 }
 
 func readAny(r io.Reader, name string) (anyModel, error) {
-	model, err := server.Read(r)
+	model, err := modelfile.Read(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -79,7 +79,7 @@ func (c *cv) run(ctx context.Context, path string) error {
 }
 
 func (p *page) crossValidation(result *mixden.CrossValidation) {
-	p.scores("held-out row", &result.Evaluation)
+	p.Append(result.Evaluation.Summary("held-out row"))
 	fold := 0
 	section(p, "By fold", "rrrrrr", []string{"fold", "rows", "NLL", "CRPS", "RMSE", "coverage"}, result.Folds, func(s mixden.Scores) []string {
 		fold++

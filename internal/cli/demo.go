@@ -126,7 +126,7 @@ func (d *demo) run(ctx context.Context, config mixden.Config) error {
 	p.gap()
 	p.prose(d.conclusion)
 	p.gap()
-	p.scores("new row", scores)
+	p.Append(scores.Summary("new row"))
 	p.gap()
 	p.linef("Do the same step by step, then with a table of your own:")
 	p.linef("  mixden example %s -o data.csv", d.Name)

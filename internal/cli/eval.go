@@ -102,7 +102,7 @@ func (e *eval) score(ctx context.Context, model *mixden.Model, path string) (res
 }
 
 func (r evalResult) describe(p *page) {
-	p.scores("row", r.Evaluation)
+	p.Append(r.Evaluation.Summary("row"))
 	section(p, "Importance, as the rise in NLL when an input is shuffled", "lr", nil, r.Importance,
 		func(i mixden.Importance) []string { return []string{i.Name, decimals(i.NLL)} })
 	section(p, "Stress, with the numeric inputs moved the worst way, by up to so many standard deviations", "rrrr",

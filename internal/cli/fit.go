@@ -125,7 +125,7 @@ func (f *fit) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return f.finishWith(ctx, model, started, func(p *page) { p.model(model.Info()) })
+	return f.finishWith(ctx, model, started, func(p *page) { p.Append(model.Info().Summary()) })
 }
 
 // finishWith saves a model, and prints its summary.

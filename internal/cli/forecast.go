@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/query"
 	"github.com/mixden/mixden/table"
 )
 
@@ -18,11 +20,7 @@ type forecasting struct {
 	predict
 	future  string
 	horizon int
-
-	paths    int
-	seed     uint64
-	over     string
-	from, to int // the span of over, in steps from 1; 0 is the whole horizon
+	paths   query.Paths
 }
 
 func forecastCommand() *cobra.Command {
@@ -52,10 +50,10 @@ add, so a question about a total or a peak needs --over, which asks it of whole 
 	})
 	declare(cmd, "Questions", append(questions, givenOption(&f.query), f.mixtureOption()))
 	declare(cmd, "Sample paths", []option{
-		{"paths", to(&f.paths, count), "print `N` paths instead; with --over, the number to use (default 2000)", nil},
-		choice("over", &f.over, "answer the questions for this `SUMMARY` of the steps", "total", "max", "min"),
+		{"paths", to(&f.paths.Count, count), "print `N` paths instead; with --over, the number to use (default 2000)", nil},
+		choice("over", &f.paths.Over, "answer the questions for this `SUMMARY` of the steps", "total", "max", "min"),
 		{"span", setter(f.setSpan), "the steps to summarise, `FIRST:LAST`, from 1 (default: all)", nil},
-		seedOption(&f.seed),
+		seedOption(&f.paths.Seed),
 	})
 	f.out.declareTable(cmd, threadsOption(&f.query.Threads))
 	f.in.declare(cmd)
@@ -64,23 +62,23 @@ add, so a question about a total or a peak needs --over, which asks it of whole 
 
 func (f *forecasting) setSpan(text string) error {
 	first, last, _ := strings.Cut(text, ":")
-	if errors.Join(to(&f.from, count)(first), to(&f.to, count)(last)) != nil || f.from > f.to {
+	if errors.Join(to(&f.paths.Span.First, count)(first), to(&f.paths.Span.Last, count)(last)) != nil || f.paths.Span.First > f.paths.Span.Last {
 		return errors.New("expected FIRST:LAST, such as 1:7")
 	}
 	return nil
 }
 
 func (f *forecasting) checkPaths(cmd *cobra.Command, questions []option) error {
-	switch drawn := f.paths > 0 || f.over != ""; {
-	case f.to > 0 && f.over == "":
+	switch drawn := f.paths.Count > 0 || f.paths.Over != ""; {
+	case f.paths.Span.Last > 0 && f.paths.Over == "":
 		return wrongf("--span needs --over")
 	case !drawn && cmd.Flags().Changed("seed"):
 		return wrongf("only --paths and --over draw random numbers, so --seed needs one of them")
-	case drawn && (f.mixture || f.query.Given != nil):
+	case drawn && (f.mixture || len(f.query.Given) > 0):
 		return wrongf("--paths and --over can't go with --mixture or --given")
 	}
 	for _, question := range questions {
-		if f.paths > 0 && f.over == "" && cmd.Flags().Changed(question.name) {
+		if f.paths.Count > 0 && f.paths.Over == "" && cmd.Flags().Changed(question.name) {
 			return wrongf("--paths prints whole paths, so --%s needs --over too", question.name)
 		}
 	}
@@ -102,25 +100,23 @@ func (f *forecasting) run(ctx context.Context, modelPath, historyPath string) er
 	if err != nil {
 		return err
 	}
-	switch notes(next.Notes()); {
-	case f.over != "":
-		return f.writeSummaries(ctx, next, model.Targets())
-	case f.paths > 0:
-		return f.writePaths(ctx, next, model.Targets())
-	}
-	keys := next.Keys()
-	f.query.Keep = each(keys.Columns(), (*table.Column).Name)
-	plan, err := f.query.Plan(model.Targets(), keys)
-	if err != nil {
-		return err
-	}
+	notes(next.Notes())
+	return f.write(ctx, next)
+}
+
+func (f *forecasting) write(ctx context.Context, next *forecast.Forecast) error {
+	steps := query.FromForecast(next)
 	if f.mixture {
-		return f.out.write(ctx, func(_ context.Context, w io.Writer) error {
-			lines, err := plan.Mixtures(steps{next})
-			return writeLines(w, lines, err)
+		return f.out.write(ctx, func(ctx context.Context, w io.Writer) error {
+			return writeLines(w, f.query.Mixtures(ctx, steps))
 		})
 	}
-	return f.out.writeTable(ctx, func(yield func(*table.Table, error) bool) { yield(plan.Columns(steps{next})) })
+	return f.out.writeStream(ctx, func(ctx context.Context) iter.Seq2[*table.Table, error] {
+		if f.paths != (query.Paths{}) {
+			return f.query.Paths(ctx, next, f.paths)
+		}
+		return f.query.Parts(ctx, steps)
+	})
 }
 
 func (f *forecasting) forecast(ctx context.Context, model *forecast.Model, historyPath string) (*forecast.Forecast, error) {
@@ -135,8 +131,3 @@ func (f *forecasting) forecast(ctx context.Context, model *forecast.Model, histo
 	}
 	return model.Forecast(ctx, history, future)
 }
-
-// steps is a forecast as an answer.Source.
-type steps struct{ *forecast.Forecast }
-
-func (steps) Start() int { return 0 }

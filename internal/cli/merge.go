@@ -56,7 +56,7 @@ func (m *merge) run(ctx context.Context, paths []string) (err error) {
 		return err
 	}
 	var p page
-	p.model(model.Info())
+	p.Append(model.Info().Summary())
 	p.gap()
 	p.linef("Merged %d parts, and saved as %s", len(parts), m.out.path)
 	fmt.Fprint(os.Stderr, p.String())

@@ -34,7 +34,7 @@ func viewModel(info mixden.Info) modelView {
 }
 
 func (v modelView) describe(p *page) {
-	p.model(v.Info)
+	p.Append(v.Info.Summary())
 	p.gap()
 	p.field("Settings", string(v.Settings))
 	section(p, "Inputs", "lll", nil, v.Inputs, func(in mixden.InputInfo) []string {
@@ -77,7 +77,7 @@ func (p *page) evidencePath(e *mixden.Evidence) {
 		return []string{strconv.Itoa(round), figure(i.Alpha), figure(i.Beta), figure(i.Gamma), decimals(i.LogEvidence)}
 	})
 	section(p, "Networks that the evidence weighed", "lrrr", []string{"", "gamma", "log evidence", "with symmetries"}, e.Sizes, func(s mixden.NetworkSize) []string {
-		return []string{describeLayers(s.Hidden, s.Activation), figure(s.Gamma), decimals(s.LogEvidence), decimals(s.LogEvidence + s.Symmetry)}
+		return []string{s.String(), figure(s.Gamma), decimals(s.LogEvidence), decimals(s.LogEvidence + s.Symmetry)}
 	})
 	section(p, "Groups of weights", "lrrr", []string{"", "weights", "alpha", "gamma"}, e.Groups, func(g mixden.WeightGroup) []string {
 		return []string{g.Name, strconv.Itoa(g.Weights), figure(g.Alpha), figure(g.Gamma)}

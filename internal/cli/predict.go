@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/answer"
+	"github.com/mixden/mixden/query"
 )
 
 type predict struct {
-	query   answer.Query
+	query   query.Query
 	in      input
 	out     output
 	mixture bool
@@ -71,7 +72,7 @@ func (p *predict) checkCall(cmd *cobra.Command, questions []option) error {
 		return wrongf("--mixture writes JSON Lines, not %s", format)
 	case p.coverage >= 1 || p.coverage > 0 && p.conformal == "":
 		return wrongf("--coverage is a level between 0 and 1 for --conformal")
-	case p.conformal != "" && p.query.Given != nil:
+	case p.conformal != "" && len(p.query.Given) > 0:
 		return wrongf("--conformal is calibrated with no target given, so it can't go with --given")
 	}
 	return wrong(p.query.Validate())
@@ -89,12 +90,13 @@ func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
 	if err := p.calibrate(ctx, model); err != nil {
 		return err
 	}
-	j := job{model, p.query, p.in, dataPath}
-	if p.mixture {
-		return p.out.write(ctx, j.writeMixtures)
+	j := job{model: model, query: p.query, in: p.in, path: dataPath}
+	if !p.mixture {
+		return j.writeTable(ctx, p.out, query.Query.Parts)
 	}
-	const cells = 1 << 19 // to hold at once, however wide the result
-	return j.writeTable(ctx, p.out, inWindows((*answer.Plan).Columns, func(plan *answer.Plan) int { return cells/(plan.Width()+1) + 1 }))
+	return p.out.write(ctx, func(ctx context.Context, w io.Writer) error {
+		return writeLines(w, results(ctx, j, query.Query.Mixtures))
+	})
 }
 
 func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
@@ -108,20 +110,20 @@ func (p *predict) calibrate(ctx context.Context, model *mixden.Model) error {
 	return err
 }
 
-func (j job) writeMixtures(ctx context.Context, w io.Writer) error {
-	const rows = 256 // to hold at once, at up to some tens of kilobytes each
-	for lines, err := range results(ctx, j, inWindows((*answer.Plan).Mixtures, func(*answer.Plan) int { return rows })) {
-		if err := writeLines(w, lines, err); err != nil {
+// writeLines writes each part of some JSON Lines as it comes.
+func writeLines(w io.Writer, parts iter.Seq2[[]json.RawMessage, error]) error {
+	for lines, err := range parts {
+		if err != nil {
+			return err
+		}
+		for _, line := range lines {
+			if _, err := w.Write(append(line, '\n')); err != nil {
+				return err
+			}
+		}
+		if err := flush(w); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// writeLines writes lines, unless making them gave an error.
-func writeLines(w io.Writer, lines []json.RawMessage, err error) error {
-	for i := 0; i < len(lines) && err == nil; i++ {
-		_, err = w.Write(append(lines[i], '\n'))
-	}
-	return cmp.Or(err, flush(w))
 }

@@ -7,20 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/answer"
+	"github.com/mixden/mixden/query"
 	"github.com/mixden/mixden/table"
 )
 
 type sample struct {
-	answer.Sampling
-	query answer.Query
+	query.Sampling
+	query query.Query
 	in    input
 	out   output
 }
 
 func sampleCommand() *cobra.Command {
-	s := sample{Sampling: answer.Sampling{Draws: 1, WeightTemperature: 1, ScaleTemperature: 1}}
+	s := sample{Sampling: query.Sampling{Draws: 1}}
 	cmd := &cobra.Command{
 		Use:   "sample MODEL DATA -n N",
 		Short: "Draw random values from each row's distribution",
@@ -37,8 +36,8 @@ is a combination that could occur. The same seed always gives the same draws.`,
 	declare(cmd, "Drawing", []option{
 		{"draws n", to(&s.Draws, count), "draw `N` values for each row (default 1)", nil},
 		seedOption(&s.Seed),
-		{"weight-temperature", to(&s.WeightTemperature, finite), "raise the mixing weights to the power 1/`T`; 0 keeps the heaviest", nil},
-		{"scale-temperature", to(&s.ScaleTemperature, finite), "multiply the scales by `T`; 0 draws the centres", nil},
+		{"weight-temperature", optional(&s.WeightTemperature, finite), "raise the mixing weights to the power 1/`T`; 0 keeps the heaviest", nil},
+		{"scale-temperature", optional(&s.ScaleTemperature, finite), "multiply the scales by `T`; 0 draws the centres", nil},
 		givenOption(&s.query),
 	})
 	declareRows(cmd, &s.query, &s.in, &s.out)
@@ -46,15 +45,15 @@ is a combination that could occur. The same seed always gives the same draws.`,
 }
 
 func (s *sample) run(ctx context.Context, modelPath, dataPath string) error {
-	if err := cmp.Or(wrong(s.Validate()), s.out.checkTable(modelPath, dataPath)); err != nil {
+	if err := cmp.Or(wrong(s.Validate()), wrong(s.query.Validate()), s.out.checkTable(modelPath, dataPath)); err != nil {
 		return err
 	}
 	model, err := loadModel(modelPath)
 	if err != nil {
 		return err
 	}
-	j := job{model.WithThreads(s.query.Threads), s.query, s.in, dataPath}
-	return j.writeTable(ctx, s.out, func(plan *answer.Plan, part *mixden.Prediction) iter.Seq2[*table.Table, error] {
-		return plan.Sample(part, s.Sampling)
-	})
+	draw := func(q query.Query, ctx context.Context, source *query.Source) iter.Seq2[*table.Table, error] {
+		return q.Sample(ctx, source, s.Sampling)
+	}
+	return job{model: model, query: s.query, in: s.in, path: dataPath}.writeTable(ctx, s.out, draw)
 }

@@ -26,7 +26,7 @@ func (p *page) forecaster(info forecast.Info) {
 		p.field("Calendar", cycles)
 	}
 	for _, target := range info.Targets {
-		p.field("Target", describeTarget(target))
+		p.field("Target", target.String())
 	}
 	p.field("Known", series(info.Known))
 	p.field("Past only", series(info.Past))
@@ -46,7 +46,7 @@ func (p *page) forecaster(info forecast.Info) {
 }
 
 func (p *page) leftOut(columns []mixden.Omission) {
-	p.field("Left out", series(each(columns, func(o mixden.Omission) string { return o.Name + " (" + o.Reason + ")" })))
+	p.field("Left out", series(each(columns, mixden.Omission.String)))
 }
 
 // inspectForecaster adds the settings to the summary.

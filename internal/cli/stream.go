@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"os"
 	"runtime/debug"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/answer"
+	"github.com/mixden/mixden/query"
 	"github.com/mixden/mixden/table"
 )
 
@@ -78,93 +76,35 @@ func ahead[T any](ctx context.Context, items iter.Seq2[T, error]) iter.Seq2[T, e
 // A job has a result for each row of a file.
 type job struct {
 	model *mixden.Model
-	query answer.Query
+	query query.Query
 	in    input
 	path  string
 }
 
-// An answerer makes results of a few thousand rows' distributions.
-type answerer[T any] func(*answer.Plan, *mixden.Prediction) iter.Seq2[T, error]
+// An asking is a method of a query, which yields results for a source's rows.
+type asking[T any] func(query.Query, context.Context, *query.Source) iter.Seq2[T, error]
 
-func (j job) writeTable(ctx context.Context, out output, answers answerer[*table.Table]) error {
-	j.query.KeepAsText = j.query.KeepAsText || out.isUntyped() // so that no later chunk can be of another kind
-	return out.writeStream(ctx, func(ctx context.Context) iter.Seq2[*table.Table, error] { return results(ctx, j, answers) })
-}
-
-// results yields what answers makes of each few thousand rows, in order. Reading, computing and the
-// caller's writing overlap. The counted notes come last, once they are known.
-func results[T any](ctx context.Context, j job, answers answerer[T]) iter.Seq2[T, error] {
-	return ahead(ctx, func(yield func(T, error) bool) {
-		errLeft := errors.New("no more results are wanted")
-		err := j.each(ctx, func(plan *answer.Plan, part *mixden.Prediction) error {
-			for result, err := range answers(plan, part) {
-				if err != nil {
-					return err
-				} else if !yield(result, nil) {
-					return errLeft
-				}
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errLeft) {
-			yield(*new(T), err)
-		}
-	})
-}
-
-// inWindows answers by a method of the plan, for so many rows at a time.
-func inWindows[T any](method func(*answer.Plan, answer.Source) (T, error), rows func(*answer.Plan) int) answerer[T] {
-	return func(plan *answer.Plan, part *mixden.Prediction) iter.Seq2[T, error] {
-		return func(yield func(T, error) bool) {
-			for from, size := 0, rows(plan); from == 0 || from < part.Len(); from += size {
-				if !yield(method(plan, window{part, from, min(size, part.Len()-from)})) {
-					return
-				}
-			}
-		}
+func (j job) writeTable(ctx context.Context, out output, ask asking[*table.Table]) error {
+	if out.isUntyped() && len(j.query.Keep) > 0 {
+		j.query.KeepAsText = true // so that no later chunk can be of another kind
 	}
+	return out.writeStream(ctx, func(ctx context.Context) iter.Seq2[*table.Table, error] { return results(ctx, j, ask) })
 }
 
-// A window is some of a prediction's rows, as an answer.Source.
-type window struct {
-	part       *mixden.Prediction
-	from, rows int
-}
-
-func (w window) Start() int                         { return w.part.Start() + w.from }
-func (w window) Len() int                           { return w.rows }
-func (w window) JointInto(dst *dist.Joint, row int) { w.part.JointInto(dst, w.from+row) }
-func (w window) Novelty(row int) float64            { return w.part.Novelty(w.from + row) }
-
-func (j job) each(ctx context.Context, visit func(*answer.Plan, *mixden.Prediction) error) error {
-	var plan *answer.Plan
-	surprises := j.model.NewSurprises()
+// results yields a job's results in order, and then tells the user the notes. Reading, computing and the caller's
+// writing overlap.
+func results[T any](ctx context.Context, j job, ask asking[T]) iter.Seq2[T, error] {
 	j.in.Verbatim = j.query.Keep
-	for chunk, err := range j.in.like(j.model).chunks(ctx, j.path) {
-		switch {
-		case err != nil:
-		case plan == nil:
-			plan, err = j.query.Plan(j.model.Targets(), chunk)
-		default:
-			plan, err = plan.Next(chunk)
-		}
-		if err == nil {
-			err = surprises.Add(chunk)
-		}
-		if err != nil {
-			return err
-		}
-		for part, err := range j.model.PredictParts(ctx, chunk) {
-			if err == nil {
-				err = visit(plan, part)
-			}
-			if err != nil {
-				return err
+	model := j.model.WithThreads(j.query.Threads)
+	source := query.FromChunks(model, j.in.like(model).chunks(ctx, j.path))
+	return func(yield func(T, error) bool) {
+		for result, err := range ahead(ctx, ask(j.query, ctx, source)) {
+			if !yield(result, err) || err != nil {
+				return
 			}
 		}
+		notes(source.Notes())
 	}
-	notes(surprises.Notes())
-	return nil
 }
 
 // A thinning keeps evenly spaced rows of a table that comes in chunks, by doubling its stride as they go by.

@@ -1,0 +1,166 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/table"
+)
+
+// DefaultPaths is the number of paths that a summary rests on, where [forecast.MaxPathValues] allows so many.
+const DefaultPaths = 2000
+
+// Paths says how to draw sample paths from a forecast, and what to make of them.
+type Paths struct {
+	// Count is the number of paths for each series. With Over, the default is [DefaultPaths].
+	Count int    `json:"paths,omitzero"`
+	Seed  uint64 `json:"seed,omitzero"`
+	// Over is "total", "max" or "min": the summary of each path that the query is asked about. If it is empty, the
+	// result is the paths themselves.
+	Over string `json:"over,omitzero"`
+	// Span is the steps to summarise. The default is all of them.
+	Span Span `json:"span,omitzero"`
+}
+
+// A Span is the steps from First to Last, which count from 1.
+type Span struct {
+	First int `json:"first"`
+	Last  int `json:"last"`
+}
+
+var summaries = map[string]func(paths *forecast.Paths, target, from, to int) dist.Mixture{
+	"total": (*forecast.Paths).Total,
+	"max":   (*forecast.Paths).Max,
+	"min":   (*forecast.Paths).Min,
+}
+
+// Validate says what is wrong with the settings, as far as that can be told without a forecast.
+func (p Paths) Validate() error {
+	switch {
+	case p.Over != "" && summaries[p.Over] == nil:
+		return fmt.Errorf("there is no summary %q; choose from total, max, min", p.Over)
+	case p.Span != (Span{}) && p.Over == "":
+		return errors.New("--span needs --over")
+	case p.Span != (Span{}) && (p.Span.First < 1 || p.Span.Last < p.Span.First):
+		return errors.New("a span runs from a first step to a last one, which count from 1")
+	case p.Count < 0:
+		return errors.New("the number of paths can't be negative")
+	case p.Count == 0 && p.Over == "":
+		return errors.New("only --paths and --over draw random numbers, so --seed needs one of them")
+	}
+	return nil
+}
+
+// Paths yields a part for each series of a forecast, from its sample paths. Quantiles don't add, so this is the way to
+// ask about a total or a peak.
+//
+// With p.Over, a part is one row: the series, the span's first time, its number of steps, and the answers for a target
+// T under the name T_total, T_max or T_min. Without it, a part has a row for each step of each path, and the query
+// must ask nothing.
+func (q Query) Paths(ctx context.Context, f *forecast.Forecast, p Paths) iter.Seq2[*table.Table, error] {
+	return stream(func(emit func(*table.Table) error) error {
+		if err := q.checkPaths(f, p); err != nil {
+			return err
+		}
+		steps := f.Keys()
+		q.Keep = slices.Concat(columnNames(steps), q.Keep)
+		count := cmp.Or(p.Count, min(DefaultPaths, max(forecast.MaxPathValues/f.Horizon()/len(f.Targets()), 1)))
+		for series := range f.Series() {
+			paths, err := f.Paths(ctx, series, count, p.Seed)
+			if err != nil {
+				return err
+			}
+			s := seriesPaths{Paths: paths, targets: f.Targets(), steps: steps.Take(rowsOf(series, f.Horizon()))}
+			var part *table.Table
+			if p.Over == "" {
+				part, err = s.list()
+			} else {
+				part, err = s.summarise(ctx, q, p)
+			}
+			if err != nil {
+				return err
+			}
+			if err := emit(part); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (q Query) checkPaths(f *forecast.Forecast, p Paths) error {
+	if err := cmp.Or(p.Validate(), q.Validate()); err != nil {
+		return err
+	}
+	switch {
+	case len(q.Given) > 0:
+		return errors.New("--paths and --over can't go with --given")
+	case p.Span.Last > f.Horizon():
+		return fmt.Errorf("--span ends at step %d, and the horizon is %d", p.Span.Last, f.Horizon())
+	case p.Over == "":
+		_, err := q.rowsOnly("whole paths")
+		return err
+	}
+	return nil
+}
+
+// rowsOf returns the rows of a forecast that belong to one series.
+func rowsOf(series, horizon int) []int {
+	rows := make([]int, horizon)
+	for step := range rows {
+		rows[step] = series*horizon + step
+	}
+	return rows
+}
+
+// seriesPaths is the paths of one series, with a row of data for each step.
+type seriesPaths struct {
+	*forecast.Paths
+	targets []string
+	steps   *table.Table
+}
+
+// list returns a row for each step of each path.
+func (s seriesPaths) list() (*table.Table, error) {
+	var steps []int
+	var numbers []float64
+	values := make([][]float64, len(s.targets))
+	for path := range s.Len() {
+		for step := range s.steps.Len() {
+			steps = append(steps, step)
+			numbers = append(numbers, float64(path))
+		}
+		for target := range values {
+			values[target] = append(values[target], s.Path(path, target)...)
+		}
+	}
+	columns := append(s.steps.Take(steps).Columns(), table.Numbers("path", numbers))
+	for target, name := range s.targets {
+		columns = append(columns, table.Numbers(name, values[target]))
+	}
+	return newResult(columns)
+}
+
+// summarise returns one row, with the answers for the summary of a span.
+func (s seriesPaths) summarise(ctx context.Context, q Query, p Paths) (*table.Table, error) {
+	from := max(p.Span.First-1, 0)
+	to := cmp.Or(p.Span.Last, s.steps.Len())
+	var names []string
+	var mixtures [][]dist.Mixture
+	for target, name := range s.targets {
+		names = append(names, name+"_"+p.Over)
+		mixtures = append(mixtures, []dist.Mixture{summaries[p.Over](s.Paths, target, from, to)})
+	}
+	answers, err := q.Describe(ctx, s.steps.Take([]int{from}), names, mixtures)
+	if err != nil {
+		return nil, err
+	}
+	length := table.Numbers("steps", []float64{float64(to - from)})
+	return newResult(slices.Insert(answers.Columns(), len(q.Keep), length))
+}

@@ -1,0 +1,111 @@
+package query
+
+import (
+	"context"
+	"iter"
+
+	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/table"
+)
+
+// A Source is rows that each have a predicted distribution. It predicts as a query reads it, and belongs to one
+// goroutine at a time.
+type Source struct {
+	targets []string
+	// keys names the columns that label the rows, which every result starts with.
+	keys []string
+	// blocks is given the names of the columns that the query reads.
+	blocks func(ctx context.Context, reads []string) iter.Seq2[block, error]
+	notes  []string
+}
+
+// A block is the distributions of some consecutive rows of a chunk of data.
+type block struct {
+	data *table.Table
+	// start is the place of the first row in the chunk. Each chunk's first block starts at 0.
+	start, rows int
+	// joint and novelty count rows from start. novelty is nil where there is no such measure.
+	joint   func(dst *dist.Joint, row int)
+	novelty func(row int) float64
+}
+
+// Notes has a sentence for each thing about the rows that makes their results less sure, such as a category that the
+// model has never met. It is complete once a query has read the last row.
+func (s *Source) Notes() []string { return s.notes }
+
+// FromModel returns a model's predictions for the rows of a table.
+func FromModel(model *mixden.Model, data *table.Table) *Source {
+	return FromChunks(model, func(yield func(*table.Table, error) bool) { yield(data, nil) })
+}
+
+// FromChunks is [FromModel] for a table that comes in chunks, as from [table.Options.Chunks]. Results don't depend on
+// where the chunks end.
+func FromChunks(model *mixden.Model, chunks iter.Seq2[*table.Table, error]) *Source {
+	s := &Source{targets: model.Targets()}
+	s.blocks = func(ctx context.Context, _ []string) iter.Seq2[block, error] {
+		return stream(func(emit func(block) error) error {
+			surprises := model.NewSurprises()
+			for chunk, err := range chunks {
+				if err != nil {
+					return err
+				}
+				if err := surprises.Add(chunk); err != nil {
+					return err
+				}
+				if err := predictChunk(ctx, model, chunk, emit); err != nil {
+					return err
+				}
+			}
+			s.notes = surprises.Notes()
+			return nil
+		})
+	}
+	return s
+}
+
+func predictChunk(ctx context.Context, model *mixden.Model, chunk *table.Table, emit func(block) error) error {
+	for part, err := range model.PredictParts(ctx, chunk) {
+		if err != nil {
+			return err
+		}
+		b := block{data: chunk, start: part.Start(), rows: part.Len(), joint: part.JointInto, novelty: part.Novelty}
+		if err := emit(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FromForecast returns the steps of a forecast. Each result starts with the series and the time.
+func FromForecast(f *forecast.Forecast) *Source {
+	keys := f.Keys()
+	s := &Source{targets: f.Targets(), keys: columnNames(keys), notes: f.Notes()}
+	s.blocks = func(context.Context, []string) iter.Seq2[block, error] {
+		return stream(func(emit func(block) error) error {
+			return emit(block{data: keys, rows: f.Len(), joint: f.JointInto})
+		})
+	}
+	return s
+}
+
+// fromMixtures returns the distributions of one target, one for each row of data.
+func fromMixtures(target string, mixtures []dist.Mixture, data *table.Table) *Source {
+	joint := func(dst *dist.Joint, row int) { *dst = mixtures[row].Joint() }
+	s := &Source{targets: []string{target}}
+	s.blocks = func(context.Context, []string) iter.Seq2[block, error] {
+		return stream(func(emit func(block) error) error {
+			return emit(block{data: data, rows: len(mixtures), joint: joint})
+		})
+	}
+	return s
+}
+
+func columnNames(t *table.Table) []string {
+	var names []string
+	for _, column := range t.Columns() {
+		names = append(names, column.Name())
+	}
+	return names
+}

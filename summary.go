@@ -1,0 +1,194 @@
+package mixden
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mixden/mixden/internal/plaintext"
+	"github.com/mixden/mixden/table"
+)
+
+// Summary returns the text that ends the command's fit: what was chosen, and how it scored.
+func (info Info) Summary() string {
+	var p plaintext.Page
+	rows := strconv.Itoa(info.Rows)
+	if info.SkippedRows > 0 {
+		rows += fmt.Sprintf(", after leaving out %d with no target or no weight", info.SkippedRows)
+	}
+	p.Field("Rows", rows)
+	for _, target := range info.Targets {
+		p.Field("Target", target.String())
+	}
+	p.Fields("Inputs", describeInputs(info.Inputs))
+	p.Field("Left out", plaintext.List(each(info.LeftOut, Omission.String)))
+	p.Fields("Model", describeMembers(info.Members))
+	if len(info.Trials) > 1 {
+		p.Field("Chosen", fmt.Sprintf("from %d candidates, by their likelihood on held-out rows", len(info.Trials)))
+	}
+	p.Field("Calibration", info.Calibration)
+	p.Field("Part", info.Part)
+	for _, note := range info.Notes {
+		p.Field("Note", note)
+	}
+	if info.Evidence != nil {
+		p.Fields("Evidence", describeEvidence(info.Evidence))
+	}
+	if info.HeldOut != nil {
+		p.Gap()
+		p.Append(info.HeldOut.Summary("held-out row"))
+	} else {
+		p.Field("Scores", "none, since no rows were held out; mixden cv or mixden eval gives them")
+	}
+	return p.String()
+}
+
+// String returns the column's name, with the reason in brackets.
+func (o Omission) String() string { return o.Name + " (" + o.Reason + ")" }
+
+// String returns the target's name, with its rules and its scale.
+func (target TargetInfo) String() string {
+	var facts []string
+	if target.Rules != "" {
+		facts = append(facts, target.Rules)
+	}
+	if target.Shape != "none" {
+		facts = append(facts, "modelled on the "+target.Shape+" scale")
+	}
+	if len(facts) == 0 {
+		return target.Name
+	}
+	return target.Name + ": " + strings.Join(facts, "; ")
+}
+
+func describeInputs(inputs []InputInfo) []string {
+	var groups []string
+	headings := [...]string{table.Number: "numbers", table.Category: "categories", table.Time: "times"}
+	for kind, heading := range headings {
+		var names []string
+		for _, in := range inputs {
+			if in.Kind == table.Kind(kind) {
+				names = append(names, in.Name)
+			}
+		}
+		if names != nil {
+			groups = append(groups, heading+": "+plaintext.List(names))
+		}
+	}
+	if groups == nil {
+		groups = []string{"none, so every row gets the same distribution"}
+	}
+	return groups
+}
+
+// describeMembers describes each design in the ensemble once.
+func describeMembers(members []MemberInfo) []string {
+	var designs []string
+	alike := map[string][]MemberInfo{}
+	for _, member := range members {
+		design := describeDesign(member)
+		if alike[design] == nil {
+			designs = append(designs, design)
+		}
+		alike[design] = append(alike[design], member)
+	}
+	return each(designs, func(design string) string {
+		components := each(alike[design], func(m MemberInfo) int { return m.Components })
+		mixed := plaintext.Counted(slices.Max(components), alike[design][0].Kernel+" component")
+		if slices.Min(components) < slices.Max(components) {
+			mixed = "up to " + mixed
+		}
+		return plaintext.Counted(len(components), "network") + design + ", " + mixed
+	})
+}
+
+func describeDesign(m MemberInfo) string {
+	design := ": " + describeLayers(m.Hidden, m.Activation)
+	if !strings.Contains(design, m.Name) {
+		design = " (" + m.Name + ")" + design
+	}
+	if m.Posterior != "" {
+		design += ", a " + m.Posterior + " posterior"
+	}
+	return design
+}
+
+// String describes the network's layers.
+func (s NetworkSize) String() string { return describeLayers(s.Hidden, s.Activation) }
+
+func describeLayers(hidden []int, activation string) string {
+	if len(hidden) == 0 {
+		return "linear"
+	}
+	return strings.Join(each(hidden, strconv.Itoa), ",") + " " + activation + " units"
+}
+
+func describeEvidence(e *Evidence) []string {
+	figure := plaintext.Figure
+	lines := []string{
+		fmt.Sprintf("log evidence %s, prior precision alpha %s", figure(e.LogEvidence), figure(e.Alpha)),
+		fmt.Sprintf("the data determine %s (gamma) of the %d weights", figure(e.Gamma), e.Weights),
+	}
+	for _, noise := range e.Targets {
+		lines = append(lines,
+			fmt.Sprintf("the noise in %s has sd %s (beta %s)", noise.Target, figure(noise.NoiseSD), figure(noise.Beta)))
+	}
+	if !e.Settled {
+		lines = append(lines, "these were still moving when the iterations ran out")
+	}
+	return lines
+}
+
+// Summary sets the model's scores beside the baseline's, and says how to read them.
+// noun is what to call one of the rows, such as "row" or "held-out row".
+func (e *Evaluation) Summary(noun string) string {
+	var p plaintext.Page
+	p.Linef("Scores on %s:", plaintext.Counted(e.Rows, noun))
+	line := func(name string, format func(float64) string, model, baseline float64, meaning string) []string {
+		return []string{name, format(model), format(baseline), meaning}
+	}
+	rows := [][]string{
+		{"", "model", "baseline"},
+		line("NLL", plaintext.Decimals, e.NLL, e.Baseline.NLL, "surprise at the true values; lower is better"),
+	}
+	for i, target := range e.Targets {
+		if target.Rows == 0 || i >= len(e.Baseline.Targets) {
+			continue
+		}
+		base := e.Baseline.Targets[i]
+		lines := [][]string{
+			line("CRPS", plaintext.Figure, target.CRPS, base.CRPS, "error of the whole distribution, in the target's units"),
+			line("RMSE", plaintext.Figure, target.RMSE, base.RMSE, "error of the mean alone"),
+			line("coverage", plaintext.Percent, target.Coverage90, base.Coverage90,
+				"true values inside the 90% interval; 90% is right"),
+		}
+		for _, line := range lines {
+			if len(e.Targets) > 1 {
+				line[0] = target.Name + " " + line[0]
+			}
+			if i > 0 {
+				line[3] = ""
+			}
+		}
+		rows = append(rows, lines...)
+	}
+	p.Grid("lrrl", rows)
+	p.Prose(strings.Join(advice(e), " "))
+	return p.String()
+}
+
+func advice(e *Evaluation) []string {
+	sentences := []string{"The baseline ignores the inputs."}
+	say := func(applies bool, sentence string) {
+		if applies {
+			sentences = append(sentences, sentence)
+		}
+	}
+	say(e.NLL >= e.Baseline.NLL, "The model does no better, so its inputs say little about these rows.")
+	say(e.NLL < 0, "An NLL depends on the units, and below 0 is no fault: only its distance from the baseline's counts.")
+	say(e.Censored > 0, "Only NLL counts the "+plaintext.Counted(e.Censored, "censored row")+
+		"; the other scores are of the exact rows, which are no fair sample.")
+	say(e.Skipped > 0, "Not scored: "+plaintext.Counted(e.Skipped, "row")+" with no target or no weight.")
+	return sentences
+}
