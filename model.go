@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/atomicfile"
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/parts"
@@ -45,6 +46,10 @@ func newModel(s saved, threads int) *Model {
 
 // Targets returns the names of the targets.
 func (m *Model) Targets() []string { return m.saved.Outcome.Names() }
+
+// Transforms returns each target's map from the latent line, which also has its limits, period or classes.
+// They are the model's own, and must not be changed.
+func (m *Model) Transforms() []*dist.Transform { return m.saved.Transforms }
 
 // Inputs describes the columns that the model reads.
 func (m *Model) Inputs() []table.Spec { return m.saved.Encoder.Specs() }

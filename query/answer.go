@@ -42,14 +42,14 @@ func (q Query) Parts(ctx context.Context, source *Source) iter.Seq2[*table.Table
 		if err != nil {
 			return err
 		}
-		size := partCells/(len(p.names)+1) + 1
+		size := partCells/(len(p.answers)+1) + 1
 		return eachPart(ctx, p, source, size, batch.answer, emit)
 	})
 }
 
 // answer asks the plan's questions of some of the batch's rows.
 func (b batch) answer(ctx context.Context, from, to int) (*table.Table, error) {
-	width := len(b.plan.names)
+	width := len(b.plan.answers)
 	places := make([]int, to-from)
 	cells := slices.Repeat([]float64{math.NaN()}, len(places)*width) // [row][column]
 	err := b.parallel(ctx, len(places), func(r *row, i int) error {
@@ -70,7 +70,7 @@ func (b batch) answer(ctx context.Context, from, to int) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.chunk.result(places, b.plan.names, cells)
+	return b.chunk.result(places, b.plan.answers, cells)
 }
 
 // Describe answers for distributions that the caller has made, such as those of totals. mixtures[i] belongs to

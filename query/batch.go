@@ -17,7 +17,7 @@ type batch struct {
 // eachBatch visits a source's rows in order.
 func (p *plan) eachBatch(ctx context.Context, source *Source, visit func(batch) error) error {
 	var current *chunk
-	for b, err := range source.blocks(ctx, p.reads) {
+	for b, err := range source.blocks(ctx, headingNames(p.reads)) {
 		if err == nil && b.start == 0 {
 			current, err = p.bind(b.data, source.keys, current)
 		}

@@ -19,15 +19,15 @@ type chunk struct {
 // bind finds the plan's columns in a table. previous is the chunk before it, or nil.
 func (p *plan) bind(data *table.Table, keys []string, previous *chunk) (*chunk, error) {
 	c := &chunk{data: data}
-	for _, name := range p.reads {
-		values, err := numbers(data, name)
+	for _, h := range p.reads {
+		values, err := h.read(data)
 		if err != nil {
 			return nil, err
 		}
 		c.operands = append(c.operands, values)
 	}
 	for _, place := range p.levels {
-		if err := c.checkLevels(p.reads[place], c.operands[place]); err != nil {
+		if err := c.checkLevels(p.reads[place].name, c.operands[place]); err != nil {
 			return nil, err
 		}
 	}
@@ -37,20 +37,6 @@ func (p *plan) bind(data *table.Table, keys []string, previous *chunk) (*chunk, 
 		earlier = previous.kept.Columns()
 	}
 	return c, c.keep(slices.Concat(keys, p.query.Keep), p.query.KeepAsText, earlier)
-}
-
-func numbers(data *table.Table, name string) ([]float64, error) {
-	column, err := data.Column(name)
-	if err != nil {
-		return nil, err
-	}
-	spec := column.Spec()
-	spec.Kind = table.Number
-	column, err = column.As(spec)
-	if err != nil {
-		return nil, err
-	}
-	return column.Floats(), nil
 }
 
 func (c *chunk) checkLevels(name string, levels []float64) error {
@@ -110,15 +96,15 @@ func (c *chunk) notCopiedAsNumber(read, spelled *table.Column) error {
 		c.data.Where(row), read.Name(), spelled.Text(row))
 }
 
-// result returns a table of the kept columns at the given rows, and then of cells, which is [row][name].
-func (c *chunk) result(rows []int, names []string, cells []float64) (*table.Table, error) {
+// result returns a table of the kept columns at the given rows, and then of cells, which is [row][heading].
+func (c *chunk) result(rows []int, headings []heading, cells []float64) (*table.Table, error) {
 	columns := c.kept.Take(rows).Columns()
 	values := make([]float64, len(rows))
-	for j, name := range names {
+	for j, h := range headings {
 		for i := range values {
-			values[i] = cells[i*len(names)+j]
+			values[i] = cells[i*len(headings)+j]
 		}
-		columns = append(columns, table.Numbers(name, values))
+		columns = append(columns, h.column(values))
 	}
 	return newResult(columns)
 }

@@ -61,10 +61,10 @@ func (r *row) mixture(kept []*table.Column) Mixture {
 	for _, column := range kept {
 		m.Keep[column.Name()] = cell(column, r.index)
 	}
-	for target, name := range r.plan.targets {
-		if r.place[target] >= 0 {
-			m.Targets = append(m.Targets, name)
-			m.Components[name] = r.marginal(target).Parts(nil)
+	for _, t := range r.plan.targets {
+		if r.place[t.index] >= 0 {
+			m.Targets = append(m.Targets, t.name)
+			m.Components[t.name] = r.marginal(t).Parts(nil)
 		}
 	}
 	return m

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/modelfile"
-	"github.com/mixden/mixden/table"
 )
 
 // A Layout says which columns a query reads and writes.
@@ -20,26 +19,34 @@ type Layout struct {
 
 // Layout checks the query against a model of either kind, before there is any data.
 func (q Query) Layout(model modelfile.Model) (Layout, error) {
-	p, err := newPlan(q, model.Targets())
+	p, err := newPlan(q, targetsOf(model))
 	if err != nil {
 		return Layout{}, err
 	}
-	return Layout{Reads: p.reads, Answers: p.names}, nil
+	return Layout{Reads: headingNames(p.reads), Answers: headingNames(p.answers)}, nil
+}
+
+func headingNames(headings []heading) []string {
+	names := make([]string, len(headings))
+	for i, h := range headings {
+		names[i] = h.name
+	}
+	return names
 }
 
 // A plan is a query worked out for some targets. It doesn't change once it is made.
 type plan struct {
 	query   Query
-	targets []string
+	targets []target
 
 	given []operand // for each target; nil where it is free
-	free  []int     // the targets that are asked about
+	free  []target  // those that are asked about
 
-	reads  []string // the columns that operands read
-	levels []int    // those among reads that hold levels
+	reads  []heading // the columns that operands read
+	levels []int     // those among reads that hold levels
 
 	questions []question
-	names     []string // of the questions' columns
+	answers   []heading // the questions' columns
 }
 
 // An operand gives a row's own value, which is NaN if it is blank.
@@ -51,42 +58,48 @@ type question struct {
 	ask   func(r *row, dst []float64)
 }
 
-func newPlan(q Query, targets []string) (*plan, error) {
+func newPlan(q Query, targets []target) (*plan, error) {
 	if err := q.Validate(); err != nil {
 		return nil, err
 	}
 	if len(q.Conformal) != 0 && len(q.Conformal) != len(targets) {
 		return nil, errors.New("conformal intervals need a calibration for each target")
 	}
-	p := &plan{query: q.withDefaults(), targets: targets}
+	p := &plan{query: q, targets: targets}
 	if err := p.addConditions(); err != nil {
 		return nil, err
 	}
-	for _, target := range p.free {
-		p.addTarget(target)
+	if err := p.checkKinds(); err != nil {
+		return nil, err
+	}
+	for _, t := range p.free {
+		p.addTarget(t)
 	}
 	if err := p.addRowStats(); err != nil {
 		return nil, err
 	}
-	p.addModes()
-	return p, nil
+	return p, p.addModes()
 }
 
 func (p *plan) addConditions() error {
+	names := make([]string, len(p.targets))
+	for i, t := range p.targets {
+		names[i] = t.name
+	}
 	p.given = make([]operand, len(p.targets))
 	for _, name := range slices.Sorted(maps.Keys(p.query.Given)) {
-		target := p.findTarget(name)
-		if target < 0 {
-			return fmt.Errorf("%q is given, but is no target; the targets are %q", name, p.targets)
+		i := indexOf(names, name)
+		if i < 0 {
+			return fmt.Errorf("%q is given, but is no target; the targets are %q", name, names)
 		}
-		if p.given[target] != nil {
-			return fmt.Errorf("target %q is given twice", p.targets[target])
+		if p.given[i] != nil {
+			return fmt.Errorf("target %q is given twice", names[i])
 		}
-		p.given[target] = p.operand(p.query.Given[name])
+		p.given[i] = p.operand(p.query.Given[name], p.targets[i].classes)
 	}
-	for target, given := range p.given {
+	for i, given := range p.given {
 		if given == nil {
-			p.free = append(p.free, target)
+			p.free = append(p.free, p.targets[i])
 		}
 	}
 	if len(p.free) == 0 && len(p.query.Given) > 0 {
@@ -95,41 +108,74 @@ func (p *plan) addConditions() error {
 	return nil
 }
 
-// findTarget matches a name as a table matches a column's, and returns -1 if no target has it.
-func (p *plan) findTarget(name string) int {
-	if target := slices.Index(p.targets, name); target >= 0 {
-		return target
+// checkKinds refuses a question that has a meaning for no target. Among targets of several kinds, a question is asked
+// of those that it suits.
+func (p *plan) checkKinds() error {
+	for _, f := range families {
+		if f.size(&p.query) > 0 {
+			if err := p.checkKind("--"+f.flag, f.kinds); err != nil {
+				return err
+			}
+		}
 	}
-	return slices.IndexFunc(p.targets, func(target string) bool { return table.Fold(target) == table.Fold(name) })
+	for _, name := range p.query.Stats {
+		if s, _ := statNamed(name); s.ofTarget != nil {
+			if err := p.checkKind(fmt.Sprintf("the statistic %q", name), s.kinds); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-func (p *plan) operand(value Value) operand {
-	if x, ok := value.number(); ok {
+func (p *plan) checkKind(question string, kinds kind) error {
+	if len(p.free) == 0 || slices.ContainsFunc(p.free, func(t target) bool { return t.is(kinds) }) {
+		return nil
+	}
+	return notFor(question, p.free[0])
+}
+
+func notFor(question string, t target) error {
+	return fmt.Errorf("%s has no meaning for %q, which is %s", question, t.name, kindNames[t.kind])
+}
+
+// operand resolves a value, which is one of the classes if there are any, or else a number, or else a column.
+func (p *plan) operand(value Value, classes []string) operand {
+	x, isConstant := value.number()
+	if classes != nil {
+		x = float64(indexOf(classes, string(value)))
+		isConstant = x >= 0
+	}
+	if isConstant {
 		return func(*row) float64 { return x }
 	}
-	return p.column(string(value))
+	return p.column(heading{name: string(value), classes: classes})
 }
 
-func (p *plan) column(name string) operand {
-	place := p.read(name)
+func (p *plan) column(h heading) operand {
+	place := p.read(h)
 	return func(r *row) float64 { return r.chunk.operands[place][r.index] }
 }
 
 // read returns the place of a column among those that the plan reads, and adds it if it is new.
-func (p *plan) read(name string) int {
-	if !slices.Contains(p.reads, name) {
-		p.reads = append(p.reads, name)
+func (p *plan) read(h heading) int {
+	place := slices.IndexFunc(p.reads, func(other heading) bool {
+		return other.name == h.name && slices.Equal(other.classes, h.classes)
+	})
+	if place >= 0 {
+		return place
 	}
-	return slices.Index(p.reads, name)
+	p.reads = append(p.reads, h)
+	return len(p.reads) - 1
 }
 
-// add appends a question, with a name for each of its columns.
-func (p *plan) add(names []string, ask func(r *row, dst []float64)) {
-	p.questions = append(p.questions, question{width: len(names), ask: ask})
-	p.names = append(p.names, names...)
+// add appends a question, with a heading for each of its columns.
+func (p *plan) add(headings []heading, ask func(r *row, dst []float64)) {
+	p.questions = append(p.questions, question{width: len(headings), ask: ask})
+	p.answers = append(p.answers, headings...)
 }
 
 // addOne appends a question that has one column.
-func (p *plan) addOne(name string, ask func(r *row) float64) {
-	p.add([]string{name}, func(r *row, dst []float64) { dst[0] = ask(r) })
+func (p *plan) addOne(h heading, ask func(r *row) float64) {
+	p.add([]heading{h}, func(r *row, dst []float64) { dst[0] = ask(r) })
 }

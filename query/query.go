@@ -18,13 +18,14 @@ const (
 	MaxGridPoints = 2001
 )
 
-// A Query lists what to say about each row. The zero Query asks for the mean, the sd and three quantiles.
+// A Query lists what to say about each row. The zero Query asks for the mean, the sd and three quantiles, or of a
+// class target for the likeliest class and the chance of each.
 //
 // Each field is the mixden command's flag of the same name, and its JSON form is the server's option.
 type Query struct {
-	// Stats names summaries from [Stats]. If it is nil, they are mean and sd.
+	// Stats names summaries from [Stats]. If it is nil, they are mean and sd, or class and p.
 	Stats []string `json:"stats,omitzero"`
-	// Quantiles lists levels. If it is nil, they are 0.05, 0.5 and 0.95.
+	// Quantiles lists levels. If it is nil, they are 0.05, 0.5 and 0.95, or none for a class target.
 	Quantiles []Value `json:"quantiles,omitzero"`
 
 	// CDF and Survival ask for the chance of being at most each value, and of being above it.
@@ -147,20 +148,12 @@ func (g Grid) values() []Value {
 	return values
 }
 
-func (q Query) withDefaults() Query {
-	if q.Stats == nil {
-		q.Stats = []string{"mean", "sd"}
-	}
-	if q.Quantiles == nil {
-		q.Quantiles = Values(0.05, 0.5, 0.95)
-	}
-	q.Intervals = cmp.Or(q.Intervals, 3)
-	return q
-}
-
 // rowsOnly returns the part of the query that applies to draws and to whole distributions. It is an error if the
 // query asks anything more.
 func (q Query) rowsOnly(result string) (Query, error) {
+	if err := q.Validate(); err != nil {
+		return q, err
+	}
 	rest := Query{
 		Stats:      []string{},
 		Quantiles:  []Value{},
@@ -169,10 +162,7 @@ func (q Query) rowsOnly(result string) (Query, error) {
 		KeepAsText: q.KeepAsText,
 		Threads:    q.Threads,
 	}
-	asked := len(q.Stats) + len(q.Quantiles) + len(q.CDF) + len(q.Survival) + len(q.Excess) + len(q.Limited) +
-		len(q.UpperShortfall) + len(q.LowerShortfall) + len(q.MeanBetween) + len(q.Density) + len(q.Densest) +
-		len(q.Conformal)
-	if asked > 0 || q.Modes != 0 || q.Intervals != 0 || q.Grid != (Grid{}) {
+	if q.Size() > rest.Size() || q.Modes != 0 {
 		return rest, fmt.Errorf("a result of %s has no room for other questions", result)
 	}
 	return rest, nil

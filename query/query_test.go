@@ -49,14 +49,14 @@ func copies(joint dist.Joint) *Source {
 	data := must(table.FromRows([]string{"a", "b", "level"}, [][]float64{{3, 10, 0.9}, {blank, blank, blank}}))
 	b := block{data: data, rows: 2, joint: func(dst *dist.Joint, _ int) { *dst = joint }}
 	return &Source{
-		targets: []string{"a", "b"},
+		targets: []target{newTarget(0, "a", joint.Transforms[0]), newTarget(1, "b", joint.Transforms[1])},
 		blocks: func(context.Context, []string) iter.Seq2[block, error] {
 			return func(yield func(block, error) bool) { yield(b, nil) }
 		},
 	}
 }
 
-func floats(result *table.Table, name string) []float64 { return must(result.Column(name)).Floats() }
+func numbers(result *table.Table, name string) []float64 { return must(result.Column(name)).Floats() }
 
 // expect compares some columns of a result. A single wanted value stands for every row.
 func expect(t *testing.T, result *table.Table, want map[string][]float64) {
@@ -66,7 +66,7 @@ func expect(t *testing.T, result *table.Table, want map[string][]float64) {
 		if len(values) == 1 {
 			values = slices.Repeat(values, result.Len())
 		}
-		if got := floats(result, name); !slices.EqualFunc(got, values, near) {
+		if got := numbers(result, name); !slices.EqualFunc(got, values, near) {
 			t.Errorf("%s is %v, want %v", name, got, values)
 		}
 	}
@@ -74,7 +74,8 @@ func expect(t *testing.T, result *table.Table, want map[string][]float64) {
 
 func TestStatsMatchClosedForms(t *testing.T) {
 	a := distuv.Normal{Mu: 1, Sigma: 2}
-	expect(t, must(Query{Stats: Stats()}.Answer(t.Context(), copies(normal))), map[string][]float64{
+	all := slices.DeleteFunc(Stats(), func(name string) bool { return name == "class" || name == "p" })
+	expect(t, must(Query{Stats: all}.Answer(t.Context(), copies(normal))), map[string][]float64{
 		"a_mean": {1}, "b_sd": {5}, "b_variance": {25}, "a_median": {1}, "b_mode": {10}, "b_heaviest": {10},
 		"a_noise_sd": {2}, "a_model_sd": {0}, "a_skewness": {0}, "a_entropy": {a.Entropy()},
 		"a_log_density":     {a.LogProb(3), blank},
@@ -188,7 +189,7 @@ func TestDescribeAnswersForEachName(t *testing.T) {
 // draws returns a column of a sample, and the size of its largest part.
 func draws(t *testing.T, q Query, n int, name string) (values []float64, largest int) {
 	for part, err := range q.Sample(t.Context(), copies(normal), Sampling{Draws: n}) {
-		values = append(values, floats(must(part, err), name)...)
+		values = append(values, numbers(must(part, err), name)...)
 		largest = max(largest, part.Len())
 	}
 	return values, largest

@@ -24,11 +24,12 @@ type row struct {
 	levels      []float64 // scratch
 }
 
-// A marginal is one target's distribution, with its moments once they have been asked for.
+// A marginal is one target's distribution, with its moments or chances once they have been asked for.
 type marginal struct {
 	dist.Mixture
 	current, hasMoments bool
 	mean, sd            float64
+	chances             []float64
 }
 
 func newRow(b batch) *row {
@@ -73,16 +74,26 @@ func (r *row) load(i int) (err error) {
 // number is the row's place among those of all chunks.
 func (r *row) number() int { return r.chunk.before + r.index }
 
-func (r *row) marginal(target int) *marginal {
-	m := &r.marginals[target]
+func (r *row) marginal(t target) *marginal {
+	m := &r.marginals[t.index]
 	if !m.current {
-		*m = marginal{Mixture: r.conditional.MarginalInto(m.Components, r.place[target]), current: true}
+		mixture := r.conditional.MarginalInto(m.Components, r.place[t.index])
+		*m = marginal{Mixture: mixture, current: true, chances: m.chances[:0]}
 	}
 	return m
 }
 
-func (r *row) moments(target int) *marginal {
-	m := r.marginal(target)
+// chances returns the chance of each of a target's classes.
+func (r *row) chances(t target) []float64 {
+	m := r.marginal(t)
+	for class := len(m.chances); class < len(t.classes); class++ {
+		m.chances = append(m.chances, m.Prob(float64(class)))
+	}
+	return m.chances
+}
+
+func (r *row) moments(t target) *marginal {
+	m := r.marginal(t)
 	if !m.hasMoments {
 		m.mean, m.sd = m.MeanStdDev()
 		m.hasMoments = true

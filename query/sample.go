@@ -111,12 +111,12 @@ func splitDraws(rows, drawsEach int) iter.Seq2[[]run, int] {
 }
 
 func (b batch) draw(ctx context.Context, s Sampling, runs []run, draws int) (*table.Table, error) {
-	names := []string{"row", "draw"}
-	for _, target := range b.plan.free {
-		names = append(names, b.plan.targets[target])
+	headings := []heading{{name: "row"}, {name: "draw"}}
+	for _, t := range b.plan.free {
+		headings = append(headings, t.value(""))
 	}
 	places := make([]int, draws)
-	cells := make([]float64, draws*len(names)) // [draw][column]
+	cells := make([]float64, draws*len(headings)) // [draw][column]
 	weightTemperature, scaleTemperature := s.temperatures()
 	err := b.parallel(ctx, len(runs), func(r *row, task int) error {
 		run := runs[task]
@@ -131,11 +131,11 @@ func (b batch) draw(ctx context.Context, s Sampling, runs []run, draws int) (*ta
 		joint.Sample(values, generator(s.Seed, uint64(r.number()), uint64(run.first)))
 		for i := range run.count {
 			places[run.offset+i] = r.index
-			dst := cells[(run.offset+i)*len(names):]
+			dst := cells[(run.offset+i)*len(headings):]
 			dst[0] = float64(r.number())
 			dst[1] = float64(run.first + i)
-			for j, target := range b.plan.free {
-				dst[2+j] = values[i*joint.Dim()+r.place[target]]
+			for j, t := range b.plan.free {
+				dst[2+j] = values[i*joint.Dim()+r.place[t.index]]
 			}
 		}
 		return nil
@@ -143,7 +143,7 @@ func (b batch) draw(ctx context.Context, s Sampling, runs []run, draws int) (*ta
 	if err != nil {
 		return nil, err
 	}
-	return b.chunk.result(places, names, cells)
+	return b.chunk.result(places, headings, cells)
 }
 
 // generator uses a cipher because keys that differ in one bit must give unrelated numbers.

@@ -13,7 +13,7 @@ import (
 // A Source is rows that each have a predicted distribution. It predicts as a query reads it, and belongs to one
 // goroutine at a time.
 type Source struct {
-	targets []string
+	targets []target
 	// keys names the columns that label the rows, which every result starts with.
 	keys []string
 	// blocks is given the names of the columns that the query reads.
@@ -43,7 +43,7 @@ func FromModel(model *mixden.Model, data *table.Table) *Source {
 // FromChunks is [FromModel] for a table that comes in chunks, as from [table.Options.Chunks]. Results don't depend on
 // where the chunks end.
 func FromChunks(model *mixden.Model, chunks iter.Seq2[*table.Table, error]) *Source {
-	s := &Source{targets: model.Targets()}
+	s := &Source{targets: targetsOf(model)}
 	s.blocks = func(ctx context.Context, _ []string) iter.Seq2[block, error] {
 		return stream(func(emit func(block) error) error {
 			surprises := model.NewSurprises()
@@ -81,7 +81,7 @@ func predictChunk(ctx context.Context, model *mixden.Model, chunk *table.Table, 
 // FromForecast returns the steps of a forecast. Each result starts with the series and the time.
 func FromForecast(f *forecast.Forecast) *Source {
 	keys := f.Keys()
-	s := &Source{targets: f.Targets(), keys: columnNames(keys), notes: f.Notes()}
+	s := &Source{targets: numericTargets(f.Targets()), keys: columnNames(keys), notes: f.Notes()}
 	s.blocks = func(context.Context, []string) iter.Seq2[block, error] {
 		return stream(func(emit func(block) error) error {
 			return emit(block{data: keys, rows: f.Len(), joint: f.JointInto})
@@ -91,9 +91,12 @@ func FromForecast(f *forecast.Forecast) *Source {
 }
 
 // fromMixtures returns the distributions of one target, one for each row of data.
-func fromMixtures(target string, mixtures []dist.Mixture, data *table.Table) *Source {
+func fromMixtures(name string, mixtures []dist.Mixture, data *table.Table) *Source {
 	joint := func(dst *dist.Joint, row int) { *dst = mixtures[row].Joint() }
-	s := &Source{targets: []string{target}}
+	s := &Source{targets: numericTargets([]string{name})}
+	if len(mixtures) > 0 {
+		s.targets[0] = newTarget(0, name, mixtures[0].Transform)
+	}
 	s.blocks = func(context.Context, []string) iter.Seq2[block, error] {
 		return stream(func(emit func(block) error) error {
 			return emit(block{data: data, rows: len(mixtures), joint: joint})

@@ -8,7 +8,7 @@ import (
 )
 
 // A Value is a number, such as "0.95", or else the name of a column that holds one for each row, such as
-// "asking_price". In JSON it is a number or a string.
+// "asking_price". For a class target it is a class, or else a column of classes. In JSON it is a number or a string.
 type Value string
 
 // Number returns the Value of a number.
