@@ -27,6 +27,19 @@ type Config struct {
 	// Timezone is the IANA zone of the calendar, and of times that state none. The default is UTC.
 	Timezone string `json:"timezone,omitempty"`
 
+	// Exposure names a column of years, miles or visits, over which a single target is a total.
+	// The target's mean is then proportional to it.
+	Exposure string `json:"exposure,omitempty"`
+	// Classes says that a single target is a class, although it looks like a number. A target of words is one anyway.
+	Classes bool `json:"classes,omitempty"`
+	// Ordered lists all the classes of a single target, from the lowest to the highest.
+	Ordered []string `json:"ordered,omitempty"`
+	// Period is the value at which a single target wraps around, such as 360 for an angle.
+	Period float64 `json:"period,omitempty"`
+	// Increasing and Decreasing name numeric inputs with which the mean and every quantile can only rise, or only fall.
+	Increasing []string `json:"increasing,omitempty"`
+	Decreasing []string `json:"decreasing,omitempty"`
+
 	Censoring Censoring `json:"censoring,omitzero"`
 	// Rules overrides, by target, what is inferred about the values that it can take.
 	Rules map[string]Rules `json:"rules,omitempty"`

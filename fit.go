@@ -102,12 +102,17 @@ func load(ctx context.Context, chunks Stream, c *Config) (*dataset.Set, error) {
 			Ignore:      c.Ignore,
 			Categorical: c.Categorical,
 			Weight:      c.Weight,
+			Exposure:    c.Exposure,
+			Classes:     c.Classes,
+			Ordered:     c.Ordered,
+			Increasing:  c.Increasing,
+			Decreasing:  c.Decreasing,
 			Censoring:   schema.Censoring(c.Censoring),
 			Group:       c.Group,
 			ValidateBy:  c.ValidateBy,
 			Timezone:    c.Timezone,
 		},
-		Schema:      schema.Options{Soft: !c.plain(), Infer: c.infers(), Rules: rules, Shape: c.Transform},
+		Schema:      schema.Options{Soft: !c.plain(), Infer: c.infers(), Rules: rules, Shape: c.Transform, Period: c.Period},
 		HeldShare:   c.heldShare,
 		Validation:  c.ValidationData,
 		Memory:      cmp.Or(c.Memory, DefaultMemory),
@@ -162,9 +167,9 @@ type trained struct {
 
 // assemble makes a model of the members: it adds the baseline, and what widens a prediction away from the data.
 func assemble(data *dataset.Set, members *trained, c *Config) (*Model, error) {
-	m := predict.Model{Schema: data.Schema, Ensemble: members.ensemble, Widen: c.infers()}
+	m := predict.Model{Schema: data.Schema, Ensemble: members.ensemble, Widen: c.infers() && c.Exposure == ""}
 	rows := rowset.Upto(data.Table.Len())
-	if err := m.FitBaseline(data.Data, rows); err != nil {
+	if err := m.FitBaseline(data.Learned, data.Data, rows); err != nil {
 		return nil, err
 	}
 	rand.New(rand.NewPCG(0, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })

@@ -84,7 +84,7 @@ type TargetInfo struct {
 	Transform *dist.Transform `json:"transform"`
 }
 
-// MemberInfo describes one network of the ensemble.
+// MemberInfo describes one member of the ensemble: a network, or one side of the posterior of a regression.
 type MemberInfo struct {
 	Name string `json:"name"`
 	// Share is its weight in the pool; the shares sum to 1.
@@ -96,8 +96,8 @@ type MemberInfo struct {
 	Components int    `json:"components"`
 	Weights    int    `json:"weights"`
 	Posterior  string `json:"posterior,omitempty"`
-	// Network and Training hold every setting, as JSON.
-	Network  json.RawMessage `json:"network"`
+	// Network and Training hold every setting, as JSON. A regression has neither.
+	Network  json.RawMessage `json:"network,omitempty"`
 	Training json.RawMessage `json:"training,omitempty"`
 	// History is the loss through training. The weights kept are those of History[Best].
 	History []Loss `json:"history,omitempty"`
@@ -159,13 +159,15 @@ func describeEncoding(in schema.Input) string {
 	}
 	switch in.Kind {
 	case table.Number:
-		add(true, "standardised")
+		add(in.Exposure, "the exposure")
+		add(!in.Exposure, "standardised")
 		add(in.Number.Soft > 0, "tails compressed")
 	case table.Category:
 		add(true, fmt.Sprint(len(in.Category.Levels), " levels"))
 		add(in.Category.Rare, "rare ones pooled")
 	case table.Time:
-		add(true, "trend up to "+time.Unix(int64(in.Time.Last), 0).UTC().Format(time.DateOnly))
+		add(in.Time.Open, "trend")
+		add(!in.Time.Open, "trend up to "+time.Unix(int64(in.Time.Last), 0).UTC().Format(time.DateOnly))
 		add(in.Time.Day, "time of day")
 		add(in.Time.Week, "weekday")
 		add(in.Time.Year, "time of year")
@@ -186,9 +188,12 @@ func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {
 		History:    each(m.History, func(point train.Point) Loss { return Loss(point) }),
 		Best:       m.BestPoint,
 	}
-	if net, _ := m.Net(); net != nil {
-		info.Weights = net.Count()
+	if m.Regression != nil {
+		info.Weights = m.Regression.Coefficients()
+		return info
 	}
+	net, _ := m.Net()
+	info.Weights = net.Count()
 	info.Network, _ = json.Marshal(m.Network) // both are finite, plain data
 	if m.Training != nil {
 		info.Training, _ = json.Marshal(m.Training)

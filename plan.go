@@ -80,6 +80,7 @@ func newTrainer(data *dataset.Set, c *Config) (*search.Trainer, error) {
 
 func makePlan(ctx context.Context, trainer *search.Trainer, c *Config) (*search.Plan, error) {
 	goal := search.Goal{Members: c.Members, Effort: cmp.Or(c.Effort, 1), Refit: c.refit()}
+	goal.NetworksOnly = c.addsPosteriors()
 	switch {
 	case c.Plan != nil:
 		return &c.Plan.saved.Plan, nil

@@ -1,6 +1,7 @@
 package mixden
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -65,6 +66,7 @@ func (p *Predictor) SetNumber(name string, value float64) {
 		p.err = fmt.Errorf("input %q is infinite", name)
 	} else if ok {
 		p.raw[i] = p.encoder.Inputs[i].RawNumber(value)
+		p.err = cmp.Or(p.err, p.encoder.Inputs[i].CheckExposure(p.raw[i]))
 	}
 }
 

@@ -18,7 +18,7 @@ func (c *Config) Validate() error {
 	_, notFinite := json.Marshal(c)
 	return cmp.Or(
 		c.checkValues(), c.checkNetwork(), c.checkBayes(), c.checkColumns(), c.checkTraining(), c.checkHoldOut(),
-		notFinite,
+		c.checkKind(), notFinite,
 	)
 }
 
@@ -61,6 +61,31 @@ func (c *Config) checkColumns() error {
 			"censoring and truncation describe one target, and there are several"),
 		refuse(c.Censoring.Event != "" && c.Censoring.Right != "",
 			"--event and --right-censored say the same thing in opposite ways; give one of them"),
+	)
+}
+
+// checkKind says what can't go with an exposure, a period or monotone inputs.
+func (c *Config) checkKind() error {
+	exposed := c.Exposure != ""
+	monotone := len(c.Increasing)+len(c.Decreasing) > 0
+	networks := c.Members != 0 || c.addsPosteriors() || !search.OverridesOf(c).None()
+	shaped := c.Transform != "" || c.Censoring != Censoring{}
+	for _, rules := range c.Rules {
+		shaped = shaped || rules.Min != nil || rules.Max != nil || len(rules.Masses) > 0
+	}
+	special := exposed || c.Period != 0
+	return cmp.Or(
+		check.Within("the period", c.Period, 0, 1e150),
+		refuse(c.Ordered != nil && len(c.Ordered) < 2, "--ordered needs at least two classes"),
+		refuse(exposed && c.Period != 0, "a total over an exposure doesn't wrap around; give --exposure or --period"),
+		refuse(special && len(c.Targets) > 1, "--exposure and --period describe one target, and there are several"),
+		refuse(special && shaped, "--exposure and --period take no transform, limits, point masses or censoring"),
+		refuse(special && monotone, "--exposure and --period take no --increasing or --decreasing"),
+		refuse(c.Model == "bayes" && (special || monotone),
+			"a bayes model takes no --exposure, --period, --increasing or --decreasing"),
+		refuse(exposed && networks, "--exposure is fitted by a regression, so it takes no settings for networks"),
+		refuse(monotone && c.addsPosteriors(),
+			"a posterior's doubt would move some quantiles the wrong way, so --increasing and --decreasing take none"),
 	)
 }
 

@@ -46,6 +46,14 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"validation", optional(&c.Validation, finite), "the `SHARE` that each member holds out; 0 trains on every row", nil},
 		{"patience", to(&c.Patience, count), "stop after `N` validations with no gain", nil},
 	})
+	declare(cmd, "What the target is", []option{
+		{"exposure", to(&c.Exposure, word), "a total over the years, miles or visits in this `COLUMN`", columns},
+		{"classes", on(&c.Classes), "a class, although it looks like a number", nil},
+		{"ordered", list(&c.Ordered, word), "one of these `CLASSES`, from the lowest to the highest", nil},
+		{"period", to(&c.Period, positive), "an angle or a time of day, which wraps around at this `VALUE`", nil},
+		{"increasing", list(&c.Increasing, word), "one that never falls as these `COLUMNS` rise", columns},
+		{"decreasing", list(&c.Decreasing, word), "one that never rises as these `COLUMNS` rise", columns},
+	})
 	declare(cmd, "The values that a target can take (inferred by default; VALUE or TARGET=VALUE)", []option{
 		{"step", s.rule(finite, func(r *mixden.Rules, x float64) { r.Step = &x }), "their spacing, `VALUE`: 1 for whole numbers, 0 for none", nil},
 		{"min", s.rule(number, func(r *mixden.Rules, x float64) { r.Min = &x }), "the least `VALUE`, or -inf", nil},

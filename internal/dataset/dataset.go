@@ -88,18 +88,19 @@ func Load(ctx context.Context, chunks Chunks, options Options) (*Set, error) {
 	}
 	s := &Set{
 		options: options,
-		Census:  Census{Count: summary.Rows, Skipped: summary.Skipped, Fingerprint: summary.Fingerprint},
+		Census:  Census{Count: summary.Rows, Skipped: summary.Skipped},
 	}
 	if s.Table, err = sample.join(); err != nil {
 		return nil, err
 	}
-	strays, err := s.encode(summary)
+	strays, err := s.encode(ctx, summary)
 	if err != nil {
 		return nil, err
 	}
+	s.Fingerprint = summary.Fingerprint
 	if sample.whole() {
 		s.Notes = slices.Concat(strays, s.Notes)
-		err = s.unfold()
+		err = s.unfold(ctx)
 	}
 	if err == nil {
 		err = s.divide()
@@ -135,11 +136,14 @@ func scan(ctx context.Context, chunks Chunks, options *Options) (*schema.Summary
 }
 
 // encode learns the schema, and encodes the rows in memory. It returns a note for each stray among them.
-func (s *Set) encode(summary *schema.Summary) (strays []string, err error) {
+func (s *Set) encode(ctx context.Context, summary *schema.Summary) (strays []string, err error) {
 	if s.Learned, err = summary.Learn(s.options.Schema); err != nil {
 		return nil, err
 	}
 	if s.Rows, strays, err = s.admit(s.Table, &s.Sketch); err != nil {
+		return nil, err
+	}
+	if err := s.chooseTransforms(ctx, s.Rows); err != nil {
 		return nil, err
 	}
 	if s.options.Validation != nil {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -22,7 +23,7 @@ func (s *Set) isFrequencyTable() bool {
 
 // unfold spreads each row of a frequency table over several, and learns from those. Holding
 // such a row out whole would hide its outcome from training, as holding out some of its cases doesn't.
-func (s *Set) unfold() (err error) {
+func (s *Set) unfold(ctx context.Context) (err error) {
 	if !s.isFrequencyTable() {
 		return nil
 	}
@@ -35,7 +36,7 @@ func (s *Set) unfold() (err error) {
 	}
 	outcome := s.Outcome
 	sketch := slices.Clone(s.Sketch)
-	strays, err := s.encode(summary)
+	strays, err := s.encode(ctx, summary)
 	if err != nil {
 		return err
 	}

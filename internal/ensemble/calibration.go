@@ -87,6 +87,9 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 func (h *HeldOut) calibration(x []float64) *Calibration {
 	exp := func(x float64) float64 { return math.Exp(min(max(x, -6), 6)) }
 	c := &Calibration{Scale: exp(x[0]), Caution: exp(x[2]), Spread: 2 / (1 + exp(-x[3])), Ranges: h.ranges}
+	if h.steady {
+		c.Caution = 0
+	}
 	for _, scale := range h.typical {
 		c.Noise = append(c.Noise, scale*exp(x[1]))
 	}

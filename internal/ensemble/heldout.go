@@ -14,6 +14,9 @@ type HeldOut struct {
 	data   *nn.Data // without inputs
 	ranges [][2]float64
 	folds  []foldPools
+	// steady rules out widening by the members' disagreement. That would undo a monotone input, and on a circle
+	// their means can differ by whole turns.
+	steady bool
 
 	rows    int
 	weight  float64
@@ -48,6 +51,7 @@ func (h *HeldOut) add(data *nn.Data, trial Trial) {
 	head := nn.Head{Targets: p.targets, Components: fold.work.components, Kernel: p.kernel.String(), Scale: "exp"}
 	head.Covariance = nn.Diagonal
 	head.Period = trial.Members[0].Head().Period
+	h.steady = head.Period > 0 || trial.Members[0].Network.Monotone != nil
 	if p.pairs > 0 {
 		head.Covariance = nn.Full
 	}

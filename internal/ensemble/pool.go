@@ -97,6 +97,16 @@ func (f Format) Mean(pool Pool, target int) float32 {
 	return sum / max(total, 1e-30)
 }
 
+// Doubt returns the greatest doubt of any component about any target, as a standard deviation.
+func (f Format) Doubt(pool Pool) float32 {
+	var most float32
+	for ; len(pool) > 0; pool = pool[f.size():] {
+		_, _, doubts, _ := f.split(pool)
+		most = max(most, slices.Max(doubts))
+	}
+	return float32(math.Sqrt(float64(most)))
+}
+
 func (f Format) isMass(record []float32) bool { return record[f.doubt(0)] == massMark }
 
 // Widen adds doubt, a latent variance, to one target of every component that is no point mass.

@@ -32,7 +32,7 @@ func HeldOut(
 			part.EndTimesAt(data.Rows.Inputs, trained)
 		}
 		// The baseline mustn't have seen these rows either.
-		if err := part.FitBaseline(data.Data, trained); err != nil {
+		if err := part.FitBaseline(data.Learned, data.Data, trained); err != nil {
 			return nil, err
 		}
 		held := data.Rows.Take(rowset.Thin[int](pool.Held, mostHeldOut/len(pools)+1))

@@ -6,21 +6,22 @@ import (
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/train"
 )
 
 // FitBaseline fits the targets' own distribution, with no inputs: what a model
 // has to beat. It is a network of biases alone, so weights, censoring and
 // point masses count exactly as they do for the model.
-func (m *Model) FitBaseline(data *nn.Data, rows []int32) error {
+func (m *Model) FitBaseline(learned *schema.Learned, data *nn.Data, rows []int32) error {
 	net, err := nn.New(nn.Spec{
 		Activation: "tanh",
 		Hidden:     []int{},
-		Head: nn.Head{
+		Head: learned.Suit(nn.Head{
 			Targets:    data.Targets(),
 			Components: min(1+len(rows)/(60*data.Targets()), 12),
 			Kernel:     "gaussian", Covariance: nn.Full, Scale: "exp", ScaleFloor: 1e-3,
-		},
+		}),
 	})
 	if err != nil {
 		return err

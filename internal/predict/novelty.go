@@ -22,6 +22,11 @@ func (m *Model) FitNovelty(data *nn.Data, rows []int32) {
 			slopes[j] = probe.move(j, shift(-0.5), shift(0.5))
 		}
 	}
+	for _, monotone := range m.Ensemble.Members[0].Network.Monotone {
+		if monotone.Input < len(slopes) {
+			slopes[monotone.Input] = -1 // a spread that changed with it would move some quantile the wrong way
+		}
+	}
 	if slices.ContainsFunc(slopes, func(slope float64) bool { return slope >= 0 }) {
 		m.Novelty = novelty.Fit(data, rows, slopes)
 	}

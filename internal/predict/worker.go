@@ -87,7 +87,9 @@ func (w *Worker) PredictEncoded(data *nn.Data, rows []int32, yield func(i int, a
 }
 
 // Attack moves the numeric inputs of up to 64 rows by epsilon, in the direction that makes their targets less likely.
-func (w *Worker) Attack(data *nn.Data, rows []int32, epsilon float32) { w.members.Attack(data, rows, epsilon) }
+func (w *Worker) Attack(data *nn.Data, rows []int32, epsilon float32) {
+	w.members.Attack(data, rows, epsilon)
+}
 
 // finish completes one lane of the last Forward, which had the given inputs.
 func (w *Worker) finish(inputs []float32, lane int) Answer {
@@ -98,12 +100,20 @@ func (w *Worker) finish(inputs []float32, lane int) Answer {
 	novelty, variance := w.meter.Measure(inputs)
 	if w.model.Widen {
 		if novelty > 1 {
-			const widest = 3 // away from the data a scale grows exponentially, and means nothing
-			w.members.Narrow(pool, widest)
+			w.members.Narrow(pool, w.widest(pool))
 		}
 		w.widen(pool, variance)
 	}
 	return Answer{pool, novelty}
+}
+
+// widest returns the greatest latent scale that means anything away from the data, where a network's grow exponentially.
+func (w *Worker) widest(pool ensemble.Pool) float32 {
+	const noise = 3
+	if w.model.Ensemble.Extrapolation == nil {
+		return noise
+	}
+	return noise + 2*w.members.Doubt(pool)
 }
 
 // widen adds a latent variance to every target.

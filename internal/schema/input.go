@@ -23,6 +23,8 @@ type Input struct {
 
 	// Blanks is true if the model learned from enough missing values to know what one means.
 	Blanks bool `json:"blanks,omitempty"`
+	// Exposure marks the number to which the target's mean is proportional.
+	Exposure bool `json:"exposure,omitempty"`
 	// BlankShare is the share of the training rows that had no value.
 	BlankShare float64 `json:"blank_share,omitempty"`
 	// Typical holds raw values at evenly spaced quantiles of the training column, one for each imputation.
@@ -141,7 +143,7 @@ func (in *Input) Raw(t *table.Table) ([]float64, error) {
 			raw[row] = in.RawNumber(seconds)
 		}
 	}
-	return raw, nil
+	return raw, in.checkExposures(t, raw)
 }
 
 func (in *Input) rawCategories(column *table.Column) []float64 {

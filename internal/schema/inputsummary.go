@@ -35,6 +35,7 @@ type EncoderOptions struct {
 type inputSummary struct {
 	spec     table.Spec // of the latest chunk, which holds all that was decided
 	rowNames bool
+	exposure bool
 	rows     int
 	blanks   int
 
@@ -96,7 +97,7 @@ func fitEncoder(summaries []*inputSummary, opts EncoderOptions) (*Encoder, []Omi
 		if err != nil {
 			return nil, nil, fmt.Errorf("column %q: %w", s.spec.Name, err)
 		}
-		if reason == "" && !opts.Chosen {
+		if reason == "" && !opts.Chosen && !s.exposure {
 			reason = s.identifies(values, max(opts.Among, s.rows), len(summaries) == 1)
 		}
 		if reason != "" {
@@ -111,6 +112,10 @@ func fitEncoder(summaries []*inputSummary, opts EncoderOptions) (*Encoder, []Omi
 
 // input returns the column's Input, or the reason why it can't be one.
 func (s *inputSummary) input(values Tally, soft bool) (in Input, reason string, err error) {
+	if s.exposure {
+		in, err = s.exposureInput(values)
+		return in, "", err
+	}
 	filled := s.rows - s.blanks
 	if filled == 0 {
 		return in, "empty", nil

@@ -12,7 +12,9 @@ import (
 type Learned struct {
 	Schema
 	Targets []*Target
-	LeftOut []Omission
+	// Monotone lists the inputs with which the targets rise, or fall.
+	Monotone []nn.Monotone
+	LeftOut  []Omission
 	// Notes has a sentence for each thing about the targets that the user should know.
 	Notes []string
 

@@ -16,6 +16,8 @@ type Outcome struct {
 	Targets   []table.Spec `json:"targets"`
 	Weight    string       `json:"weight,omitempty"`
 	Censoring Censoring    `json:"censoring,omitzero"`
+	// Classes names the values of a single target that is a class, in the order of their numbers.
+	Classes []string `json:"classes,omitempty"`
 	// Others describes the columns that Weight and Censoring name.
 	Others []table.Spec `json:"others,omitempty"`
 }
@@ -30,6 +32,9 @@ type Censoring struct {
 	TruncatedBelow string `json:"truncated_below,omitempty"`
 	TruncatedAbove string `json:"truncated_above,omitempty"`
 }
+
+// Any reports whether any column censors or truncates.
+func (c Censoring) Any() bool { return c != Censoring{} }
 
 // Truncated reports whether some rows would never have been recorded.
 func (c Censoring) Truncated() bool { return c.TruncatedBelow != "" || c.TruncatedAbove != "" }
@@ -51,8 +56,12 @@ func (o *Outcome) Read(t *table.Table) (*Observed, error) {
 		if err != nil {
 			return nil, err
 		}
-		obs.Low = append(obs.Low, filled(column.Floats(), math.Inf(-1)))
-		obs.High = append(obs.High, filled(column.Floats(), math.Inf(1)))
+		values, err := o.values(t, column)
+		if err != nil {
+			return nil, err
+		}
+		obs.Low = append(obs.Low, filled(values, math.Inf(-1)))
+		obs.High = append(obs.High, filled(values, math.Inf(1)))
 	}
 	for _, read := range []func(*table.Table, *Observed) error{o.censor, o.truncate, o.weigh} {
 		if err := read(t, obs); err != nil {
@@ -112,7 +121,7 @@ var truth = map[string]bool{
 // censor widens the first target's intervals, as the flags and the bounds say.
 func (o *Outcome) censor(t *table.Table, obs *Observed) error {
 	c := o.Censoring
-	if c == (Censoring{}) {
+	if !c.Any() {
 		return nil
 	}
 	low := obs.Low[0]

@@ -18,6 +18,11 @@ type Roles struct {
 	Ignore      []string
 	Categorical []string
 	Weight      string
+	Exposure    string
+	Classes     bool
+	Ordered     []string
+	Increasing  []string
+	Decreasing  []string
 	Censoring   Censoring
 	Group       string
 	ValidateBy  string
@@ -61,9 +66,12 @@ func (r *Roles) outcome(claims *Claims) (*Outcome, error) {
 	if len(names) == 0 || slices.Contains(names, "") {
 		return nil, errors.New("there is no target to predict")
 	}
-	o := &Outcome{Weight: r.Weight, Censoring: r.Censoring}
+	o := &Outcome{Weight: r.Weight, Censoring: r.Censoring, Classes: r.Ordered}
 	for _, name := range names {
-		column, err := claims.ClaimAs(name, targetRole, table.Number)
+		column, err := claims.Claim(name, targetRole)
+		if err == nil {
+			column, err = claims.As(column, r.targetKind(claims, column))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +91,7 @@ func (r *Roles) outcome(claims *Claims) (*Outcome, error) {
 		*side.name = column.Name()
 		o.Others = append(o.Others, column.Spec())
 	}
-	return o, nil
+	return o, cmp.Or(o.checkClasses(), checkOrder(r.Ordered))
 }
 
 func isNumber(text string) bool {
@@ -99,18 +107,21 @@ func (r *Roles) inputs(claims *Claims) (inputs []*table.Column, omitted []Omissi
 	group, groupErr := claims.Names(r.Group)
 	features, featuresErr := claims.Names(r.Features...)
 	categorical, categoricalErr := claims.Names(r.Categorical...)
-	if err := cmp.Or(groupErr, featuresErr, categoricalErr); err != nil {
+	exposure, exposureErr := claims.Names(r.Exposure)
+	if err := cmp.Or(groupErr, featuresErr, categoricalErr, exposureErr); err != nil {
 		return nil, nil, err
 	}
 	for _, column := range claims.table.Columns() {
 		name := column.Name()
 		role := claims.Role(column)
 		switch {
+		case exposure[name] && (role != "" || categorical[name]):
+			return nil, nil, fmt.Errorf("column %q can't be both the exposure and %s", name, cmp.Or(role, "a category"))
 		case role == targetRole && features[name]:
 			return nil, nil, fmt.Errorf("column %q can't be both a target and an input", name)
 		case role == targetRole:
 			continue
-		case features[name]:
+		case features[name] || exposure[name]:
 			role = ""
 		case group[name]: // a subject's own level can't be learned from other subjects
 			role = cmp.Or(role, "the group")
@@ -124,6 +135,8 @@ func (r *Roles) inputs(claims *Claims) (inputs []*table.Column, omitted []Omissi
 		kind := column.Kind()
 		if categorical[name] {
 			kind = table.Category
+		} else if exposure[name] {
+			kind = table.Number
 		}
 		input, err := claims.As(column, kind)
 		if err != nil {

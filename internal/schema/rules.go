@@ -24,16 +24,25 @@ type Target struct {
 	// Summary is what the transform was learned from, with the strays censored at the Fences.
 	Summary TargetSummary
 	Fences  Fences
+	// PointMasses holds the latent places of the values that have weights of their own.
+	PointMasses []float64
 
-	stepGiven bool
+	given      Rules
+	shapeGiven string
+	stepGiven  bool
+	open       bool // what wasn't given is inferred
+	ownMasses  bool // a point mass may have a weight of its own
+	onlyMasses bool
+	pureLog    bool // a logarithm doesn't turn linear near its floor
 	// resolution is the width given to each value where there are ties but no
 	// grid, so that a component can't gain without end by narrowing on one.
 	resolution float64
 	smooth     Tally // the possible values that are on no point mass
 }
 
-// learnTarget finds a target's strays, then its rules, then its shape.
-func learnTarget(summary TargetSummary, rules Rules, opts Options) (*Target, error) {
+// numberTarget finds a target's strays, then its rules, then its transform. ownMasses lets point masses have weights
+// of their own.
+func numberTarget(summary TargetSummary, rules Rules, opts Options, ownMasses bool) (*Target, error) {
 	fences := noFences
 	if opts.Infer {
 		fences = fencesOf(summary.Exact)
@@ -43,11 +52,37 @@ func learnTarget(summary TargetSummary, rules Rules, opts Options) (*Target, err
 		return nil, err
 	}
 	t.Fences = fences
+	t.given = rules
+	t.shapeGiven = opts.Shape
+	t.open = opts.Infer
+	t.ownMasses = ownMasses && opts.Infer
 	shape := Linear
 	if opts.Infer {
+		t.inferMoreLimits()
 		shape = t.Shapes()[0]
 	}
-	return t, t.Shape(cmp.Or(opts.Shape, shape))
+	return t.designed(design{shape: cmp.Or(opts.Shape, shape), taper: usualTaper})
+}
+
+// inferMoreLimits finds the limits of percentages and of lifetimes.
+func (t *Target) inferMoreLimits() {
+	exact := t.Summary.Exact
+	if exact.Empty() || exact.Min() < 0 {
+		return
+	}
+	const clear = 2 // nats
+	nearly100 := t.smooth.Max() > 90 && t.Summary.Possible().Max() <= 100
+	if t.given.Max == nil && t.Max == nil && nearly100 && exact.sharpness(100+t.Step/2) > clear {
+		t.Max = new(100.0)
+		t.smooth = t.smooth.Where(func(y float64) bool { return y < 100 })
+	}
+	// A lifetime is positive, and on a grid at least one step long.
+	if t.given.Min == nil && t.censored() && t.smooth.Min() > 0 && (t.Min == nil || *t.Min == 0 && exact.Min() > 0) {
+		t.Min = new(0.0)
+		if t.Origin == 0 && t.Step > 0 {
+			t.Min = new(t.Step)
+		}
+	}
 }
 
 // NewTarget finds the rules of a target. Unless infer is set, it keeps to the rules given. Call Shape next.
@@ -76,12 +111,15 @@ func NewTarget(summary TargetSummary, rules Rules, infer bool) (*Target, error) 
 	if infer && t.Step == 0 {
 		t.resolution = exact.resolution(t.Masses)
 	}
-	t.smooth = possible.Where(func(y float64) bool { return !slices.Contains(t.Masses, y) && !t.onLimit(y) })
+	t.smooth = possible.Where(func(y float64) bool { return !t.OnMass(y) })
 	if len(t.smooth.Values) < 2 {
 		t.smooth = possible
 	}
 	return t, nil
 }
+
+// OnMass reports whether y is on a point mass or a limit.
+func (t *Target) OnMass(y float64) bool { return t.onLimit(y) || slices.Contains(t.Masses, y) }
 
 // onLimit reports whether y is on a limit or past one.
 func (t *Target) onLimit(y float64) bool {
@@ -139,7 +177,16 @@ func finite(limit float64) *float64 {
 
 // RulesOf says in words which values a transform allows. It is empty if it allows any.
 func RulesOf(t *dist.Transform) string {
+	if t.Ordered {
+		return "one of " + strings.Join(t.Classes, " < ")
+	}
+	if t.Classes != nil {
+		return "one of " + listed(t.Classes)
+	}
 	var rules []string
+	if t.Periodic() {
+		rules = append(rules, fmt.Sprintf("wraps around from %.15g to %.15g", t.PeriodStart+t.Period, t.PeriodStart))
+	}
 	if t.Step == 1 && t.Origin == 0 {
 		rules = append(rules, "whole numbers")
 	} else if t.Step > 0 {

@@ -28,12 +28,17 @@ type Schema struct {
 
 // Prepare checks a Schema that was decoded from JSON, and makes it ready for use.
 func (s *Schema) Prepare() error {
-	notNumber := func(spec table.Spec) bool { return spec.Kind != table.Number }
-	if len(s.Transforms) != len(s.Outcome.Targets) || slices.Contains(s.Transforms, nil) ||
-		slices.ContainsFunc(s.Outcome.Targets, notNumber) {
+	if len(s.Transforms) != len(s.Outcome.Targets) || slices.Contains(s.Transforms, nil) {
 		return errors.New("its transforms don't fit its targets")
 	}
-	for _, transform := range s.Transforms {
+	for i, transform := range s.Transforms {
+		kind := table.Number
+		if len(transform.Classes) > 0 {
+			kind = table.Category
+		}
+		if s.Outcome.Targets[i].Kind != kind || !slices.Equal(transform.Classes, s.Outcome.Classes) {
+			return errors.New("a target's kind doesn't fit its transform")
+		}
 		if err := transform.Validate(); err != nil {
 			return err
 		}
@@ -62,7 +67,8 @@ func (s *Schema) Read(t *table.Table) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Rows{observed, inputs}, nil
+	rows := &Rows{observed, inputs}
+	return rows, s.checkTotals(t, rows)
 }
 
 // ReadUsable is Read for the rows that have a target and some weight. There must be one.

@@ -70,6 +70,10 @@ func (t *Target) shaped(shape string) dist.Transform {
 	case shape == Asinh:
 		result.Center = values.Quantile(0.5)
 		result.Spread = values.Spread()
+	case shape == Log && t.pureLog && values.Min() > floor(&t.Transform):
+		result.Center = floor(&t.Transform)
+		// From ten spreads up, an asinh is a logarithm to within a part in 400.
+		result.Spread = max((values.Min()-result.Center)/10, 1e-12*values.Spread())
 	case shape == Log:
 		result.Center = floor(&t.Transform)
 		result.Spread = max(values.Quantile(0.02)-result.Center, t.Step, 1e-4*values.Spread())
@@ -77,6 +81,10 @@ func (t *Target) shaped(shape string) dist.Transform {
 	scaled := values.Map(func(y float64) float64 { return (y - result.Center) / result.Spread })
 	result.Warp = &dist.Warp{Low: scaled.Min(), High: scaled.Max()}
 	result.Warp.Shift, result.Warp.Gain = scaled.Map(math.Asinh).MeanSD()
+	if shape == Log && t.censored() {
+		const further = 100 // the values go on past the greatest that is known
+		result.Warp.High *= further
+	}
 	return result
 }
 

@@ -28,6 +28,7 @@ type Summary struct {
 	weight  float64
 	inputs  []*inputSummary
 	targets []*targetCounter
+	classes classCounts
 }
 
 // Add counts the next chunk, and returns those of its rows that have a target and some weight.
@@ -56,7 +57,18 @@ func (s *Summary) Add(chunk *table.Table) (*table.Table, error) {
 	s.omitted = omitted
 	s.Skipped += chunk.Len() - usable.Len()
 	s.addTargets(observed)
-	return usable, s.addInputs(columns)
+	return usable, cmp.Or(s.addClasses(usable), s.addInputs(columns))
+}
+
+func (s *Summary) addClasses(usable *table.Table) error {
+	if !s.outcome.HasClasses() {
+		return nil
+	}
+	column, err := Column(usable, s.outcome.Targets[0])
+	if err != nil {
+		return err
+	}
+	return s.classes.add(column)
 }
 
 // Usable returns the rows of t that have a target and some weight, and their targets.
@@ -78,9 +90,20 @@ func (s *Summary) start(inputs []*table.Column, targets int) {
 		in.spec = column.Spec()
 		s.inputs = append(s.inputs, in)
 	}
+	if i := IndexOf(s.inputNames(), s.Roles.Exposure); i >= 0 && s.Roles.Exposure != "" {
+		s.inputs[i].exposure = true
+	}
+	s.classes = classCounts{}
 	for range targets {
 		s.targets = append(s.targets, newTargetCounter())
 	}
+}
+
+func (s *Summary) inputNames() (names []string) {
+	for _, in := range s.inputs {
+		names = append(names, in.spec.Name)
+	}
+	return names
 }
 
 func (s *Summary) addTargets(observed *Observed) {
@@ -114,6 +137,8 @@ type Options struct {
 	Infer bool
 	Rules map[string]Rules // by target
 	Shape string
+	// Period, if positive, is the value at which a single target wraps around.
+	Period float64
 }
 
 // Learn returns the schema of the chunks so far.
@@ -137,6 +162,15 @@ func (s *Summary) Learn(opts Options) (*Learned, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, in := range encoder.Inputs {
+		if in.Time != nil {
+			in.Time.Open = opts.Infer
+		}
+	}
+	if s.outcome.HasClasses() && s.outcome.Classes == nil {
+		s.outcome.Classes = s.classes.classes()
+		s.Fingerprint = classFingerprint(s.classes.tally(s.outcome.Classes))
+	}
 	learned := &Learned{
 		Schema:     Schema{Encoder: *encoder, Outcome: *s.outcome},
 		LeftOut:    slices.Concat(s.omitted, useless),
@@ -144,7 +178,7 @@ func (s *Summary) Learn(opts Options) (*Learned, error) {
 	}
 	for i, counter := range s.targets {
 		summary := counter.summary()
-		target, err := learnTarget(summary, rules[i], opts)
+		target, err := s.learnTarget(summary, rules[i], opts)
 		if err != nil {
 			return nil, fmt.Errorf("target %q: %w", names[i], err)
 		}
@@ -152,7 +186,24 @@ func (s *Summary) Learn(opts Options) (*Learned, error) {
 		learned.Transforms = append(learned.Transforms, &target.Transform)
 		learned.Notes = append(learned.Notes, summary.unseen(s.Rows)...)
 	}
-	return learned, nil
+	return learned, s.learnMonotone(learned)
+}
+
+// learnTarget learns a target of whichever kind it is.
+func (s *Summary) learnTarget(summary TargetSummary, rules Rules, opts Options) (*Target, error) {
+	monotone := len(s.Roles.Increasing)+len(s.Roles.Decreasing) > 0
+	shaped := opts.Shape != "" || rules.Min != nil || rules.Max != nil || rules.Masses != nil
+	switch {
+	case s.outcome.HasClasses() && (shaped || rules.Step != nil || opts.Period > 0 || s.Roles.Exposure != ""):
+		return nil, errors.New("it holds classes, which have no transform, step, limits, period or exposure")
+	case s.outcome.HasClasses():
+		return classTarget(s.outcome.Classes, s.classes.tally(s.outcome.Classes), s.Roles.Ordered != nil, monotone)
+	case opts.Period > 0:
+		return periodicTarget(summary, rules.Step, opts.Period)
+	case s.Roles.Exposure != "":
+		return totalTarget(summary, rules.Step)
+	}
+	return numberTarget(summary, rules, opts, len(s.targets) == 1 && !monotone)
 }
 
 // RulesByTarget returns the rules for each of the targets, whose names may be spelled otherwise in the map.

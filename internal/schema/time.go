@@ -12,14 +12,15 @@ const (
 )
 
 // A Time encodes an instant as a trend and the calendar cycles that the training
-// rows cover. The trend stops at the ends of the training period: the model
-// knows nothing of later drift, and holds the last level that it saw.
+// rows cover.
 type Time struct {
 	First float64 `json:"first"` // Unix seconds
 	Last  float64 `json:"last"`
 	Day   bool    `json:"day,omitempty"`  // the time of day, as a sine and a cosine
 	Week  bool    `json:"week,omitempty"` // the weekday, as a category
 	Year  bool    `json:"year,omitempty"` // the time of year, as a sine and a cosine
+	// Open lets the trend run on past the training period, for a model that extrapolates. Otherwise it stops there.
+	Open bool `json:"open,omitempty"`
 
 	zone  *time.Location
 	early float64 // seconds before Last at which the trend stops
@@ -66,8 +67,11 @@ func (t *Time) numbers() int {
 // Trend returns the first number of an instant's encoded form.
 func (t *Time) Trend(seconds float64) float32 {
 	share := 0.5
+	if !t.Open {
+		seconds = max(min(seconds, t.Last-t.early), t.First)
+	}
 	if t.Last > t.First {
-		share = max((min(seconds, t.Last-t.early)-t.First)/(t.Last-t.First), 0)
+		share = (seconds - t.First) / (t.Last - t.First)
 	}
 	return float32((share - 0.5) * math.Sqrt(12)) // variance 1, if the rows are evenly spread
 }

@@ -52,11 +52,15 @@ func smooth(n *nn.Spec, components int) {
 	n.Head.Components = components
 }
 
+// spreadPrior is the weight of nn.Head.SpreadPrior, in rows.
+const spreadPrior = 1
+
 // usual returns the candidate that the others vary.
 func (r recipe) usual(inputs nn.Inputs, targets, rows int) Candidate {
 	c := Plain(inputs, targets, rows)
 	c.Network.Hidden = []int{r.width, r.width, r.width}
 	c.Network.Head.Components = r.components
+	c.Network.Head.SpreadPrior = spreadPrior / float64(rows)
 	embed(&c.Network)
 	c.Training.Optimizer = "soap"
 	c.Training.Rate = train.DefaultRate("soap")
@@ -68,7 +72,8 @@ func (r recipe) usual(inputs nn.Inputs, targets, rows int) Candidate {
 
 // candidates returns the entrants of the race. They differ in how fast the
 // prediction may change with a numeric input, and in how hard it is held back.
-func (r recipe) candidates(inputs nn.Inputs, targets, rows int) []Candidate {
+// linear adds a network with no hidden layers.
+func (r recipe) candidates(inputs nn.Inputs, targets, rows int, linear bool) []Candidate {
 	var all []Candidate
 	enter := func(name string, enters bool, change func(n *nn.Spec, o *train.Options)) {
 		if enters {
@@ -83,7 +88,7 @@ func (r recipe) candidates(inputs nn.Inputs, targets, rows int) []Candidate {
 	large := rows >= manyRows
 
 	enter("smooth", true, func(n *nn.Spec, _ *train.Options) { smooth(n, r.components) })
-	enter("linear", true, func(n *nn.Spec, o *train.Options) {
+	enter("linear", linear, func(n *nn.Spec, o *train.Options) {
 		smooth(n, 2)
 		n.Hidden = []int{}
 		o.Rate = min(0.1, 0.25/math.Sqrt(float64(inputs.Width())))

@@ -13,6 +13,8 @@ type Goal struct {
 	// Effort scales the work done; 1 is the default.
 	Effort float64
 	Refit  Refit
+	// NetworksOnly keeps the regression out of the pool.
+	NetworksOnly bool
 }
 
 // Refit says how much of the chosen training is to be done again on all the rows.
@@ -43,23 +45,37 @@ func (t *Trainer) Given(goal Goal) *Plan {
 func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 	rows := t.Data.Fold(0).Size()
 	r := recipeFor(rows, goal.Effort)
-	ranked, err := t.race(ctx, r, r.candidates(t.Data.Encoder.Layout(), t.Data.Data.Targets(), rows))
+	plan := &Plan{Extrapolate: true, Together: goal.Members == 0}
+	if goal.Refit != Never && !t.Data.OnDisk() {
+		plan.Repeat = 1
+	}
+	if err := t.begin(ctx, plan); err != nil {
+		return nil, err
+	}
+	candidates := r.candidates(t.Data.Encoder.Layout(), t.Data.Data.Targets(), rows, !t.mayPool(goal))
+	if t.Data.Encoder.ExposurePlace() != nil { // no network keeps a mean proportional
+		plan.Members = t.lineUp([]stage{{runs: []run{{Place: Place{Candidate: candidates[0]}}}}}, r, goal)
+		plan.Regression = 1
+		return plan, nil
+	}
+	ranked, err := t.race(ctx, r, candidates)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{
-		Members:   t.lineUp(ranked, r, goal),
-		Ranking:   ranking(ranked),
-		Calibrate: true,
-		Prune:     !t.Data.OnDisk() && rows <= mostPruned,
-	}
+	plan.Members = t.lineUp(ranked, r, goal)
+	plan.Ranking = ranking(ranked)
+	plan.Calibrate = true
+	plan.Prune = !t.Data.OnDisk() && rows <= mostPruned
 	if t.Data.OnDisk() || t.Overrides.FixesLength() {
 		t.planOneCycle(plan, t.atLeastAnEpoch(sum(r.cycles), r.batch, goal))
 	} else if err := t.planCycles(ctx, plan, r, goal); err != nil {
 		return nil, err
 	}
-	if !t.Data.OnDisk() {
-		plan.Repeat = map[Refit]int{LastCycle: 1, FromTheStart: len(plan.Cycles)}[goal.Refit]
+	if plan.Repeat > 0 && goal.Refit == FromTheStart {
+		plan.Repeat = len(plan.Cycles)
+	}
+	if t.mayPool(goal) && !t.Data.OnDisk() {
+		t.planRegression(plan)
 	}
 	return plan, nil
 }
@@ -97,7 +113,8 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 			}
 			return err
 		}
-		stages = append(stages, score(t.Data, runs))
+		t.prepare(stage{runs: runs})
+		stages = append(stages, t.score(runs, 0))
 		last := len(stages) - 1
 		if best == 0 || stages[last].loss < stages[best].loss-gain {
 			best = last
@@ -117,7 +134,7 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 
 // worthKeeping returns one fold's worth of members if pooling them gains next to nothing, and else three folds'.
 func (t *Trainer) worthKeeping(s stage, goal Goal) int {
-	alone := score(t.Data, slices.DeleteFunc(slices.Clone(s.runs), func(r run) bool { return r.Rank != 0 }))
+	alone := t.score(slices.DeleteFunc(slices.Clone(s.runs), func(r run) bool { return r.Rank != 0 }), 0)
 	if alone.loss < s.loss+0.005 {
 		return replicas
 	}

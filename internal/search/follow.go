@@ -3,25 +3,35 @@ package search
 import (
 	"context"
 	"slices"
+
+	"github.com/mixden/mixden/internal/team"
 )
 
 // Follow trains a plan's members and calibrates their pool. It doesn't repeat
 // what the same Trainer did in making the plan.
 func (t *Trainer) Follow(ctx context.Context, plan *Plan) (*Result, error) {
+	if err := t.begin(ctx, plan); err != nil {
+		return nil, err
+	}
 	if t.stages == nil {
 		t.stages = []stage{{runs: start(t.Data, plan.Members, 0)}}
 	}
 	if err := t.complete(ctx, plan); err != nil {
 		return nil, err
 	}
+	t.best.regression = plan.Regression
+	t.prepare(t.best)
 	if plan.Calibrate && !t.best.scored {
-		t.best = score(t.Data, t.best.runs)
+		t.best = t.score(t.best.runs, plan.Regression)
 	}
 	return t.finish(ctx, plan)
 }
 
 // FollowOne trains one of a plan's members, exactly as Follow would, and leaves it uncalibrated.
 func (t *Trainer) FollowOne(ctx context.Context, plan *Plan, member int) (*Result, error) {
+	if err := t.begin(ctx, plan); err != nil {
+		return nil, err
+	}
 	if t.stages == nil {
 		t.stages = []stage{{runs: start(t.Data, plan.Members, 0)}}
 	}
@@ -54,7 +64,7 @@ func (t *Trainer) complete(ctx context.Context, plan *Plan) error {
 
 // finish takes the members that are kept through the last cycles again, on all the rows, and prunes them.
 func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
-	first := len(plan.Cycles) - plan.Repeat
+	first := max(len(plan.Cycles)-plan.Repeat, 0)
 	runs := t.stages[first].runs
 	runs = slices.Clone(runs[:min(len(runs), plan.Keep)])
 	for cycle := first; cycle < len(plan.Cycles); cycle++ {
@@ -67,12 +77,15 @@ func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
 			return nil, err
 		}
 	}
-	result := stage{runs: runs, calibration: t.best.calibration}.result()
-	result.FoldPools = t.best.foldPools()
+	result := t.result(stage{runs: runs, regression: plan.Regression, calibration: t.best.calibration})
+	result.FoldPools = t.foldPools(t.best)
 	if plan.Prune {
-		for i, member := range result.Members {
-			result.Members[i] = member.Pruning(t.Data.Data, result.Rows[i])
-		}
+		team.Each(t.Checkpointer.Threads, len(result.Rows), func(_, i int) {
+			result.Members[i] = result.Members[i].Pruning(t.Data.Data, result.Rows[i])
+		})
+	}
+	if plan.Together {
+		t.balance(&result.Ensemble, t.learnable(plan))
 	}
 	return result, nil
 }

@@ -53,6 +53,9 @@ func OverridesOf(config any) (o Overrides) {
 	return o
 }
 
+// None reports whether the user has set nothing.
+func (o Overrides) None() bool { return reflect.ValueOf(o).IsZero() }
+
 // Layers returns the hidden layers that the user asked for, which are none for a linear model.
 func (o Overrides) Layers() []int {
 	if slices.Equal(o.Hidden, []int{0}) {

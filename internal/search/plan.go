@@ -28,6 +28,14 @@ type Plan struct {
 	Calibrate bool `json:"calibrate,omitempty"`
 	// Prune drops the components that carry no weight on any row.
 	Prune bool `json:"prune,omitempty"`
+	// Regression is the share of the pool that goes to the textbook regression. With 1, no network is trained, and the
+	// Members only name the folds that score it.
+	Regression float64 `json:"regression,omitempty"`
+	// Extrapolate has the model follow the regression's trend beyond the range of the inputs.
+	Extrapolate bool `json:"extrapolate,omitempty"`
+	// Together says that the members are trained by one process, which can then balance their pool on all the rows,
+	// and extrapolate for held-out ones.
+	Together bool `json:"together,omitempty"`
 	// Ranking has the candidates that raced, the best first.
 	Ranking []Score `json:"ranking,omitempty"`
 }
@@ -50,8 +58,9 @@ func (p *Plan) Check(data *dataset.Set, members int) error {
 	unfit := func(m Place) bool {
 		return m.Fold < 0 || !m.Network.Inputs.Equal(data.Encoder.Layout()) || m.Network.Head.Targets != data.Data.Targets()
 	}
-	if len(p.Cycles) == 0 || p.Repeat < 0 || p.Repeat > len(p.Cycles) ||
-		p.Keep < max(members, 1) || p.Keep > len(p.Members) || slices.ContainsFunc(p.Members, unfit) {
+	networks := len(p.Cycles) > 0 && p.Repeat <= len(p.Cycles) && p.Keep >= max(members, 1) && p.Keep <= len(p.Members)
+	pools := p.Regression == 0 || p.Regression > 0 && p.Regression <= 1 && members == 0 && regressible(data)
+	if !pools || !networks && p.Regression < 1 || p.Repeat < 0 || slices.ContainsFunc(p.Members, unfit) {
 		return errors.New("the plan's members don't fit the data")
 	}
 	return nil

@@ -33,9 +33,10 @@ func (t *Trainer) race(ctx context.Context, r recipe, candidates []Candidate) ([
 	if err != nil {
 		return nil, err
 	}
+	t.prepare(stage{runs: runs})
 	ranked := make([]stage, len(entrants))
 	team.Each(t.Checkpointer.Threads, len(ranked), func(_, i int) {
-		ranked[i] = score(sample, runs[i*r.raceFolds:][:r.raceFolds])
+		ranked[i] = t.score(runs[i*r.raceFolds:][:r.raceFolds], 0)
 	})
 	slices.SortStableFunc(ranked, func(a, b stage) int { return cmp.Compare(a.loss, b.loss) })
 	t.best = ranked[0]
@@ -76,6 +77,14 @@ func ranking(ranked []stage) (scores []Score) {
 	return scores
 }
 
+// folds returns the number of folds that the members train on.
+func (t *Trainer) folds(r recipe) int {
+	if t.Data.OnDisk() {
+		return 1 // so much data leaves the members little to differ about
+	}
+	return r.folds
+}
+
 // lineUp gives the places to the race's winner. The second and the third each take
 // a third of them if they came close: members that differ in kind pool better.
 func (t *Trainer) lineUp(ranked []stage, r recipe, goal Goal) []Place {
@@ -86,11 +95,7 @@ func (t *Trainer) lineUp(ranked []stage, r recipe, goal Goal) []Place {
 	if linear >= 0 && ranked[linear].loss <= ranked[0].loss+2/float64(held) {
 		ranked = ranked[linear : linear+1]
 	}
-	folds := r.folds
-	if t.Data.OnDisk() {
-		folds = 1 // so much data leaves the members little to differ about
-	}
-	places := make([]Place, cmp.Or(goal.Members, replicas*folds))
+	places := make([]Place, cmp.Or(goal.Members, replicas*t.folds(r)))
 	for i := range places {
 		replica := i % replicas
 		places[i] = Place{ranked[0].runs[0].Candidate, i / replicas, []float64{0, 1, -1}[replica]}

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/rowset"
@@ -11,56 +13,83 @@ const mostHeld = 4096
 
 // A stage is some runs at one point of their training and, once they are scored, how they did on held-out rows.
 type stage struct {
-	runs        []run
+	runs []run
+	// regression is the share of the pool that goes to the regression.
+	regression float64
+
 	scored      bool
 	calibration *ensemble.Calibration
 	loss        float64
+	// losses and weights have an element for each held-out row.
+	losses, weights []float64
 }
 
 // A Result is an ensemble, and what is known of it.
 type Result struct {
 	ensemble.Ensemble
-	// Rows holds the rows that each member was last trained on.
+	// Rows holds the rows that each network was last trained on.
 	Rows [][]int32
 	// FoldPools are pools like the ensemble, each with rows that it never trained on.
 	FoldPools []ensemble.Trial
 }
 
-// score calibrates the runs' pools on their held-out rows.
-func score(data *dataset.Set, runs []run) stage {
-	s := stage{runs: runs, scored: true}
-	s.calibration, s.loss = ensemble.Calibrate(data.Data, data.Ranges, s.foldPools())
+// folds returns the different folds of the runs that hold rows out.
+func (s stage) folds() (folds []*dataset.Fold) {
+	for _, r := range s.runs {
+		seen := slices.ContainsFunc(folds, func(f *dataset.Fold) bool { return f.Number == r.fold.Number })
+		if !seen && len(r.fold.Held) > 0 {
+			folds = append(folds, r.fold)
+		}
+	}
+	return folds
+}
+
+// score calibrates the pools of some runs and the regression on their held-out rows. Their folds must be prepared.
+func (t *Trainer) score(runs []run, regression float64) stage {
+	s := stage{runs: runs, regression: regression, scored: true}
+	pools := t.foldPools(s)
+	held := ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, pools)
+	s.calibration, s.loss = held.Calibrate()
+	s.losses = held.Losses(s.calibration)
+	for _, pool := range pools {
+		for _, row := range pool.Held {
+			s.weights = append(s.weights, float64(t.Data.Data.Weight(int(row))))
+		}
+	}
 	return s
 }
 
-// foldPools pools the trained runs that hold out the same rows.
-func (s stage) foldPools() []ensemble.Trial {
-	var pools []ensemble.Trial
-	byFold := map[int]*ensemble.Ensemble{}
-	for _, r := range s.runs {
-		if r.member == nil || len(r.fold.Held) == 0 {
-			continue
+// foldPools pools the trained runs that hold out the same rows, and the regression that does.
+func (t *Trainer) foldPools(s stage) (pools []ensemble.Trial) {
+	for _, fold := range s.folds() {
+		pool := &ensemble.Ensemble{Calibration: s.calibration, Extrapolation: t.extrapolations[fold.Number]}
+		for _, r := range s.runs {
+			if r.member != nil && r.fold.Number == fold.Number {
+				pool.Members = append(pool.Members, r.member)
+			}
 		}
-		pool := byFold[r.fold.Number]
-		if pool == nil {
-			pool = &ensemble.Ensemble{Calibration: s.calibration}
-			byFold[r.fold.Number] = pool
-			held := rowset.Thin[int32](r.fold.Held, mostHeld)
-			pools = append(pools, ensemble.Trial{Ensemble: pool, Fold: r.fold.Number, Held: held})
+		if s.regression > 0 {
+			pool.Members = pooled(pool.Members, t.textbook.byFold[fold.Number], s.regression)
 		}
-		pool.Members = append(pool.Members, r.member)
+		if pool.Members != nil {
+			held := rowset.Thin[int32](fold.Held, mostHeld)
+			pools = append(pools, ensemble.Trial{Ensemble: pool, Fold: fold.Number, Held: held})
+		}
 	}
 	return pools
 }
 
-// result returns the trained runs as an ensemble, or nil if there are none.
-func (s stage) result() *Result {
-	result := &Result{Ensemble: ensemble.Ensemble{Calibration: s.calibration}, FoldPools: s.foldPools()}
+// result returns a stage's trained runs and the regression as an ensemble, or nil if there is neither.
+func (t *Trainer) result(s stage) *Result {
+	result := &Result{Ensemble: ensemble.Ensemble{Calibration: s.calibration, Extrapolation: t.extrapolation}}
 	for _, r := range s.runs {
 		if r.member != nil {
 			result.Members = append(result.Members, r.member)
 			result.Rows = append(result.Rows, r.fold.Rows)
 		}
+	}
+	if s.regression > 0 {
+		result.Members = pooled(result.Members, t.textbook.whole, s.regression)
 	}
 	if result.Members == nil {
 		return nil

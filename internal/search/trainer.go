@@ -23,6 +23,12 @@ type Trainer struct {
 	// Report, if set, is told of each round of training.
 	Report func(Progress)
 
+	textbook      *textbook               // nil if there is none
+	imputed       *nn.Data                // if set, the rows as networks train on them
+	extrapolation *ensemble.Extrapolation // of the final model
+	// extrapolations holds that of each fold, by its number. It is nil unless held-out rows get them.
+	extrapolations map[int]*ensemble.Extrapolation
+
 	networks int     // started so far
 	done     float64 // the share of the whole fit
 	// stages holds the plan's members untrained and then after each cycle, as far as the search took them.
@@ -64,6 +70,8 @@ func (t *Trainer) settle(c Candidate, steps, rows int) Candidate {
 	c.Training.Steps = max(steps, 1)
 	c.Training.Round = max((steps+rounds-1)/rounds, 1)
 	t.Overrides.Apply(&c, rows)
+	c.Network.Head = t.Data.Suit(c.Network.Head)
+	c.Network.Monotone = t.Data.Monotone
 	return c
 }
 
@@ -78,7 +86,7 @@ func (t *Trainer) job(r run, steps int) (train.Job, error) {
 		Options: c.Training,
 		Net:     net,
 		Seed:    t.Seed*1_000_003 + uint64(64*r.number+r.cycles),
-		Data:    t.Data.Data,
+		Data:    cmp.Or(t.imputed, t.Data.Data),
 		Rows:    r.fold.Rows,
 		Held:    r.fold.Held,
 		Spool:   r.fold.Spool,
@@ -147,4 +155,4 @@ func (t *Trainer) keep(runs []run) {
 }
 
 // BestSoFar returns what a search or a plan had made when it was interrupted, or nil if that was nothing.
-func (t *Trainer) BestSoFar() *Result { return t.best.result() }
+func (t *Trainer) BestSoFar() *Result { return t.result(t.best) }
