@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/check"
@@ -14,39 +13,6 @@ import (
 	"github.com/mixden/mixden/score"
 	"github.com/mixden/mixden/table"
 )
-
-// Scores are means over rows, in the targets' units. Lower is better, except
-// that Coverage90 should be near 0.9.
-type Scores struct {
-	Rows int `json:"rows"`
-	// Censored counts the rows whose target is only bounded. They count in NLL alone.
-	Censored int `json:"censored,omitempty"`
-	// NLL is the negative log-likelihood of all the targets together. The other
-	// three are averages over the targets.
-	NLL        float64 `json:"nll"`
-	CRPS       float64 `json:"crps"`
-	RMSE       float64 `json:"rmse"`
-	Coverage90 float64 `json:"coverage90"`
-
-	Targets []TargetScores `json:"targets"`
-}
-
-// TargetScores are the scores of one target, over the rows where it is exact.
-type TargetScores struct {
-	Name string `json:"name"`
-	score.Summary
-}
-
-// An Evaluation sets a model's scores beside those of its baseline: the
-// training targets' own distribution, which ignores the inputs.
-type Evaluation struct {
-	Scores
-	Baseline Scores `json:"baseline"`
-	// Skipped counts the rows with no target or no weight.
-	Skipped int `json:"skipped,omitempty"`
-	// Notes are as for Prediction.Notes.
-	Notes []string `json:"notes,omitempty"`
-}
 
 // Evaluate scores the model on rows with known targets. Weights count if t has them.
 func (m *Model) Evaluate(ctx context.Context, t *table.Table) (*Evaluation, error) {
@@ -69,55 +35,91 @@ func (m *Model) EvaluateChunks(ctx context.Context, chunks Stream) (*Evaluation,
 	return e, nil
 }
 
-func evaluationOf(c *evaluate.Comparison, targets []string) *Evaluation {
-	return &Evaluation{Scores: scoresOf(&c.Model, targets), Baseline: scoresOf(&c.Baseline, targets)}
+// RowScores are the scores of one row.
+type RowScores struct {
+	// Row is its place in the table.
+	Row    int
+	Weight float64
+	// NLL is the negative log-likelihood of all that is known of its targets.
+	NLL float64
+	// Partial is set if the row is censored or truncated. Then only the NLL of such rows can be fairly averaged.
+	Partial bool
+	// Targets has the scores of each target. The Value is NaN unless the target is exact.
+	Targets []score.Row
 }
 
-func scoresOf(t *evaluate.Tally, targets []string) Scores {
-	s := Scores{Rows: t.Rows, Censored: t.Censored, NLL: t.NLL()}
-	var scored float64
-	for i, name := range targets {
-		summary := t.Targets[i].Summary()
-		s.Targets = append(s.Targets, TargetScores{name, summary})
-		if summary.Rows > 0 {
-			s.CRPS += summary.CRPS
-			s.RMSE += summary.RMSE
-			s.Coverage90 += summary.Coverage90
-			scored++
-		}
+// ScoreRows returns the scores of each row of t that has a target and some weight, in order.
+func (m *Model) ScoreRows(ctx context.Context, t *table.Table) ([]RowScores, error) {
+	all, err := m.saved.Read(t)
+	if err != nil {
+		return nil, err
 	}
-	s.CRPS /= max(scored, 1)
-	s.RMSE /= max(scored, 1)
-	s.Coverage90 /= max(scored, 1)
-	return s
+	usable := all.Usable()
+	rows := all.Take(usable)
+	scores, err := evaluate.Rows(ctx, m.workers, rows)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]RowScores, len(scores))
+	for i, s := range scores {
+		partial := rows.From != nil || evaluate.Censored(rows.Observed, i)
+		results[i] = RowScores{Row: usable[i], Weight: rows.Weights[i], NLL: s.NLL, Partial: partial, Targets: s.Targets}
+	}
+	return results, nil
 }
 
 // Unconditional returns the baseline: the distribution of the training targets, whatever the inputs.
 func (m *Model) Unconditional() dist.Joint { return m.saved.Unconditional() }
 
-// An Importance says how much a model relies on one input.
+// An Importance says how much worse a model's scores get when one input is shuffled among the rows.
 type Importance struct {
 	Name string `json:"name"`
-	// NLL is the rise in the mean negative log-likelihood when the column is shuffled.
+	// Score is what the inputs are ranked by: "crps", or "nll" where [Scores] has no CRPS. Rise is the rise in that
+	// score, and StdErr its standard error. With several targets, a CRPS counts as a share of the baseline's.
+	Score  string  `json:"score"`
+	Rise   float64 `json:"rise"`
+	StdErr float64 `json:"se"`
+	// NLL is the rise in the mean negative log-likelihood, whatever the Score.
 	NLL float64 `json:"nll"`
+	// Screened marks an input that was only shuffled with others, which mattered little together. Its numbers are 0.
+	Screened bool `json:"screened,omitempty"`
 }
 
-// Importance returns the permutation importance of each input, the greatest
-// first, on up to 5,000 of t's rows. Those should be new to the model.
+// Importance returns the permutation importance of each input, the greatest first. It takes up to 5,000 of t's rows,
+// and fewer if there are many inputs. The rows should be new to the model.
+//
+// Of more than 128 inputs, all but the 32 to 64 that matter most are Screened, and come last.
 func (m *Model) Importance(ctx context.Context, t *table.Table) ([]Importance, error) {
 	rows, err := m.saved.ReadUsable(t)
 	if err != nil {
 		return nil, err
 	}
-	rises, err := evaluate.Importance(ctx, m.workers, rows)
+	rises, byCRPS, err := evaluate.Importance(ctx, m.workers, rows)
 	if err != nil {
 		return nil, err
 	}
-	importances := make([]Importance, len(rises))
-	for i, input := range m.Inputs() {
-		importances[i] = Importance{input.Name, rises[i]}
+	name := "nll"
+	if byCRPS {
+		name = "crps"
 	}
-	slices.SortStableFunc(importances, func(a, b Importance) int { return cmp.Compare(b.NLL, a.NLL) })
+	inputs := m.Inputs()
+	measured := make([]bool, len(inputs))
+	importances := make([]Importance, 0, len(inputs))
+	for _, r := range rises {
+		rise := r.NLL
+		if byCRPS {
+			rise = r.CRPS
+		}
+		input := r.Inputs[0]
+		measured[input] = true
+		importances = append(importances,
+			Importance{Name: inputs[input].Name, Score: name, Rise: rise.Mean(), StdErr: rise.StdErr(), NLL: r.NLL.Mean()})
+	}
+	for i, input := range inputs {
+		if !measured[i] {
+			importances = append(importances, Importance{Name: input.Name, Score: name, Screened: true})
+		}
+	}
 	return importances, nil
 }
 
@@ -126,7 +128,7 @@ type StressStep struct {
 	// Distance is the furthest that an input can have moved, in its standard deviations.
 	Distance   float64 `json:"distance"`
 	NLL        float64 `json:"nll"`
-	Coverage90 float64 `json:"coverage90"`
+	Coverage90 float64 `json:"coverage90,omitzero"`
 	// SD is the mean predicted standard deviation, averaged over the targets.
 	SD float64 `json:"sd"`
 }

@@ -75,6 +75,9 @@ func FitStream(ctx context.Context, chunks Stream, config Config) (*Model, error
 		return nil, failure
 	}
 	if err == nil {
+		model.saved.Profile, err = model.ProfileOf(ctx, data.Table)
+	}
+	if err == nil {
 		err = model.scoreHeldOut(ctx, data, members.foldPools)
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/mixden/mixden/internal/evaluate"
 	"github.com/mixden/mixden/internal/parts"
 	"github.com/mixden/mixden/internal/store"
+	"github.com/mixden/mixden/profile"
 )
 
 // Merge joins models that were each fitted with one Config.Member, in any order.
@@ -31,6 +32,9 @@ func Merge(models ...*Model) (*Model, error) {
 	merged := models[0].saved
 	merged.Part = nil
 	merged.HeldOut = nil
+	if p := merged.Profile; p != nil { // one member's predictions are not the pool's
+		merged.Profile = &profile.Profile{Inputs: p.Inputs, Rows: p.Rows, Novel: p.Novel}
+	}
 	merged.Ensemble.Members = members
 	held, pools, err := parts.Pool(&merged.Outcome, records, members)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/internal/store"
+	"github.com/mixden/mixden/profile"
 	"github.com/mixden/mixden/table"
 )
 
@@ -35,6 +36,7 @@ type saved struct {
 	Ranking  []search.Score    `json:"trials,omitempty"`
 	HeldOut  *Evaluation       `json:"held_out,omitempty"`
 	Evidence *Evidence         `json:"evidence,omitempty"`
+	Profile  *profile.Profile  `json:"profile,omitempty"`
 	Part     *parts.Part       `json:"part,omitempty"`
 }
 
@@ -123,6 +125,9 @@ func Read(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	part, err := s.Part.Tensors(&s.Model)
+	if err == nil && s.Profile != nil {
+		err = s.Profile.Validate(s.Encoder.Specs())
+	}
 	if err != nil {
 		return nil, store.Damaged(err)
 	}

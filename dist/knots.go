@@ -25,12 +25,15 @@ type knot struct {
 type panel struct{ area, halfGap, doubt float64 }
 
 // trace lays the knots and integrates over them. It reports false unless the mixture is valid and smooth: it needs
-// Gaussian components, and any limits and point masses on the grid.
+// Gaussian components, no period, and any limits and point masses on the grid.
 func (s *Sketch) trace() bool {
 	t := s.transform
 	var buffer [usualPieces]float64
 	offGrid := func(atom float64) bool { return s.grid.round(atom) != atom }
 	if s.mixture.Kernel != Gaussian || s.mixture.Validate() != nil || slices.ContainsFunc(t.atoms(buffer[:0]), offGrid) {
+		return false
+	}
+	if t.Periodic() {
 		return false
 	}
 	s.layEnds()

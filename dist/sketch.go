@@ -41,6 +41,9 @@ func (s *Sketch) Mean() float64 { return s.mean }
 
 // CRPS returns the continuous ranked probability score of y: the integral over t of (CDF(t) - 1{t ≥ y})².
 func (s *Sketch) CRPS(y float64) float64 {
+	if s.transform.Periodic() {
+		return s.mixture.CircularCRPS(y)
+	}
 	if !s.traced {
 		return s.mixture.TailIntegral(y, func(p float64) float64 { return p * p })
 	}

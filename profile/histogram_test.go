@@ -71,7 +71,7 @@ func TestValidateRefusesDamage(t *testing.T) {
 		h := profile.New(table.Numbers("x", []float64{1, 2, 3}), nil)
 		damage(&h)
 		p := profile.Profile{Inputs: []profile.Histogram{h}}
-		if err := p.Validate(specs, 0); (err == nil) != (name == "") {
+		if err := p.Validate(specs); (err == nil) != (name == "") {
 			t.Errorf("damage %q gave the error %v", name, err)
 		}
 	}

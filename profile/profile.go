@@ -6,6 +6,7 @@
 package profile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,20 +16,23 @@ import (
 // A Profile has a Histogram of each of a model's inputs, and of what it predicts for them. Treat it as read-only.
 type Profile struct {
 	Inputs []Histogram `json:"inputs"`
-	// Means has a Histogram of the predicted means of each target. It is empty for a model that was saved with no
-	// Profile. The Inputs then come from 16 typical values each.
-	Means []Histogram `json:"means"`
-	// Novel is the share of the rows whose novelty is above 1.
-	Novel float64 `json:"novel"`
+	// Predictions has a Histogram of each column of [Predicted]. It is empty for a model that was merged from parts,
+	// since no part could predict as the whole does.
+	Predictions []Histogram `json:"predictions,omitempty"`
+	// Rows were counted, and Novel of them had a novelty above 1.
+	Rows  int `json:"rows"`
+	Novel int `json:"novel"`
+	// Coarse marks a Profile that has only Inputs, made from 16 typical values of each.
+	Coarse bool `json:"-"`
 }
 
-// Validate returns an error unless p describes the given inputs and so many targets.
-func (p *Profile) Validate(inputs []table.Spec, targets int) error {
+// Validate returns an error unless p is sound, and describes the given inputs.
+func (p *Profile) Validate(inputs []table.Spec) error {
 	fits := func(h Histogram, spec table.Spec) bool { return h.Name == spec.Name && h.Kind == spec.Kind }
-	if !slices.EqualFunc(p.Inputs, inputs, fits) || len(p.Means) != targets {
-		return fmt.Errorf("the profile doesn't describe the model's %d inputs and %d targets", len(inputs), targets)
+	if !slices.EqualFunc(p.Inputs, inputs, fits) || p.Novel < 0 || p.Novel > p.Rows {
+		return errors.New("the profile doesn't fit the model's inputs")
 	}
-	for _, h := range slices.Concat(p.Inputs, p.Means) {
+	for _, h := range slices.Concat(p.Inputs, p.Predictions) {
 		if !h.valid() {
 			return fmt.Errorf("the histogram of %q is inconsistent", h.Name)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/report/internal/chart"
@@ -25,7 +26,7 @@ func (a *analysis) rankInputs(ctx context.Context) (err error) {
 		}
 		in := newInput(importance.Name, column)
 		in.weight = leastWeight
-		if share := rise(importance) / rise(a.importance[0]); share > leastWeight {
+		if share := importance.Rise / a.importance[0].Rise; share > leastWeight {
 			in.weight = min(share, 1)
 		}
 		a.inputs = append(a.inputs, in)
@@ -38,13 +39,10 @@ func (a *analysis) rankInputs(ctx context.Context) (err error) {
 	return nil
 }
 
-func rise(i mixden.Importance) float64      { return i.NLL }
-func riseError(i mixden.Importance) float64 { return 0 }
-
 // mainInputs names the first few inputs that clearly matter, if there is a choice.
 func (a *analysis) mainInputs() []string {
 	clear := where(a.importance, func(i mixden.Importance) bool {
-		return rise(i) > 2*riseError(i) && rise(i) > 0.02*rise(a.importance[0])
+		return i.Rise > 2*i.StdErr && i.Rise > 0.02*a.importance[0].Rise
 	})
 	if len(clear) == 0 || len(a.importance) < 2 {
 		return nil
@@ -73,13 +71,13 @@ func (a *analysis) showInputs(ctx context.Context, r *Report) error {
 }
 
 func (a *analysis) importanceBars(shown []mixden.Importance) *chart.Chart {
-	c := chart.New(chart.Third, chart.Axis{Label: "rise in CRPS"}, chart.Axis{})
+	c := chart.New(chart.Third, chart.Axis{Label: "rise in " + strings.ToUpper(shown[0].Score)}, chart.Axis{})
 	var whiskers []chart.Point
 	for _, importance := range slices.Backward(shown) {
 		y := float64(len(c.Y.Names))
 		c.Y.Names = append(c.Y.Names, importance.Name)
-		x := rise(importance)
-		reach := 2 * riseError(importance)
+		x := importance.Rise
+		reach := 2 * importance.StdErr
 		c.Box(chart.Point{Y: y - 0.35}, chart.Point{X: x, Y: y + 0.35}, chart.Style{Color: chart.Shades[1]})
 		whiskers = append(whiskers, chart.Point{X: x - reach, Y: y}, chart.Point{X: x + reach, Y: y}, chart.Gap)
 	}

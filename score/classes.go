@@ -6,6 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/mixden/mixden/dist"
 )
 
 // A ClassRow is the predicted chance of each class, beside the index of the class that was observed.
@@ -13,6 +15,15 @@ type ClassRow struct {
 	Chances []float64
 	Class   int
 	Weight  float64
+}
+
+// NewClassRow returns the row for a prediction of a class, whose Transform names the classes, and the observed class y.
+func NewClassRow(m dist.Mixture, y, weight float64) ClassRow {
+	row := ClassRow{Chances: make([]float64, len(m.Transform.Classes)), Class: int(y), Weight: weight}
+	for class := range row.Chances {
+		row.Chances[class] = m.Prob(float64(class))
+	}
+	return row
 }
 
 // LogLoss returns the negative logarithm of the observed class's chance. That chance counts as at least 1e-15.

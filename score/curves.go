@@ -70,8 +70,8 @@ type kaplanMeierStep struct {
 	greenwood float64
 }
 
-func newKaplanMeier(rows []Lifetime) kaplanMeier {
-	rows = slices.SortedFunc(slices.Values(rows), func(a, b Lifetime) int { return cmp.Compare(a.Low, b.Low) })
+func newKaplanMeier(rows []subject) kaplanMeier {
+	rows = slices.SortedFunc(slices.Values(rows), func(a, b subject) int { return cmp.Compare(a.Low, b.Low) })
 	// later[i] is the weight of the rows from i on.
 	later := make([]float64, len(rows)+1)
 	for i, row := range slices.Backward(rows) {
@@ -102,7 +102,7 @@ func newKaplanMeier(rows []Lifetime) kaplanMeier {
 }
 
 // weightOfOneRow returns the total weight over Kish's effective number of rows.
-func weightOfOneRow(rows []Lifetime) float64 {
+func weightOfOneRow(rows []subject) float64 {
 	var weights Estimate
 	for _, row := range rows {
 		weights.Add(1, row.Weight)
@@ -124,16 +124,19 @@ func (s kaplanMeierStep) limits() (low, high float64) {
 
 // brier returns the mean Brier score over the times. A row whose state at a time is known stands for those like it
 // that were censored before then.
-func brier(rows []Lifetime, times []float64) float64 {
+func brier(rows []subject, times []float64) float64 {
 	curve := newKaplanMeier(rows)
+	uncensored := make([]float64, len(times))
+	for i, t := range times {
+		uncensored[i] = curve.at(t).uncensored
+	}
 	var sum, total float64
 	for _, row := range rows {
-		recorded := row.recorded()
 		atEvent := curve.at(math.Nextafter(row.Low, math.Inf(-1))).uncensored
-		for _, t := range times {
-			ended := recorded(row.Prediction.CDF(t))
+		for i, t := range times {
+			ended := row.chances[i]
 			if row.Low > t {
-				sum += row.Weight * ended * ended / curve.at(t).uncensored
+				sum += row.Weight * ended * ended / uncensored[i]
 			} else if row.ended() {
 				sum += row.Weight * (1 - ended) * (1 - ended) / atEvent
 			}
@@ -143,7 +146,7 @@ func brier(rows []Lifetime, times []float64) float64 {
 	return sum / total / float64(len(times))
 }
 
-func curves(rows []Lifetime, groups [][]Lifetime, times []float64) []Curve {
+func curves(rows []subject, groups [][]subject, times []float64) []Curve {
 	all := []Curve{newCurve("all", rows, times)}
 	names := map[int][]string{2: {"high risk", "low risk"}, 3: {"high risk", "medium risk", "low risk"}}
 	for i, name := range names[len(groups)] {
@@ -153,12 +156,11 @@ func curves(rows []Lifetime, groups [][]Lifetime, times []float64) []Curve {
 }
 
 // newCurve ends a curve where its rows' follow-up does.
-func newCurve(group string, rows []Lifetime, times []float64) Curve {
+func newCurve(group string, rows []subject, times []float64) Curve {
 	predicted := make([]Estimate, len(times))
 	for _, row := range rows {
-		recorded := row.recorded()
-		for i, t := range times {
-			predicted[i].Add(1-recorded(row.Prediction.CDF(t)), row.Weight)
+		for i, ended := range row.chances {
+			predicted[i].Add(1-ended, row.Weight)
 		}
 	}
 	observed := newKaplanMeier(rows)

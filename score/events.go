@@ -33,7 +33,7 @@ func (c *cell) add(other cell) {
 	c.expected += other.expected
 }
 
-func testEvents(groups [][]Lifetime) EventTest {
+func testEvents(groups [][]subject) EventTest {
 	rng := rand.New(rand.NewPCG(0, 0))
 	unit := weightOfOneRow(slices.Concat(groups...))
 	var cells []cell
@@ -57,7 +57,7 @@ func testEvents(groups [][]Lifetime) EventTest {
 }
 
 // countEvents returns a cell for each fifth of the predicted distributions. A row whose weight is unit counts once.
-func countEvents(rows []Lifetime, unit float64, rng *rand.Rand) []cell {
+func countEvents(rows []subject, unit float64, rng *rand.Rand) []cell {
 	const parts = 5
 	hazard := func(p float64) float64 { return -math.Log(max(1-p, 1e-15)) }
 	cells := make([]cell, parts)
@@ -67,6 +67,8 @@ func countEvents(rows []Lifetime, unit float64, rng *rand.Rand) []cell {
 		if row.ended() {
 			// An event within an interval, or on a tied value, gets a random place there.
 			reached += rng.Float64() * span.Width()
+		} else if passed := row.Prediction.CDF(row.Low); passed < 1 {
+			reached = passed // a censored value is above its bound, and not on it
 		}
 		reached = row.recorded()(reached)
 		met := dist.Interval{Low: 0, High: hazard(reached)}

@@ -22,7 +22,6 @@ type JointCoverage struct {
 	ranks [jointDraws + 1]float64
 	// weights is for the effective number of rows.
 	weights Estimate
-	draws   []float64
 }
 
 // A JointLevel says how many rows lay in the densest region that should hold a share Level of them.
@@ -35,14 +34,12 @@ type JointLevel struct {
 
 // Add ranks the observed values among draws from j. Targets whose value is NaN are left out of both.
 func (c *JointCoverage) Add(j dist.Joint, values []float64, weight float64, rng *rand.Rand) {
-	if len(c.draws) != jointDraws*len(values) {
-		c.draws = make([]float64, jointDraws*len(values))
-	}
-	j.Sample(c.draws, rng)
+	draws := make([]float64, jointDraws*len(values))
+	j.Sample(draws, rng)
 	observed := j.LogProb(values)
 	var denser, tied int
 	for i := range jointDraws {
-		draw := c.draws[i*len(values):][:len(values)]
+		draw := draws[i*len(values):][:len(values)]
 		for target, value := range values {
 			if math.IsNaN(value) {
 				draw[target] = value

@@ -8,8 +8,9 @@ import (
 
 // A Row holds the scores of one prediction against its observed value.
 type Row struct {
-	Value        float64
-	NLL, CRPS    float64
+	Value     float64
+	NLL, CRPS float64
+	// For a periodic target, Mean and Median are on the turn that is nearest to the Value.
 	Mean, Median float64
 	// Width90 is the width of the central 90% interval.
 	Width90 float64
@@ -30,7 +31,8 @@ var scorers = sync.Pool{New: func() any { return new(Scorer) }}
 // A Scorer is [Of] in two steps, so that one distribution, such as a baseline, is scored quickly against many values.
 // The zero Scorer is ready for Reset. It must not be copied, and belongs to one goroutine.
 type Scorer struct {
-	sketch dist.Sketch
+	sketch    dist.Sketch
+	transform *dist.Transform
 	// summary is the part of a Row that doesn't depend on the value.
 	summary Row
 }
@@ -38,10 +40,12 @@ type Scorer struct {
 // Reset sets the distribution, whose components must not change while it is in use.
 func (s *Scorer) Reset(m dist.Mixture) {
 	s.sketch.Reset(m)
-	s.summary = Row{
-		Mean:    s.sketch.Mean(),
-		Median:  s.sketch.Quantile(0.5),
-		Width90: s.sketch.Quantile(0.95) - s.sketch.Quantile(0.05),
+	s.transform = m.Transform
+	s.summary = Row{Mean: s.sketch.Mean(), Median: s.sketch.Quantile(0.5)}
+	if m.Transform.Periodic() {
+		s.summary.Width90 = m.Central(0.9).Width()
+	} else {
+		s.summary.Width90 = s.sketch.Quantile(0.95) - s.sketch.Quantile(0.05)
 	}
 }
 
@@ -53,6 +57,10 @@ func (s *Scorer) Of(y float64) Row {
 	row.NLL = -logProb
 	row.CRPS = s.sketch.CRPS(y)
 	row.PIT = pit
+	if s.transform.Periodic() {
+		row.Mean = y + s.transform.Gap(row.Mean, y)
+		row.Median = y + s.transform.Gap(row.Median, y)
+	}
 	return row
 }
 

@@ -16,6 +16,9 @@ func NLL(m dist.Mixture, y float64) float64 { return -m.LogProb(y) }
 //
 // It is right for grids, limits and point masses, whether or not y obeys them, to a relative 1e-6.
 func CRPS(m dist.Mixture, y float64) float64 {
+	if m.Transform.Periodic() {
+		return m.CircularCRPS(y)
+	}
 	if m.Kernel == dist.Gaussian && m.Transform.IsLinear() && len(m.Components) <= mostForPairs {
 		return gaussianCRPS(m, y)
 	}

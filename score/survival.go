@@ -71,46 +71,56 @@ func Survival(rows []Lifetime) SurvivalSummary {
 		return SurvivalSummary{}
 	}
 	times := curveTimes(rows)
+	subjects := make([]subject, len(rows))
 	lengths := make([]float64, len(rows))
-	for i := range rows {
-		lengths[i] = restrictedMean(rows[i].Prediction, times)
+	for i, row := range rows {
+		subjects[i], lengths[i] = newSubject(row, times)
 	}
-	groups := riskGroups(rows, lengths)
+	groups := riskGroups(subjects, lengths)
 	summary := SurvivalSummary{Concordance: Concordance(rows, lengths), Calibration: testEvents(groups)}
 	if times != nil && hasCurves(rows) {
-		summary.Brier = brier(rows, times)
-		summary.Curves = curves(rows, groups, times)
+		summary.Brier = brier(subjects, times)
+		summary.Curves = curves(subjects, groups, times)
 	}
 	return summary
 }
 
-// restrictedMean ranks a prediction by the area under its survival curve over the times, which doesn't depend on what
-// it says of times that no row reached. With no times it is the median.
-func restrictedMean(m dist.Mixture, times []float64) float64 {
+// A subject is a Lifetime with its chance of having ended by each of some times, given that it was recorded.
+type subject struct {
+	Lifetime
+	chances []float64
+}
+
+// newSubject also returns a length to rank the row by. That is the area under its survival curve over the times, which
+// doesn't depend on what it says of times that no row reached. With no times it is the median.
+func newSubject(row Lifetime, times []float64) (s subject, length float64) {
+	s.Lifetime = row
 	if times == nil {
-		return m.Median()
+		return s, row.Prediction.Median()
 	}
-	var area float64
+	recorded := row.recorded()
 	for _, t := range times {
-		area += m.Survival(t)
+		survival := row.Prediction.Survival(t)
+		length += survival
+		s.chances = append(s.chances, recorded(1-survival))
 	}
-	return area
+	return s, length
 }
 
 // riskGroups splits the rows into thirds by their predicted lengths, the shortest first. It returns one group if the
 // rows are few or their predictions tie.
-func riskGroups(rows []Lifetime, lengths []float64) [][]Lifetime {
+func riskGroups(rows []subject, lengths []float64) [][]subject {
 	const fewest = 20 // rows in a group
 	sorted := slices.Sorted(slices.Values(lengths))
 	cuts := []float64{sorted[len(sorted)/3], sorted[2*len(sorted)/3]}
-	groups := make([][]Lifetime, len(cuts)+1)
+	groups := make([][]subject, len(cuts)+1)
 	for i, length := range lengths {
 		group, _ := slices.BinarySearch(cuts, length)
 		groups[group] = append(groups[group], rows[i])
 	}
-	groups = slices.DeleteFunc(groups, func(group []Lifetime) bool { return group == nil })
-	if slices.ContainsFunc(groups, func(group []Lifetime) bool { return len(group) < fewest }) {
-		return [][]Lifetime{rows}
+	groups = slices.DeleteFunc(groups, func(group []subject) bool { return group == nil })
+	if slices.ContainsFunc(groups, func(group []subject) bool { return len(group) < fewest }) {
+		return [][]subject{rows}
 	}
 	return groups
 }

@@ -51,11 +51,12 @@ func Recorded(model *predict.Model, data *nn.Data, observed *schema.Observed, po
 		part := predict.Model{Schema: model.Schema, Ensemble: *pool.Ensemble}
 		part.Ensemble.Calibration = model.Ensemble.Calibration
 		w := part.NewWorker()
-		for tile := range slices.Chunk(rowset.Thin[int32](pool.Held, mostHeldOut/len(pools)+1), kernel.Lanes) {
-			w.PredictEncoded(data, tile, func(i int, a predict.Answer) {
-				sum.Model.Add(w, w.Joint(a), observed, int(tile[i]))
-				sum.Baseline.Add(w, baseline, observed, int(tile[i]))
+		for rows := range slices.Chunk(rowset.Thin[int32](pool.Held, mostHeldOut/len(pools)+1), kernel.Lanes) {
+			tile := sum.newTile(model, baseline)
+			w.PredictEncoded(data, rows, func(i int, a predict.Answer) {
+				tile.add(w.Joint(a), numbered{observed, int(rows[i]), sum.Model.Rows + i})
 			})
+			sum.Merge(tile.close())
 		}
 	}
 	return sum

@@ -21,7 +21,7 @@ type Attacked struct {
 func Stress(
 	ctx context.Context, model predict.Workers, rows *schema.Rows, epsilon float64, steps int,
 ) ([]Attacked, error) {
-	rows = thinned(rows)
+	rows = thinned(rows, diagnosticRows)
 	data := model.Encode(rows, model.Threads)
 	results := make([]Attacked, steps+1)
 	for step := range results {
@@ -45,11 +45,14 @@ func attack(
 		if epsilon > 0 {
 			w.Attack(data, rows[from:to], epsilon)
 		}
+		s := scorers.Get()
+		defer scorers.Put(s)
+		tiles[tile] = result.next(model.Transforms)
 		w.PredictEncoded(data, rows[from:to], func(i int, a predict.Answer) {
-			j := w.Joint(a)
-			tiles[tile].Add(w, j, observed, from+i)
-			for target := range j.Dim() {
-				sds[from+i] += w.Marginal(j, target).StdDev() / float64(j.Dim())
+			s.set(w.Joint(a))
+			tiles[tile].add(s, numbered{observed, from + i, from + i})
+			for _, marginal := range s.marginals {
+				sds[from+i] += marginal.StdDev() / float64(len(s.marginals))
 			}
 		})
 	})
