@@ -64,12 +64,17 @@ func (set *panelSet[T]) product(c, a, b Strided[T], m, k, n int, add bool) {
 	b.check(k, n)
 	c.check(m, n)
 	height := min(m, len(set.panels))
-	blocks, rest, width := m/height, m%height, len(set.panels[height-1])*set.unit
+	blocks := m / height
+	rest := m % height
+	width := len(set.panels[height-1]) * set.unit
 	for j := 0; j < n; j += width {
 		last := min(n-j, width)/set.unit - 1
-		set.panels[height-1][last](&c.Data[j], &a.Data[0], &b.Data[j], c.Row, a.Row, a.Col, b.Row, blocks, k, add)
-		if i := m - rest; rest > 0 {
-			set.panels[rest-1][last](&c.Data[i*c.Row+j], &a.Data[i*a.Row], &b.Data[j], c.Row, a.Row, a.Col, b.Row, 1, k, add)
+		tall := set.panels[height-1][last]
+		tall(&c.Data[j], &a.Data[0], &b.Data[j], c.Row, a.Row, a.Col, b.Row, blocks, k, add)
+		if rest > 0 {
+			i := m - rest
+			short := set.panels[rest-1][last]
+			short(&c.Data[i*c.Row+j], &a.Data[i*a.Row], &b.Data[j], c.Row, a.Row, a.Col, b.Row, 1, k, add)
 		}
 	}
 }

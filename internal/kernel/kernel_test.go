@@ -38,6 +38,9 @@ type twin struct {
 	params      []string
 }
 
+// positive names the parameters that must be above 0.
+var positive = []string{"scale", "square", "stride", "variance", "row", "doubt", "disagreement"}
+
 // draw returns a value in the domain of the named parameter.
 func (k twin) draw(rng *rand.Rand, name string) float32 {
 	u := rng.Float32()
@@ -49,7 +52,7 @@ func (k twin) draw(rng *rand.Rand, name string) float32 {
 		return u
 	case name == "code" || name == "level" || name == "known":
 		return float32(rng.IntN(2))
-	case k.name == "Log" || slices.Contains([]string{"scale", "square", "stride", "variance", "row", "doubt", "disagreement"}, name):
+	case k.name == "Log" || slices.Contains(positive, name):
 		return 0.3 + 2*u
 	case name == "top":
 		return 4
@@ -59,7 +62,8 @@ func (k twin) draw(rng *rand.Rand, name string) float32 {
 
 // run calls kernel on seeded arguments and returns each buffer, sentinels included.
 func (k twin) run(kernel any, features int) (map[string][]float32, map[string][]float64) {
-	rng, function := rand.New(rand.NewPCG(1, uint64(features))), reflect.ValueOf(kernel)
+	rng := rand.New(rand.NewPCG(1, uint64(features)))
+	function := reflect.ValueOf(kernel)
 	buffers, buffers64 := map[string][]float32{}, map[string][]float64{}
 	var args []reflect.Value
 	for i, name := range k.params {
@@ -125,7 +129,8 @@ func TestProductsOnOddShapes(t *testing.T) {
 	draw := func() float32 { return rng.Float32() - 0.5 }
 	for range 300 {
 		m, k, cols := 1+rng.IntN(20), 1+rng.IntN(40), 1+rng.IntN(150)
-		n, add := RoundUp(cols, Width), rng.IntN(2) == 0
+		n := RoundUp(cols, Width)
+		add := rng.IntN(2) == 0
 		if !add {
 			cols = n
 		}
@@ -161,7 +166,9 @@ func TestOneRowHasTheBitsOfATile(t *testing.T) {
 		k := 1 + rng.IntN(100)
 		_, weights := guarded(k*n, draw)
 		_, in := guarded(k*Lanes, draw)
-		w, tile, row := Matrix{weights, n, 1}, NewVecs(n), make([]float32, n)
+		w := Matrix{weights, n, 1}
+		tile := NewVecs(n)
+		row := make([]float32, n)
 		MatMul(Tile(tile), w.T(), Tile(Vecs(in)), n, k, Lanes)
 		MatMul(Matrix{row, n, 1}, Tile(Vecs(in)).T(), w, 1, k, n)
 		for j := range row {
@@ -192,7 +199,9 @@ func BenchmarkDense(b *testing.B) {
 	for _, size := range []int{37, 96, 128, 500} {
 		padded := RoundUp(size, Width) | Width
 		weights := Matrix{Floats(NewVecs(size*size/Lanes + 2)), size, 1}
-		in, out, rows := Tile(NewVecs(size)), Tile(NewVecs(size)), Matrix{Floats(NewVecs(padded)), padded, 1}
+		in := Tile(NewVecs(size))
+		out := Tile(NewVecs(size))
+		rows := Matrix{Floats(NewVecs(padded)), padded, 1}
 		for name, run := range map[string]func(){
 			"forward":  func() { MatMul(out, weights.T(), in, size, size, Lanes) },
 			"backward": func() { MatMul(in, weights, out, size, size, Lanes) },
@@ -211,7 +220,9 @@ func BenchmarkDense(b *testing.B) {
 // BenchmarkRow times the product of a dense layer on one row.
 func BenchmarkRow(b *testing.B) {
 	for _, size := range []int{48, 96, 128, 512} {
-		weights, in, out := Matrix{aligned[float32](size * size), size, 1}, aligned[float32](size), aligned[float32](size)
+		weights := Matrix{aligned[float32](size * size), size, 1}
+		in := aligned[float32](size)
+		out := aligned[float32](size)
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
 				MatMul(Matrix{out, size, 1}, Matrix{in, size, 1}, weights, 1, size, size)

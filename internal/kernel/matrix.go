@@ -84,7 +84,8 @@ func plainProduct[T float](c, a, b Strided[T], m, k, n int, add bool) {
 		for j := 0; j < n; j += width {
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for l := range k {
-				x, row := a.Data[i*a.Row+l*a.Col], (*[width]T)(b.Data[l*b.Row+j:])
+				x := a.Data[i*a.Row+l*a.Col]
+				row := (*[width]T)(b.Data[l*b.Row+j:])
 				s0, s1, s2, s3 = s0+x*row[0], s1+x*row[1], s2+x*row[2], s3+x*row[3]
 				s4, s5, s6, s7 = s4+x*row[4], s5+x*row[5], s6+x*row[6], s7+x*row[7]
 			}

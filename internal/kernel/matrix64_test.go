@@ -17,9 +17,13 @@ func TestProducts64AreExactOnWholeNumbers(t *testing.T) {
 		return values
 	}
 	for range 200 {
-		m, k, n, add := 1+rng.IntN(20), 1+rng.IntN(40), Width*(1+rng.IntN(5)), rng.IntN(2) == 0
+		m := 1 + rng.IntN(20)
+		k := 1 + rng.IntN(40)
+		n := Width * (1 + rng.IntN(5))
+		add := rng.IntN(2) == 0
 		a := []Matrix64{{draw(m * k), k, 1}, {draw(m * k), 1, m}}[rng.IntN(2)]
-		b, c := Matrix64{draw(k * n), n, 1}, Matrix64{draw((m + 2) * (n + 2)), n + 2, 1}
+		b := Matrix64{draw(k * n), n, 1}
+		c := Matrix64{draw((m + 2) * (n + 2)), n + 2, 1}
 		want := slices.Clone(c.Data)
 		for i := range m {
 			for j := range n {
@@ -32,7 +36,8 @@ func TestProducts64AreExactOnWholeNumbers(t *testing.T) {
 				}
 			}
 		}
-		if product64(c.From(1, 1), a, b, m, k, n, add); !slices.Equal(c.Data, want) {
+		product64(c.From(1, 1), a, b, m, k, n, add)
+		if !slices.Equal(c.Data, want) {
 			t.Fatalf("%d×%d×%d, add %v: got %v, want %v", m, k, n, add, c.Data, want)
 		}
 	}
@@ -44,7 +49,8 @@ func TestWiden(t *testing.T) {
 	got := slices.Repeat([]float64{sentinel}, (rows+1)*dstRow)
 	want := slices.Clone(got)
 	plainWiden(Matrix64{want, dstRow, 1}, Matrix{src, srcRow, 1}, rows, cols)
-	if Widen(Matrix64{got, dstRow, 1}, Matrix{src, srcRow, 1}, rows, cols); !slices.Equal(got, want) {
+	Widen(Matrix64{got, dstRow, 1}, Matrix{src, srcRow, 1}, rows, cols)
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -13,7 +13,11 @@ func Peak(threads int) float64 {
 		return 0
 	}
 	// Assembly can't be preempted, so each call is short.
-	const trials, calls, turns = 60, 100, 20_000
+	const (
+		trials = 60
+		calls  = 100
+		turns  = 20_000
+	)
 	var best float64
 	for range trials {
 		var group sync.WaitGroup

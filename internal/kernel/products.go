@@ -30,7 +30,8 @@ func Product(c, a, b Matrix, m, k, n int, scratch []float32) {
 		record("Product", c, a, b, m, k, n)
 		return
 	}
-	width, row := RoundUp(n, Width), PaddedRow(n)
+	width := RoundUp(n, Width)
+	row := PaddedRow(n)
 	if b.Col != 1 || len(b.Data) < (k-1)*b.Row+width {
 		packed := Matrix{scratch[m*row:], row, 1}
 		pack(packed, b, k, n)

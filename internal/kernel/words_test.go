@@ -17,6 +17,7 @@ func TestArmEncodingsMatchTheirMnemonics(t *testing.T) {
 	if err != nil {
 		t.Skip("needs Debian's binutils-aarch64-linux-gnu")
 	}
+	words := regexp.MustCompile(`WORD \$0x(\w{8}) // (.*)`)
 	var code []byte
 	var want []string
 	for _, name := range []string{"vector_arm64.s", "matrix_arm64.s"} {
@@ -24,9 +25,10 @@ func TestArmEncodingsMatchTheirMnemonics(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, word := range regexp.MustCompile(`WORD \$0x(\w{8}) // (.*)`).FindAllStringSubmatch(string(text), -1) {
+		for _, word := range words.FindAllStringSubmatch(string(text), -1) {
 			bits, _ := strconv.ParseUint(word[1], 16, 32)
-			code, want = binary.LittleEndian.AppendUint32(code, uint32(bits)), append(want, word[2])
+			code = binary.LittleEndian.AppendUint32(code, uint32(bits))
+			want = append(want, word[2])
 		}
 	}
 	file := filepath.Join(t.TempDir(), "words")

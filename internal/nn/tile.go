@@ -9,6 +9,12 @@ func (p *Pass) Loaded(data *Data) (all []kernel.Vec, weight *kernel.Vec) {
 	return p.tile.all[:data.Width()], p.tile.weight
 }
 
+// AddLoss is Loss, with the sum added to the first number of total.
+func (p *Pass) AddLoss(total []float32, factor float32) {
+	p.Loss(factor)
+	kernel.WeightedSum(kernel.Vecs(p.RowLosses()[:]), p.tile.weight, total)
+}
+
 // Noise returns the random numbers as Seed last set them, or nil if training draws none.
 func (p *Pass) Noise() *kernel.Noise {
 	if !p.noisy {

@@ -21,7 +21,13 @@ type batches struct {
 }
 
 func newBatches(rows []int32, size int, seed uint64) *batches {
-	b := &batches{rows: rows, seed: seed, epoch: -1, order: make([]int32, len(rows)), batch: make([]int32, min(size, len(rows)))}
+	b := &batches{
+		rows:  rows,
+		seed:  seed,
+		epoch: -1,
+		order: make([]int32, len(rows)),
+		batch: make([]int32, min(size, len(rows))),
+	}
 	b.rng = rand.New(&b.source)
 	return b
 }

@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
@@ -12,19 +13,22 @@ import (
 
 // minimize trains to the end with one of gonum's methods. A step is one of its iterations.
 func (t *Trainer) minimize(ctx context.Context, workers *team.Team) error {
-	o := &objective{Trainer: t, ctx: ctx, workers: workers, rows: t.engine.batches.at(0)}
+	o := &objective{engine: t.engine.(*cpuEngine), ctx: ctx, workers: workers, rows: t.stepper.batches.at(0)}
 	start := make([]float64, t.Net.Count())
 	for i := range start {
 		start[i] = float64(t.Weights[i])
 	}
-	problem := optimize.Problem{Func: o.value, Grad: o.gradient, Status: func() (optimize.Status, error) {
-		return optimize.NotTerminated, ctx.Err()
-	}}
+	problem := optimize.Problem{
+		Func:   o.value,
+		Grad:   o.gradient,
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}
 	// A line search fails once float32 can't tell its points apart, or at a kink.
 	// Starting afresh from the best point usually finds more, until it doesn't.
 	for last := -1; !t.Done && t.Step > last && ctx.Err() == nil; {
 		last = t.Step
-		_, _ = optimize.Minimize(problem, start, &optimize.Settings{Recorder: o, Converger: optimize.NeverTerminate{}}, t.optimizer.method())
+		settings := &optimize.Settings{Recorder: o, Converger: optimize.NeverTerminate{}}
+		_, _ = optimize.Minimize(problem, start, settings, t.optimizer.method())
 		if o.reached != nil {
 			start = o.reached
 		}
@@ -32,17 +36,18 @@ func (t *Trainer) minimize(ctx context.Context, workers *team.Team) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	var err error
 	if t.Step > t.History[len(t.History)-1].Step || len(t.History) == 1 {
 		o.value(start)
-		t.record(workers, o.loss)
+		err = t.record(workers, o.loss)
 	}
 	t.Done = true
-	return nil
+	return err
 }
 
 // objective presents the penalised loss on all the rows to gonum, and records its progress.
 type objective struct {
-	*Trainer
+	engine  *cpuEngine
 	ctx     context.Context
 	workers *team.Team
 	rows    []int32
@@ -54,23 +59,26 @@ type objective struct {
 }
 
 func (o *objective) value(x []float64) float64 {
-	if !floats.Equal(x, o.at) {
-		o.at, o.penalty = append(o.at[:0], x...), 0
-		for i, w := range x {
-			o.Weights[i] = float32(w)
-			if o.engine.lambda != nil {
-				o.penalty += float64(o.engine.lambda[i]) * w * w
-			}
-		}
-		o.loss, _ = o.engine.differentiate(o.ctx, o.workers, o.rows)
+	if floats.Equal(x, o.at) {
+		return o.loss + o.penalty
 	}
+	e := o.engine
+	o.at = append(o.at[:0], x...)
+	o.penalty = 0
+	for i, w := range x {
+		e.Weights[i] = float32(w)
+		if e.lambda != nil {
+			o.penalty += float64(e.lambda[i]) * w * w
+		}
+	}
+	o.loss, _ = e.differentiateBatch(o.ctx, o.workers, e.Data, o.rows)
 	return o.loss + o.penalty
 }
 
 func (o *objective) gradient(dst, x []float64) {
 	o.value(x)
 	for i := range dst {
-		dst[i] = float64(o.engine.shards[0].gradient[i])
+		dst[i] = float64(o.engine.gradient[i])
 	}
 }
 
@@ -84,14 +92,19 @@ func (o *objective) Record(at *optimize.Location, op optimize.Operation, _ *opti
 	if op != optimize.MajorIteration || o.ctx.Err() != nil || o.reached != nil && !(at.F < o.reachedValue) {
 		return nil
 	}
-	o.reached, o.reachedValue = append([]float64(nil), at.X...), at.F
-	if o.Step++; o.Step%o.Round == 0 || o.Step == o.Steps {
-		o.value(at.X)
-		o.record(o.workers, o.loss)
-		if o.Done {
-			return errDone
-		}
-		return o.OnRound(o.Trainer)
+	o.reached = slices.Clone(at.X)
+	o.reachedValue = at.F
+	t := o.engine.Trainer
+	t.Step++
+	if t.Step%t.Round != 0 && t.Step != t.Steps {
+		return nil
 	}
-	return nil
+	o.value(at.X)
+	if err := t.record(o.workers, o.loss); err != nil {
+		return err
+	}
+	if t.Done {
+		return errDone
+	}
+	return t.OnRound(t)
 }

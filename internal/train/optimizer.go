@@ -28,16 +28,28 @@ type update struct {
 }
 
 var optimizers = map[string]optimizer{
-	"sgd":      {rate: 0.3, moments: 1, step: func(u update) { kernel.Momentum(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0, 0) }},
-	"nesterov": {rate: 0.05, moments: 1, step: func(u update) { kernel.Momentum(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0.9, 1) }},
-	"adagrad":  {rate: 0.1, moments: 1, step: func(u update) { kernel.RMSProp(u.weight, u.grad, u.moment[0], u.gain, u.rate, 1, 1, 1e-10) }},
-	"rmsprop":  {rate: 0.003, moments: 1, step: func(u update) { kernel.RMSProp(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0.9, 0.1, 1e-7) }},
-	"adadelta": {rate: 2, moments: 2, step: func(u update) { kernel.Adadelta(u.weight, u.grad, u.moment[0], u.moment[1], u.gain, u.rate, 0.9, 1e-6) }},
+	"sgd":      {rate: 0.3, moments: 1, step: sgd},
+	"nesterov": {rate: 0.05, moments: 1, step: nesterov},
+	"adagrad":  {rate: 0.1, moments: 1, step: adagrad},
+	"rmsprop":  {rate: 0.003, moments: 1, step: rmsProp},
+	"adadelta": {rate: 2, moments: 2, step: adadelta},
 	"adam":     {rate: 0.005, moments: 2, step: adam},
 	"adamw":    {rate: 0.005, moments: 2, decays: true, step: adam},
 	"soap":     {rate: 0.02, moments: 2, decays: true, rotates: true, step: adam},
 	"cg":       {method: func() optimize.Method { return &optimize.CG{} }},
 	"lbfgs":    {method: func() optimize.Method { return &optimize.LBFGS{} }},
+}
+
+func sgd(u update) { kernel.Momentum(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0, 0) }
+
+func nesterov(u update) { kernel.Momentum(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0.9, 1) }
+
+func adagrad(u update) { kernel.RMSProp(u.weight, u.grad, u.moment[0], u.gain, u.rate, 1, 1, 1e-10) }
+
+func rmsProp(u update) { kernel.RMSProp(u.weight, u.grad, u.moment[0], u.gain, u.rate, 0.9, 0.1, 1e-7) }
+
+func adadelta(u update) {
+	kernel.Adadelta(u.weight, u.grad, u.moment[0], u.moment[1], u.gain, u.rate, 0.9, 1e-6)
 }
 
 func adam(u update) { adamWith(u, 1e-8) }

@@ -63,7 +63,8 @@ func (o *Options) Validate(spec *nn.Spec) error {
 		return err
 	}
 	if o.Adversarial != "" {
-		if _, err := check.Choose("adversarial training", o.Adversarial, map[string]any{Blend: nil, Twice: nil}); err != nil {
+		kinds := map[string]any{Blend: nil, Twice: nil}
+		if _, err := check.Choose("adversarial training", o.Adversarial, kinds); err != nil {
 			return err
 		}
 		if spec.Inputs.Numbers == 0 {
@@ -71,7 +72,8 @@ func (o *Options) Validate(spec *nn.Spec) error {
 		}
 	}
 	if FullBatch(o.Optimizer) && (len(spec.Dropout) > 0 || spec.InputNoise > 0 || o.Adversarial != "") {
-		return fmt.Errorf("%s searches along lines of one smooth loss, which dropout, input noise and adversarial steps would keep changing; drop them, or choose another optimizer", o.Optimizer)
+		return fmt.Errorf("%s searches along lines of one smooth loss, which dropout, input noise and "+
+			"adversarial steps would keep changing; drop them, or choose another optimizer", o.Optimizer)
 	}
 	if o.Decay != 0 && !Decays(o.Optimizer) {
 		return fmt.Errorf("weight decay belongs to adamw and soap; with %s, use an L2 penalty", o.Optimizer)

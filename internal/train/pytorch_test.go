@@ -22,7 +22,7 @@ func near(t *testing.T, what string, got, want []float32) {
 	t.Helper()
 	for i := range want {
 		if !(math.Abs(float64(got[i]-want[i])) <= 2e-5) {
-			t.Fatalf("%s %d is %g; PyTorch has %g", what, i, got[i], want[i])
+			t.Fatalf("%s %d is %g; want %g", what, i, got[i], want[i])
 		}
 	}
 }
@@ -59,17 +59,17 @@ func TestLossGradientAndTenStepsMatchPyTorch(t *testing.T) {
 				trainer.Decay = 0.1
 			}
 			trainer.allocate()
-			trainer.engine = newEngine(trainer)
+			engine := newCPUEngine(newStepper(trainer))
 			copy(trainer.Weights, c.Start)
 			for step := range 10 {
-				if err := trainer.step(t.Context(), workers); err != nil {
+				if err := engine.advance(t.Context(), workers, 10); err != nil {
 					t.Fatal(err)
 				}
 				if step == 0 {
 					near(t, "loss", []float32{float32(trainer.RoundLoss)}, []float32{c.Loss})
 				}
 				if step == 0 && c.Adversarial != Twice { // whose second step has replaced it
-					near(t, "gradient", trainer.engine.shards[0].gradient, c.Gradient)
+					near(t, "gradient", engine.gradient, c.Gradient)
 				}
 			}
 			near(t, "weight", trainer.Weights, c.End)

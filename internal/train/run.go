@@ -14,30 +14,20 @@ import (
 //
 // Separate networks are the cheapest parallelism, so each gets one thread, and
 // more only when there are threads to spare. They take turns by the round, so
-// that five networks keep two cores busy to the end.
+// that five networks keep two cores busy to the end. On a GPU each thread feeds
+// one network, and the device runs them side by side.
 func Run(ctx context.Context, trainers []*Trainer, threads int) error {
-	waiting := slices.DeleteFunc(slices.Clone(trainers), func(t *Trainer) bool { return t.Done })
-	teams, inTurn := min(threads, len(waiting)), 4*threads // the rest wait without their buffers
-	var mu sync.Mutex
-	next := func(last *Trainer) *Trainer {
-		mu.Lock()
-		defer mu.Unlock()
-		if last != nil && !last.Done {
-			waiting = slices.Insert(waiting, min(len(waiting), inTurn), last)
-		}
-		if len(waiting) == 0 {
-			return nil
-		}
-		first := waiting[0]
-		waiting = slices.Delete(waiting, 0, 1)
-		return first
+	q := &queue{
+		waiting: slices.DeleteFunc(slices.Clone(trainers), func(t *Trainer) bool { return t.Done }),
+		inTurn:  4 * threads,
 	}
+	teams := min(threads, len(q.waiting))
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range teams {
 		group.Go(func() error {
 			workers := team.New((threads + i) / teams)
 			defer workers.Close()
-			for t := next(nil); t != nil; t = next(t) {
+			for t := q.next(nil); t != nil; t = q.next(t) {
 				if err := t.Advance(ctx, workers); err != nil {
 					return err
 				}
@@ -45,5 +35,31 @@ func Run(ctx context.Context, trainers []*Trainer, threads int) error {
 			return nil
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	for _, t := range trainers {
+		t.Close()
+	}
+	return err
+}
+
+// A queue holds the trainers that wait for a thread.
+type queue struct {
+	mu      sync.Mutex
+	waiting []*Trainer
+	inTurn  int // the most that take turns; the rest wait without their buffers
+}
+
+// next takes back the trainer that a thread has advanced, if any, and returns the one to advance now.
+func (q *queue) next(last *Trainer) *Trainer {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if last != nil && !last.Done {
+		q.waiting = slices.Insert(q.waiting, min(len(q.waiting), q.inTurn), last)
+	}
+	if len(q.waiting) == 0 {
+		return nil
+	}
+	first := q.waiting[0]
+	q.waiting = slices.Delete(q.waiting, 0, 1)
+	return first
 }

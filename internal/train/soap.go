@@ -10,8 +10,10 @@ import (
 const (
 	// widestBasis bounds SOAP's cost, which grows as the cube of a layer's inputs. A wider layer gets plain Adam.
 	widestBasis = 288
-	// Updates between two samples of the gradient, and between two improvements of a basis.
-	sampleEvery, refreshEvery = 4, 64
+	// sampleEvery counts the updates between two samples of the gradient.
+	sampleEvery = 4
+	// refreshEvery counts the steps between two improvements of a basis, once training is under way.
+	refreshEvery = 64
 	// damping is Adam's ε. It keeps weights from growing along directions in which the data hardly varies.
 	damping = 1e-4
 )
@@ -21,141 +23,153 @@ const (
 // the layer's gradient, with a row for each input. A layer's inputs are strongly
 // correlated, and only in that basis can Adam's diagonal scaling undo it.
 type soap struct {
-	bases   []basis
-	step    []float32    // laid out like the weights
-	scratch [2][]float32 // each as large as any layer or basis, padded
+	bases []basis
+	grams []float32 // every basis's Gram matrix
+
+	samples       []float32 // laid out like the grams
+	rotated, step []float32 // laid out like the weights
+	scratch       []float32 // for kernel.Product
+	orthogonal    orthogonalizer
 }
 
-// A basis tracks the eigenvectors of one layer's Gram matrix. Its matrices are padded with zeros.
+// A basis tracks the eigenvectors of one layer's Gram matrix. Its matrices are square, and padded with zeros.
 type basis struct {
 	nn.Block
-	gram          kernel.Matrix
-	rows, columns kernel.Matrix // the eigenvectors, both ways
+	gram, sample kernel.Matrix
+	vectors      kernel.Matrix // one in each row
 }
 
 func padded(n int) int { return kernel.RoundUp(n, kernel.Width) }
 
-// soapSize returns the length of the state that newSOAP cuts its bases from.
-func soapSize(net *nn.Network) (size int) {
+// rotatedLayers returns the layers that have a basis, and the floats in one padded matrix for each.
+func rotatedLayers(net *nn.Network) (layers []nn.Block, size int) {
 	for _, layer := range net.Dense {
 		if layer.Rows <= widestBasis {
-			size += 3 * padded(layer.Rows) * padded(layer.Rows)
+			layers = append(layers, layer)
+			size += padded(layer.Rows) * padded(layer.Rows)
 		}
 	}
-	return size
+	return layers, size
 }
 
-func newSOAP(net *nn.Network, state []float32, fresh bool) *soap {
-	s, largest := &soap{step: net.NewVector()}, 0
-	for _, layer := range net.Dense {
-		if layer.Rows > widestBasis {
-			continue
-		}
-		b, side := basis{Block: layer}, padded(layer.Rows)
-		for _, m := range []*kernel.Matrix{&b.gram, &b.rows, &b.columns} {
-			*m, state = kernel.Matrix{Data: state[:side*side], Row: side, Col: 1}, state[side*side:]
-		}
-		for i := 0; i < b.Rows && fresh; i++ {
-			b.rows.Data[i*(side+1)], b.columns.Data[i*(side+1)] = 1, 1
-		}
-		s.bases, largest = append(s.bases, b), max(largest, side*max(side, padded(layer.Cols)))
+// newBases returns SOAP's state at the start: Gram matrices of zeros, and then the unit vectors.
+func newBases(net *nn.Network) []float32 {
+	layers, size := rotatedLayers(net)
+	if size == 0 {
+		return nil
 	}
-	for i := range s.scratch {
-		s.scratch[i] = kernel.Floats(kernel.NewVecs(largest / kernel.Lanes))
+	state := kernel.Floats(kernel.NewVecs(2 * size / kernel.Lanes))
+	vectors := state[size:]
+	for _, layer := range layers {
+		side := padded(layer.Rows)
+		for i := range layer.Rows {
+			vectors[i*side+i] = 1
+		}
+		vectors = vectors[side*side:]
 	}
+	return state
+}
+
+func newSOAP(net *nn.Network, state []float32) *soap {
+	layers, size := rotatedLayers(net)
+	s := &soap{
+		grams:   state[:size],
+		samples: kernel.Floats(kernel.NewVecs(size / kernel.Lanes)),
+		rotated: net.NewVector(),
+		step:    net.NewVector(),
+	}
+	var offset, widest, scratch int
+	for _, layer := range layers {
+		side := padded(layer.Rows)
+		square := func(floats []float32) kernel.Matrix {
+			return kernel.Matrix{Data: floats[offset:][:side*side], Row: side, Col: 1}
+		}
+		s.bases = append(s.bases, basis{layer, square(s.grams), square(s.samples), square(state[size:])})
+		offset += side * side
+		widest = max(widest, side)
+		longer := max(layer.Rows, layer.Cols)
+		scratch = max(scratch, 2*layer.Rows*kernel.PaddedRow(longer), 2*longer*kernel.PaddedRow(layer.Rows))
+	}
+	s.scratch = kernel.Floats(kernel.NewVecs(scratch/kernel.Lanes + 1))
+	s.orthogonal = newOrthogonalizer(widest)
 	return s
 }
 
-// update takes one step on all the weights. It overwrites the gradient.
+// buffers lists the vectors that an update works in, beside the state.
+func (s *soap) buffers() [][]float32 { return [][]float32{s.samples, s.rotated, s.step} }
+
+// update takes one step on all the weights.
 func (s *soap) update(u update) {
-	gradient, mean, done := kernel.Floats(u.grad), kernel.Floats(u.moment[0]), u.count-1
+	gradient := kernel.Floats(u.grad)
+	if (u.count-1)%sampleEvery == 0 {
+		s.sample(gradient, u.gain, float32(math.Pow(u.Beta2, sampleEvery)))
+	}
+	s.rotate(s.rotated, gradient, false)
+
+	// Adam steps from zero, which leaves the step alone, in the eigenbasis.
+	inner := u
+	inner.weight = kernel.Vecs(s.step)
+	inner.grad = kernel.Vecs(s.rotated)
+	kernel.Clear(inner.weight)
+	adamWith(inner, damping)
+
+	s.rotate(s.rotated, s.step, true)
+	kernel.Scale(u.weight, u.weight, 1-u.rate*float32(u.Decay), 0)
+	kernel.Add(u.weight, u.weight, kernel.Vecs(s.rotated))
+}
+
+// rotate sets dst to src, with each layer's block taken into its basis, or back out of it.
+func (s *soap) rotate(dst, src []float32, back bool) {
+	done := 0
 	for i := range s.bases {
 		b := &s.bases[i]
-		if done%sampleEvery == 0 {
-			s.sample(b, gradient, u.gain, float32(math.Pow(u.Beta2, sampleEvery)))
+		kernel.CopyFloats(dst[done:b.Offset], src[done:b.Offset])
+		by := b.vectors
+		if back {
+			by = by.T()
 		}
-		if done%refreshEvery == 0 || done < refreshEvery && done%(2*sampleEvery) == 0 {
-			s.rotate(b, b.columns, mean)
-			s.refresh(b)
-			s.rotate(b, b.rows, mean)
-		}
-		s.rotate(b, b.rows, gradient)
+		kernel.Product(b.Matrix(dst), by, b.Matrix(src), b.Rows, b.Rows, b.Cols, s.scratch)
+		done = b.Offset + b.Rows*b.Cols
 	}
-	weights := u.weight
-	u.weight = kernel.Vecs(s.step)
-	kernel.Scale(weights, weights, 1-u.rate*float32(u.Decay), 0)
-	clear(s.step)
-	adamWith(u, damping)
+	kernel.CopyFloats(dst[done:], src[done:])
+}
+
+// sample adds the clipped gradient to the Gram matrices.
+func (s *soap) sample(gradient []float32, gain, memory float32) {
 	for i := range s.bases {
-		s.rotate(&s.bases[i], s.bases[i].columns, s.step)
+		b := &s.bases[i]
+		g := b.Matrix(gradient)
+		kernel.Product(b.sample, g, g.T(), b.Rows, b.Cols, b.Rows, s.scratch)
 	}
-	kernel.Add(weights, weights, u.weight)
+	grams := kernel.Vecs(s.grams)
+	kernel.Scale(grams, grams, memory, 0)
+	kernel.AddScaled(grams, kernel.Vecs(s.samples), gain*gain)
 }
 
-// copyOut copies a layer's block of flat to the first scratch matrix, and pads its rows with zeros.
-func (s *soap) copyOut(b *basis, flat []float32) kernel.Matrix {
-	m := kernel.Matrix{Data: s.scratch[0], Row: padded(b.Cols), Col: 1}
-	if m.Row == b.Cols {
-		copy(m.Data, b.Of(flat))
-		return m
-	}
-	clear(m.Data[:b.Rows*m.Row])
-	for i := range b.Rows {
-		copy(m.Data[i*m.Row:], b.Row(flat, i))
-	}
-	return m
+// refreshesAt reports whether the bases are refreshed after so many steps. At first they have far to go.
+func refreshesAt(steps int) bool {
+	return steps == 1 || steps%refreshEvery == 0 || steps < refreshEvery && steps%(2*sampleEvery) == 0
 }
 
-// rotate multiplies a layer's block of flat by a matrix, in place.
-func (s *soap) rotate(b *basis, by kernel.Matrix, flat []float32) {
-	x := s.copyOut(b, flat)
-	clear(b.Of(flat))
-	kernel.MatMulAdd(b.Matrix(flat), by, x, b.Rows, b.Rows, x.Row)
-}
-
-// sample adds the clipped gradient to the Gram matrix.
-func (s *soap) sample(b *basis, gradient []float32, gain, memory float32) {
-	g, transposed := s.copyOut(b, gradient), kernel.Matrix{Data: s.scratch[1], Row: b.gram.Row, Col: 1}
-	whole := g.Data[:transposed.Row*g.Row]
-	clear(whole[b.Rows*g.Row:])
-	kernel.Scale(kernel.Vecs(whole), kernel.Vecs(whole), gain, 0)
-	kernel.Transpose(transposed, g, transposed.Row, g.Row)
-	kernel.Scale(kernel.Vecs(b.gram.Data), kernel.Vecs(b.gram.Data), memory, 0)
-	kernel.MatMulAdd(b.gram, g, transposed, b.Rows, b.Cols, b.gram.Row)
-}
-
-// refresh takes one step of orthogonal iteration: it multiplies the basis by the
-// Gram matrix, and makes it orthonormal again.
-func (s *soap) refresh(b *basis) {
-	n, side := b.Rows, b.gram.Row
-	var trace float32
-	for i := range n {
-		trace += b.gram.Data[i*(side+1)]
-	}
-	if !(trace > 1e-20) {
-		return
-	}
-	next, overlaps := kernel.Matrix{Data: s.scratch[0][:side*side], Row: side, Col: 1}, kernel.Matrix{Data: s.scratch[1], Col: 1}
-	kernel.MatMul(next, b.rows, b.gram, side, n, side)
-	// A trace of the old basis keeps the rank full.
-	kernel.Scale(kernel.Vecs(b.rows.Data), kernel.Vecs(b.rows.Data), 1e-5, 0)
-	kernel.AddScaled(kernel.Vecs(b.rows.Data), kernel.Vecs(next.Data), 1/trace)
-	for i := range n {
-		row := kernel.Matrix{Data: b.rows.Data[i*side:][:side], Col: 1}
-		for pass := 0; pass < 2 && i > 0; pass++ { // Gram-Schmidt needs a second pass in float32
-			kernel.MatMul(overlaps, row, b.columns, 1, n, padded(i))
-			for j, overlap := range overlaps.Data[:i] {
-				overlaps.Data[j] = -overlap
-			}
-			kernel.MatMulAdd(row, overlaps, b.rows, 1, i, side)
+// refresh takes one step of orthogonal iteration: it multiplies each basis by its Gram matrix,
+// and makes it orthonormal again. Adam's mean gradient is carried over to the new bases.
+func (s *soap) refresh(mean []float32) {
+	s.rotate(s.step, mean, true)
+	for i := range s.bases {
+		b := &s.bases[i]
+		side := b.gram.Row
+		var trace float32
+		for i := range b.Rows {
+			trace += b.gram.Data[i*side+i]
 		}
-		var squares float32
-		for _, x := range row.Data {
-			squares += x * x
+		if !(trace > 1e-20) {
+			continue
 		}
-		scale := float32(1 / math.Sqrt(float64(squares)+1e-36))
-		for j, x := range row.Data[:n] {
-			row.Data[j], b.columns.Data[j*side+i] = scale*x, scale*x
-		}
+		kernel.MatMul(b.sample, b.vectors, b.gram, b.Rows, b.Rows, side)
+		vectors := kernel.Vecs(b.vectors.Data)
+		kernel.Scale(vectors, vectors, 1e-5, 0) // a little of the old basis keeps the rank full
+		kernel.AddScaled(vectors, kernel.Vecs(b.sample.Data), 1/trace)
+		s.orthogonal.normalize(b.vectors, b.Rows)
 	}
+	s.rotate(mean, s.step, false)
 }

@@ -8,56 +8,8 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/internal/kernel"
-	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/team"
 )
-
-// A Job is one network to train.
-type Job struct {
-	Options
-	Net  *nn.Network
-	Seed uint64
-	// Start, if set, holds weights to go on from, in place of random ones.
-	Start []float32
-
-	Data *nn.Data
-	Rows []int32
-	// Spool, if set, deals the batches. Rows are then only a sample of its rows.
-	Spool *Spool
-	Held  []int32 // with none, the last weights are kept
-}
-
-// size returns the number of rows in an epoch.
-func (j *Job) size() int {
-	if j.Spool != nil {
-		return j.Spool.Len()
-	}
-	return len(j.Rows)
-}
-
-// A Point is the mean negative log-likelihood after one round, in the target's units.
-type Point struct {
-	Step       int      `json:"step"`
-	Epoch      float64  `json:"epoch"`
-	Training   float64  `json:"training"` // over the round's batches, noise included
-	Validation *float64 `json:"validation,omitempty"`
-}
-
-// State is all that training changes. Its vectors are saved as tensors and the rest as JSON.
-type State struct {
-	Step      int     `json:"step"`
-	Updates   int     `json:"updates"`    // two for each step of Twice
-	RoundLoss float64 `json:"round_loss"` // summed over this round's steps so far
-	History   []Point `json:"history"`    // from before the first step
-	BestPoint int     `json:"best_point"` // in History
-	Done      bool    `json:"done"`
-
-	Best     []float32   `json:"-"`
-	Weights  []float32   `json:"-"` // this and the rest are nil once Done
-	Averaged []float32   `json:"-"`
-	Bases    []float32   `json:"-"`
-	Moments  [][]float32 `json:"-"`
-}
 
 // A Trainer takes a Job from its start to Done, a round at a time.
 type Trainer struct {
@@ -65,11 +17,26 @@ type Trainer struct {
 	State
 	// OnRound is called after each round, on the goroutine that trained it.
 	OnRound func(*Trainer) error
-	// OnStep, if set, is called there before each step of a round, when the State could be resumed.
+	// OnStep, if set, is called there between the steps of a round, when the State could be
+	// resumed: before each step on the CPU, and about once a second on a GPU.
 	OnStep func(*Trainer)
 
 	optimizer optimizer
-	engine    *engine
+
+	// These are nil until the first Advance, and after Close.
+	stepper *stepper
+	engine  engine
+
+	offset, heldOffset float64 // turn latent losses into the target's units
+}
+
+// An engine runs a stepper's work on one kind of device.
+type engine interface {
+	// advance takes steps, but none beyond until, and brings the State up to date.
+	advance(ctx context.Context, workers *team.Team, until int) error
+	// evaluate returns the weighted sum of the rows' losses under the validated weights.
+	evaluate(workers *team.Team, rows []int32) (float64, error)
+	close()
 }
 
 // New returns a Trainer for a job whose options are valid.
@@ -86,36 +53,61 @@ func (t *Trainer) allocate() {
 	if t.Done {
 		return
 	}
-	t.Weights, t.Moments = t.Net.NewVector(), nil
+	t.Weights = t.Net.NewVector()
+	t.Moments = nil
 	for range t.optimizer.moments {
 		t.Moments = append(t.Moments, t.Net.NewVector())
 	}
-	if size := soapSize(t.Net); t.optimizer.rotates && size > 0 {
-		t.Bases = kernel.Floats(kernel.NewVecs(size / kernel.Lanes))
+	if t.optimizer.rotates {
+		t.Bases = newBases(t.Net)
 	}
 	if t.Average > 0 && t.optimizer.step != nil {
 		t.Averaged = t.Net.NewVector()
 	}
 }
 
-// vectors lists the state's vectors, always in the same order.
-func (s *State) vectors() [][]float32 {
-	return slices.DeleteFunc(append([][]float32{s.Best, s.Weights, s.Averaged, s.Bases}, s.Moments...), func(v []float32) bool { return v == nil })
+// open readies the engine and, unless training is being resumed, the starting weights and their scores.
+func (t *Trainer) open(workers *team.Team) error {
+	if t.Weights == nil {
+		t.allocate()
+		start := t.Start
+		if start == nil {
+			start = t.Net.NewWeights(rand.New(rand.NewPCG(t.Seed, streamWeights)), t.Data, t.Rows)
+		}
+		copy(t.Weights, start)
+		copy(t.Averaged, start)
+	}
+	t.offset = meanOffset(t.Data, t.Rows)
+	t.heldOffset = meanOffset(t.Data, t.Held)
+	t.stepper = newStepper(t)
+	t.engine = newCPUEngine(t.stepper)
+	if len(t.History) > 0 {
+		return nil
+	}
+	loss, err := t.meanLoss(workers, t.sample())
+	if err != nil {
+		return err
+	}
+	return t.record(workers, loss)
+}
+
+// Close frees the trainer's buffers, and its memory on a GPU. Advance calls it once training is Done.
+// A later Advance goes on from the State.
+func (t *Trainer) Close() {
+	if t.engine != nil {
+		t.engine.close()
+	}
+	t.engine = nil
+	t.stepper = nil
 }
 
 // Advance trains for one round, or with a full-batch optimiser to the end. If
 // ctx ends first, it returns ctx's error and leaves a State that can be resumed.
 func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 	if t.engine == nil {
-		t.engine = newEngine(t)
-	}
-	if t.Weights == nil {
-		t.allocate()
-		if copy(t.Weights, t.Start); t.Start == nil {
-			copy(t.Weights, t.Net.NewWeights(rand.New(rand.NewPCG(t.Seed, streamWeights)), t.Data, t.Rows))
+		if err := t.open(workers); err != nil {
+			return err
 		}
-		copy(t.Averaged, t.Weights)
-		t.record(workers, t.engine.evaluate(workers, t.Weights, t.sample()))
 	}
 	advance := t.round
 	if t.optimizer.method != nil {
@@ -125,14 +117,23 @@ func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 		return err
 	}
 	if t.Done {
-		// Far worse than a random start, with nothing better on the way. At a usual rate, one wild row can do that.
-		if last := len(t.History) - 1; t.Rate > 10*t.optimizer.rate && t.Start == nil && last > 0 &&
-			t.History[last].Training > t.History[0].Training+1 && t.BestPoint%last == 0 {
+		if t.endedFarWorse() {
 			return t.diverged()
 		}
-		t.Weights, t.Averaged, t.Bases, t.Moments, t.engine = nil, nil, nil, nil, nil
+		t.Close()
+		t.Weights, t.Averaged, t.Bases, t.Moments = nil, nil, nil, nil
 	}
 	return t.OnRound(t)
+}
+
+// endedFarWorse reports whether a high rate left the loss far above that of a random start,
+// with nothing better on the way. At a usual rate, one wild row can do that.
+func (t *Trainer) endedFarWorse() bool {
+	last := len(t.History) - 1
+	if t.Rate <= 10*t.optimizer.rate || t.Start != nil || last == 0 {
+		return false
+	}
+	return t.History[last].Training > t.History[0].Training+1 && (t.BestPoint == 0 || t.BestPoint == last)
 }
 
 func (t *Trainer) diverged() error {
@@ -142,73 +143,56 @@ func (t *Trainer) diverged() error {
 
 func (t *Trainer) round(ctx context.Context, workers *team.Team) error {
 	start := t.History[len(t.History)-1].Step
-	for t.Step < min(start+t.Round, t.Steps) {
+	end := min(start+t.Round, t.Steps)
+	for t.Step < end {
 		if t.OnStep != nil {
 			t.OnStep(t)
 		}
-		if err := t.step(ctx, workers); err != nil {
+		if err := t.engine.advance(ctx, workers, end); err != nil {
 			return err
 		}
 	}
-	t.record(workers, t.RoundLoss/float64(t.Step-start))
+	loss := t.RoundLoss / float64(t.Step-start)
 	t.RoundLoss = 0
-	return nil
-}
-
-func (t *Trainer) step(ctx context.Context, workers *team.Team) error {
-	e := t.engine
-	rows, err := e.deal()
-	if err != nil {
-		return err
-	}
-	loss, norm := e.differentiate(ctx, workers, rows)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if !finite(loss + norm) {
-		return t.diverged()
-	}
-	e.update(workers, norm)
-	if t.Adversarial == Twice {
-		e.second = true
-		_, norm = e.differentiate(context.Background(), workers, rows) // half a step couldn't be resumed
-		e.second = false
-		if !finite(norm) {
-			return t.diverged()
-		}
-		e.update(workers, norm)
-	}
-	t.Step++
-	t.RoundLoss += loss
-	return nil
+	return t.record(workers, loss)
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat32 }
 
-// sample returns up to 2,048 of the training rows, in random order.
+// sampleSize is the most training rows that the first loss and batch normalisation's statistics are taken on.
+const sampleSize = 32 * kernel.Lanes
+
+// sample returns some of the training rows, in random order.
 func (t *Trainer) sample() []int32 {
+	batches := t.stepper.batches
 	if t.Spool == nil {
-		t.engine.batches.at(t.Step)
+		batches.at(t.Step)
 	} else {
-		t.engine.batches.at(0)
+		batches.at(0)
 	}
-	order := t.engine.batches.order
-	return order[:min(len(order), 32*kernel.Lanes)]
+	return batches.order[:min(len(batches.order), sampleSize)]
+}
+
+func (t *Trainer) meanLoss(workers *team.Team, rows []int32) (float64, error) {
+	sum, err := t.engine.evaluate(workers, rows)
+	return sum / totalWeight(t.Data, rows), err
 }
 
 // record validates the weights, keeps them if they are the best, and decides whether to stop.
-func (t *Trainer) record(workers *team.Team, trainingLoss float64) {
-	weights := t.Weights
-	if t.Averaged != nil {
-		weights = t.Averaged
-	}
+func (t *Trainer) record(workers *team.Team, trainingLoss float64) error {
+	weights := t.validated()
 	if t.Net.BatchNorm {
-		t.engine.pass(0).Settle(weights, t.Data, t.sample())
+		t.Net.NewPass().Settle(weights, t.Data, t.sample())
 	}
-	point := Point{Step: t.Step, Epoch: float64(t.Step) * float64(t.Batch) / float64(t.size()), Training: trainingLoss + t.engine.offset}
+	epoch := float64(t.Step) * float64(t.Batch) / float64(t.size())
+	point := Point{Step: t.Step, Epoch: epoch, Training: trainingLoss + t.offset}
 	better := true
 	if len(t.Held) > 0 {
-		loss := t.engine.evaluate(workers, weights, t.Held) + t.engine.heldOffset
+		loss, err := t.meanLoss(workers, t.Held)
+		if err != nil {
+			return err
+		}
+		loss += t.heldOffset
 		if !finite(loss) {
 			loss = math.MaxFloat32
 		}
@@ -221,4 +205,5 @@ func (t *Trainer) record(workers *team.Team, trainingLoss float64) {
 	}
 	t.History = append(t.History, point)
 	t.Done = t.Step >= t.Steps || t.Patience > 0 && len(t.History)-1-t.BestPoint >= t.Patience
+	return nil
 }

@@ -16,10 +16,12 @@ import (
 
 // busyJob uses everything that is random or stateful, on batches large enough to be sharded.
 func busyJob() Job {
-	rng, data := rand.New(rand.NewPCG(1, 1)), nn.NewData(2000, 2, 1, false)
+	rng := rand.New(rand.NewPCG(1, 1))
+	data := nn.NewData(2000, 2, 1, false)
 	for row := range data.Len() {
 		x := data.Inputs(row)
-		x[0], x[1] = rng.Float32(), rng.Float32()
+		x[0] = rng.Float32()
+		x[1] = rng.Float32()
 		y := x[0] * x[1]
 		data.SetCell(row, 0, y, y+0.1)
 	}
@@ -76,14 +78,15 @@ func TestResumingGivesTheSameResult(t *testing.T) {
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
-	job, workers := busyJob(), team.New(1)
+	job := busyJob()
+	workers := team.New(1)
 	defer workers.Close()
 	job.Steps = 100
 	trainer := New(job)
 	if err := trainer.Advance(t.Context(), workers); err != nil {
 		t.Fatal(err)
 	}
-	if allocations := testing.AllocsPerRun(3, func() { _ = trainer.step(t.Context(), workers) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(3, func() { _ = trainer.engine.advance(t.Context(), workers, job.Steps) }); allocations > 0 {
 		t.Errorf("a step makes %g allocations", allocations)
 	}
 }

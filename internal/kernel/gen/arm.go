@@ -38,7 +38,8 @@ func (f *armFile) word(code uint32, format string, args ...any) {
 
 // function starts a function, with its arguments laid out as ABI0 has them.
 func (f *armFile) function(name string, signature *types.Signature) {
-	sizes, end := types.SizesFor("gc", "arm64"), int64(0)
+	sizes := types.SizesFor("gc", "arm64")
+	end := int64(0)
 	f.offsets = map[string]int64{}
 	for p := range signature.Params().Variables() {
 		end += -end & (sizes.Alignof(p.Type()) - 1)
@@ -109,7 +110,8 @@ func (f *armFile) vector(o armOp, p precision, registers ...int) {
 	const wideLanes = 1 << 22
 	lanes := "16b"
 	if !o.bitwise {
-		lanes, o.code = p.arrangement(), o.code|choose[uint32](p, 0, wideLanes)
+		lanes = p.arrangement()
+		o.code = o.code | choose[uint32](p, 0, wideLanes)
 	}
 	for i, r := range registers {
 		o.code |= uint32(r) << [...]int{0, 5, 16}[i]
@@ -125,7 +127,8 @@ func (f *armFile) indexed(o armOp, r int, base, offset gpr) {
 
 // widen converts the lower (half = 0) or upper pair of src's float32s to float64.
 func (f *armFile) widen(half, dst, src int) {
-	f.word(uint32(0x0e617800|half<<30|src<<5|dst), [...]string{"fcvtl v%d.2d, v%d.2s", "fcvtl2 v%d.2d, v%d.4s"}[half], dst, src)
+	mnemonics := [...]string{"fcvtl v%d.2d, v%d.2s", "fcvtl2 v%d.2d, v%d.4s"}
+	f.word(uint32(0x0e617800|half<<30|src<<5|dst), mnemonics[half], dst, src)
 }
 
 func (f *armFile) zero(r int)        { f.line("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", r) }

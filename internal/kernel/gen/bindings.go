@@ -24,8 +24,14 @@ func writeBindings(kernels []*kernel) {
 	}).Parse(bindings))
 	execute := func(file, name string, sets []instructionSet) {
 		text := bytes.NewBufferString(generated)
-		err := templates.ExecuteTemplate(text, name, map[string]any{"Kernels": kernels, "Sets": sets, "Precisions": precisions,
-			"Transpose": transposeSignature, "Widen": widenSignature, "Peak": peakSignature})
+		err := templates.ExecuteTemplate(text, name, map[string]any{
+			"Kernels":    kernels,
+			"Sets":       sets,
+			"Precisions": precisions,
+			"Transpose":  transposeSignature,
+			"Widen":      widenSignature,
+			"Peak":       peakSignature,
+		})
 		if err != nil {
 			log.Fatalf("%s: %v", file, err)
 		}

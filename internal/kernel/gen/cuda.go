@@ -39,11 +39,12 @@ var cudaForms = map[op]string{
 func (k *kernel) CUDA() string {
 	var params []string
 	for _, p := range k.Params {
-		if k.writes(p) && !p.noise {
-			params = append(params, "float& "+p.Name+"_")
-		} else if p.noise {
+		switch {
+		case p.noise:
 			params = append(params, "float "+p.Name+"_")
-		} else {
+		case k.writes(p):
+			params = append(params, "float& "+p.Name+"_")
+		default:
 			params = append(params, "const float& "+p.Name+"_")
 		}
 	}
@@ -84,7 +85,7 @@ func (k *kernel) cudaArguments(v *value) []any {
 }
 
 func (k *kernel) writes(p *param) bool {
-	return slices.ContainsFunc(k.body, func(v *value) bool { return v.param == p && v.op != opLoad })
+	return slices.ContainsFunc(k.body, func(v *value) bool { return v.param == p && v.stores() })
 }
 
 // Accesses names, for each parameter, one of the constants of type access in package compile.

@@ -54,6 +54,9 @@ func (v *value) invariant() bool {
 	return v.op == opConst || v.op == opLoad && v.param.Shape == scalar
 }
 
+// stores reports whether v writes to a parameter.
+func (v *value) stores() bool { return v.op == opStore || v.op == opSum }
+
 // A shape says how a parameter is indexed.
 type shape int
 
@@ -95,10 +98,12 @@ func (k *kernel) stride(p *param) int {
 func prune(body []*value) []*value {
 	needed := map[*value]bool{}
 	for _, v := range slices.Backward(body) {
-		if needed[v] = needed[v] || v.op == opStore || v.op == opSum; needed[v] {
-			for _, arg := range v.args {
-				needed[arg] = true
-			}
+		if !needed[v] && !v.stores() {
+			continue
+		}
+		needed[v] = true
+		for _, arg := range v.args {
+			needed[arg] = true
 		}
 	}
 	return slices.DeleteFunc(body, func(v *value) bool { return !needed[v] })

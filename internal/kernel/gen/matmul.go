@@ -11,7 +11,9 @@ import (
 // Each turn of its inner loop loads one row of B, and multiplies it by one
 // broadcast element from each row of A.
 func emitPanel(c *build.Context, p panel) {
-	set, rows, vectors := p.set, p.rows, p.vectors
+	set := p.set
+	rows := p.rows
+	vectors := p.vectors
 	c.Function(p.Name())
 	c.Attributes(attr.NOSPLIT)
 	c.SignatureExpr("func" + p.Signature())
@@ -29,14 +31,7 @@ func emitPanel(c *build.Context, p panel) {
 	for i := range sums {
 		sums[i] = zeroed(c, set)
 	}
-	ahead := c.GP64()
-	c.MOVQ(cBlock, ahead)
-	for range rows {
-		for offset := 0; offset < vectors*set.bytes; offset += 64 {
-			c.PREFETCHT0(operand.Mem{Base: ahead, Disp: offset})
-		}
-		c.ADDQ(cRow, ahead)
-	}
+	p.prefetch(c, cBlock, cRow)
 
 	// One pointer reaches three rows of A, at 0, 1 and 2 times the stride.
 	a := make([]reg.Register, (rows+2)/3)
@@ -47,12 +42,14 @@ func emitPanel(c *build.Context, p panel) {
 			c.ADDQ(aRow, aBlock)
 		}
 	}
-	b, depth := load("b"), load("depth")
+	b := load("b")
+	depth := load("depth")
 
 	c.Label("step")
 	row := make([]operand.Op, vectors)
 	for v := range row {
-		if row[v] = (operand.Mem{Base: b, Disp: v * set.bytes}); rows > 1 {
+		row[v] = operand.Mem{Base: b, Disp: v * set.bytes}
+		if rows > 1 {
 			shared := set.vector(c)
 			c.VMOVUPS(row[v], shared)
 			row[v] = shared
@@ -62,7 +59,8 @@ func emitPanel(c *build.Context, p panel) {
 	// the blocks to come read the next ones.
 	c.PREFETCHT1(operand.Mem{Base: a[0], Disp: 96})
 	for r := range rows {
-		element, at := set.vector(c), operand.Mem{Base: a[r/3]}
+		element := set.vector(c)
+		at := operand.Mem{Base: a[r/3]}
 		if r%3 > 0 {
 			at = at.Idx(aRow, uint8(r%3))
 		}
@@ -79,16 +77,7 @@ func emitPanel(c *build.Context, p panel) {
 	c.JNZ(operand.LabelRef("step"))
 
 	store := func(add bool) {
-		for i, sum := range sums {
-			at := operand.Mem{Base: cBlock, Disp: i % vectors * set.bytes}
-			if add {
-				choose(p.precision, c.VADDPS, c.VADDPD)(at, sum, sum)
-			}
-			c.VMOVUPS(sum, at)
-			if (i+1)%vectors == 0 {
-				c.ADDQ(cRow, cBlock)
-			}
-		}
+		p.store(c, sums, cBlock, cRow, add)
 		c.DECQ(blocks)
 		c.JNZ(operand.LabelRef("block"))
 		c.VZEROUPPER()
@@ -100,4 +89,30 @@ func emitPanel(c *build.Context, p panel) {
 	store(false)
 	c.Label("add")
 	store(true)
+}
+
+// prefetch asks for the block of C, which is then in the cache by the time that its sums are ready.
+func (p panel) prefetch(c *build.Context, cBlock, cRow reg.Register) {
+	ahead := c.GP64()
+	c.MOVQ(cBlock, ahead)
+	for range p.rows {
+		for offset := 0; offset < p.vectors*p.set.bytes; offset += 64 {
+			c.PREFETCHT0(operand.Mem{Base: ahead, Disp: offset})
+		}
+		c.ADDQ(cRow, ahead)
+	}
+}
+
+// store writes or adds the sums to the block of C, and moves on to the next block.
+func (p panel) store(c *build.Context, sums []reg.VecVirtual, cBlock, cRow reg.Register, add bool) {
+	for i, sum := range sums {
+		at := operand.Mem{Base: cBlock, Disp: i % p.vectors * p.set.bytes}
+		if add {
+			choose(p.precision, c.VADDPS, c.VADDPD)(at, sum, sum)
+		}
+		c.VMOVUPS(sum, at)
+		if (i+1)%p.vectors == 0 {
+			c.ADDQ(cRow, cBlock)
+		}
+	}
 }

@@ -32,8 +32,14 @@ type neonEmitter struct {
 func emitNEONKernels(f *armFile, kernels []*kernel) {
 	var constants []uint64
 	for _, k := range kernels {
-		e := neonEmitter{armFile: f, precision: k.precision, constants: &constants,
-			pointers: map[*param]gpr{}, sums: map[*param]int{}, registers: map[*value]int{}}
+		e := neonEmitter{
+			armFile:   f,
+			precision: k.precision,
+			constants: &constants,
+			pointers:  map[*param]gpr{},
+			sums:      map[*param]int{},
+			registers: map[*value]int{},
+		}
 		e.kernel(k.schedule(neon.registers))
 	}
 	// A load that broadcasts takes no offset, so each constant is stored as a whole register.
@@ -151,11 +157,13 @@ func (e *neonEmitter) instruction(v *value) {
 	for i, r := range args {
 		e.taken[r] = !spent(i)
 	}
-	e.registers[v], e.taken[dst] = dst, e.uses[v] > 0
+	e.registers[v] = dst
+	e.taken[dst] = e.uses[v] > 0
 }
 
 func (e *neonEmitter) operate(v *value, dst int, args []int) {
-	switch p := e.precision; v.op {
+	p := e.precision
+	switch v.op {
 	case opLoad:
 		if v.param.Shape == perFeature {
 			e.broadcast(e.pointers[v.param], dst)

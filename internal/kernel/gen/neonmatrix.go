@@ -25,7 +25,8 @@ func emitNEONPanel(f *armFile, p panel) {
 	f.function(p.Name(), parseSignature(p.Signature()))
 	r := f.load("c", "a", "cRow", "aRow", "aCol", "bRow", "blocks")
 	f.toBytes(p.precision, r["cRow"], r["aRow"], r["aCol"], r["bRow"])
-	const b, depth, add, firstRow = gpr(7), gpr(8), gpr(9), 10
+	const b, depth, add = gpr(7), gpr(8), gpr(9)
+	const firstRow = 10 // the general register that points to A's first row
 	sums := p.rows * p.vectors
 	elements := sums + p.vectors
 	f.line("MOVBU %s, %s", f.argument("add"), add)
@@ -59,7 +60,8 @@ func emitNEONPanel(f *armFile, p panel) {
 	f.repeat("step", depth)
 
 	for row := range p.rows {
-		first, store := row*p.vectors, fmt.Sprint("store", row)
+		first := row * p.vectors
+		store := fmt.Sprint("store", row)
 		f.line("CBZ %s, %s", add, store)
 		loadRow(r["c"])
 		for v := range p.vectors {
@@ -81,7 +83,8 @@ func emitNEONTranspose(f *armFile) {
 	r := f.load("dst", "src", "dstRow", "srcRow", "blocks")
 	f.toBytes(single, r["dstRow"], r["srcRow"])
 	f.line("LSL $1, %s", r["blocks"])
-	const row, pairs, columns = gpr(5), 8, 16 // The last two number vector registers.
+	const row = gpr(5)
+	const pairs, columns = 8, 16 // the first vector register of each
 
 	f.label("block")
 	f.line("MOVD %s, %s", r["src"], row)
@@ -131,7 +134,8 @@ func emitNEONWiden(f *armFile) {
 // emitNEONPeak is emitPeak for arm64.
 func emitNEONPeak(f *armFile) {
 	f.function("peakNEON", parseSignature(peakSignature))
-	r, factor := f.load("turns"), neon.peakSums()
+	r := f.load("turns")
+	factor := neon.peakSums()
 	for sum := range factor + 1 {
 		f.zero(sum)
 	}

@@ -12,7 +12,8 @@ func emitPeak(c *build.Context, set instructionSet) {
 	c.Function("peak" + set.Name)
 	c.Attributes(attr.NOSPLIT)
 	c.SignatureExpr("func" + peakSignature)
-	turns, factor := c.Load(c.Param("turns"), c.GP64()), zeroed(c, set)
+	turns := c.Load(c.Param("turns"), c.GP64())
+	factor := zeroed(c, set)
 	sums := make([]reg.VecVirtual, set.peakSums())
 	for i := range sums {
 		sums[i] = zeroed(c, set)

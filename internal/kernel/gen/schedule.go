@@ -38,7 +38,8 @@ func (k kernel) schedule(registers int) *kernel {
 			remaining[arg] = max(remaining[arg], remaining[v]+latency(arg.op))
 		}
 	}
-	sorted := slices.SortedStableFunc(slices.Values(k.body), func(a, b *value) int { return cmp.Compare(remaining[b], remaining[a]) })
+	sorted := slices.Clone(k.body)
+	slices.SortStableFunc(sorted, func(a, b *value) int { return cmp.Compare(remaining[b], remaining[a]) })
 	if pressure(sorted)+spare <= registers {
 		k.body = sorted
 	}

@@ -15,7 +15,11 @@ func emitTranspose(c *build.Context) {
 	c.Attributes(attr.NOSPLIT)
 	c.SignatureExpr("func" + transposeSignature)
 	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	dst, src, dstRow, srcRow, blocks := load("dst"), load("src"), load("dstRow"), load("srcRow"), load("blocks")
+	dst := load("dst")
+	src := load("src")
+	dstRow := load("dstRow")
+	srcRow := load("srcRow")
+	blocks := load("blocks")
 	c.SHLQ(operand.U8(2), dstRow)
 	c.SHLQ(operand.U8(2), srcRow)
 

@@ -13,7 +13,12 @@ func emitWiden(c *build.Context) {
 	c.Attributes(attr.NOSPLIT)
 	c.SignatureExpr("func" + widenSignature)
 	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	dst, src, dstRow, srcRow, rows, cols := load("dst"), load("src"), load("dstRow"), load("srcRow"), load("rows"), load("cols")
+	dst := load("dst")
+	src := load("src")
+	dstRow := load("dstRow")
+	srcRow := load("srcRow")
+	rows := load("rows")
+	cols := load("cols")
 
 	c.Label("row")
 	col := c.GP64()

@@ -37,8 +37,15 @@ func emitKernels(c *build.Context, set instructionSet, kernels []*kernel) {
 	var constants []uint64
 	constant := func(bits uint64) operand.Mem { return table.Offset(8 * intern(&constants, bits)) }
 	for _, k := range kernels {
-		e := emitter{Context: c, precision: k.precision, set: set, constant: constant,
-			pointers: map[*param]reg.Register{}, sums: map[*param]reg.VecVirtual{}, registers: map[*value]reg.Register{}}
+		e := emitter{
+			Context:   c,
+			precision: k.precision,
+			set:       set,
+			constant:  constant,
+			pointers:  map[*param]reg.Register{},
+			sums:      map[*param]reg.VecVirtual{},
+			registers: map[*value]reg.Register{},
+		}
 		e.kernel(k.schedule(set.registers))
 	}
 	for _, bits := range constants {
@@ -199,9 +206,11 @@ func (e *emitter) instruction(v *value) reg.Register {
 // fused emits a multiply-add. The instruction overwrites one of its operands,
 // so it takes a spent one if it can, and else a copy in dst.
 func (e *emitter) fused(v *value, args []reg.Register, dst reg.Register) reg.Register {
-	intoAddend, intoFactor := e.either(e.VFMADD231PS, e.VFMADD231PD), e.either(e.VFMADD213PS, e.VFMADD213PD)
+	intoAddend := e.either(e.VFMADD231PS, e.VFMADD231PD)
+	intoFactor := e.either(e.VFMADD213PS, e.VFMADD213PD)
 	if v.op == opSubMul {
-		intoAddend, intoFactor = e.either(e.VFNMADD231PS, e.VFNMADD231PD), e.either(e.VFNMADD213PS, e.VFNMADD213PD)
+		intoAddend = e.either(e.VFNMADD231PS, e.VFNMADD231PD)
+		intoFactor = e.either(e.VFNMADD213PS, e.VFNMADD213PD)
 	}
 	for factor := 1; factor <= 2; factor++ {
 		if e.spent(v.args[factor]) {

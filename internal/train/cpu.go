@@ -1,0 +1,218 @@
+package train
+
+import (
+	"context"
+	"math"
+
+	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/team"
+)
+
+// A cpuEngine shares the work of a step among threads: the gradient over shards of the batch, their
+// sum, and the update. Each is a job for the team, bound once so that a step allocates nothing.
+type cpuEngine struct {
+	*stepper
+	passes   []*nn.Pass // for each worker, made when first needed
+	shards   []shard
+	attacked []kernel.Vec // the batch's moved inputs, between the two updates of Twice
+
+	differentiateJob, gatherJob, updateJob func(worker, task int)
+
+	// The arguments of the job in hand.
+	ctx    context.Context
+	data   *nn.Data
+	rows   []int32
+	second bool // this is the attacked update of Twice
+	gain   float32
+}
+
+// A shard is a fixed part of each batch, with a gradient of its own. Gathering
+// and updating divide the weights into as many parts.
+type shard struct {
+	gradient []float32
+	loss     float64
+	tileLoss [1]float32
+	squares  kernel.Vec // of its part of the whole gradient
+}
+
+// shardCount depends on the job alone, never on the threads at hand. Each shard
+// costs a gradient to clear and add, so it must bring enough work with it.
+func shardCount(batch, weights int) int {
+	const (
+		worthAThread = 1 << 15 // tiles × weights, about 40 µs
+		memory       = 1 << 26 // floats, for all the gradients
+	)
+	tiles := tileCount(batch)
+	shards := 1
+	for next := 2; next <= 64 && next*weights <= memory && tiles/next*weights >= worthAThread; next *= 2 {
+		if next > 2 && tiles < 6*next {
+			break
+		}
+		shards = next
+	}
+	return shards
+}
+
+func tileOf(rows []int32, tile int) []int32 {
+	return rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)]
+}
+
+func newCPUEngine(s *stepper) *cpuEngine {
+	e := &cpuEngine{stepper: s, shards: make([]shard, shardCount(s.Batch, s.Net.Count()))}
+	e.differentiateJob = e.differentiateShard
+	e.gatherJob = e.gatherPart
+	e.updateJob = e.updatePart
+	e.shards[0].gradient = s.gradient
+	for i := range e.shards[1:] {
+		e.shards[1+i].gradient = s.Net.NewVector()
+	}
+	if s.Adversarial == Twice {
+		e.attacked = kernel.NewVecs(len(e.shards) * e.tilesInShard() * s.Net.Inputs.Continuous())
+	}
+	return e
+}
+
+func (e *cpuEngine) close() {}
+
+// run gives the team a job, with room for a Pass for each worker.
+func (e *cpuEngine) run(workers *team.Team, tasks int, job func(worker, task int)) {
+	for len(e.passes) < workers.Size() {
+		e.passes = append(e.passes, nil)
+	}
+	workers.Run(tasks, job)
+}
+
+func (e *cpuEngine) pass(worker int) *nn.Pass {
+	if e.passes[worker] == nil {
+		e.passes[worker] = e.Net.NewPass()
+	}
+	return e.passes[worker]
+}
+
+// advance takes one step.
+func (e *cpuEngine) advance(ctx context.Context, workers *team.Team, _ int) error {
+	data, rows, err := e.deal()
+	if err != nil {
+		return err
+	}
+	loss, norm := e.differentiateBatch(ctx, workers, data, rows)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !finite(loss + norm) {
+		return e.diverged()
+	}
+	e.updateWeights(workers, norm)
+	if e.Adversarial == Twice {
+		e.second = true
+		_, norm = e.differentiateBatch(context.Background(), workers, data, rows) // half a step couldn't be resumed
+		e.second = false
+		if !finite(norm) {
+			return e.diverged()
+		}
+		e.updateWeights(workers, norm)
+	}
+	e.Step++
+	e.RoundLoss += loss
+	if e.refreshDue(e.Step) {
+		e.soap.refresh(e.Moments[0])
+	}
+	return nil
+}
+
+// differentiateBatch sets the gradient, penalty included. It returns the mean clean loss and the gradient's norm.
+func (e *cpuEngine) differentiateBatch(
+	ctx context.Context, workers *team.Team, data *nn.Data, rows []int32,
+) (loss, norm float64) {
+	e.ctx = ctx
+	e.data = data
+	e.rows = rows
+	e.run(workers, len(e.shards), e.differentiateJob)
+	e.run(workers, len(e.shards), e.gatherJob)
+	for i := range e.shards {
+		loss += e.shards[i].loss
+		for _, square := range &e.shards[i].squares {
+			norm += float64(square)
+		}
+	}
+	return loss * e.perRow, math.Sqrt(norm)
+}
+
+// shardStart returns where a shard's rows start in a batch. Shards are even to within a register's width.
+func (e *cpuEngine) shardStart(index int) int {
+	registers := kernel.RoundUp(e.Batch, kernel.Width) / kernel.Width
+	return min(index*registers/len(e.shards)*kernel.Width, e.Batch)
+}
+
+// tilesInShard returns the number of tiles in the largest shard.
+func (e *cpuEngine) tilesInShard() int {
+	return (tileCount(e.Batch) + len(e.shards) - 1) / len(e.shards)
+}
+
+func (e *cpuEngine) differentiateShard(worker, index int) {
+	s := &e.shards[index]
+	work := tileWork{pass: e.pass(worker), gradient: s.gradient, loss: s.tileLoss[:], second: e.second}
+	tiles := e.tilesInShard()
+	rows := e.rows[e.shardStart(index):e.shardStart(index+1)]
+	clear(s.gradient)
+	s.loss = 0
+	for i := 0; i < tileCount(len(rows)) && e.ctx.Err() == nil; i++ {
+		tile := index*tiles + i
+		work.pass.Load(e.data, tileOf(rows, i))
+		work.pass.Seed(e.Seed, uint64(e.Updates*tiles*len(e.shards)+tile))
+		if e.attacked != nil {
+			work.attacked = e.attacked[tile*len(work.pass.Numbers()):]
+		}
+		s.tileLoss[0] = 0
+		e.differentiate(work)
+		s.loss += float64(s.tileLoss[0])
+	}
+}
+
+func (e *cpuEngine) gatherPart(_, index int) {
+	p := part{index, len(e.shards)}
+	sum := p.of(e.gradient)
+	for i := range e.shards[1:] {
+		kernel.Add(sum, sum, p.of(e.shards[1+i].gradient))
+	}
+	e.penalize(p)
+	squares := &e.shards[index].squares
+	clear(squares[:])
+	kernel.RowDot(sum, sum, squares)
+}
+
+// updateWeights steps on the gradient, which has the given norm.
+func (e *cpuEngine) updateWeights(workers *team.Team, norm float64) {
+	e.Updates++
+	e.gain = 1
+	if e.Clip > 0 && norm > e.Clip {
+		e.gain = float32(e.Clip / norm)
+	}
+	if e.soap != nil {
+		e.update(whole, e.gain)
+	} else {
+		e.run(workers, len(e.shards), e.updateJob)
+	}
+	e.sparsify()
+}
+
+func (e *cpuEngine) updatePart(_, index int) { e.update(part{index, len(e.shards)}, e.gain) }
+
+func (e *cpuEngine) evaluate(workers *team.Team, rows []int32) (float64, error) {
+	tiles := tileCount(len(rows))
+	sums := make([]float64, min(tiles, 64))
+	e.run(workers, len(sums), func(worker, task int) {
+		p := e.pass(worker)
+		for tile := task; tile < tiles; tile += len(sums) {
+			p.Load(e.Data, tileOf(rows, tile))
+			p.Forward(e.validated(), nn.Predicting)
+			sums[task] += p.Loss(0)
+		}
+	})
+	var sum float64
+	for _, s := range sums {
+		sum += s
+	}
+	return sum, nil
+}
