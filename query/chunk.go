@@ -61,6 +61,8 @@ func (c *chunk) keep(names []string, allAsText bool, earlier []*table.Column) (e
 		}
 		columns[i] = column.Verbatim()
 		switch {
+		case columns[i].Err() != nil:
+			return columns[i].Err()
 		case allAsText || earlier != nil && earlier[i].Kind() == table.Category:
 			columns[i] = asText(columns[i])
 		case earlier != nil && earlier[i].Kind() != columns[i].Kind():

@@ -1,55 +1,25 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
 )
-
-// A Cell is one value as a [Format] found it. The zero Cell is blank. A time is
-// given as ISO 8601 text, with a zone only if the file has one.
-type Cell struct {
-	Text     []byte
-	Number   float64
-	IsNumber bool
-}
-
-// IntegerCell returns the cell for a whole number. One that a float64 would round
-// is given as text, so that an id keeps its digits.
-func IntegerCell(n int64) Cell {
-	if -1e15 < n && n < 1e15 {
-		return Cell{Number: float64(n), IsNumber: true}
-	}
-	return Cell{Text: strconv.AppendInt(nil, n, 10)}
-}
-
-func (c Cell) isBlank() bool {
-	return !c.IsNumber && (len(c.Text) == 0 || !isVisibleASCII(c.Text[0]) && len(bytes.TrimFunc(c.Text, isPadding)) == 0)
-}
-
-func isVisibleASCII(c byte) bool { return ' ' < c && c < 0x7f }
-
-func (c Cell) text() string {
-	if c.IsNumber {
-		return formatNumber(c.Number)
-	}
-	return clean(string(c.Text))
-}
 
 // A Builder receives the rows of a file from a [Format], and makes a table of
 // them by the same rules for every format. If the format names its columns, each
 // row is data. If not, the rows are a grid in which the Builder finds the table.
 type Builder struct {
-	opts      Options
-	source    Source
-	home      *home
-	origin    origin // of the rows in hand
-	delimiter byte   // 0 unless the file is delimited text
-	size      int64  // of a text file, if known
-	received  int64  // bytes of the file so far, before any unpacking
-	parsed    int64  // bytes of text so far
+	opts       Options
+	pass       *pass
+	partitions []partition // that the file lies in
+	source     Source
+	home       *home
+	origin     origin // of the rows in hand
+	delimiter  byte   // 0 unless the file is delimited text
+	size       int64  // of a text file, if known
+	received   int64  // bytes of the file so far, before any unpacking
+	parsed     int64  // bytes of text so far
 
 	named    bool // the format names its columns, so every row is data
 	columnar bool // and stores them apart, which compresses well
@@ -67,21 +37,46 @@ type Builder struct {
 // A draft is a column that is still being read.
 type draft struct {
 	cells
-	name     string
-	verbatim bool
-	rowNames bool
-	leftOut  bool            // it came too late to be in the table
-	earlier  map[string]bool // some words of the pieces before
+	name        string
+	verbatim    bool
+	rowNames    bool
+	durations   bool
+	filledLater bool            // it has values after the first piece, though it may have none in it
+	leftOut     bool            // it came too late to be in the table
+	earlier     map[string]bool // some words of the pieces before
 }
 
-func newBuilder(opts Options, size extent, emit func(*piece) error) *Builder {
-	return &Builder{opts: opts, source: Source{Name: opts.Name}, home: &home{file: opts.Name}, pieces: cutter{size: size, emit: emit}}
+func blankDraft(name string, rows int) *draft {
+	d := &draft{name: name}
+	for range rows {
+		d.addBlank()
+	}
+	return d
 }
+
+func (d *draft) isUnused() bool { return !d.filledLater && d.isEmpty() }
 
 // AddColumn adds a named column, which is blank in any earlier rows.
 func (b *Builder) AddColumn(name string) error {
-	b.named, b.columnar, b.home.lineless, b.source.Header = true, true, true, true
+	b.named = true
+	b.columnar = true
+	b.home.lineless = true
+	b.source.Header = true
 	return b.addColumn(trim(name))
+}
+
+// AddDurationColumn is AddColumn for durations, which are given in seconds.
+func (b *Builder) AddDurationColumn(name string) error {
+	if err := b.AddColumn(name); err != nil {
+		return err
+	}
+	b.columns[len(b.columns)-1].durations = true
+	return nil
+}
+
+// LeaveOutColumn tells the user of a column whose type is unsupported.
+func (b *Builder) LeaveOutColumn(name, holds string) {
+	b.noteOnce(fmt.Sprintf("left out column %s, which holds an unsupported type: %s", quote(name), holds))
 }
 
 func (b *Builder) addColumn(name string) error {
@@ -94,12 +89,10 @@ func (b *Builder) addColumn(name string) error {
 	b.flush()
 	// A column with no name yet may turn out to be one of those to keep.
 	key := Fold(name)
-	d := &draft{name: name, verbatim: slices.ContainsFunc(b.opts.Verbatim, func(kept string) bool {
+	d := blankDraft(name, b.rows)
+	d.verbatim = slices.ContainsFunc(b.opts.Verbatim, func(kept string) bool {
 		return Fold(kept) == key || name == "" && (Fold(kept) == positionalName(len(b.columns)) || len(b.opts.Specs) > 0)
-	})}
-	for range b.rows {
-		d.addBlank()
-	}
+	})
 	b.columns = append(b.columns, d)
 	return nil
 }
@@ -109,7 +102,7 @@ func (b *Builder) addColumn(name string) error {
 func (b *Builder) Add(line int, row []Cell) error {
 	for j := range row {
 		if len(row[j].Text) > MaxCellBytes {
-			return b.errorAt(line, "cell %d is longer than the limit of %d MiB; shorten it, or check for a quote left open", j+1, MaxCellBytes>>20)
+			row[j] = overlongCell
 		}
 		b.pieces.bytes += len(row[j].Text)
 	}
@@ -132,6 +125,14 @@ func (b *Builder) Notef(format string, args ...any) {
 	}
 }
 
+// noteOnce is for a note that every file of a table would repeat.
+func (b *Builder) noteOnce(note string) {
+	if !b.pass.noted[note] {
+		b.pass.noted[note] = true
+		b.Notef("%s", note)
+	}
+}
+
 func (b *Builder) errorAt(line int, format string, args ...any) error {
 	return &lineError{b.home.at(line), fmt.Sprintf(format, args...)}
 }
@@ -143,20 +144,21 @@ func (b *Builder) checkSize(rows, columns int) error {
 		limit = MaxUnpacked(b.received)
 	}
 	if (b.pieces.rows+int64(rows))*int64(columns) > limit {
-		return fmt.Errorf("the table has over %d cells, the limit for a file of its size; remove the stray cells or keys, or save it as CSV", limit)
+		return fmt.Errorf("the table has over %d cells, the limit for a file of its size; "+
+			"remove the stray cells or keys, or save it as CSV", limit)
 	}
 	return nil
 }
 
 // addData adds a row of the table itself, padded or cut to its width.
 func (b *Builder) addData(line int, row []Cell) error {
-	width := len(b.columns)
 	// The rows in hand are surely data once a row that is no footnote follows them.
-	if b.grid.tail == 0 && b.pieces.size.isFilledBy(b.rows, width, b.pieces.bytes) {
+	if b.grid.tail == 0 && b.pieces.size.isFilledBy(b.rows, len(b.columns), b.pieces.bytes) {
 		if err := b.cut(true); err != nil {
 			return err
 		}
 	}
+	width := len(b.columns) // which the first cut can add to
 	if err := b.checkSize(b.rows+1, width); err != nil {
 		return err
 	}
@@ -180,8 +182,12 @@ func (b *Builder) dispatch() {
 	if len(b.batch) == 0 {
 		return
 	}
-	batch, columns, rows, room := b.batch, b.columns, b.rows, b.expectedRows()
-	b.batch, b.spare = b.spare[:0], batch
+	batch := b.batch
+	columns := b.columns
+	rows := b.rows
+	room := b.expectedRows()
+	b.batch = b.spare[:0]
+	b.spare = batch
 	b.parsing.Go(func() {
 		inParallel(len(columns), func(j int) {
 			if cap(columns[j].values) < rows {
@@ -204,6 +210,8 @@ func (d *draft) parse(batch []Cell, stride int) {
 		switch cell := &batch[i]; {
 		case cell.IsNumber:
 			local.addNumber(cell.Number)
+		case cell.unreadable:
+			local.addUnreadable(cell.Text)
 		case d.verbatim:
 			local.addWord(cell.Text)
 		default:
@@ -234,5 +242,9 @@ func (b *Builder) finish() error {
 			return err
 		}
 	}
-	return b.cut(false)
+	if err := b.cut(false); err != nil {
+		return err
+	}
+	b.recordLateColumns()
+	return nil
 }

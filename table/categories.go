@@ -28,12 +28,24 @@ func (s *levelSet) code(level string) int32 {
 	return code
 }
 
+// surveyLabels returns the evidence of the column's whole file if that is known, or else of its own cells.
+func (c *Column) surveyLabels() *labelEvidence {
+	if c.dialect.whole != nil {
+		return &c.dialect.whole.labels
+	}
+	own := new(labelEvidence)
+	own.add(c.cells)
+	return own
+}
+
 // readCategories fills in a category column from its cells.
 func (c *Column) readCategories() {
 	if c.spec.Literal == nil {
-		c.spec.Literal = literalMarkers(c.cells)
+		c.spec.Literal = c.surveyLabels().literalMarkers()
 	}
-	c.spec.Decimal, c.spec.DateOrder, c.spec.Zone = "", "", ""
+	c.spec.Decimal = ""
+	c.spec.DateOrder = ""
+	c.spec.Zone = ""
 	c.settled.metNA = slices.ContainsFunc(c.cells.words, func(word string) bool { return trim(word) == "NA" })
 	missing := newMarkers(c.spec.Missing)
 
@@ -60,12 +72,14 @@ func (c *Column) readCategories() {
 		default:
 			key := spelling{math.Float64bits(c.cells.values[row]), s}
 			var seen bool
-			if code, seen = numbers[key]; !seen {
+			code, seen = numbers[key]
+			if !seen {
 				code = levels.code(c.level(row, missing))
 				numbers[key] = code
 			}
 		}
-		if c.codes[row] = code; code < 0 {
+		c.codes[row] = code
+		if code < 0 {
 			c.missing++
 		}
 	}
@@ -76,7 +90,7 @@ func (c *Column) readCategories() {
 // cell and the spec alone, so that one row reads the same as it does among many.
 func (c *Column) level(row int, missing markers) string {
 	text := clean(c.cells.text(row))
-	if missing.hasText(text) || categoryMarkers[text] && !slices.Contains(c.spec.Literal, text) {
+	if missing.hasText(text) || isCategoryMarker(text) && !slices.Contains(c.spec.Literal, text) {
 		return ""
 	}
 	if len(missing.values) > 0 {

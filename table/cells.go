@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 )
 
 // cells holds a column as its file spelled it, before anything is decided.
@@ -20,6 +21,13 @@ type cells struct {
 	shapes []shape
 	words  []string
 	index  map[string]int // of words; only while cells are being added
+
+	unreadable []unreadableCell // in order of row; each has the shape of a blank
+}
+
+type unreadableCell struct {
+	row    int
+	reason string
 }
 
 // A shape tells how a cell was spelled. Below shapeExponent it is a plain
@@ -51,7 +59,16 @@ func (c *cells) reserve(rows int) {
 
 // truncate keeps the first rows, and the words that they use.
 func (c *cells) truncate(rows int) {
-	c.values, c.shapes, c.words = c.values[:rows], c.shapes[:rows], c.words[:c.wordsBefore(rows)]
+	c.words = c.words[:c.wordsBefore(rows)]
+	c.values = c.values[:rows]
+	c.shapes = c.shapes[:rows]
+	before, _ := c.findUnreadable(rows)
+	c.unreadable = c.unreadable[:before]
+}
+
+// findUnreadable returns the place that a row has, or would have, in c.unreadable.
+func (c *cells) findUnreadable(row int) (int, bool) {
+	return slices.BinarySearchFunc(c.unreadable, row, func(cell unreadableCell, row int) int { return cell.row - row })
 }
 
 // wordsBefore counts the words that first occur before a row. They come first in
@@ -67,10 +84,16 @@ func (c *cells) wordsBefore(end int) int {
 }
 
 func (c *cells) isEmpty() bool {
-	return !slices.ContainsFunc(c.shapes, func(s shape) bool { return s != shapeBlank })
+	return len(c.unreadable) == 0 && !slices.ContainsFunc(c.shapes, func(s shape) bool { return s != shapeBlank })
 }
 
 func (c *cells) addBlank() { c.push(math.NaN(), shapeBlank) }
+
+func (c *cells) addUnreadable(reason []byte) {
+	// A column of formulas gives the same reason in every row.
+	c.unreadable = append(c.unreadable, unreadableCell{c.len(), unique.Make(string(reason)).Value()})
+	c.addBlank()
+}
 
 func (c *cells) addNumber(value float64) {
 	if math.IsNaN(value) {
@@ -84,12 +107,13 @@ func (c *cells) addText(text []byte) {
 	value, s, ok := parsePlain(text)
 	if !ok {
 		text = bytes.TrimFunc(text, isPadding)
-		if value, s, ok = parsePlain(text); !ok {
-			c.addWord(text)
-			return
-		}
+		value, s, ok = parsePlain(text)
 	}
-	c.push(value, s)
+	if ok {
+		c.push(value, s)
+	} else {
+		c.addWord(text)
+	}
 }
 
 // addWord adds a cell exactly as it is spelled.
@@ -163,8 +187,9 @@ func (c *cells) take(rows []int) *cells {
 
 // extend adds all of other's cells.
 func (c *cells) extend(other *cells) {
-	if len(other.words) == 0 {
-		c.values, c.shapes = append(c.values, other.values...), append(c.shapes, other.shapes...)
+	if len(other.words) == 0 && len(other.unreadable) == 0 {
+		c.values = append(c.values, other.values...)
+		c.shapes = append(c.shapes, other.shapes...)
 		return
 	}
 	for row := range other.len() {
@@ -173,6 +198,9 @@ func (c *cells) extend(other *cells) {
 }
 
 func (c *cells) copyCell(from *cells, row int) {
+	if i, found := from.findUnreadable(row); found {
+		c.unreadable = append(c.unreadable, unreadableCell{c.len(), from.unreadable[i].reason})
+	}
 	if from.shapes[row] != shapeWord {
 		c.push(from.values[row], from.shapes[row])
 		return

@@ -1,170 +1,103 @@
 package table
 
 import (
-	"cmp"
-	"errors"
 	"io"
 	"iter"
-	"slices"
+	"sync"
 )
 
 // Chunks reads files as one table, and yields its rows in order, about 65,000
 // rows or half a million cells at a time, so that memory doesn't grow with the
-// files. A folder stands for the Parquet files in it. There is at least one chunk,
-// and any may be empty. Each one's [Source] has the notes that are new since the
+// files. A folder stands for the files in it. There is at least one chunk, and
+// any may be empty. Each one's [Source] has the notes that are new since the
 // chunk before.
 //
-// All chunks have the same columns, and the rows are those of [Options.ReadFile].
-// But what that decides from a whole column is decided here by [Options.Specs] and
-// the first chunk that shows it. A later cell that contradicts it is an error,
-// which the column reports as usual, from [Column.Err] and [Column.As].
+// All chunks have the same columns, and the rows and values are those of
+// [Options.ReadFile]. To that end the files are scanned before the first chunk
+// comes, once however often the chunks are ranged over. With [Options.Specs] they
+// are scanned only if one of the model's columns is in doubt, and until then the
+// other columns are read as [Options.ReadChunks] reads them.
 func (o Options) Chunks(paths ...string) iter.Seq2[*Table, error] {
 	return o.tables(chunk, o.files(paths...))
 }
 
-// ReadChunks is [Options.Chunks] for a stream. With [Options.Specs], each batch of
-// an Arrow stream is yielded before the next is read.
+// ChunksAt is [Options.Chunks] for a file that is open, or in memory.
+func (o Options) ChunksAt(file io.ReaderAt, size int64) iter.Seq2[*Table, error] {
+	return o.tables(chunk, o.section(file, size))
+}
+
+// ReadChunks is [Options.Chunks] for a stream, which cannot be scanned. What a whole
+// column would decide is decided by [Options.Specs] and the first chunk that shows
+// it. A later cell that contradicts it is an error, which the column reports as
+// usual, from [Column.Err] and [Column.As].
+//
+// With [Options.Specs], each batch of an Arrow stream is yielded before the next is read.
 func (o Options) ReadChunks(r io.Reader) iter.Seq2[*Table, error] {
 	return o.tables(chunk, o.stream(r))
 }
 
-// tables reads some inputs as tables of about the given size.
+// A reading turns some inputs into tables of about one size.
+type reading struct {
+	opts Options
+	size extent
+	from inputs
+	scan func() (*scan, error) // nil if the inputs can't be scanned, or are read whole
+}
+
 func (o Options) tables(size extent, from inputs) iter.Seq2[*Table, error] {
+	r := &reading{opts: o, size: size, from: from}
+	if size != whole && from.repeatable {
+		r.scan = sync.OnceValues(r.scanAll)
+	}
 	return func(yield func(*Table, error) bool) {
-		if err := o.validate(); err != nil {
+		if err := r.run(func(t *Table) bool { return yield(t, nil) }); err != nil {
 			yield(nil, err)
-			return
-		}
-		// Pulling keeps the caller's panics off the stack of a decoder, which recovers.
-		next, stop := iter.Pull2(o.pieces(size, from))
-		defer stop()
-		j := judge{opts: o}
-		for p, err, ok := next(); ok; p, err, ok = next() {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if !yield(j.table(p), nil) {
-				return
-			}
 		}
 	}
 }
 
-var errStopped = errors.New("no more rows are wanted")
+func (r *reading) run(yield func(*Table) bool) error {
+	if err := r.opts.validate(); err != nil {
+		return err
+	}
+	if r.scan == nil || len(r.opts.Specs) > 0 {
+		return r.yieldTables(new(scan), yield)
+	}
+	known, err := r.scan()
+	if err != nil {
+		return err
+	}
+	return r.yieldTables(known, yield)
+}
 
-// pieces joins small files, so that a few rows don't decide for all the rest.
-func (o Options) pieces(size extent, from inputs) iter.Seq2[*piece, error] {
-	return func(yield func(*piece, error) bool) {
-		var held *piece
-		var names []string
-		var first string
-		yielded := false
-		add := func(p *piece) error {
-			if names == nil {
-				for _, d := range p.columns {
-					names = append(names, d.name)
-				}
-				first = p.source.Name
-			} else if err := p.arrange(names, first); err != nil {
+// yieldTables reads the inputs in the light of a scan, which may be empty. It then
+// scans as soon as a piece is in doubt: the pieces before that one had no need of it.
+func (r *reading) yieldTables(known *scan, yield func(*Table) bool) error {
+	// Pulling keeps the caller's panics off the stack of a decoder, which recovers.
+	next, stop := iter.Pull2(r.pieces(newPass(known.layout)))
+	defer stop()
+	j := judge{opts: r.opts, whole: known.evidence}
+	for {
+		p, err, ok := next()
+		if !ok || err != nil {
+			return err
+		}
+		t := j.table(p)
+		if r.scan != nil && j.whole == nil && !p.last && j.isInDoubt(t) {
+			known, err := r.scan()
+			if err != nil {
 				return err
 			}
-			from.label(p)
-			if held == nil {
-				held = p
-			} else {
-				held.extend(p)
+			if j.previous == nil { // so there is still time for more columns
+				stop()
+				return r.yieldTables(known, yield)
 			}
-			if held.urgent || size.isFilledBy(held.rows, len(names), held.bytes) {
-				if p, held, yielded = held, nil, true; !yield(p, nil) {
-					return errStopped
-				}
-			}
+			j.whole = known.evidence
+			t = j.table(p)
+		}
+		j.follow(t)
+		if !yield(t) {
 			return nil
 		}
-		switch err := from.each(func(in input) error { return o.read(in, size, add) }); {
-		case errors.Is(err, errStopped):
-		case err != nil:
-			yield(nil, err)
-		case held != nil && (!yielded || held.rows > 0 || len(held.source.Notes) > 0):
-			yield(held, nil)
-		}
 	}
-}
-
-// Concat returns the rows of some tables, one after another. They must have
-// columns of the same names and kinds in the same order, as chunks do. Each row
-// keeps its place of origin. Each column has the [Spec] that it has in the last
-// table, which among chunks holds all that was decided.
-func Concat(tables ...*Table) (*Table, error) {
-	if len(tables) == 0 || slices.Contains(tables, nil) {
-		return nil, errors.New("there is no table to join")
-	}
-	first, rows := tables[0], 0
-	source := first.Source()
-	from := &origin{file: source.Name}
-	for i, t := range tables {
-		if !slices.Equal(t.headings(), first.headings()) {
-			return nil, errors.New("cannot join tables whose columns differ in name, kind or order")
-		}
-		if t.origin() == nil {
-			from.add(rows, rows+1, nil)
-		}
-		from.extend(rows, t.origin(), t.Len())
-		if rows += t.Len(); i > 0 {
-			source.Notes = append(source.Notes, t.source.Notes...)
-		}
-	}
-	if len(tables) == 1 {
-		return first, nil
-	}
-	columns := make([]*Column, len(first.columns))
-	inParallel(len(columns), func(j int) {
-		parts := make([]*Column, len(tables))
-		for i, t := range tables {
-			parts[i] = t.columns[j]
-		}
-		columns[j] = concat(parts, rows, from)
-	})
-	return assemble(columns, source), nil
-}
-
-func concat(parts []*Column, rows int, from *origin) *Column {
-	joined := *parts[len(parts)-1]
-	joined.origin = from
-	if !slices.ContainsFunc(parts, func(c *Column) bool { return c.cells == nil || !c.isSpelledLike(&joined) }) {
-		joined.cells = new(cells)
-		joined.cells.reserve(rows)
-		for _, c := range parts {
-			joined.cells.extend(c.cells)
-		}
-		joined.cells.index = nil
-		return joined.convert(joined.Spec())
-	}
-
-	// With no common spelling to read again, the values themselves are joined.
-	var floats []float64
-	var texts []string
-	var err error
-	for _, c := range parts {
-		floats, err = append(floats, c.floats...), cmp.Or(err, c.err)
-		for row := range c.codes {
-			texts = append(texts, c.Text(row))
-		}
-	}
-	result := ownFloats(joined.spec, floats, from)
-	if joined.Kind() == Category {
-		result = Categories(joined.Name(), texts)
-		result.spec, result.origin = joined.spec, from
-	}
-	result.err, result.rowNames = err, joined.rowNames
-	return result
-}
-
-// isSpelledLike reports whether c's cells keep their values when they are read as last's are.
-func (c *Column) isSpelledLike(last *Column) bool {
-	settled := last.dialect.earlier.with(last.settled)
-	return (c.settled.mark == 0 || c.settled.mark == settled.mark) && (c.settled.order == 0 || c.settled.order == settled.order) &&
-		c.spec.Zone == last.spec.Zone && slices.Equal(c.spec.Missing, last.spec.Missing) &&
-		(!c.settled.metNA || slices.Equal(c.spec.Literal, last.spec.Literal))
 }

@@ -77,7 +77,7 @@ func TestChunksHoldTheRowsOfTheWhole(t *testing.T) {
 	}
 }
 
-func TestLaterChunksCannotOverruleTheFirst(t *testing.T) {
+func TestLaterChunksOfAStreamCannotOverruleTheFirst(t *testing.T) {
 	for _, c := range []struct{ text, place, remedy string }{
 		{"x;y\n0.5;1\n1.5;2\n0,5;3\n2,5;4\n", "f:4", "--decimal"},
 		{"x;y\n1.234 €;0.5\n2;2\n3;3\n0,5 €;4\n", "f:5", "--decimal"},
@@ -153,7 +153,7 @@ func TestConcatKeepsValuesThatWereSpelledApart(t *testing.T) {
 
 // FuzzChunks checks that where both readings succeed, they have the same rows.
 func FuzzChunks(f *testing.F) {
-	for _, c := range slices.Concat(layoutCases, valueCases) {
+	for _, c := range slices.Concat(layoutCases, valueCases, timeCases) {
 		if len(c.text) < 1000 {
 			f.Add(c.text, uint8(4))
 		}

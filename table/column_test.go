@@ -42,23 +42,6 @@ var valueCases = []readCase{
 	{name: "R's NA", text: "x\nmale\nNA\nNone\n", want: "x$male||None"},
 	{name: "NA beside blanks", text: "x,y\nPeru,1\nNA,2\n,3\n", want: "x$Peru|NA| y#1|2|3"},
 	{name: "codes that differ by case", text: "x\na\nA\n", want: "x$a|A"},
-
-	{name: "ISO", text: "t\n2024-03-01\n2024-03-01T10:00:00.25+01:00\n2024/3/2 1:05 pm\n", want: "t@2024-03-01|2024-03-01T09:00:00.25Z|2024-03-02T13:05:00Z"},
-	{name: "month names", text: "t,x\n3-Mar-24,1\n\"Mon, March 4th, 2024\",2\n", want: "t@2024-03-03|2024-03-04 x#1|2"},
-	{name: "months and quarters", text: "m,q\n2024-03,2024Q2\n", want: "m@2024-03-01 q@2024-04-01"},
-	{name: "day first", text: "t\n03/04/2024\n13/04/2024\n", want: "t@2024-04-03|2024-04-13"},
-	{name: "month first", text: "t\n3/4/24\n4/13/24\n", want: "t@2024-03-04|2024-04-13"},
-	{name: "dots", text: "t\n03.04.2024\n", want: "t@2024-04-03"},
-	{name: "open date", text: "t\n01/01/2024\n03/04/2024\n", want: `!f:3: column "t": "03/04/2024" could be 3 April 2024 or 4 March 2024`},
-	{name: "order told", text: "t\n03/04/2024\n", opts: Options{DateOrder: "mdy"}, want: "t@2024-03-04"},
-	{name: "order from another column", text: "a,b\n03/04/2024,25/04/2024\n", want: "a@2024-04-03 b@2024-04-25"},
-	{name: "two orders", text: "t\n13/04/2024\n04/13/2024\n", want: "!is not a date in the column's order, dmy"},
-	{name: "no such day", text: "t\n2023-02-28\n2023-02-29\n", want: `!"2023-02-29" is not a date`},
-	{name: "times of day", text: "t\n18.00.00\n10.10.10\n", want: "t@1970-01-01T18:00:00Z|1970-01-01T10:10:10Z"},
-	{name: "versions", text: "v\n1.2.10\n1.3.11\n", want: "v$1.2.10|1.3.11"},
-	{name: "zone", text: "t\n2024-01-01 12:00\n2024-07-01 12:00\n2024-07-01 12:00 UTC\n", opts: Options{Zone: "Europe/Paris"},
-		want: "t@2024-01-01T11:00:00Z|2024-07-01T10:00:00Z|2024-07-01T12:00:00Z"},
-	{name: "unknown zone", text: tidy, opts: Options{Zone: "Mars"}, want: "!--timezone"},
 }
 
 func TestValues(t *testing.T) { runCases(t, valueCases) }

@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -37,7 +38,9 @@ func ExampleColumn_As() {
 		log.Fatal(err)
 	}
 	day := one.Columns()[0]
-	fmt.Println(day.Err())
+	if cell, ok := errors.AsType[*table.CellError](day.Err()); ok {
+		fmt.Println(cell.Where, cell.Text, cell.Problem)
+	}
 
 	day, err = day.As(table.Spec{Kind: table.Time, DateOrder: "dmy"})
 	if err != nil {
@@ -45,8 +48,27 @@ func ExampleColumn_As() {
 	}
 	fmt.Println(day.Text(0))
 	// Output:
-	// new.csv:2: column "day": "03/04/2024" could be 3 April 2024 or 4 March 2024; pass --date-order dmy for the first, or --date-order mdy for the second
+	// new.csv:2 03/04/2024 could be 3 April 2024 or 4 March 2024
 	// 2024-04-03T00:00:00Z
+}
+
+func ExampleFromStructs() {
+	type house struct {
+		Area  float64  `table:"area"`
+		Zip   int      `table:"zip,category"`
+		Price *float64 `table:"price"`
+	}
+	houses, err := table.FromStructs([]house{{80, 10115, new(310_000.0)}, {Area: 55, Zip: 50667}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range houses.Columns() {
+		fmt.Printf("%s (%v): %q %q\n", c.Name(), c.Kind(), c.Text(0), c.Text(1))
+	}
+	// Output:
+	// area (number): "80" "55"
+	// zip (category): "10115" "50667"
+	// price (number): "310000" ""
 }
 
 func ExampleTable_Column() {

@@ -17,7 +17,7 @@ func FuzzRead(f *testing.F) {
 	for _, text := range sameTable {
 		f.Add([]byte(text), uint8(0))
 	}
-	for i, c := range slices.Concat(layoutCases, valueCases) {
+	for i, c := range slices.Concat(layoutCases, valueCases, timeCases) {
 		if len(c.text) < 1000 {
 			f.Add([]byte(c.text), uint8(i))
 		}

@@ -74,6 +74,9 @@ func (b *Builder) startGrid() error {
 			rows = rows[1:]
 		}
 		names = b.headerNames(rows)
+		if err := b.checkForUnits(names, rows); err != nil {
+			return err
+		}
 	}
 	for j, name := range names {
 		if err := b.addColumn(name); err != nil {
@@ -90,6 +93,37 @@ func (b *Builder) startGrid() error {
 	for _, r := range rows {
 		if err := b.addBelowHeader(r.line, r.cells); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkForUnits refuses a first row that has text, and no value, in the columns of
+// numbers and times. If a model read none of that text, it would answer the row.
+func (b *Builder) checkForUnits(names []string, rows []gridRow) error {
+	first := slices.IndexFunc(rows, func(r gridRow) bool { return r.filled > 0 })
+	if len(b.opts.Specs) == 0 || first < 0 {
+		return nil
+	}
+	r := rows[first]
+	body := describeBody(rows)
+	if slices.Contains(r.classes, numberCell) || slices.Contains(r.classes, timeCell) || r.isComment() {
+		return nil
+	}
+	for j, name := range names[:min(len(names), len(r.cells), len(body.classes))] {
+		spec := slices.IndexFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == Fold(name) })
+		holdsValues := body.classes[j] != textCell
+		var markers []string
+		if spec >= 0 {
+			holdsValues = b.opts.Specs[spec].Kind != Category
+			markers = b.opts.Specs[spec].Missing
+		}
+		text := r.cells[j].text()
+		// The model's own inputs report their stray words themselves.
+		isInput := spec >= 0 && !slices.Contains(b.opts.Targets, b.opts.Specs[spec].Name)
+		if holdsValues && !isInput && r.classes[j] == textCell && !slices.Contains(markers, text) {
+			return b.errorAt(r.line, "the row has %s in column %s and no number or time, like a row of units; "+
+				"remove it, or if it is data, pass --missing %[1]s", quote(text), quote(name))
 		}
 	}
 	return nil

@@ -28,6 +28,8 @@ func classify(cell Cell) class {
 		return numberCell
 	}
 	switch text := cell.text(); {
+	case cell.unreadable:
+		return markerCell
 	case text == "":
 		return blankCell
 	case text == "Na" || strings.EqualFold(text, "missing"):
@@ -36,7 +38,7 @@ func classify(cell Cell) class {
 		return markerCell
 	case parseNumeral(text).fits != 0:
 		return numberCell
-	case parseStamp(text).fits != 0:
+	case parseStamp(text).fits&^my != 0: // Jan-20 is as likely to name a column
 		return timeCell
 	}
 	return textCell

@@ -1,48 +1,63 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/mixden/mixden/internal/atomicfile"
+	"slices"
 )
 
 // An input is an open file or a stream.
 type input struct {
-	name string
-	r    io.Reader
-	file *io.SectionReader // the same bytes, where they can be read in any order
+	name       string
+	r          io.Reader
+	file       *io.SectionReader // the same bytes, where they can be read in any order
+	partitions []partition
 }
 
 // inputs are the files or the stream that make up one table.
 type inputs struct {
-	name string
-	each func(visit func(input) error) error
+	name       string
+	each       func(visit func(input) error) error
+	repeatable bool // each gives the same bytes every time
 }
 
 // label names a piece for the whole table, and its notes for their own file.
 func (from inputs) label(p *piece) {
 	if file := p.source.Name; file != from.name {
+		inFolder, err := filepath.Rel(from.name, file)
+		if err != nil || !filepath.IsLocal(inFolder) {
+			inFolder = filepath.Base(file)
+		}
 		for i, note := range p.source.Notes {
-			p.source.Notes[i] = filepath.Base(file) + ": " + note
+			p.source.Notes[i] = inFolder + ": " + note
 		}
 	}
-	p.source.Name, p.origin.file = from.name, from.name
+	p.source.Name = from.name
+	p.origin.file = from.name
 }
+
+var errNilReader = errors.New("cannot read a table from a nil reader")
 
 func (o Options) stream(r io.Reader) inputs {
 	name := cmp.Or(o.Name, "input")
-	return inputs{name, func(visit func(input) error) error {
+	return inputs{name: name, each: func(visit func(input) error) error {
 		if r == nil {
-			return errors.New("cannot read a table from a nil reader")
+			return errNilReader
 		}
 		return visit(input{name: name, r: r})
+	}}
+}
+
+func (o Options) section(r io.ReaderAt, size int64) inputs {
+	name := cmp.Or(o.Name, "input")
+	return inputs{name: name, repeatable: true, each: func(visit func(input) error) error {
+		if r == nil {
+			return errNilReader
+		}
+		return visit(input{name: name, r: io.NewSectionReader(r, 0, size), file: io.NewSectionReader(r, 0, size)})
 	}}
 }
 
@@ -50,75 +65,53 @@ func (o Options) files(paths ...string) inputs {
 	if len(paths) == 0 {
 		return inputs{each: func(func(input) error) error { return errors.New("there is no file to read") }}
 	}
-	name := cmp.Or(o.Name, paths[0])
-	return inputs{name, func(visit func(input) error) error {
-		err := visitPath(paths[0], name, visit)
-		for i := 1; i < len(paths) && err == nil; i++ {
-			err = visitPath(paths[i], paths[i], visit)
+	names := slices.Clone(paths)
+	names[0] = cmp.Or(o.Name, paths[0])
+	each := func(visit func(input) error) error {
+		for i, path := range paths {
+			if err := visitPath(path, names[i], visit); err != nil {
+				return err
+			}
 		}
-		return err
-	}}
+		return nil
+	}
+	return inputs{name: names[0], each: each, repeatable: !slices.ContainsFunc(paths, isPipeOrDevice)}
+}
+
+func isPipeOrDevice(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 func visitPath(path, name string, visit func(input) error) error {
-	file, err := os.Open(path)
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return visitFile(part{path: path}, name, visit)
+	}
+	parts, err := partsOf(path)
+	if err != nil {
+		return err
+	}
+	for _, p := range parts {
+		if err := visitFile(p, p.path, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func visitFile(p part, name string, visit func(input) error) error {
+	file, err := os.Open(p.path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case info.IsDir():
-		parts, err := partsOf(path)
-		for i := 0; i < len(parts) && err == nil; i++ {
-			err = visitPath(parts[i], parts[i], visit)
-		}
-		return err
-	case info.Mode().IsRegular() && info.Size() > 0:
-		return visit(input{name, file, io.NewSectionReader(file, 0, info.Size())})
 	}
-	return visit(input{name: name, r: file})
-}
-
-// partsOf lists the Parquet files of a folder by name. It passes over only what
-// Spark and Hadoop hide, such as _SUCCESS, since anything else may hold rows.
-func partsOf(folder string) (parts []string, err error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
+	in := input{name: name, r: file, partitions: p.partitions}
+	if info.Mode().IsRegular() && info.Size() > 0 {
+		in.file = io.NewSectionReader(file, 0, info.Size())
 	}
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case strings.HasPrefix(name, "_") || strings.HasPrefix(name, "."):
-		case entry.IsDir() || FormatOf(name) != "parquet":
-			return nil, fmt.Errorf("%s is a folder, and %s in it is no Parquet file; name a file, or a folder of .parquet files alone", folder, quote(name))
-		default:
-			parts = append(parts, filepath.Join(folder, name))
-		}
-	}
-	if len(parts) == 0 {
-		return nil, fmt.Errorf("%s is a folder with no Parquet files; name a file", folder)
-	}
-	return parts, nil
-}
-
-// spool makes a stream readable in any order, on disk if it is large.
-func spool(r io.Reader) (_ *io.SectionReader, release func(), _ error) {
-	const inMemory = 16 << 20
-	head, err := io.ReadAll(io.LimitReader(r, inMemory))
-	if err != nil || len(head) < inMemory {
-		return io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head))), func() {}, err
-	}
-	file, release, err := atomicfile.Scratch()
-	if err != nil {
-		return nil, nil, fmt.Errorf("this format is read from a stream through a temporary file: %w", err)
-	}
-	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(head), r))
-	if err != nil {
-		release()
-		return nil, nil, err
-	}
-	return io.NewSectionReader(file, 0, size), release, nil
+	return visit(in)
 }

@@ -13,45 +13,75 @@ import (
 // walks objects itself and leaves only strings to encoding/json.
 func (b *Builder) decodeJSON(w *window) error {
 	d := jsonDecoder{b: b, exact: make(map[string]int), folded: make(map[string]int)}
-	b.named, b.source.Header = true, true
-	inArray := false
-	for len(w.data) > 0 || !w.eof {
-		if rest := bytes.TrimLeft(w.data, " \t\r\n,\ufeff"); len(rest) < len(w.data) {
-			n := len(w.data) - len(rest)
-			w.consume(n, countLines(w.data[:n]))
-			continue
-		}
-		n := 0
-		if len(w.data) > 0 {
-			switch first := w.data[0]; {
-			case first == '[' && !inArray, first == ']' && inArray:
-				inArray = !inArray
-				w.consume(1, 0)
-				continue
-			case first != '{' && (w.eof || len(w.data) >= len("\ufeff")):
-				text, _, _ := bytes.Cut(w.data, []byte{'\n'})
-				return b.errorAt(w.line, `%s is not a JSON object; write each row as {"name": value, ...}`, quote(string(text)))
-			}
-			n = valueEnd(w.data)
-		}
-		if n == 0 {
-			if w.eof {
-				return b.errorAt(w.line, "the JSON object that starts here is never closed; complete it or remove it")
-			}
-			if err := w.more(); err != nil {
-				return err
-			}
-			continue
-		}
-		if err := d.addRow(w.line, w.data[:n]); err != nil {
+	b.named = true
+	b.source.Header = true
+	for {
+		object, err := d.nextObject(w)
+		if object == nil {
 			return err
 		}
+		line := w.line
+		w.consume(len(object), countLines(object))
+		if d.rows == 0 && !d.inArray {
+			object = bytes.Clone(object) // the window may move on
+			if isFrame, err := d.addIfFrame(w, object); isFrame || err != nil {
+				return err
+			}
+		}
+		if err := d.addRow(line, object); err != nil {
+			return err
+		}
+	}
+}
+
+// skipSeparators moves the window to the next thing that is not a space or a comma, or to the end.
+func skipSeparators(w *window) error {
+	for {
+		n := len(w.data) - len(bytes.TrimLeft(w.data, " \t\r\n,\ufeff"))
 		w.consume(n, countLines(w.data[:n]))
+		if len(w.data) >= len("\ufeff") || w.eof {
+			return nil
+		}
+		if err := w.more(); err != nil {
+			return err
+		}
 	}
-	if inArray {
-		return errors.New("the JSON array is never closed, so the file may be cut short; copy it again")
+}
+
+// nextObject moves the window to the next row's object, and returns it. It is nil after the last.
+func (d *jsonDecoder) nextObject(w *window) ([]byte, error) {
+	for {
+		if err := skipSeparators(w); err != nil {
+			return nil, err
+		}
+		switch {
+		case len(w.data) == 0 && d.inArray:
+			return nil, errors.New("the JSON array is never closed, so the file may be cut short; copy it again")
+		case len(w.data) == 0:
+			return nil, nil
+		case w.data[0] == '[' && !d.inArray, w.data[0] == ']' && d.inArray:
+			d.inArray = !d.inArray
+			w.consume(1, 0)
+			continue
+		case w.data[0] != '{':
+			text, _, _ := bytes.Cut(w.data, []byte{'\n'})
+			return nil, d.b.errorAt(w.line, `%s is not a JSON object; write each row as {"name": value, ...}`,
+				quote(string(text)))
+		}
+		if n := valueEnd(w.data); n > 0 {
+			return w.data[:n], nil
+		}
+		if w.eof {
+			return nil, d.b.errorAt(w.line, "the JSON object that starts here is never closed; complete it or remove it")
+		}
+		if len(w.data) >= MaxLineBytes && d.rows == 0 {
+			return nil, Unsupported(fmt.Sprintf("one JSON object of over %d MiB", MaxLineBytes>>20),
+				`write an object for each row, as pandas does with orient="records"`)
+		}
+		if err := w.more(); err != nil {
+			return nil, err
+		}
 	}
-	return nil
 }
 
 // valueEnd returns the length of the string, array or object at the start of
@@ -81,13 +111,14 @@ func valueEnd(data []byte) int {
 }
 
 type jsonDecoder struct {
-	b      *Builder
-	exact  map[string]int // columns by key
-	folded map[string]int
-	row    []Cell
-	setAt  []int // for each column, the last row that had its key
-	rows   int
-	rest   []byte // of the current object
+	b       *Builder
+	exact   map[string]int // columns by key
+	folded  map[string]int
+	row     []Cell
+	setAt   []int // for each column, the last row that had its key
+	rows    int
+	inArray bool
+	rest    []byte // of the current object
 }
 
 func (d *jsonDecoder) addRow(line int, object []byte) error {
@@ -221,11 +252,14 @@ func (d *jsonDecoder) column(key []byte) (int, error) {
 	name := string(key)
 	j, ok := d.folded[Fold(name)]
 	if !ok || d.setAt[j] == d.rows {
-		if err := d.b.addColumn(trim(name)); err != nil {
-			return 0, err
-		}
 		j = len(d.row)
-		d.row, d.setAt = append(d.row, Cell{}), append(d.setAt, 0)
+		if j == len(d.b.columns) { // or else a scan has added it
+			if err := d.b.addColumn(trim(name)); err != nil {
+				return 0, err
+			}
+		}
+		d.row = append(d.row, Cell{})
+		d.setAt = append(d.setAt, 0)
 		d.folded[Fold(name)] = j
 	}
 	d.exact[name] = j

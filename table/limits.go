@@ -3,7 +3,7 @@ package table
 // Limits on input. Each is far above real use, and turns a damaged or hostile
 // file into an error before it exhausts memory.
 const (
-	// MaxCellBytes is the size of the longest cell.
+	// MaxCellBytes is the size of the longest cell of a column that is used.
 	MaxCellBytes = 1 << 20
 	// MaxLineBytes is the size of the longest row of a text file.
 	MaxLineBytes = 16 << 20

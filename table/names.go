@@ -3,6 +3,8 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,33 +22,31 @@ func (b *Builder) nameColumns() ([]*draft, error) {
 	if !b.source.Header {
 		return b.nameByPosition(columns)
 	}
-	unnamed := 0
-	for j, d := range columns {
-		if d.name == "" && d.isEmpty() {
-			columns[j] = nil
-			unnamed++
+	var kept []*draft
+	for _, d := range columns {
+		if d.name != "" || !d.isUnused() {
+			kept = append(kept, d)
 		}
 	}
-	b.noteEmptyColumns(unnamed)
+	b.noteEmptyColumns(len(columns) - len(kept))
+	markRowNames(kept)
 
 	taken := make(map[string]bool)
-	for _, d := range columns {
-		if d != nil {
-			taken[d.name] = true
-		}
+	for _, d := range kept {
+		taken[d.name] = true
 	}
 	uses := make(map[string]int)
 	for j, d := range columns {
-		if d == nil {
+		given := d.name
+		if given == "" && d.isUnused() {
 			continue
 		}
-		given := d.name
-		d.rowNames = len(uses) == 0 && given == "" && len(columns)-unnamed > 1 || given == "Unnamed: 0" || given == "__index_level_0__"
-		if uses[given]++; given != "" && uses[given] == 1 {
+		uses[given]++
+		if given != "" && uses[given] == 1 {
 			continue
 		}
 		base := cmp.Or(given, positionalName(j))
-		if given == "" && d.rowNames {
+		if given == "" && d.rowNames && d == kept[0] {
 			base = rowNames
 		}
 		d.name = base
@@ -55,12 +55,48 @@ func (b *Builder) nameColumns() ([]*draft, error) {
 		}
 		taken[d.name] = true
 		if given == "" {
-			b.Notef("column %d has no name, and is called %s", j+1, quote(d.name))
+			b.noteOnce(fmt.Sprintf("column %d has no name, and is called %s", j+1, quote(d.name)))
 		} else {
-			b.Notef("column %d repeats the name %s, and is called %s", j+1, quote(given), quote(d.name))
+			b.noteOnce(fmt.Sprintf("column %d repeats the name %s, and is called %s", j+1, quote(given), quote(d.name)))
 		}
 	}
-	return slices.DeleteFunc(columns, func(d *draft) bool { return d == nil }), nil
+	return kept, nil
+}
+
+var (
+	// pandasIndex is how pandas names a level of its index in Parquet and Arrow, if it has no name.
+	pandasIndex = regexp.MustCompile(`^__index_level_\d+__$`)
+	// pandasUnnamed is how it names a column that it has read with no name.
+	pandasUnnamed = regexp.MustCompile(`^Unnamed: \d+(\.\d+)?$`)
+)
+
+// markRowNames finds the columns of an index, which label the rows. They have no name
+// of their own, and they come first or, as the inner level of an index, number the rows.
+func markRowNames(columns []*draft) {
+	leading := len(columns) > 1
+	for _, d := range columns {
+		unnamed := d.name == "" || pandasUnnamed.MatchString(d.name)
+		leading = leading && unnamed
+		d.rowNames = pandasIndex.MatchString(d.name) || d.name == "Unnamed: 0" || leading || unnamed && d.numbersRows()
+	}
+	if leading { // no column has a name, so that says nothing of any but the first
+		for _, d := range columns[1:] {
+			d.rowNames = false
+		}
+	}
+}
+
+// numbersRows reports whether the first cells are many distinct whole numbers.
+func (c *cells) numbersRows() bool {
+	const fewest, most = 10, 100
+	seen := make(map[float64]bool)
+	for _, value := range c.values[:min(c.len(), most)] {
+		if seen[value] || value < 0 || value != math.Trunc(value) {
+			return false
+		}
+		seen[value] = true
+	}
+	return len(seen) >= fewest
 }
 
 func (b *Builder) noteEmptyColumns(n int) {
@@ -75,34 +111,48 @@ func (b *Builder) nameByPosition(columns []*draft) ([]*draft, error) {
 	if len(columns) == 0 {
 		return nil, nil
 	}
-	names := b.opts.modelNames(len(columns))
+	names := b.modelNames(len(columns))
 	if names == nil {
 		width := len(columns)
-		for len(columns) > 1 && columns[len(columns)-1].isEmpty() {
+		for len(columns) > 1 && columns[len(columns)-1].isUnused() {
 			columns = columns[:len(columns)-1]
 		}
 		// A blank first cell in a line of text is a missing value, not a margin.
-		for len(columns) > 1 && b.delimiter == 0 && columns[0].isEmpty() {
+		for len(columns) > 1 && b.delimiter == 0 && columns[0].isUnused() {
 			columns = columns[1:]
 		}
 		b.noteEmptyColumns(width - len(columns))
-		names = b.opts.modelNames(len(columns))
+		names = b.modelNames(len(columns))
 	}
 	switch {
 	case names != nil:
-		b.Notef("there is no header, so the columns are taken in the model's order: %s", listNames(names))
+		b.noteOnce("there is no header, so the columns are taken in the model's order: " + listNames(names))
 	case len(b.opts.Specs) > 0:
-		return nil, fmt.Errorf("the file has no header, and its %s cannot be matched to the model's; add a header that names them",
+		return nil, fmt.Errorf("the file has no header, and its %s cannot be matched to the model's; "+
+			"add a header that names them",
 			counted(len(columns), "column"))
 	default:
-		b.Notef("there is no header, so the columns are named column1, column2 and so on")
+		b.noteOnce("there is no header, so the columns are named column1, column2 and so on")
 	}
 	for j, d := range columns {
-		if d.name = positionalName(j); names != nil {
+		d.name = positionalName(j)
+		if names != nil {
 			d.name = names[j]
 		}
 	}
 	return columns, nil
+}
+
+// modelNames is Options.modelNames for a file whose partitions add columns after its own.
+func (b *Builder) modelNames(width int) []string {
+	names := b.opts.modelNames(width + len(b.partitions))
+	if names == nil {
+		return nil
+	}
+	if !slices.EqualFunc(names[width:], b.partitions, func(name string, p partition) bool { return name == p.name }) {
+		return nil
+	}
+	return names[:width]
 }
 
 // modelNames returns names for a headerless file of the given width, or nil. The
@@ -131,9 +181,10 @@ func (o Options) modelNames(width int) []string {
 	inputs := func(names []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(o.Targets, name) })
 	}
+	isBlank := func(name string) bool { return strings.TrimSpace(name) == "" }
 	var found []string
 	for _, names := range [][]string{all, inputs(all), used, inputs(used)} {
-		if len(names) != width || len(setOf(names...)) != width || slices.ContainsFunc(names, func(n string) bool { return strings.TrimSpace(n) == "" }) {
+		if len(names) != width || len(setOf(names...)) != width || slices.ContainsFunc(names, isBlank) {
 			continue
 		}
 		if found != nil && !slices.Equal(found, names) {

@@ -19,7 +19,7 @@ type Options struct {
 	// Name stands for the input in messages. The default is the file's path.
 	Name string
 
-	// Format (--input-format) is csv, jsonl, xlsx, parquet or arrow.
+	// Format (--input-format) is csv, json, jsonl, xlsx, parquet or arrow.
 	Format string
 
 	// Encoding (--encoding) is a WHATWG name such as windows-1252. The default
@@ -44,7 +44,8 @@ type Options struct {
 	// Decimal (--decimal) is "." or ",".
 	Decimal string
 
-	// DateOrder (--date-order) is dmy, mdy or ymd.
+	// DateOrder (--date-order) is dmy, mdy or ymd. It is my if Jan-20 is a month
+	// and its year, and yw if 202203 is a year and its week.
 	DateOrder string
 
 	// Zone (--timezone) is the IANA name of the zone of times that state none.

@@ -17,6 +17,7 @@ type origin struct {
 type home struct {
 	file     string
 	lineless bool // the source has numbered rows, but no lines
+	indexed  bool // it is an array, whose rows count from 0
 }
 
 // A run is a stretch of rows on consecutive lines.
@@ -55,6 +56,8 @@ func (h *home) at(line int) string {
 	switch {
 	case h == nil || h.file == "":
 		return fmt.Sprintf("row %d", line)
+	case h.indexed:
+		return fmt.Sprintf("%s[%d]", h.file, line-1)
 	case h.lineless:
 		return fmt.Sprintf("%s: row %d", h.file, line)
 	}
@@ -98,7 +101,8 @@ func quote(text string) string {
 	const shown = 60
 	n := 0
 	for i := range text {
-		if n++; n > shown {
+		n++
+		if n > shown {
 			return strconv.Quote(text[:i] + "…")
 		}
 	}

@@ -30,6 +30,7 @@ type piece struct {
 	source      Source // with the notes that are new since the piece before
 	delimiter   byte
 	urgent      bool // it must not wait for more rows
+	last        bool // no rows follow it
 }
 
 // A cutter is the state of handing a Builder's rows on in pieces.
@@ -56,37 +57,53 @@ func (b *Builder) EndBatch() error {
 }
 
 // cut hands on the rows in hand.
-func (b *Builder) cut(more bool) (err error) {
+func (b *Builder) cut(more bool) error {
 	c := &b.pieces
 	b.flush()
+	settleColumns := b.checkLateColumns
 	if c.count == 0 {
-		if c.shown, err = b.nameColumns(); err == nil && len(c.shown) == 0 {
-			err = errors.New("the file holds no table; check that it is the right one, and was saved")
-		}
-	} else {
-		err = b.checkLateColumns()
+		settleColumns = b.chooseColumns
 	}
-	if err != nil {
+	if err := settleColumns(); err != nil {
 		return err
 	}
 	p := &piece{rows: b.rows, bytes: c.bytes, origin: b.origin, source: b.source, delimiter: b.delimiter, urgent: more}
 	p.source.Notes = slices.Clone(b.source.Notes[c.notes:])
 	for _, d := range c.shown {
-		p.columns = append(p.columns, &draft{cells: d.cells, name: d.name, rowNames: d.rowNames})
+		p.columns = append(p.columns, &draft{cells: d.cells, name: d.name, rowNames: d.rowNames, durations: d.durations})
 	}
+	p.addPartitions(b.partitions)
+
 	for j, d := range b.columns {
 		if more && !b.named {
 			d.remember(j == b.grid.left)
 		}
 		d.cells = cells{}
 	}
-	c.count, c.previous, c.rows, c.notes = c.count+1, b.rows, c.rows+int64(b.rows), len(b.source.Notes)
-	c.bytes, b.rows, b.origin = 0, 0, origin{}
+	c.count++
+	c.previous = b.rows
+	c.rows += int64(b.rows)
+	c.notes = len(b.source.Notes)
+	c.bytes = 0
+	b.rows = 0
+	b.origin = origin{}
 	return c.emit(p)
 }
 
-// checkLateColumns deals with values in columns that the first piece lacked. A
-// model that doesn't read such a column can do without it.
+// chooseColumns decides, at the first piece, which columns the table has.
+func (b *Builder) chooseColumns() error {
+	if err := b.addPlannedColumns(); err != nil {
+		return err
+	}
+	var err error
+	b.pieces.shown, err = b.nameColumns()
+	if err == nil && len(b.pieces.shown) == 0 {
+		return errors.New("the file holds no table; check that it is the right one, and was saved")
+	}
+	return err
+}
+
+// checkLateColumns deals with values in columns that the first piece lacked.
 func (b *Builder) checkLateColumns() error {
 	if len(b.columns) == len(b.pieces.shown) {
 		return nil
@@ -96,49 +113,35 @@ func (b *Builder) checkLateColumns() error {
 		shown[d] = true
 	}
 	for j, d := range b.columns {
-		if shown[d] || d.leftOut || d.isEmpty() {
-			continue
+		switch {
+		case shown[d] || d.leftOut || d.isEmpty():
+		case b.pass.found != nil:
+			d.filledLater = true
+		default:
+			if err := b.leaveOutLateColumn(j); err != nil {
+				return err
+			}
 		}
-		line := b.origin.line(slices.IndexFunc(d.shapes, func(s shape) bool { return s != shapeBlank }))
-		what, remedy := "column "+quote(d.name), "give the first row that key too, with null as its value"
-		if d.name == "" {
-			what, remedy = fmt.Sprintf("column %d", j+1), "give it a name in the header"
-		}
-		isKnown := slices.ContainsFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == Fold(d.name) })
-		if isKnown || len(b.opts.Specs) == 0 || !b.source.Header {
-			return b.errorAt(line, "%s has its first value here, after the first rows decided what the columns are; %s", what, remedy)
-		}
-		d.leftOut = true
-		b.Notef("left out %s, which starts at line %d and is not one of the model's", what, line)
 	}
 	return nil
 }
 
-// arrange puts the columns of a later file in the order of the first one's.
-func (p *piece) arrange(names []string, first string) error {
-	places := make(map[string]int, len(names))
-	for j, name := range names {
-		places[name] = j
+// leaveOutLateColumn does so if there is a model, and it can do without the column.
+func (b *Builder) leaveOutLateColumn(j int) error {
+	d := b.columns[j]
+	line := b.origin.line(max(slices.IndexFunc(d.shapes, func(s shape) bool { return s != shapeBlank }), 0))
+	what := "column " + quote(d.name)
+	remedy := "give the first row that key too, with null as its value"
+	if d.name == "" {
+		what = fmt.Sprintf("column %d", j+1)
+		remedy = "give it a name in the header"
 	}
-	arranged := make([]*draft, len(names))
-	for _, d := range p.columns {
-		j, ok := places[d.name]
-		if !ok {
-			return fmt.Errorf("it has a column %s, and %s has none; give all the files the same columns", quote(d.name), first)
-		}
-		arranged[j] = d
+	isKnown := slices.ContainsFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == Fold(d.name) })
+	if isKnown || len(b.opts.Specs) == 0 || !b.source.Header {
+		return b.errorAt(line, "%s has its first value here, after the first rows decided what the columns are; %s",
+			what, remedy)
 	}
-	if j := slices.Index(arranged, nil); j >= 0 {
-		return fmt.Errorf("it lacks the column %s of %s; give all the files the same columns", quote(names[j]), first)
-	}
-	p.columns = arranged
+	d.leftOut = true
+	b.Notef("left out %s, which starts at line %d and is not one of the model's", what, line)
 	return nil
-}
-
-// extend adds the rows of a piece that has the same columns.
-func (p *piece) extend(next *piece) {
-	inParallel(len(p.columns), func(j int) { p.columns[j].extend(&next.columns[j].cells) })
-	p.origin.extend(p.rows, &next.origin, next.rows)
-	p.rows, p.bytes, p.urgent = p.rows+next.rows, p.bytes+next.bytes, next.urgent
-	p.source.Notes = append(p.source.Notes, next.source.Notes...)
 }

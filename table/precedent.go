@@ -2,7 +2,6 @@ package table
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -10,6 +9,7 @@ import (
 // be gone by the time that later ones are read, so it binds the later ones. The
 // zero precedent leaves everything open.
 type precedent struct {
+	started bool // there are such rows
 	guessed bool // the kind comes from the first chunk, and not from a model
 
 	mark    marks
@@ -21,11 +21,21 @@ type precedent struct {
 	dates bool // some time was more than a plain number
 
 	metNA bool // so it is decided whether NA is a category
+
+	errorCell string // the first spreadsheet error
+	noDate    string // the first date that stands for none
 }
 
 func (p precedent) with(later precedent) precedent {
-	p.mark, p.order, p.unit = cmp.Or(p.mark, later.mark), cmp.Or(p.order, later.order), cmp.Or(p.unit, later.unit)
-	p.bare, p.dates, p.metNA = p.bare || later.bare, p.dates || later.dates, p.metNA || later.metNA
+	p.started = true
+	p.mark = cmp.Or(p.mark, later.mark)
+	p.unit = cmp.Or(p.unit, later.unit)
+	p.bare = p.bare || later.bare
+	p.order = cmp.Or(p.order, later.order)
+	p.dates = p.dates || later.dates
+	p.metNA = p.metNA || later.metNA
+	p.errorCell = cmp.Or(p.errorCell, later.errorCell)
+	p.noDate = cmp.Or(p.noDate, later.noDate)
 	return p
 }
 
@@ -40,11 +50,13 @@ func (p precedent) excludesUnit(unit string, s shape) bool {
 // heedEarlierNumbers records what a column of numbers has settled, and refuses a
 // code that would have made it one of categories, had it come in the first chunk.
 func (c *Column) heedEarlierNumbers(s *numberSurvey, unit string) {
-	if c.settled.unit = unit; s.mark != 0 || c.settled.doubted {
+	c.settled.unit = unit
+	if s.mark() != 0 || c.settled.doubted {
 		c.settled.mark = markNamed(c.spec.Decimal)
 	}
 	for row := 0; row < c.Len() && unit == "" && !c.settled.bare; row++ {
-		c.settled.bare = c.cells.shapes[row] < shapeTyped && c.floats[row] != 0 && !s.markers.hasValue(c.cells.values[row])
+		isMarker := s.markers.hasValue(c.cells.values[row])
+		c.settled.bare = c.cells.shapes[row] < shapeTyped && c.floats[row] != 0 && !isMarker
 	}
 	if c.err != nil || !s.codes || !c.dialect.earlier.guessed {
 		return
@@ -52,19 +64,17 @@ func (c *Column) heedEarlierNumbers(s *numberSurvey, unit string) {
 	code := slices.IndexFunc(c.cells.words, func(word string) bool { return isCode(clean(word)) })
 	for row, shape := range c.cells.shapes {
 		if shape == shapeWord && c.cells.word(row) == code {
-			c.fail(row, "is padded with zeros like a code, in a column of numbers"+earlierRowsRemedy("--categorical "+quote(c.Name())))
+			c.fail(row, "is padded with zeros like a code, in a column of numbers",
+				blameEarlierRows(true, "--categorical "+quote(c.Name())))
 			return
 		}
 	}
 }
 
-// blameEarlierRows adds to the column's error, if it may be their fault.
-func (c *Column) blameEarlierRows(may bool, flag string) {
-	if may {
-		c.err = fmt.Errorf("%w%s", c.err, earlierRowsRemedy(flag))
+// blameEarlierRows returns the advice for a fault that may be theirs, or else "".
+func blameEarlierRows(may bool, flag string) string {
+	if !may {
+		return ""
 	}
-}
-
-func earlierRowsRemedy(flag string) string {
-	return "; the first rows decided how the column is read, so if they misled, pass " + flag
+	return "the first rows decided how the column is read, so if they misled, pass " + flag
 }

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"strings"
+
+	"github.com/mixden/mixden/internal/atomicfile"
 )
 
 // ReadFile reads the table in a file, and works out its format from its content.
-// A folder stands for the Parquet files in it, in the order of their names.
+// A folder stands for the files in it, in the order of their names, and a
+// subfolder such as year=2024 adds a column to the files in it.
 func ReadFile(path string) (*Table, error) { return Options{}.ReadFile(path) }
 
 // Read reads a table from a stream, and works out its format from its content.
@@ -32,9 +34,16 @@ func only(tables iter.Seq2[*Table, error]) (t *Table, err error) {
 }
 
 // read hands an input's rows to emit, in pieces of up to the given size.
-func (o Options) read(in input, size extent, emit func(*piece) error) error {
+func (o Options) read(in input, size extent, pass *pass, emit func(*piece) error) error {
 	o.Name = in.name
-	b := newBuilder(o, size, emit)
+	b := &Builder{
+		opts:       o,
+		pass:       pass,
+		partitions: in.partitions,
+		source:     Source{Name: o.Name},
+		home:       &home{file: o.Name},
+		pieces:     cutter{size: size, emit: emit},
+	}
 	defer b.parsing.Wait()
 	err := b.decode(in.r, in.file)
 	if _, placed := errors.AsType[*lineError](err); err == nil || placed {
@@ -53,7 +62,8 @@ func (b *Builder) decode(r io.Reader, file *io.SectionReader) error {
 	b.live = file == nil && len(b.opts.Specs) > 0
 	stream, head, err := peek(&countingReader{r, &b.received})
 	if err == nil && bytes.HasPrefix(head, []byte("\x1f\x8b")) {
-		b.source.Gzip, file = true, nil
+		b.source.Gzip = true
+		file = nil
 		stream, head, err = peek(&gunzipper{packed: stream, received: &b.received})
 	}
 	if err != nil {
@@ -72,7 +82,7 @@ func (b *Builder) decode(r io.Reader, file *io.SectionReader) error {
 		}
 		err = b.decodeText(stream, name)
 	} else {
-		err = b.decodeBinary(stream, file, name)
+		err = b.decodeBinary(stream, head, file, name)
 	}
 	if err != nil {
 		return err
@@ -80,7 +90,7 @@ func (b *Builder) decode(r io.Reader, file *io.SectionReader) error {
 	return b.finish()
 }
 
-func (b *Builder) decodeBinary(stream io.Reader, file *io.SectionReader, name string) (err error) {
+func (b *Builder) decodeBinary(stream io.Reader, head []byte, file *io.SectionReader, name string) (err error) {
 	format, err := formatNamed(name)
 	if err != nil {
 		return err
@@ -93,16 +103,18 @@ func (b *Builder) decodeBinary(stream io.Reader, file *io.SectionReader, name st
 	}()
 	b.source.Format = name
 	switch {
-	case format.DecodeStream != nil:
+	case format.DecodeStream != nil && (format.Decode == nil || bytes.HasPrefix(head, []byte(format.Magic))):
 		return format.DecodeStream(b, stream)
 	case file != nil:
 		b.received = file.Size()
 	default:
-		var release func()
-		if file, release, err = spool(stream); err != nil {
+		const inMemory = 16 << 20
+		spilled, release, err := atomicfile.Spill(stream, inMemory)
+		if err != nil {
 			return err
 		}
 		defer release()
+		file = spilled
 	}
 	return format.Decode(b, file, file.Size(), b.opts)
 }
@@ -119,47 +131,6 @@ func peek(r io.Reader) (*bufio.Reader, []byte, error) {
 		err = nil
 	}
 	return stream, head, err
-}
-
-// signatures are those of files that we may not be able to read. To name them
-// is more help than a complaint about their bytes.
-var signatures = []struct{ magic, format, advice string }{
-	{magic: "PK\x03\x04", format: "xlsx"},
-	{magic: "PAR1", format: "parquet"},
-	{magic: "\xff\xff\xff\xff", format: "arrow"},
-	{magic: "ARROW1", format: "arrow"},
-	{magic: "\xd0\xcf\x11\xe0", advice: "this is an old or encrypted Excel file; save it as xlsx or CSV, with no password"},
-	{magic: "\x28\xb5\x2f\xfd", advice: "this is a zstd archive; unpack it first"},
-	{magic: "\xfd7zXZ", advice: "this is an xz archive; unpack it first"},
-	{magic: "BZh", advice: "this is a bzip2 archive; unpack it first"},
-	{magic: "\x1f\x8b", advice: "this is gzip inside gzip; unpack it first"},
-	{magic: "SQLite format", advice: "this is an SQLite database; export a table as CSV"},
-}
-
-// formatOf names the format of a file that starts with head, or returns "" for
-// text, whose format shows only once it is decoded.
-func (o Options) formatOf(head []byte) (string, error) {
-	if o.Format == "tsv" {
-		return "csv", nil
-	}
-	// A column may be named PAR1, so a signature alone proves nothing.
-	isBinary := bytes.ContainsFunc(head, func(r rune) bool { return r < '\t' || '\r' < r && r < ' ' })
-	if o.Format != "" || !isBinary {
-		return o.Format, nil
-	}
-	if f, ok := formatStarting(head); ok {
-		return f.Name, nil
-	}
-	for _, s := range signatures {
-		if !strings.HasPrefix(string(head), s.magic) {
-			continue
-		}
-		if s.advice != "" {
-			return "", errors.New(s.advice)
-		}
-		return s.format, nil
-	}
-	return "", nil
 }
 
 type countingReader struct {
@@ -188,9 +159,10 @@ func (g *gunzipper) Read(p []byte) (n int, err error) {
 	if err == nil {
 		n, err = g.reader.Read(p)
 	}
-	if g.unpacked += int64(n); g.unpacked > MaxUnpacked(*g.received) {
-		return 0, fmt.Errorf("%d bytes of gzip unpack to over %d, which is the limit; if the file is genuine, unpack it first",
-			*g.received, MaxUnpacked(*g.received))
+	g.unpacked += int64(n)
+	if limit := MaxUnpacked(*g.received); g.unpacked > limit {
+		return 0, fmt.Errorf("%d bytes of gzip unpack to over %d, the limit; if the file is genuine, unpack it first",
+			*g.received, limit)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the gzip data is damaged or cut short (%w); copy the file again", err)

@@ -122,6 +122,7 @@ var sameTable = map[string]string{
 	"JSON Lines":         `{"x":1.5,"city":"New York","y":10}` + "\n" + `{"y":2e3,"X":"-2","city":"\u004fslo"}`,
 	"JSON array":         "[\n {\n  \"x\": 1.5, \"city\": \"New York\", \"y\": 10.0\n },\n" + `{"x":-2,"city":"Oslo","y":2000}]`,
 	"gzipped JSON":       gzipped(`{"x":1.5,"city":"New York","y":10}{"x":-2,"city":"Oslo","y":2000}`),
+	"JSON by column":     `{"x":{"0":1.5,"7":-2},"city":{"0":"New York","7":"Oslo"},"y":{"0":10,"7":2000}}`,
 	"currency":           "x,city,y\n1.5,New York,$10.00\n(2),Oslo,\"$2,000.00\"\n",
 	"typeset":            "x;city;y\n+1,5;New York;１０\n−2;Oslo;2\u202f000\n",
 	"protected by =\"\"": "x,city,y\n1.5,New York,=\"10\"\n-2,=\"Oslo\",2000\n",
@@ -155,6 +156,9 @@ var layoutCases = []readCase{
 	{name: "spaces and decimal commas", text: "a b\n1,5 2,5\n3,5 4,5\n", want: "a#1.5|3.5 b#2.5|4.5"},
 	{name: "delimiter given", text: "a:b\n1:2\n", opts: Options{Delimiter: ":"}, want: "a#1 b#2"},
 	{name: "quotes", text: "a,b\n\"x\"\"\r\ny\",1\n\"Big\" Joe,2\n5\" pipe,3\n", want: "a$x\"\ny|\"Big\" Joe|5\" pipe b#1|2|3"},
+	{name: "Spark's quotes", text: "a,b\n" + `"x \"y\", \\z",1` + "\n" + `"5\"",2`, want: `a$x "y", \z|5" b#1|2`},
+	{name: "a path in quotes", text: "a,b\n" + `"C:\",1` + "\n" + `"D:\",2`, want: `a$C:\|D:\ b#1|2`},
+	{name: "one nested row", text: `{"a":{"x":1},"b":{"x":2}}`, want: "a.x#1 b.x#2"},
 	{name: "a category named Total", text: "a,b\nTotal,1\nx,2\nTotal,3\n", want: "a$Total|x|Total b#1|2|3"},
 	{name: "a sparse last row is no note", text: "a,b\nx,1\n\nx,\n", want: "a$x|x b#1|"},
 	{name: "padded header", text: "a,b,,\n1,2\n3,4\n", want: "a#1|3 b#2|4"},
@@ -173,6 +177,10 @@ var layoutCases = []readCase{
 	{name: "words inside the table", text: "a,b\n1,2\noops\n3,4\n", want: "!f:3: the row has 1 field,"},
 	{name: "open quote", text: "a,b\n1,2\n\"x,2\n\"y\",3\n", want: "!f:3: a quote opens here"},
 	{name: "not UTF-8", text: strings.Repeat("a,b\n", 9000) + "\xe9,1\n", want: "!f:9001: the text is not UTF-8; name its encoding, such as --encoding"},
+	{name: "a mark, then Latin-1", text: "\ufeffa,b\ncaf\xe9,1\n", want: "!f:2: the text is not UTF-8, though"},
+	{name: "half a pair of UTF-16", text: "\xff\xfea\x00\n\x00\x00\xd8b\x00", want: "!f:2: the text is not utf-16le"},
+	{name: "the wrong encoding", text: "a\n\x81\n", opts: Options{Encoding: "shift_jis"}, want: "!another --encoding"},
+	{name: "ORC", text: "ORC\x11\x00", want: "!uses ORC, which is unsupported"},
 	{name: "UTF-16, no mark", text: "a\x00,\x00b\x00", want: "!--encoding utf-16le"},
 	{name: "unknown encoding", text: tidy, opts: Options{Encoding: "klingon"}, want: "!not a known encoding"},
 	{name: "cut gzip", text: gzipped(tidy)[:30], want: "!damaged or cut short"},
@@ -238,7 +246,6 @@ func TestLimits(t *testing.T) {
 	}
 	sparse.WriteString(`"k":1}` + strings.Repeat("{}", 20_000))
 	runCases(t, []readCase{
-		{name: "cell", text: "a,b\n1," + strings.Repeat("x", MaxCellBytes+1), want: "!f:2: cell 2 is longer than the limit"},
 		{name: "line", text: "a,b\n" + strings.Repeat("1,2\n", 10) + `"` + strings.Repeat("x", MaxLineBytes), want: "!f:12: the row is longer than the limit"},
 		{name: "columns", text: strings.Repeat("1,", MaxColumns+1), want: "!limit of 100000 columns"},
 		{name: "gzip", text: gzipped(strings.Repeat(strings.Repeat("x", 1<<16)+",1\n", 600)), want: "!gzip unpack to over"},

@@ -55,14 +55,18 @@ type Spec struct {
 	// where their own file does not.
 	Decimal string `json:"decimal,omitempty"`
 
-	// DateOrder is "dmy", "mdy" or "ymd", or "hms" for times of day written as
-	// 18.05.10. It settles cells such as 03/04/2024 where their own file does
-	// not.
+	// DateOrder is "dmy", "mdy" or "ymd". It settles cells such as 03/04/2024 where
+	// their own file does not. It is "hms" for times of day written as 18.05.10,
+	// "my" for months written as Jan-20, and "yw" for weeks written as 202203 or 2022-W03.
 	DateOrder string `json:"date_order,omitempty"`
 
 	// Zone is the IANA name of the zone of times that state none. The default
 	// is UTC.
 	Zone string `json:"zone,omitempty"`
+
+	// Duration is set if the file's type for the column was a duration. Its numbers
+	// are then seconds, whatever unit the file counted in.
+	Duration bool `json:"duration,omitempty"`
 
 	// Missing lists markers of a missing value beyond the usual ones. A number
 	// matches by value.
@@ -92,7 +96,7 @@ func (s Spec) validate() error {
 		return fmt.Errorf(`%s is not a decimal mark; use "." or ","`, quote(s.Decimal))
 	}
 	if s.DateOrder != "" && orderNamed(s.DateOrder) == 0 {
-		return fmt.Errorf("%s is not a date order; use dmy, mdy or ymd", quote(s.DateOrder))
+		return fmt.Errorf("%s is not a date order; use dmy, mdy, ymd, my or yw", quote(s.DateOrder))
 	}
 	_, err := loadZone(s.Zone)
 	return err

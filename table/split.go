@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"regexp"
+	"strings"
 )
 
 // Two delimiters stand for more than their byte.
@@ -155,34 +157,63 @@ func (s *splitter) plain(data []byte, i int) int {
 // quoted reads the cell whose opening quote is at start. It returns an end of 0
 // for a cell such as `"Big" Joe`, whose quotes are part of its text.
 func (s *splitter) quoted(data []byte, start int, eof bool) (text []byte, end int, err error) {
-	escaped := false
-	for end = start + 1; ; end++ {
-		i := bytes.IndexByte(data[end:], '"')
-		if i < 0 && eof {
-			return nil, 0, errOpenQuote
-		} else if i < 0 {
+	body := data[start+1:]
+	closing := closingQuote(body)
+	if closing < 0 && !eof {
+		return nil, 0, errNeedMore
+	}
+	if end, ok := s.cellEnd(data, start+1+closing+1); ok && closing >= 0 {
+		return unquote(body[:closing], doubledQuotes), end, nil
+	}
+	// Spark writes a quote inside a cell as \", which RFC 4180 can't read.
+	if first := bytes.IndexByte(body, '"'); first > 0 && body[first-1] == '\\' {
+		if match := backslashedCell.Find(body); match != nil {
+			if end, ok := s.cellEnd(data, start+1+len(match)); ok {
+				return unquote(match[:len(match)-1], backslashedQuotes), end, nil
+			}
+		} else if !eof && !bytes.ContainsAny(body, "\r\n") {
 			return nil, 0, errNeedMore
 		}
-		if end += i + 1; end == len(data) || data[end] != '"' {
-			break
-		}
-		escaped = true
 	}
-	text = data[start+1 : end-1]
+	if closing < 0 || countLines(body[:closing]) > 0 { // in which case that quote opens a cell of a later row
+		return nil, 0, errOpenQuote
+	}
+	return nil, 0, nil
+}
+
+// closingQuote returns the index of the first quote that is not doubled, or -1.
+func closingQuote(body []byte) int {
+	for end := 0; ; end += 2 {
+		i := bytes.IndexByte(body[end:], '"')
+		if i < 0 {
+			return -1
+		}
+		end += i
+		if end+1 == len(body) || body[end+1] != '"' {
+			return end
+		}
+	}
+}
+
+// cellEnd returns the end of a cell whose closing quote is just before i, if it does end there.
+func (s *splitter) cellEnd(data []byte, i int) (int, bool) {
 	if s.delimiter != spaces {
-		end = s.skipPadding(data, end)
+		i = s.skipPadding(data, i)
 	}
-	if end < len(data) && !s.ends[data[end]] {
-		if countLines(text) > 0 {
-			return nil, 0, errOpenQuote // this quote opens a cell of a later row
-		}
-		return nil, 0, nil
+	return i, i == len(data) || s.ends[data[i]]
+}
+
+var (
+	// backslashedCell matches the rest of a cell, on one line, up to a quote with no backslash before it.
+	backslashedCell = regexp.MustCompile(`^(?:[^"\\\r\n]|\\.)*"`)
+
+	doubledQuotes     = strings.NewReplacer(`""`, `"`, "\r\n", "\n")
+	backslashedQuotes = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+)
+
+func unquote(text []byte, escapes *strings.Replacer) []byte {
+	if bytes.IndexByte(text, '"') < 0 && bytes.IndexByte(text, '\r') < 0 {
+		return text
 	}
-	if escaped {
-		text = bytes.ReplaceAll(text, []byte(`""`), []byte(`"`))
-	}
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	}
-	return text, end, nil
+	return []byte(escapes.Replace(string(text)))
 }

@@ -53,10 +53,13 @@ func New(columns ...*Column) (*Table, error) {
 }
 
 func assemble(columns []*Column, source Source) *Table {
-	t := &Table{columns: columns, source: source, exact: make(map[string]*Column), folded: make(map[string][]*Column)}
+	t := &Table{columns: columns, source: source}
+	t.exact = make(map[string]*Column)
+	t.folded = make(map[string][]*Column)
 	for _, c := range columns {
 		key := Fold(c.Name())
-		t.exact[c.Name()], t.folded[key] = c, append(t.folded[key], c)
+		t.exact[c.Name()] = c
+		t.folded[key] = append(t.folded[key], c)
 	}
 	return t
 }
@@ -145,7 +148,8 @@ func (t *Table) suggest(typed string) string {
 		return "the table is empty"
 	}
 	if t.source.Format != "" && !t.source.Header {
-		return "the file seems to have no header, so its columns are " + listNames(names) + "; if it has one, pass --header yes"
+		return "the file seems to have no header, so its columns are " + listNames(names) +
+			"; if it has one, pass --header yes"
 	}
 	if name := nearest(typed, names); name != "" {
 		return "did you mean " + quote(name) + "?"
@@ -176,6 +180,24 @@ func (t *Table) Take(rows []int) *Table {
 			origins[c.origin] = c.origin.take(rows)
 		}
 		columns[i] = c.take(rows, origins[c.origin])
+	}
+	return assemble(columns, t.source)
+}
+
+// Labeled returns the table with its rows placed as the elements of an array, so
+// that [Table.Where] and the errors of its columns say name[39] for index 39.
+func (t *Table) Labeled(name string) *Table {
+	from := &origin{runs: []run{{row: 0, line: 1, home: &home{file: name, indexed: true}}}}
+	columns := make([]*Column, len(t.columns))
+	for i, c := range t.columns {
+		labeled := *c
+		labeled.origin = from
+		if cause, ok := errors.AsType[*CellError](c.err); ok {
+			moved := *cause
+			moved.Where = from.where(cause.Row)
+			labeled.err = &moved
+		}
+		columns[i] = &labeled
 	}
 	return assemble(columns, t.source)
 }

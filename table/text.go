@@ -1,11 +1,14 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -20,18 +23,11 @@ var (
 
 // decodeText reads delimited text or JSON Lines, whichever it is if the format
 // is "".
-func (b *Builder) decodeText(r io.Reader, format string) error {
-	decoder := encoding.UTF8Validator
-	if b.opts.Encoding != "" {
-		named, err := htmlindex.Get(b.opts.Encoding)
-		if err != nil {
-			return fmt.Errorf("%s is not a known encoding; pass --encoding a WHATWG name such as windows-1252", quote(b.opts.Encoding))
-		}
-		if named != unicode.UTF8 { // whose decoder would hide bad bytes
-			decoder = named.NewDecoder()
-		}
+func (b *Builder) decodeText(r *bufio.Reader, format string) error {
+	w, err := b.newWindow(r)
+	if err != nil {
+		return err
 	}
-	w := &window{b: b, r: transform.NewReader(r, unicode.BOMOverride(decoder)), line: 1}
 	if err := w.skipLines(b.opts.Skip); err != nil {
 		return err
 	}
@@ -41,8 +37,9 @@ func (b *Builder) decodeText(r io.Reader, format string) error {
 			return err
 		}
 	}
+	isNamedJSON := strings.HasPrefix(FormatOf(b.opts.Name), "json")
 	switch {
-	case format == "jsonl" || format == "" && (startsAsJSON.Match(w.data) || FormatOf(b.opts.Name) == "jsonl"):
+	case format == "jsonl" || format == "" && (isNamedJSON || startsAsJSON.Match(w.data)):
 		b.source.Format = "jsonl"
 		return b.decodeJSON(w)
 	case format == "" && startsAsMarkup.Match(w.data):
@@ -61,6 +58,62 @@ type window struct {
 	data       []byte // what is read but not yet consumed
 	line       int    // at which data starts
 	eof        bool
+
+	encoding string // "" for UTF-8
+	marked   bool   // a byte-order mark gave the encoding
+}
+
+var byteOrderMarks = map[string]string{"\xef\xbb\xbf": "utf-8", "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be"}
+
+// newWindow decodes text in the encoding that its byte-order mark names, or else the options.
+func (b *Builder) newWindow(r *bufio.Reader) (*window, error) {
+	w := &window{b: b, line: 1}
+	name := cmp.Or(b.opts.Encoding, "utf-8")
+	head, _ := r.Peek(3) // an error comes again with the text
+	for mark, marked := range byteOrderMarks {
+		if bytes.HasPrefix(head, []byte(mark)) {
+			name = marked
+			w.marked = true
+			_, _ = r.Discard(len(mark))
+		}
+	}
+	named, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a known encoding; pass --encoding a WHATWG name such as windows-1252",
+			quote(name))
+	}
+	w.r = transform.NewReader(r, encoding.UTF8Validator) // UTF-8's decoder would hide bad bytes
+	if named != unicode.UTF8 {
+		w.r = transform.NewReader(r, named.NewDecoder())
+		w.encoding = name
+	}
+	return w, nil
+}
+
+// checkText checks the text that has just been read, from start on, with the error of reading it.
+func (w *window) checkText(start int, err error) error {
+	bad := -1
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		bad = len(w.data)
+	} else if w.encoding != "" {
+		bad = bytes.Index(w.data, []byte("\ufffd")) // which a decoder puts for bytes that mean nothing
+	}
+	line := func(i int) int { return w.line + countLines(w.data[:i]) }
+	name := cmp.Or(w.encoding, "UTF-8")
+	switch zero := bytes.IndexByte(w.data[start:], 0); {
+	case zero >= 0:
+		return w.b.errorAt(line(start+zero), "found a zero byte, so this is not UTF-8 text; "+
+			"if it is UTF-16, pass --encoding utf-16le or --encoding utf-16be")
+	case bad < 0:
+		return nil
+	case w.marked:
+		return w.b.errorAt(line(bad), "the text is not %s, though its byte-order mark says so; "+
+			"correct this line, or save the whole file as UTF-8", name)
+	case w.encoding != "":
+		return w.b.errorAt(line(bad), "the text is not %s; pass another --encoding, or save it as UTF-8", name)
+	}
+	return w.b.errorAt(line(bad),
+		"the text is not UTF-8; name its encoding, such as --encoding windows-1252, or save it as UTF-8")
 }
 
 func (w *window) consume(n, lines int) {
@@ -72,7 +125,8 @@ func (w *window) consume(n, lines int) {
 // more extends w.data, or sets w.eof. It is called when w.data holds no whole row.
 func (w *window) more() error {
 	if len(w.data) >= MaxLineBytes {
-		return w.b.errorAt(w.line, "the row is longer than the limit of %d MiB; check that the file is a table, with no quote left open", MaxLineBytes>>20)
+		return w.b.errorAt(w.line, "the row is longer than the limit of %d MiB; "+
+			"check that the file is a table, with no quote left open", MaxLineBytes>>20)
 	}
 	// Once dispatch returns, only the cells in the current buffer are in use.
 	w.b.dispatch()
@@ -92,15 +146,10 @@ func (w *window) more() error {
 	}
 	w.data = w.buf[:end]
 
-	if i := bytes.IndexByte(w.data[start:], 0); i >= 0 {
-		return w.b.errorAt(w.line+countLines(w.data[:start+i]),
-			"found a zero byte, so this is not UTF-8 text; if it is UTF-16, pass --encoding utf-16le or --encoding utf-16be")
+	if err := w.checkText(start, err); err != nil {
+		return err
 	}
-	switch {
-	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return w.b.errorAt(w.line+countLines(w.data),
-			"the text is not UTF-8; name its encoding, such as --encoding windows-1252, or save it as UTF-8")
-	case errors.Is(err, io.EOF):
+	if errors.Is(err, io.EOF) {
 		w.eof = true
 		w.data = bytes.TrimSuffix(w.data, []byte{0x1a}) // how DOS ends a file
 		return nil

@@ -32,11 +32,12 @@ var errClosed = errors.New("the table writer is closed")
 var textEncoders = map[string]func(io.Writer) Encoder{
 	"csv":   func(w io.Writer) Encoder { return &csvEncoder{w: w, delimiter: ','} },
 	"tsv":   func(w io.Writer) Encoder { return &csvEncoder{w: w, delimiter: '\t'} },
+	"json":  func(w io.Writer) Encoder { return &jsonEncoder{w: w, array: true} },
 	"jsonl": func(w io.Writer) Encoder { return &jsonEncoder{w: w} },
 }
 
-// NewWriter returns a Writer of the format csv, tsv, jsonl, parquet or arrow.
-// [FormatOf] gives the format for a path.
+// NewWriter returns a Writer of the format csv, tsv, json (one array), jsonl, parquet,
+// arrow (an Arrow stream) or feather (an Arrow file). [FormatOf] gives the format for a path.
 func NewWriter(w io.Writer, format string) (*Writer, error) {
 	newEncoder, ok := textEncoders[format]
 	if !ok {
@@ -44,7 +45,8 @@ func NewWriter(w io.Writer, format string) (*Writer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if newEncoder = f.NewEncoder; newEncoder == nil {
+		newEncoder = f.NewEncoder
+		if newEncoder == nil {
 			return nil, fmt.Errorf("%s can be read but not written; use csv, jsonl or parquet", format)
 		}
 	}

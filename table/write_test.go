@@ -43,6 +43,8 @@ func TestWrite(t *testing.T) {
 	check(t, written(t, "csv", 2, columns...), nil, "x,c,t\n"+rows+rows)
 	check(t, written(t, "jsonl", 1, columns...), nil,
 		`{"x":null,"c":"a\"b","t":null}`+"\n"+`{"x":"-Infinity","c":null,"t":"1970-01-01T00:00:01.5Z"}`+"\n")
+	check(t, written(t, "json", 2, Numbers("x", []float64{1})), nil, "[\n"+`{"x":1},`+"\n"+`{"x":1}`+"\n]\n")
+	check(t, written(t, "json", 2, Numbers("x", nil)), nil, "[]\n")
 	check(t, written(t, "tsv", 1, Numbers("a", nil), Numbers("b", nil)), nil, "a\tb\n")
 	check(t, written(t, "csv", 1, Numbers("a", []float64{math.NaN()})), nil, "a\n\"\"\n")
 }
@@ -62,7 +64,7 @@ func TestNumbersReadBackExactly(t *testing.T) {
 	for range 100_000 {
 		values = append(values, random.NormFloat64()*math.Pow10(random.IntN(40)-15))
 	}
-	for _, format := range []string{"csv", "tsv", "jsonl"} {
+	for _, format := range []string{"csv", "tsv", "json", "jsonl"} {
 		c := mustRead(t, written(t, format, 1, Numbers("x", values)), Options{}).Columns()[0]
 		if !slices.Equal(c.Floats(), values) {
 			t.Errorf("%s changed the numbers (%v)", format, c.Err())

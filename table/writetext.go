@@ -79,9 +79,12 @@ func isFormula(text string) bool {
 	return false
 }
 
+// A jsonEncoder writes an object for each row, on a line of its own.
 type jsonEncoder struct {
-	w     io.Writer
-	lines lineWriter
+	w       io.Writer
+	array   bool // the objects stand in one array
+	started bool // some row has been written
+	lines   lineWriter
 }
 
 func (e *jsonEncoder) Encode(t *Table) error {
@@ -90,15 +93,35 @@ func (e *jsonEncoder) Encode(t *Table) error {
 		keys[i] = append(appendJSON([]byte{','}, c.Name()), ':')
 	}
 	keys[0][0] = '{'
-	return e.lines.write(e.w, t, func(dst []byte, row int) []byte {
+	err := e.lines.write(e.w, t, func(dst []byte, row int) []byte {
+		if e.array && row == 0 && !e.started {
+			dst = append(dst, "[\n"...)
+		} else if e.array {
+			dst = append(dst, ",\n"...)
+		}
 		for i, c := range t.columns {
 			dst = appendJSONCell(append(dst, keys[i]...), c, row)
 		}
+		if e.array {
+			return append(dst, '}')
+		}
 		return append(dst, "}\n"...)
 	})
+	e.started = e.started || t.Len() > 0
+	return err
 }
 
-func (e *jsonEncoder) Close() error { return nil }
+func (e *jsonEncoder) Close() error {
+	if !e.array {
+		return nil
+	}
+	end := "\n]\n"
+	if !e.started {
+		end = "[]\n"
+	}
+	_, err := io.WriteString(e.w, end)
+	return err
+}
 
 func appendJSONCell(dst []byte, c *Column, row int) []byte {
 	if c.Kind() != Number {

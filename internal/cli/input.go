@@ -22,16 +22,23 @@ const (
 // input reads tables, as the reader's flags say.
 type input struct{ table.Options }
 
+var (
+	inputFormats    = []string{"csv", "tsv", "json", "jsonl", "xlsx", "parquet", "arrow", "feather"}
+	commonEncodings = words("utf-8", "windows-1252", "utf-16le", "shift_jis", "gbk", "euc-kr")
+	delimiterNames  = words("comma", "semicolon", "tab", "pipe", "space", "none")
+	decimalMarks    = cobra.FixedCompletions([]string{".", ","}, cobra.ShellCompDirectiveNoFileComp)
+)
+
 func (in *input) declare(cmd *cobra.Command) {
 	declare(cmd, "Reading a table (worked out from the file by default)", []option{
-		choice("input-format", &in.Format, "the file's `FORMAT`", "csv", "tsv", "jsonl", "xlsx", "parquet", "arrow"),
-		{"encoding", to(&in.Encoding, word), "the text's encoding, by its WHATWG `NAME` (default utf-8)", words("utf-8", "windows-1252", "utf-16le", "shift_jis", "gbk", "euc-kr")},
-		{"delimiter", to(&in.Delimiter, word), "a `CHARACTER`, or comma, semicolon, tab, pipe, space or none", words("comma", "semicolon", "tab", "pipe", "space", "none")},
+		choice("input-format", &in.Format, "the file's `FORMAT`", inputFormats...),
+		{"encoding", to(&in.Encoding, word), "the text's encoding, by its WHATWG `NAME` (default utf-8)", commonEncodings},
+		{"delimiter", to(&in.Delimiter, word), "a `CHARACTER`, or comma, semicolon, tab, pipe, space or none", delimiterNames},
 		{"sheet", to(&in.Sheet, word), "a worksheet's `NAME`, or its number from 1", nil},
 		{"skip", to(&in.Skip, count), "the table starts after `N` lines", nil},
 		{"header", to(&in.Header, header), "whether the first row names the columns: `yes|no`", words("yes", "no")},
-		{"decimal", to(&in.Decimal, oneOf(".", ",")), "the decimal `MARK`: . or ,", cobra.FixedCompletions([]string{".", ","}, cobra.ShellCompDirectiveNoFileComp)},
-		choice("date-order", &in.DateOrder, "the `ORDER` of a date's parts", "dmy", "mdy", "ymd"),
+		{"decimal", to(&in.Decimal, oneOf(".", ",")), "the decimal `MARK`: . or ,", decimalMarks},
+		choice("date-order", &in.DateOrder, "the `ORDER` of a date's parts", "dmy", "mdy", "ymd", "my", "yw"),
 		{"timezone", to(&in.Zone, zone), "the IANA `ZONE` of times that state none (default UTC)", nil},
 		{"missing", setter(in.addMissing), "more `MARKERS` of a missing value; a number matches by value", nil},
 	})
@@ -93,7 +100,8 @@ func readerNotes(data *table.Table) {
 // like returns an input that reads a file as the model's training data was read.
 func (in input) like(model anyModel) input {
 	trained := model.ReadOptions()
-	in.Specs, in.Targets = trained.Specs, trained.Targets
+	in.Specs = trained.Specs
+	in.Targets = trained.Targets
 	return in
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/table"
 )
 
 type inspect struct {
@@ -25,8 +27,8 @@ func inspectCommand() *cobra.Command {
 		Short: "Show a model's settings and history, or how a table was read",
 		Long: `For a model, show its columns, networks, settings, training history and held-out scores.
 
-For a table, show its format, and each column's type, missing values and range. Look at
-this before fitting to a new kind of file.`,
+For a table, or a folder that holds one, show its format, and each column's type,
+missing values and range. Look at this before fitting to a new kind of file.`,
 		Example: `  mixden inspect houses.csv
   mixden inspect houses.mixden --json`,
 		Args: arguments("FILE"),
@@ -38,35 +40,54 @@ this before fitting to a new kind of file.`,
 }
 
 // run opens the file only once, since it may be a pipe.
-func (i *inspect) run(ctx context.Context, path string) (err error) {
+func (i *inspect) run(ctx context.Context, path string) error {
 	if err := i.out.check(path); err != nil {
 		return err
 	}
-	file, name := os.Stdin, standardInput
-	if path != standard {
-		if file, err = os.Open(path); err != nil {
-			return err
-		}
-		defer file.Close()
-		name = path
+	if path == standard {
+		return i.showStream(ctx, os.Stdin, standardInput)
 	}
-	stream := bufio.NewReader(file)
-	if filepath.Ext(path) == ".mixden" || startsLikeModel(stream) {
-		model, err := readAny(stream, name)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		data, err := i.in.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		if model, ok := model.(*forecast.Model); ok {
-			return i.out.writeReport(ctx, model.Info(), func(p *page) { p.inspectForecaster(model.Info()) })
-		}
-		view := viewModel(model.(*mixden.Model).Info())
-		return i.out.writeReport(ctx, view, view.describe)
+		return i.showTable(ctx, data)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return i.showStream(ctx, file, path)
+}
+
+func (i *inspect) showStream(ctx context.Context, r io.Reader, name string) error {
+	stream := bufio.NewReader(r)
+	if filepath.Ext(name) == ".mixden" || startsLikeModel(stream) {
+		return i.showModel(ctx, stream, name)
 	}
 	i.in.Name = name
 	data, err := i.in.Read(stream)
 	if err != nil {
 		return err
 	}
+	return i.showTable(ctx, data)
+}
+
+func (i *inspect) showModel(ctx context.Context, r io.Reader, name string) error {
+	model, err := readAny(r, name)
+	if err != nil {
+		return err
+	}
+	if model, ok := model.(*forecast.Model); ok {
+		return i.out.writeReport(ctx, model.Info(), func(p *page) { p.inspectForecaster(model.Info()) })
+	}
+	view := viewModel(model.(*mixden.Model).Info())
+	return i.out.writeReport(ctx, view, view.describe)
+}
+
+func (i *inspect) showTable(ctx context.Context, data *table.Table) error {
 	view := viewTable(data)
 	return i.out.writeReport(ctx, view, view.describe)
 }

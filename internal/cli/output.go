@@ -12,6 +12,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"unicode"
 
@@ -27,7 +29,14 @@ import (
 // errReaderLeft means that standard output was a pipe whose reader had all it wanted, as head does.
 var errReaderLeft = errors.New("standard output was closed")
 
-var tableFormats = []string{"csv", "tsv", "jsonl", "parquet", "arrow"}
+var tableFormats = []string{"csv", "tsv", "json", "jsonl", "parquet", "arrow", "feather"}
+
+// Extensions that promise what no output is. CSV under such a name would open nowhere.
+var (
+	packedExtensions  = strings.Fields(".gz .bz2 .xz .zst .lz4 .zip")
+	foreignExtensions = strings.Fields(".xls .xlsb .xlsm .ods .orc .avro .h5 .hdf5 .npy .npz .pkl .pickle " +
+		".rds .rdata .dta .sav .mat .db .sqlite .duckdb")
+)
 
 // An output is where a result goes. The zero output is standard output.
 type output struct {
@@ -65,9 +74,12 @@ func (o output) check(inputs ...string) error {
 		return nil // a device or a pipe holds nothing to lose, and opening it twice would disturb it
 	}
 	for _, path := range inputs {
-		if info, err := statOr(os.Stdin, path); err == nil && existing != nil && os.SameFile(info, existing) {
+		info, err := statOr(os.Stdin, path)
+		switch {
+		case err != nil:
+		case existing != nil && os.SameFile(info, existing):
 			return wrongf("the output would overwrite the input %s; choose another name", path)
-		} else if err == nil && info.IsDir() && !o.isStandard() && samePlace(o.path, filepath.Join(path, filepath.Base(o.path))) {
+		case info.IsDir() && !o.isStandard() && isWithin(o.path, info):
 			return wrongf("the output would become a part of the input %s; choose another folder", path)
 		}
 	}
@@ -84,6 +96,17 @@ func statOr(stream *os.File, path string) (os.FileInfo, error) {
 	return os.Stat(path)
 }
 
+// isWithin reports whether a path, which need not exist yet, lies in a folder or below it.
+func isWithin(path string, folder os.FileInfo) bool {
+	path, _ = filepath.Abs(path)
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, folder) {
+			return true
+		}
+	}
+	return false
+}
+
 // samePlace reports whether two paths name one entry of one folder, which need not exist yet.
 func samePlace(a, b string) bool {
 	folderA, errA := os.Stat(filepath.Dir(a))
@@ -93,21 +116,27 @@ func samePlace(a, b string) bool {
 
 // write gives a file all that produce writes, or leaves it as it was.
 func (o output) write(ctx context.Context, produce func(context.Context, io.Writer) error) error {
-	if !o.isStandard() {
+	var err error
+	if o.isStandard() {
+		err = writeStandard(ctx, produce)
+	} else {
 		ctx, release := interruptible(ctx)
 		defer release()
-		return atomicfile.Write(o.path, func(w io.Writer) error { return cmp.Or(produce(ctx, w), ctx.Err()) })
+		err = atomicfile.Write(o.path, func(w io.Writer) error { return cmp.Or(produce(ctx, w), ctx.Err()) })
 	}
+	if errors.Is(err, syscall.EPIPE) && (o.isStandard() || o.path == "/dev/stdout") {
+		return errReaderLeft
+	}
+	return err
+}
+
+func writeStandard(ctx context.Context, produce func(context.Context, io.Writer) error) error {
 	var stdout io.Writer = os.Stdout
 	if isTerminal(os.Stdout) {
 		stdout = transform.NewWriter(stdout, runes.Map(disarm))
 	}
 	buffer := bufio.NewWriterSize(stdout, 64<<10)
-	err := cmp.Or(produce(ctx, buffer), buffer.Flush())
-	if errors.Is(err, syscall.EPIPE) {
-		return errReaderLeft
-	}
-	return err
+	return cmp.Or(produce(ctx, buffer), buffer.Flush())
 }
 
 // disarm replaces the characters by which a copied cell could control a terminal.
@@ -120,7 +149,13 @@ func disarm(r rune) rune {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-func (o output) tableFormat() string { return cmp.Or(o.format, table.FormatOf(o.path)) }
+func (o output) tableFormat() string {
+	named := table.FormatOf(o.path)
+	if o.format == "arrow" && named == "feather" {
+		return named // no other program would open a stream under such a name
+	}
+	return cmp.Or(o.format, named)
+}
 
 // isUntyped reports a format that spells numbers and text alike.
 func (o output) isUntyped() bool { return o.tableFormat() == "csv" || o.tableFormat() == "tsv" }
@@ -130,10 +165,13 @@ func (o output) checkTable(inputs ...string) error {
 	if _, err := table.NewWriter(io.Discard, o.tableFormat()); err != nil {
 		return wrong(err)
 	}
-	switch {
-	case filepath.Ext(o.path) == ".gz":
+	isBinary := slices.Contains([]string{"parquet", "arrow", "feather"}, o.tableFormat())
+	switch extension := strings.ToLower(filepath.Ext(o.path)); {
+	case slices.Contains(packedExtensions, extension):
 		return wrongf("results are not compressed; pipe them through gzip, or write Parquet")
-	case (o.tableFormat() == "parquet" || o.tableFormat() == "arrow") && o.isStandard() && isTerminal(os.Stdout):
+	case o.format == "" && slices.Contains(foreignExtensions, extension):
+		return wrongf("%s files can't be written; use .csv, .json, .jsonl, .parquet or .arrow", extension)
+	case isBinary && o.isStandard() && isTerminal(os.Stdout):
 		return wrongf("the %s format is not text; name a file with --output", o.tableFormat())
 	}
 	return o.check(inputs...)

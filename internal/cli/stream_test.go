@@ -180,7 +180,7 @@ func TestAFolderOfParquetFilesIsOneTable(t *testing.T) {
 	sure(0, os.WriteFile(filepath.Join(r.dir, "parts", "more.csv"), r.text, 0o666))
 	for call, want := range map[string]string{
 		"predict m parts -o parts/3.parquet": "a part of the input",
-		"predict m parts":                    `"more.csv" in it is no Parquet file`,
+		"predict m parts":                    `files of two formats`,
 	} {
 		if message, _ := r.command(t, call).CombinedOutput(); !bytes.Contains(message, []byte(want)) {
 			t.Errorf("%s: got %s, want %s", call, message, want)

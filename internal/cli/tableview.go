@@ -35,6 +35,8 @@ type columnView struct {
 
 	Decimal   string `json:"decimal,omitempty"`
 	DateOrder string `json:"date_order,omitempty"`
+	Duration  bool   `json:"duration,omitempty"`  // its numbers are seconds
+	RowNames  bool   `json:"row_names,omitempty"` // it is an index, and by default no input
 	// Problem is the error that using the column would give.
 	Problem string `json:"problem,omitempty"`
 }
@@ -44,18 +46,31 @@ func viewTable(t *table.Table) tableView {
 }
 
 func viewColumn(c *table.Column) columnView {
-	v := columnView{Name: c.Name(), Kind: c.Kind(), Missing: c.Missing(), Decimal: c.Spec().Decimal, DateOrder: c.Spec().DateOrder}
+	spec := c.Spec()
+	v := columnView{
+		Name:      c.Name(),
+		Kind:      c.Kind(),
+		Missing:   c.Missing(),
+		Decimal:   spec.Decimal,
+		DateOrder: spec.DateOrder,
+		Duration:  spec.Duration,
+		RowNames:  c.IsRowNames(),
+	}
 	values := c.Floats()
 	switch {
 	case c.Err() != nil:
 		v.Problem = c.Err().Error()
 	case c.Missing() == c.Len():
 	case c.Kind() == table.Category:
-		v.Levels, v.Commonest = len(c.Levels()), commonest(c, 5)
+		v.Levels = len(c.Levels())
+		v.Commonest = commonest(c, 5)
 	case c.Kind() == table.Time:
-		v.First, v.Last = c.Text(floats.MinIdx(values)), c.Text(floats.MaxIdx(values))
+		v.First = c.Text(floats.MinIdx(values))
+		v.Last = c.Text(floats.MaxIdx(values))
 	default:
-		v.Mean, v.Min, v.Max = new(mean(values, c.Len()-c.Missing())), new(floats.Min(values)), new(floats.Max(values))
+		v.Mean = new(mean(values, c.Len()-c.Missing()))
+		v.Min = new(floats.Min(values))
+		v.Max = new(floats.Max(values))
 	}
 	return v
 }
@@ -103,9 +118,20 @@ func (v tableView) describe(p *page) {
 	p.field("Format", strings.Join(format, ", "))
 	p.field("Size", counted(v.Rows, "row")+", "+counted(len(v.Columns), "column"))
 	p.fields("Notes", v.Notes)
-	section(p, "Columns", "llrl", []string{"name", "type", "missing", "values"}, v.Columns, func(c columnView) []string {
-		return []string{c.Name, c.Kind.String(), strconv.Itoa(c.Missing), c.summary()}
+	headings := []string{"name", "type", "missing", "values"}
+	section(p, "Columns", "llrl", headings, v.Columns, func(c columnView) []string {
+		return []string{c.Name, c.typeName(), strconv.Itoa(c.Missing), c.summary()}
 	})
+}
+
+func (c columnView) typeName() string {
+	switch {
+	case c.RowNames:
+		return "row names"
+	case c.Duration:
+		return "seconds"
+	}
+	return c.Kind.String()
 }
 
 func (c columnView) summary() string {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"os"
@@ -19,8 +18,8 @@ type trainingData struct {
 }
 
 // openTraining reads a file whole if it has at most so many bytes.
-func (in input) openTraining(path string, small int64) (d trainingData, err error) {
-	d.close = func() {}
+func (in input) openTraining(path string, small int64) (trainingData, error) {
+	d := trainingData{close: func() {}}
 	info, err := os.Stat(path)
 	switch {
 	case path == standard:
@@ -43,24 +42,20 @@ func (in input) openTraining(path string, small int64) (d trainingData, err erro
 }
 
 // openOnce is openTraining for input that can't be read twice. If there is much of it, it goes to a temporary file.
-func (in input) openOnce(r io.Reader, small int64) (d trainingData, err error) {
-	d.close = func() {}
-	start, err := io.ReadAll(io.LimitReader(r, small+1))
+func (in input) openOnce(r io.Reader, small int64) (trainingData, error) {
+	d := trainingData{close: func() {}}
+	file, release, err := atomicfile.Spill(r, small)
 	if err != nil {
 		return d, err
 	}
-	if int64(len(start)) <= small {
-		if d.whole, err = in.Read(bytes.NewReader(start)); err == nil {
-			readerNotes(d.whole)
-		}
-		return d, err
+	if file.Size() > small {
+		return trainingData{chunks: notingOnce(in.ChunksAt(file, file.Size())), close: release}, nil
 	}
-	file, remove, err := atomicfile.Scratch()
-	if err != nil {
-		return d, err
+	defer release()
+	d.whole, err = in.Read(file)
+	if err == nil {
+		readerNotes(d.whole)
 	}
-	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(start), r))
-	d.close, d.chunks = remove, notingOnce(func(yield func(*table.Table, error) bool) { in.ReadChunks(io.NewSectionReader(file, 0, size))(yield) })
 	return d, err
 }
 
@@ -70,7 +65,8 @@ func notingOnce(chunks mixden.Stream) mixden.Stream {
 	return func(yield func(*table.Table, error) bool) {
 		place := 0
 		chunks(func(chunk *table.Table, err error) bool {
-			if place++; err == nil && place > noted {
+			place++
+			if err == nil && place > noted {
 				readerNotes(chunk)
 				noted = place
 			}

@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -31,9 +32,11 @@ func encode(format string, tables ...*table.Table) []byte {
 }
 
 func TestReadsWhatPyarrowWrote(t *testing.T) {
-	const want = "int,id,half,single,double,money,flag,text,view,level,day,clock,zoned,local,uuid,place.x,nothing\n" +
-		"-7,18446744073709551615,0.5,0.1,0.3333333333333333,-12.34,true,café,longer than twelve bytes,red,2024-03-15,18:05:00," +
-		"2024-03-15T12:00:00.25Z,2024-03-15T12:00:00.25,00000000-0000-0000-0000-000000000abc,1.5,\n,,,,,,,,,,,,,,,,\n"
+	const want = "int,id,half,single,double,money,flag,text," +
+		"view,level,day,clock,zoned,local,uuid,place.x,nothing,span\n" +
+		"-7,18446744073709551615,0.5,0.1,0.3333333333333333,-12.34,true,café,longer than twelve bytes,red," +
+		"2024-03-15,18:05:00,2024-03-15T12:00:00.25Z,2024-03-15T12:00:00.25," +
+		"00000000-0000-0000-0000-000000000abc,1.5,,86400\n,,,,,,,,,,,,,,,,,\n"
 	for _, path := range []string{"testdata/columns.arrows", "testdata/columns.feather"} {
 		read := must(table.Options{Zone: "Europe/Paris"}.ReadFile(path))
 		var spelled []*table.Column
@@ -46,8 +49,8 @@ func TestReadsWhatPyarrowWrote(t *testing.T) {
 		if zoned, local := must(read.Column("zoned")).Floats()[0], must(read.Column("local")).Floats()[0]; zoned-local != 3600 {
 			t.Errorf("%s: noon in Paris is %v seconds before noon in UTC", path, zoned-local)
 		}
-		if notes := read.Source().Notes; len(notes) != 2 {
-			t.Errorf("%s: got the notes %q, want one for each column that was left out", path, notes)
+		if notes := read.Source().Notes; len(notes) != 1 {
+			t.Errorf("%s: got the notes %q, want one for the list", path, notes)
 		}
 	}
 }
@@ -60,10 +63,22 @@ var mixed = must(table.New(
 func TestRoundTrip(t *testing.T) {
 	none := mixed.Take(nil)
 	for _, parts := range [][]*table.Table{{mixed, none, mixed}, {none}} {
-		read := must(table.Read(bytes.NewReader(encode("arrow", parts...))))
-		if got, want := encode("csv", read), encode("csv", parts...); !bytes.Equal(got, want) {
-			t.Errorf("got %s, want %s", got, want)
+		for _, format := range []string{"arrow", "feather"} {
+			read := must(table.Read(bytes.NewReader(encode(format, parts...))))
+			if got, want := encode("csv", read), encode("csv", parts...); !bytes.Equal(got, want) {
+				t.Errorf("%s: got %s, want %s", format, got, want)
+			}
 		}
+	}
+}
+
+func TestAFileIsReadByItsFooter(t *testing.T) {
+	file := encode("feather", mixed)
+	// Blank out the schema's message, which only a reader from the front would need.
+	const start = 8
+	clear(file[start:][:8+binary.LittleEndian.Uint32(file[start+4:])])
+	if got, want := encode("csv", must(table.Read(bytes.NewReader(file)))), encode("csv", mixed); !bytes.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -104,12 +119,14 @@ func TestRefusesWhatWouldLoseRows(t *testing.T) {
 
 // Unchecked, a count of two billion ends the process for want of memory.
 func TestSurvivesAHugeCountAnywhere(t *testing.T) {
-	sound := must(os.ReadFile("testdata/columns.arrows"))
-	for i := 0; i+4 <= len(sound); i += 4 {
-		data := bytes.Clone(sound)
-		copy(data[i:], "\xf0\xff\xff\x7f")
-		if read, err := table.Read(bytes.NewReader(data)); err == nil && read.Len() != 2 {
-			t.Errorf("damage at byte %d gave %d rows", i, read.Len())
+	for _, path := range []string{"testdata/columns.arrows", "testdata/columns.feather"} {
+		sound := must(os.ReadFile(path))
+		for i := 0; i+4 <= len(sound); i += 4 {
+			data := bytes.Clone(sound)
+			copy(data[i:], "\xf0\xff\xff\x7f")
+			if read, err := table.Read(bytes.NewReader(data)); err == nil && read.Len() != 2 {
+				t.Errorf("%s: damage at byte %d gave %d rows", path, i, read.Len())
+			}
 		}
 	}
 }
@@ -117,5 +134,6 @@ func TestSurvivesAHugeCountAnywhere(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(must(os.ReadFile("testdata/columns.arrows")))
 	f.Add(must(os.ReadFile("testdata/columns.feather")))
+	f.Add(encode("feather", mixed))
 	f.Fuzz(func(_ *testing.T, data []byte) { _, _ = table.Read(bytes.NewReader(data)) })
 }

@@ -35,27 +35,52 @@ func integer[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](n T) tabl
 func text(b []byte) table.Cell { return table.Cell{Text: b} }
 
 var plain = map[arrow.Type]binder{
-	arrow.NULL:         func(arrow.Array) cells { return func(int) table.Cell { return table.Cell{} } },
-	arrow.BOOL:         each(typed.Bool),
-	arrow.INT8:         each(integer[int8]),
-	arrow.INT16:        each(integer[int16]),
-	arrow.INT32:        each(integer[int32]),
-	arrow.INT64:        each(integer[int64]),
-	arrow.UINT8:        each(integer[uint8]),
-	arrow.UINT16:       each(integer[uint16]),
-	arrow.UINT32:       each(integer[uint32]),
-	arrow.UINT64:       each(typed.Unsigned),
-	arrow.FLOAT16:      each(func(v float16.Num) table.Cell { return typed.Float32(v.Float32()) }),
-	arrow.FLOAT32:      each(typed.Float32),
-	arrow.FLOAT64:      each(typed.Number),
-	arrow.STRING:       each(func(s string) table.Cell { return text([]byte(s)) }),
-	arrow.LARGE_STRING: each(func(s string) table.Cell { return text([]byte(s)) }),
-	arrow.STRING_VIEW:  each(func(s string) table.Cell { return text([]byte(s)) }),
-	arrow.BINARY:       each(text),
-	arrow.LARGE_BINARY: each(text),
-	arrow.BINARY_VIEW:  each(text),
-	arrow.DATE32:       each(func(d arrow.Date32) table.Cell { return typed.Time(d.ToTime(), time.DateOnly) }),
-	arrow.DATE64:       each(func(d arrow.Date64) table.Cell { return typed.Time(d.ToTime(), time.DateOnly) }),
+	arrow.NULL:                    func(arrow.Array) cells { return func(int) table.Cell { return table.Cell{} } },
+	arrow.BOOL:                    each(typed.Bool),
+	arrow.INT8:                    each(integer[int8]),
+	arrow.INT16:                   each(integer[int16]),
+	arrow.INT32:                   each(integer[int32]),
+	arrow.INT64:                   each(integer[int64]),
+	arrow.UINT8:                   each(integer[uint8]),
+	arrow.UINT16:                  each(integer[uint16]),
+	arrow.UINT32:                  each(integer[uint32]),
+	arrow.UINT64:                  each(typed.Unsigned),
+	arrow.FLOAT16:                 each(func(v float16.Num) table.Cell { return typed.Float32(v.Float32()) }),
+	arrow.FLOAT32:                 each(typed.Float32),
+	arrow.FLOAT64:                 each(typed.Number),
+	arrow.STRING:                  each(func(s string) table.Cell { return text([]byte(s)) }),
+	arrow.LARGE_STRING:            each(func(s string) table.Cell { return text([]byte(s)) }),
+	arrow.STRING_VIEW:             each(func(s string) table.Cell { return text([]byte(s)) }),
+	arrow.BINARY:                  each(text),
+	arrow.LARGE_BINARY:            each(text),
+	arrow.BINARY_VIEW:             each(text),
+	arrow.INTERVAL_DAY_TIME:       each(dayTimeCell),
+	arrow.INTERVAL_MONTH_DAY_NANO: each(monthDayNanoCell),
+	arrow.DATE32:                  each(func(d arrow.Date32) table.Cell { return typed.Time(d.ToTime(), time.DateOnly) }),
+	arrow.DATE64:                  each(func(d arrow.Date64) table.Cell { return typed.Time(d.ToTime(), time.DateOnly) }),
+}
+
+func dayTimeCell(v arrow.DayTimeInterval) table.Cell {
+	return typed.Interval(0, int64(v.Days), time.Duration(v.Milliseconds)*time.Millisecond)
+}
+
+func monthDayNanoCell(v arrow.MonthDayNanoInterval) table.Cell {
+	return typed.Interval(int64(v.Months), int64(v.Days), time.Duration(v.Nanoseconds))
+}
+
+func isDuration(t arrow.DataType) bool {
+	if dictionary, ok := t.(*arrow.DictionaryType); ok {
+		t = dictionary.ValueType
+	}
+	return t.ID() == arrow.DURATION || t.ID() == arrow.INTERVAL_DAY_TIME || t.ID() == arrow.INTERVAL_MONTH_DAY_NANO
+}
+
+// periodBinder is binderOf for the periods of pandas.
+func periodBinder(pandasType string) binder {
+	if period := typed.Period(pandasType); period != nil {
+		return each(period)
+	}
+	return nil
 }
 
 // binderOf returns how a field's values become cells, or nil if they cannot.
@@ -66,6 +91,8 @@ func binderOf(f arrow.Field) binder {
 			return instants[arrow.Timestamp](t.Unit, typed.LocalTime)
 		}
 		return instants[arrow.Timestamp](t.Unit, time.RFC3339Nano)
+	case *arrow.DurationType:
+		return each(func(n arrow.Duration) table.Cell { return typed.Duration(int64(n), t.Unit.Multiplier()) })
 	case *arrow.Time32Type:
 		return instants[arrow.Time32](t.Unit, typed.TimeOfDay)
 	case *arrow.Time64Type:

@@ -1,7 +1,6 @@
 package arrow
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -12,56 +11,72 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/mixden/mixden/table"
+	"github.com/mixden/mixden/table/internal/typed"
 )
 
-// A file is its magic, a stream, and an index that a reader in order has no use for.
-const streamMagic, fileMagic = "\xff\xff\xff\xff", "ARROW1\x00\x00"
+const (
+	streamMagic = "\xff\xff\xff\xff"
+	fileMagic   = "ARROW1"
+)
 
 func init() {
-	table.RegisterFormat(table.Format{Name: "arrow", Magic: streamMagic, DecodeStream: decode, NewEncoder: newEncoder})
+	table.RegisterFormat(table.Format{
+		Name:         "arrow",
+		Magic:        streamMagic,
+		Decode:       decodeFile,
+		DecodeStream: decodeStream,
+		NewEncoder:   newStreamEncoder,
+	})
+	table.RegisterFormat(table.Format{Name: "feather", Decode: decodeFile, NewEncoder: newFileEncoder})
 }
 
+// damaged says that the data is, unless the error is that it is unsupported or too large.
 func damaged(err error) error {
 	if tooLarge, ok := errors.AsType[*batchTooLarge](err); ok {
 		return tooLarge
 	}
+	if unsupported, ok := errors.AsType[*table.UnsupportedError](err); ok {
+		return unsupported
+	}
 	return fmt.Errorf("the Arrow data is damaged or cut short (%w); send or save it again", err)
 }
 
-func decode(b *table.Builder, r io.Reader) error {
-	stream := bufio.NewReader(r)
-	head, _ := stream.Peek(len(fileMagic)) // an error comes again with the first message
-	isFile := string(head) == fileMagic
-	if isFile {
-		_, _ = stream.Discard(len(head))
+func decodeStream(b *table.Builder, stream io.Reader) error {
+	if _, err := addStream(b, stream); err != nil {
+		return err
 	}
+	switch _, err := io.ReadFull(stream, make([]byte, 1)); {
+	case err == nil:
+		return errors.New("more data follows the end of the Arrow stream; send all the batches as one stream")
+	case !errors.Is(err, io.EOF):
+		return err
+	}
+	return nil
+}
+
+// addStream adds the columns and the rows of a stream, and counts its batches.
+func addStream(b *table.Builder, stream io.Reader) (batches int, _ error) {
 	messages := newGuard(stream)
 	reader, err := ipc.NewReaderFromMessageReader(messages, ipc.WithAllocator(messages))
 	if err != nil {
-		return damaged(err)
+		return 0, damaged(err)
 	}
 	defer reader.Release()
-	fields, err := addColumns(b, reader.Schema().Fields(), "", nil)
-	if err != nil || len(fields) == 0 {
-		return err
+	pandas, _ := reader.Schema().Metadata().GetValue(typed.PandasKey)
+	s := schemaReader{b: b, pandasTypes: typed.PandasTypes(pandas)}
+	if err := s.add(reader.Schema().Fields(), "", nil); err != nil {
+		return 0, err
 	}
 	for line := 1; reader.Next(); line += int(reader.RecordBatch().NumRows()) {
-		if err := addBatch(b, reader.RecordBatch(), fields, line); err != nil {
-			return err
+		if err := addBatch(b, reader.RecordBatch(), s.fields, line); err != nil {
+			return 0, err
 		}
+		batches++
 	}
 	if reader.Err() != nil {
-		return damaged(reader.Err())
+		return 0, damaged(reader.Err())
 	}
-	switch _, err := stream.Peek(1); {
-	case err != nil && !errors.Is(err, io.EOF):
-		return err
-	case err != nil && isFile:
-		return damaged(io.ErrUnexpectedEOF)
-	case err == nil && !isFile:
-		return errors.New("more data follows the end of the Arrow stream; send all the batches as one stream")
-	}
-	return nil
+	return batches, nil
 }
 
 // A field is an Arrow column that becomes a column of the table.
@@ -70,27 +85,53 @@ type field struct {
 	bind binder
 }
 
-func addColumns(b *table.Builder, members []arrow.Field, prefix string, path []int) (fields []field, err error) {
+// A schemaReader gives a table its columns.
+type schemaReader struct {
+	b           *table.Builder
+	pandasTypes map[string]string
+	fields      []field
+}
+
+// add adds the members of the schema, or of the struct at a path.
+func (s *schemaReader) add(members []arrow.Field, prefix string, outer []int) error {
 	for i, member := range members {
-		name, path := prefix+member.Name, append(slices.Clip(path), i)
-		var more []field
+		path := append(slices.Clip(outer), i)
+		var err error
 		if group, ok := member.Type.(*arrow.StructType); ok {
-			more, err = addColumns(b, group.Fields(), name+".", path)
-		} else if bind := binderOf(member); bind != nil {
-			more, err = []field{{path, bind}}, b.AddColumn(name)
+			err = s.add(group.Fields(), prefix+member.Name+".", path)
 		} else {
-			b.Notef("left out column %q, which holds values of the type %s", name, member.Type.Name())
+			err = s.addColumn(member, prefix+member.Name, path)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		fields = append(fields, more...)
 	}
-	return fields, nil
+	return nil
+}
+
+func (s *schemaReader) addColumn(member arrow.Field, name string, path []int) error {
+	bind := binderOf(member)
+	typeName := member.Type.Name()
+	if pandasType := s.pandasTypes[name]; typed.IsPeriod(pandasType) && member.Type.ID() == arrow.INT64 {
+		bind = periodBinder(pandasType)
+		typeName = fmt.Sprintf("%.40s", pandasType)
+	}
+	if bind == nil {
+		s.b.LeaveOutColumn(name, typeName)
+		return nil
+	}
+	s.fields = append(s.fields, field{path, bind})
+	if isDuration(member.Type) {
+		return s.b.AddDurationColumn(name)
+	}
+	return s.b.AddColumn(name)
 }
 
 // addBatch adds a batch, whose first row has the given number.
 func addBatch(b *table.Builder, batch arrow.RecordBatch, fields []field, line int) error {
+	if len(fields) == 0 {
+		return nil
+	}
 	columns := make([]cells, len(fields))
 	for j, f := range fields {
 		columns[j] = f.cells(batch.Column(f.path[0]), f.path[1:])

@@ -20,23 +20,46 @@ var types = map[table.Kind]arrow.DataType{
 	table.Time:     arrow.FixedWidthTypes.Timestamp_us,
 }
 
+type batchWriter interface {
+	Write(arrow.RecordBatch) error
+	Close() error
+}
+
 type encoder struct {
-	out     io.Writer
-	writer  *ipc.Writer
+	open    func(*arrow.Schema) (batchWriter, error)
+	writer  batchWriter
 	builder *array.RecordBuilder
 }
 
-func newEncoder(w io.Writer) table.Encoder { return &encoder{out: w} }
+func newStreamEncoder(w io.Writer) table.Encoder {
+	return &encoder{open: func(s *arrow.Schema) (batchWriter, error) { return ipc.NewWriter(w, ipc.WithSchema(s)), nil }}
+}
+
+func newFileEncoder(w io.Writer) table.Encoder {
+	return &encoder{open: func(s *arrow.Schema) (batchWriter, error) { return ipc.NewFileWriter(w, ipc.WithSchema(s)) }}
+}
+
+func (e *encoder) start(columns []*table.Column) error {
+	fields := make([]arrow.Field, len(columns))
+	for j, c := range columns {
+		fields[j] = arrow.Field{Name: c.Name(), Type: types[c.Kind()], Nullable: true}
+	}
+	schema := arrow.NewSchema(fields, nil)
+	writer, err := e.open(schema)
+	if err != nil {
+		return err
+	}
+	e.writer = writer
+	e.builder = array.NewRecordBuilder(memory.DefaultAllocator, schema)
+	return nil
+}
 
 func (e *encoder) Encode(t *table.Table) error {
 	columns := t.Columns()
 	if e.writer == nil {
-		fields := make([]arrow.Field, len(columns))
-		for j, c := range columns {
-			fields[j] = arrow.Field{Name: c.Name(), Type: types[c.Kind()], Nullable: true}
+		if err := e.start(columns); err != nil {
+			return err
 		}
-		schema := arrow.NewSchema(fields, nil)
-		e.writer, e.builder = ipc.NewWriter(e.out, ipc.WithSchema(schema)), array.NewRecordBuilder(memory.DefaultAllocator, schema)
 	}
 	if t.Len() == 0 {
 		return nil
@@ -52,7 +75,7 @@ func (e *encoder) Encode(t *table.Table) error {
 
 func (e *encoder) Close() error {
 	if e.writer == nil {
-		return errors.New("an Arrow stream needs columns; write a table first, even one with no rows")
+		return errors.New("the Arrow format needs columns; write a table first, even one with no rows")
 	}
 	return e.writer.Close()
 }

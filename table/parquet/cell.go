@@ -2,6 +2,8 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"math/big"
 	"time"
 
@@ -75,7 +77,8 @@ func decimalCell(v parquet.Value, scale int) table.Cell {
 	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
 		unscaled.SetInt64(integer(v))
 	} else if b := v.ByteArray(); len(b) > 0 {
-		if unscaled.SetBytes(b); b[0] >= 0x80 { // two's complement
+		unscaled.SetBytes(b)
+		if b[0] >= 0x80 { // two's complement
 			unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 		}
 	}
@@ -83,19 +86,56 @@ func decimalCell(v parquet.Value, scale int) table.Cell {
 }
 
 func instants(unit format.TimeUnit, layout string) func(parquet.Value) table.Cell {
-	instant := func(n int64) time.Time { return time.Unix(0, n) }
+	tick := int64(unitOf(unit))
+	perSecond := int64(time.Second) / tick
+	return func(v parquet.Value) table.Cell {
+		n := integer(v)
+		return typed.Time(time.Unix(n/perSecond, n%perSecond*tick), layout)
+	}
+}
+
+func unitOf(unit format.TimeUnit) time.Duration {
 	switch unit.Value.(type) {
 	case *format.MilliSeconds:
-		instant = time.UnixMilli
+		return time.Millisecond
 	case *format.MicroSeconds:
-		instant = time.UnixMicro
+		return time.Microsecond
 	}
-	return func(v parquet.Value) table.Cell { return typed.Time(instant(integer(v)), layout) }
+	return time.Nanosecond
+}
+
+// intervalCell reads three counts: months, days and milliseconds.
+func intervalCell(v parquet.Value) table.Cell {
+	count := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	return typed.Interval(count(0), count(1), time.Duration(count(2))*time.Millisecond)
+}
+
+// halfCell reads IEEE 754's 16 bits: a sign, 5 of exponent and 10 of fraction.
+func halfCell(v parquet.Value) table.Cell {
+	bits := binary.LittleEndian.Uint16(v.ByteArray())
+	exponent := int(bits >> 10 & 31)
+	fraction := float64(bits & 1023)
+	var value float64
+	switch {
+	case exponent == 0:
+		value = math.Ldexp(fraction, -24)
+	case exponent < 31:
+		value = math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		value = math.Inf(1)
+	default:
+		value = math.NaN()
+	}
+	if bits>>15 == 1 {
+		value = -value
+	}
+	return typed.Float32(float32(value))
 }
 
 // int96Cell reads Spark's timestamps: nanoseconds into a Julian day, in UTC.
 func int96Cell(v parquet.Value) table.Cell {
 	const julian1970 = 2440588
 	words := v.Int96()
-	return typed.Time(time.Unix((int64(words[2])-julian1970)*day, int64(words[1])<<32|int64(words[0])), time.RFC3339Nano)
+	nanoseconds := int64(words[1])<<32 | int64(words[0])
+	return typed.Time(time.Unix((int64(words[2])-julian1970)*day, nanoseconds), time.RFC3339Nano)
 }

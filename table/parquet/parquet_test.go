@@ -2,15 +2,21 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mixden/mixden/table"
 )
@@ -121,7 +127,104 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func written[T any](t testing.TB, rows []T, metadata ...string) []byte {
+	t.Helper()
+	var options []parquet.WriterOption
+	for pair := range slices.Chunk(metadata, 2) {
+		options = append(options, parquet.KeyValueMetadata(pair[0], pair[1]))
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, rows, options...); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+type wait struct{ Wait int64 }
+
+// arrowSchema returns the metadata by which Arrow's writers say that Wait is a duration.
+func arrowSchema(t testing.TB, unit arrow.TimeUnit) []string {
+	t.Helper()
+	var message bytes.Buffer
+	schema := arrow.NewSchema([]arrow.Field{{Name: "Wait", Type: &arrow.DurationType{Unit: unit}}}, nil)
+	if err := ipc.NewWriter(&message, ipc.WithSchema(schema)).Close(); err != nil {
+		t.Fatal(err)
+	}
+	return []string{"ARROW:schema", base64.StdEncoding.EncodeToString(message.Bytes())}
+}
+
+func fiftyMinutes(t testing.TB) map[string][]byte {
+	type clock struct {
+		Wait int64 `parquet:",time(microsecond)"`
+	}
+	type interval struct {
+		Wait [12]byte `parquet:",interval"`
+	}
+	const spark = `{"type":"struct","fields":[{"name":"Wait","type":"interval day to second"}]}`
+	const pandas = `{"columns":[{"field_name":"Wait","numpy_type":"timedelta64[ns]"}]}`
+	return map[string][]byte{
+		"seconds":      written(t, []wait{{3e3}}, arrowSchema(t, arrow.Second)...),
+		"milliseconds": written(t, []wait{{3e6}}, arrowSchema(t, arrow.Millisecond)...),
+		"microseconds": written(t, []wait{{3e9}}, arrowSchema(t, arrow.Microsecond)...),
+		"nanoseconds":  written(t, []wait{{3e12}}, arrowSchema(t, arrow.Nanosecond)...),
+		"Spark":        written(t, []wait{{3e9}}, "org.apache.spark.sql.parquet.row.metadata", spark),
+		"fastparquet":  written(t, []clock{{3e9}}, "pandas", pandas),
+		"DuckDB":       written(t, []interval{{[12]byte{8: 0xc0, 9: 0xc6, 10: 0x2d}}}),
+	}
+}
+
+func TestDurationsAreSeconds(t *testing.T) {
+	for name, file := range fiftyMinutes(t) {
+		got, err := table.Read(bytes.NewReader(file))
+		if err != nil || spell(got) != "Wait number|3000\n" {
+			t.Fatalf("%s: got %v and %v", name, got, err)
+		}
+		column := got.Columns()[0]
+		spec := column.Spec()
+		if _, err := column.As(spec); err != nil || !spec.Duration {
+			t.Errorf("%s: got the spec %+v and %v", name, spec, err)
+		}
+		spec.Duration = false
+		if _, err := column.As(spec); !strings.Contains(fmt.Sprint(err), "in no known unit") {
+			t.Errorf("%s: a model of plain numbers got %v", name, err)
+		}
+	}
+}
+
+func TestPeriodsAreTimes(t *testing.T) {
+	for frequency, want := range map[string]string{
+		"Y-DEC": "1972-01-01", "Q-DEC": "1970-07-01", "M": "1970-03-01", "W-SUN": "1970-01-05", "D": "1970-01-03",
+	} {
+		pandas := `{"columns":[{"field_name":"Wait","numpy_type":"period[` + frequency + `]"}]}`
+		got, err := table.Read(bytes.NewReader(written(t, []wait{{2}}, "pandas", pandas)))
+		if err != nil || spell(got) != "Wait time|"+want+"T00:00:00Z\n" {
+			t.Errorf("%s: got %v and %v, want %s", frequency, got, err, want)
+		}
+	}
+}
+
+// hadoopLZ4 only claims to be that codec.
+type hadoopLZ4 struct{ compress.Codec }
+
+func (hadoopLZ4) CompressionCodec() format.CompressionCodec { return format.Lz4 }
+
+func TestUnsupportedIsNotDamaged(t *testing.T) {
+	var file bytes.Buffer
+	if err := parquet.Write(&file, []wait{{1}}, parquet.Compression(hadoopLZ4{&parquet.Uncompressed})); err != nil {
+		t.Fatal(err)
+	}
+	for feature, data := range map[string][]byte{"LZ4": file.Bytes(), "encrypted": []byte("PARE\x00\x00")} {
+		_, err := table.Read(bytes.NewReader(data))
+		if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), feature) {
+			t.Errorf("got %v, want %s to be unsupported", err, feature)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
+	for _, file := range fiftyMinutes(f) {
+		f.Add(file)
+	}
 	_, file := sample(f, 2)
 	f.Add(file)
 	f.Fuzz(func(_ *testing.T, file []byte) {

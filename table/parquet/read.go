@@ -1,15 +1,12 @@
 package parquet
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mixden/mixden/table"
 )
@@ -19,13 +16,10 @@ func init() {
 }
 
 func damaged(err error) error {
+	if strings.Contains(err.Error(), "DecryptionConfig") { // the library has no error value for it
+		return table.Unsupported("encrypted Parquet", "decrypt it first")
+	}
 	return fmt.Errorf("the Parquet file is damaged or cut short (%w); copy or save it again", err)
-}
-
-// A field is a Parquet column that becomes a column of the table.
-type field struct {
-	index int // among the file's leaves
-	cell  func(parquet.Value) table.Cell
 }
 
 func decode(b *table.Builder, r io.ReaderAt, size int64, _ table.Options) error {
@@ -33,24 +27,11 @@ func decode(b *table.Builder, r io.ReaderAt, size int64, _ table.Options) error 
 	if err != nil {
 		return damaged(err)
 	}
-	var fields []field
-	for _, path := range file.Schema().Columns() {
-		name := strings.Join(path, ".")
-		leaf, _ := file.Schema().Lookup(path...)
-		cell := converter(leaf.Node.Type())
-		if cell == nil || leaf.MaxRepetitionLevel > 0 {
-			b.Notef("left out column %q, which holds lists, half-precision numbers or binary data", name)
-			continue
-		}
-		if err := b.AddColumn(name); err != nil {
-			return err
-		}
-		fields = append(fields, field{leaf.ColumnIndex, cell})
+	fields, err := addColumns(b, file)
+	if err != nil || len(fields) == 0 {
+		return err
 	}
-	if len(fields) == 0 {
-		return nil
-	}
-	if err := checkSize(file, fields); err != nil {
+	if err := check(file, fields); err != nil {
 		return err
 	}
 	line := 1
@@ -63,76 +44,75 @@ func decode(b *table.Builder, r io.ReaderAt, size int64, _ table.Options) error 
 	return nil
 }
 
-// checkSize reads every page's header, because the library allocates whatever a
-// header asks for.
-func checkSize(file *parquet.File, fields []field) error {
-	limit := table.MaxUnpacked(file.Size())
-	var bytes, cells int64
-	stream := bufio.NewReader(nil)
-	for _, group := range file.Metadata().RowGroups {
-		for _, f := range fields {
-			chunk := &group.Columns[f.index].MetaData
-			start := chunk.DataPageOffset
-			if chunk.DictionaryPageOffset != 0 {
-				start = chunk.DictionaryPageOffset
-			}
-			stream.Reset(io.NewSectionReader(file, start, chunk.TotalCompressedSize))
-			decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(stream))
-			for _, err := stream.Peek(1); err == nil; _, err = stream.Peek(1) {
-				var page format.PageHeader
-				if err := decoder.Decode(&page); err != nil {
-					return damaged(err)
-				}
-				if _, err := stream.Discard(int(page.CompressedPageSize)); err != nil {
-					return damaged(err)
-				}
-				bytes += int64(max(page.UncompressedPageSize, page.DictionaryPageHeader.V.NumValues, 0))
-				cells += int64(max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues, 0))
-				if max(bytes, cells) > limit {
-					return fmt.Errorf("the file unpacks to over %d bytes or cells, the limit for its size; if it is genuine, save it as CSV", limit)
-				}
-			}
-		}
+// addColumns gives the table the columns that can be read, and returns them.
+func addColumns(b *table.Builder, file *parquet.File) ([]field, error) {
+	all, err := fieldsOf(file)
+	if err != nil {
+		return nil, damaged(err)
 	}
-	return nil
+	var fields []field
+	for _, f := range all {
+		if f.unsupported != "" {
+			b.LeaveOutColumn(f.name, f.unsupported)
+			continue
+		}
+		add := b.AddColumn
+		if f.durations {
+			add = b.AddDurationColumn
+		}
+		if err := add(f.name); err != nil {
+			return nil, err
+		}
+		fields = append(fields, f)
+	}
+	return fields, nil
 }
 
 // readGroup adds a row group, whose first row has the given number.
 func readGroup(b *table.Builder, group parquet.RowGroup, fields []field, line int) error {
 	const batchCells = 1 << 14
-	size := batchCells/len(fields) + 1
-	columns := make([]parquet.ColumnChunkValueReader, len(fields))
+	width := len(fields)
+	size := batchCells/width + 1
+	columns := make([]parquet.ColumnChunkValueReader, width)
 	for j, f := range fields {
 		columns[j] = parquet.NewColumnChunkValueReader(group.ColumnChunks()[f.index])
 		defer columns[j].Close()
 	}
 	values := make([]parquet.Value, size)
-	batch := make([]table.Cell, size*len(fields))
+	batch := make([]table.Cell, size*width)
 	for left := group.NumRows(); left > 0; left -= int64(size) {
 		rows := int(min(left, int64(size)))
 		for j, f := range fields {
-			for i := 0; i < rows; {
-				n, err := columns[j].ReadValues(values[:rows-i])
-				if err != nil && !errors.Is(err, io.EOF) {
-					return damaged(err)
-				} else if n == 0 {
-					return damaged(io.ErrUnexpectedEOF)
-				}
-				for _, value := range values[:n] {
-					cell := table.Cell{}
-					if !value.IsNull() {
-						cell = f.cell(value)
-					}
-					batch[i*len(fields)+j] = cell
-					i++
-				}
+			if err := f.read(columns[j], values[:rows], batch[j:], width); err != nil {
+				return damaged(err)
 			}
 		}
 		for i := range rows {
-			if err := b.Add(line, batch[i*len(fields):][:len(fields)]); err != nil {
+			if err := b.Add(line, batch[i*width:][:width]); err != nil {
 				return err
 			}
 			line++
+		}
+	}
+	return nil
+}
+
+// read sets every stride-th cell from the column's next values, as many as the buffer holds.
+// Each page's values are converted before the next page takes their memory.
+func (f field) read(column parquet.ValueReader, buffer []parquet.Value, cells []table.Cell, stride int) error {
+	for i := 0; i < len(buffer); {
+		n, err := column.ReadValues(buffer[i:])
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		} else if n == 0 {
+			return io.ErrUnexpectedEOF
+		}
+		for _, value := range buffer[i:][:n] {
+			cells[i*stride] = table.Cell{}
+			if !value.IsNull() {
+				cells[i*stride] = f.cell(value)
+			}
+			i++
 		}
 	}
 	return nil

@@ -1,13 +1,12 @@
 package xlsx
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/mixden/mixden/table"
 )
@@ -21,66 +20,87 @@ const (
 	timeOfDay
 )
 
-// An interpreter turns stored values into cells.
-type interpreter struct {
-	file     *excelize.File
-	from1904 bool
-	meanings map[int]meaning // by style
+var uncalculated = table.UnreadableCell("holds a formula that was never calculated",
+	"open the workbook in Excel and save it")
+
+func (w *workbook) isUncalculated(c storedCell) bool {
+	return c.hasFormula && (w.stale || !c.hasValue || c.value == "" && c.isNumber())
 }
 
-func newInterpreter(file *excelize.File) *interpreter {
-	props, _ := file.GetWorkbookProps()
-	return &interpreter{file: file, from1904: props.Date1904 != nil && *props.Date1904, meanings: make(map[int]meaning)}
+func (w *workbook) isFilled(c storedCell) bool { return c.value != "" || w.isUncalculated(c) }
+
+// appendRow appends a row's cells, up to the last that is filled.
+func (w *workbook) appendRow(row []table.Cell, stored []storedCell) ([]table.Cell, error) {
+	for _, c := range stored {
+		if !w.isFilled(c) {
+			continue
+		}
+		cell, err := w.cell(c)
+		if err != nil {
+			return nil, err
+		}
+		if cell.IsNumber || len(cell.Text) > 0 {
+			row = append(row, make([]table.Cell, c.column-len(row))...)
+			row[c.column-1] = cell
+		}
+	}
+	return row, nil
 }
 
-func (in *interpreter) cell(stored string, info cellInfo) table.Cell {
-	if info.kind == "b" && stored != "" {
-		return table.Cell{Text: strconv.AppendBool(nil, stored == "1" || stored == "true")}
+func (w *workbook) cell(c storedCell) (table.Cell, error) {
+	switch {
+	case w.isUncalculated(c):
+		return uncalculated, nil
+	case c.kind == "s":
+		i, err := strconv.Atoi(strings.TrimSpace(c.value))
+		if err != nil || i < 0 || i >= len(w.strings) {
+			return table.Cell{}, fmt.Errorf("there is no shared string %.20q", c.value)
+		}
+		return table.Cell{Text: w.strings[i]}, nil
+	case c.kind == "b":
+		return table.Cell{Text: strconv.AppendBool(nil, isTrue(c.value))}, nil
+	case c.kind == "str":
+		return table.Cell{Text: []byte(unescape(c.value))}, nil
 	}
-	if !info.isNumber() || stored == "" {
-		return table.Cell{Text: []byte(stored)}
+	value, err := strconv.ParseFloat(c.value, 64)
+	if err != nil || !c.isNumber() {
+		return table.Cell{Text: []byte(c.value)}, nil
 	}
-	value, err := strconv.ParseFloat(stored, 64)
-	if err != nil {
-		return table.Cell{Text: []byte(stored)}
+	const endOfDays = 2958466 // 1 January 10000
+	if m := w.meaning(c.style); m != plain && 0 <= value && value < endOfDays {
+		return table.Cell{Text: w.timeText(value, m)}, nil
 	}
-	const lastDay = 2958465 // 31 December 9999
-	if m := in.meaning(info.style); m != plain && 0 <= value && value <= lastDay {
-		return table.Cell{Text: in.timeText(value, m)}
-	}
-	return table.Cell{Number: value, IsNumber: true}
+	return table.Cell{Number: value, IsNumber: true}, nil
 }
 
-// timeText spells a count of days. It keeps milliseconds, as Excel does and
-// excelize.ExcelDateToTime does not.
-func (in *interpreter) timeText(days float64, m meaning) []byte {
+func (w *workbook) meaning(style int) meaning {
+	if style < 0 || style >= len(w.meanings) {
+		return plain
+	}
+	return w.meanings[style]
+}
+
+// timeText spells a count of days, to the millisecond as Excel does.
+func (w *workbook) timeText(days float64, m meaning) []byte {
+	// A time of day may run past midnight, as 24:00 does. One far past it has a date that isn't shown.
+	hasDate := m == date || days >= 366
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	if in.from1904 {
+	switch {
+	case !hasDate:
+		epoch = time.Unix(0, 0)
+	case w.from1904:
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	} else if days < 60 { // Excel counts a 29 February 1900
+	case days < 60: // Excel counts a 29 February 1900
 		epoch = epoch.AddDate(0, 0, 1)
 	}
 	t := time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*24*3600*1000))).UTC()
 	switch {
-	case m == timeOfDay && days < 1:
+	case !hasDate && t.YearDay() == 1 && t.Year() == 1970:
 		return t.AppendFormat(nil, "15:04:05.999")
 	case t.Equal(t.Truncate(24 * time.Hour)):
 		return t.AppendFormat(nil, time.DateOnly)
 	}
 	return t.AppendFormat(nil, "2006-01-02 15:04:05.999")
-}
-
-func (in *interpreter) meaning(id int) meaning {
-	m, ok := in.meanings[id]
-	if !ok {
-		if style, err := in.file.GetStyle(id); err == nil && style.CustomNumFmt != nil {
-			m = meaningOfCode(*style.CustomNumFmt)
-		} else if err == nil {
-			m = meaningOfBuiltIn(style.NumFmt)
-		}
-		in.meanings[id] = m
-	}
-	return m
 }
 
 // meaningOfBuiltIn knows the numbered formats, with those of East Asian locales.

@@ -1,14 +1,10 @@
 package xlsx
 
 import (
-	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/mixden/mixden/table"
 )
@@ -17,97 +13,65 @@ func init() {
 	table.RegisterFormat(table.Format{Name: "xlsx", Magic: "PK\x03\x04", Decode: decode})
 }
 
-// A workbook is one file, open both in excelize and as the archive that it is.
-type workbook struct {
-	*excelize.File
-	archive  *zip.Reader
-	maxCells int64
-}
-
-func damaged(err error) error {
-	return fmt.Errorf("the workbook is damaged (%w); save it again", err)
-}
-
 func decode(b *table.Builder, file io.ReaderAt, size int64, opts table.Options) error {
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
-		return damaged(err)
-	}
-	limit := table.MaxUnpacked(size)
-	if err := checkArchive(archive, limit); err != nil {
-		return err
-	}
-	// With equal limits, excelize puts nothing in temporary files.
-	f, err := excelize.OpenReader(io.NewSectionReader(file, 0, size),
-		excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
-	if err != nil {
-		return damaged(err)
-	}
-	defer f.Close()
-
-	w := workbook{File: f, archive: archive, maxCells: limit}
-	sheet, err := w.chooseSheet(b, opts.Sheet)
+	w, err := openWorkbook(file, size)
 	if err != nil {
 		return err
 	}
-	b.SetSheet(sheet)
-	return w.readSheet(b, sheet)
+	var chosen sheet
+	if opts.Sheet != "" {
+		chosen, err = w.findSheet(opts.Sheet)
+	} else {
+		chosen, err = w.chooseSheet(b)
+	}
+	if err != nil {
+		return err
+	}
+	b.SetSheet(chosen.name)
+	return w.readSheet(b, chosen)
 }
 
-// checkArchive trusts the sizes that the archive states, as archive/zip enforces them.
-func checkArchive(archive *zip.Reader, limit int64) error {
-	left, isWorkbook := uint64(limit), false
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > left {
-			return fmt.Errorf("the workbook unpacks to over %d bytes, the limit for its size; if it is genuine, save it as CSV", limit)
+// findSheet returns the sheet that was asked for by name or number.
+func (w *workbook) findSheet(asked string) (sheet, error) {
+	var names []string
+	for _, s := range w.sheets {
+		if table.Fold(s.name) == table.Fold(asked) {
+			return s, nil
 		}
-		left -= part.UncompressedSize64
-		isWorkbook = isWorkbook || strings.HasSuffix(part.Name, workbookLinks)
+		names = append(names, s.name)
 	}
-	if !isWorkbook {
-		return errors.New("this zip archive is not an xlsx workbook; unpack it, or save it as xlsx or CSV")
+	if n, err := strconv.Atoi(asked); err == nil && 1 <= n && n <= len(w.sheets) {
+		return w.sheets[n-1], nil
 	}
-	return nil
+	return sheet{}, fmt.Errorf("there is no sheet %q; pass --sheet one of %q", asked, names)
 }
 
-// chooseSheet returns the sheet that was asked for by name or number. By default
-// it passes over hidden sheets, empty ones and cover pages.
-func (w workbook) chooseSheet(b *table.Builder, asked string) (string, error) {
-	sheets := w.GetSheetList()
-	if asked != "" {
-		for _, sheet := range sheets {
-			if table.Fold(sheet) == table.Fold(asked) {
-				return sheet, nil
-			}
-		}
-		if n, err := strconv.Atoi(asked); err == nil && 1 <= n && n <= len(sheets) {
-			return sheets[n-1], nil
-		}
-		return "", fmt.Errorf("there is no sheet %q; pass --sheet one of %q", asked, sheets)
-	}
-
-	best, most := "", empty
+// chooseSheet passes over hidden sheets, empty ones and cover pages.
+func (w *workbook) chooseSheet(b *table.Builder) (sheet, error) {
+	var best sheet
 	var used []string
-	for _, sheet := range sheets {
-		if visible, _ := w.GetSheetVisible(sheet); !visible {
+	most := empty
+	for _, s := range w.sheets {
+		if !s.visible {
 			continue
 		}
-		content, err := w.glance(sheet)
+		content, err := w.glance(s)
 		if err != nil {
-			return "", damaged(err)
+			return sheet{}, damaged(err)
 		}
 		if content > empty {
-			used = append(used, sheet)
+			used = append(used, s.name)
 		}
 		if content > most {
-			best, most = sheet, content
+			best = s
+			most = content
 		}
 	}
-	if best == "" {
-		return "", errors.New("every visible sheet is empty; check the file, or name a hidden sheet with --sheet")
+	if most == empty {
+		return sheet{}, errors.New("every visible sheet is empty; check the file, or name a hidden sheet with --sheet")
 	}
 	if len(used) > 1 {
-		b.Notef("read the sheet %q of %q; --sheet picks another", best, used)
+		b.Notef("read the sheet %q of %q; --sheet picks another", best.name, used)
 	}
 	return best, nil
 }
@@ -122,25 +86,24 @@ const (
 	someNumbers // in such rows
 )
 
-func (w workbook) glance(sheet string) (content, error) {
+func (w *workbook) glance(at sheet) (content, error) {
 	const enough = 200 // rows
-	s, err := w.scan(sheet)
+	s, err := w.scan(at)
 	if err != nil {
 		return empty, err
 	}
 	defer s.Close()
-	found, wide, numeric := empty, 0, 0
-	for range enough {
-		if !s.next() {
-			break
-		}
-		filled, numbers := 0, 0
+	found := empty
+	var wide, numeric int // rows
+	for rows := 0; rows < enough && s.next(); rows++ {
+		var filled, numbers int
 		for _, c := range s.cells {
-			if c.hasValue {
-				filled++
-				found = someCells
+			if !w.isFilled(c) {
+				continue
 			}
-			if c.hasValue && c.isNumber() {
+			found = someCells
+			filled++
+			if c.isNumber() {
 				numbers++
 			}
 		}
@@ -158,61 +121,55 @@ func (w workbook) glance(sheet string) (content, error) {
 	return found, s.err
 }
 
-func (w workbook) readSheet(b *table.Builder, sheet string) error {
-	s, err := w.scan(sheet)
+func (w *workbook) readSheet(b *table.Builder, at sheet) error {
+	s, err := w.scan(at)
 	if err != nil {
 		return damaged(err)
 	}
 	defer s.Close()
-	rows, err := w.Rows(sheet)
-	if err != nil {
-		return damaged(err)
-	}
-	defer rows.Close()
 
-	values := newInterpreter(w.File)
 	var row []table.Cell
 	var cells int64
-	line, added := 0, 0
+	var lastLine, hidden int
 	for s.next() {
-		for ; line < s.line; line++ {
-			if !rows.Next() {
-				return damaged(fmt.Errorf("row %d cannot be read", s.line))
-			}
-		}
-		texts, err := rows.Columns()
+		row, err = w.appendRow(row[:0], s.cells)
 		if err != nil {
-			return damaged(err)
+			return damaged(fmt.Errorf("row %d: %w", s.line, err))
 		}
-		if len(texts) == 0 {
+		if len(row) == 0 {
 			continue // so the formatted but empty rows at the end are never added
 		}
-		if cells += int64(len(texts)); cells > w.maxCells {
-			return fmt.Errorf("the sheet spans over %d cells, the limit for a file of its size; clear the cells outside the table", w.maxCells)
+		cells += int64(len(row))
+		if cells > w.maxCells {
+			return fmt.Errorf("the sheet spans over %d cells, the limit for a file of its size; "+
+				"clear the cells outside the table", w.maxCells)
 		}
-		row = append(row[:0], make([]table.Cell, len(texts))...)
-		for _, c := range s.cells {
-			if c.column <= len(texts) {
-				row[c.column-1] = values.cell(texts[c.column-1], c)
-			}
-		}
-		for added++; added < line; added++ {
-			if err := b.Add(added, nil); err != nil {
-				return err
-			}
-		}
-		if err := b.Add(line, row); err != nil {
+		if err := addAfterGap(b, lastLine, s.line, row); err != nil {
 			return err
+		}
+		lastLine = s.line
+		if s.hidden {
+			hidden++
 		}
 	}
 	if s.err != nil {
 		return damaged(s.err)
 	}
-	if s.unsaved != "" {
-		return fmt.Errorf("cell %s has a formula but no saved value; open the workbook in a spreadsheet and save it", s.unsaved)
+	if hidden > 0 {
+		b.Notef("the sheet hides or filters out %d of its rows, and they are read like the rest", hidden)
 	}
 	if s.merged != "" {
-		b.Notef("cells merged across rows, such as %s, give their value to the first row only", s.merged)
+		b.Notef("cells merged across rows, such as %.30s, give their value to the first row only", s.merged)
 	}
 	return nil
+}
+
+// addAfterGap adds a row, and before it the empty ones that a sheet does not store.
+func addAfterGap(b *table.Builder, lastLine, line int, row []table.Cell) error {
+	for gap := lastLine + 1; gap < line; gap++ {
+		if err := b.Add(gap, nil); err != nil {
+			return err
+		}
+	}
+	return b.Add(line, row)
 }

@@ -48,9 +48,35 @@ func Decimal(unscaled *big.Int, scale int) table.Cell {
 	return Number(value)
 }
 
-// Time returns the cell for an instant, as a clock in UTC shows it.
+// Time returns the cell for an instant, as a clock in UTC shows it. One that has no
+// year of four digits, as infinity has not, becomes the nearest date that has.
 func Time(t time.Time, layout string) table.Cell {
-	return table.Cell{Text: t.UTC().AppendFormat(make([]byte, 0, len(layout)), layout)}
+	t = t.UTC()
+	switch {
+	case t.Year() > 9999:
+		return table.Cell{Text: []byte("9999-12-31")}
+	case t.Year() < 1:
+		return table.Cell{Text: []byte("0001-01-01")}
+	case layout == TimeOfDay && t.Unix() >= day: // 24:00
+		layout = LocalTime
+	}
+	return table.Cell{Text: t.AppendFormat(make([]byte, 0, len(layout)), layout)}
+}
+
+// Duration returns the cell for a count of some unit, in seconds.
+func Duration(n int64, unit time.Duration) table.Cell {
+	return Number(float64(n) / float64(time.Second/unit))
+}
+
+var monthsCell = table.UnreadableCell("is an interval of months, which have no fixed length",
+	"write it in days or seconds")
+
+// Interval returns the cell for an interval of SQL, in seconds.
+func Interval(months, days int64, rest time.Duration) table.Cell {
+	if months != 0 {
+		return monthsCell
+	}
+	return Number(float64(days)*day + rest.Seconds())
 }
 
 // UUID returns the cell for 16 bytes, in the usual five groups.
