@@ -78,7 +78,7 @@ func (s *serve) run(ctx context.Context, modelPath string) error {
 	if err != nil {
 		return err
 	}
-	ctx, release := interruptible(ctx)
+	ctx, release := untilSignal(ctx, os.Interrupt, syscall.SIGTERM) // SIGHUP reloads
 	defer release()
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
