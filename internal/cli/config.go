@@ -112,7 +112,7 @@ func (s *settings) declare(cmd *cobra.Command) {
 }
 
 // rule is the value of a flag that takes a list of VALUE or TARGET=VALUE.
-func (s *settings) rule(parse func(string) (float64, error), set func(*mixden.Rules, float64)) setter {
+func (s *settings) rule(parse func(string) (float64, error), set func(*mixden.Rules, float64)) typed {
 	return list(&s.rules, func(text string) (rule, error) {
 		target, value := cutTarget(text)
 		x, err := parse(value)
@@ -125,7 +125,7 @@ func (s *settings) masses() setter {
 	return func(text string) error {
 		target, values := cutTarget(text)
 		var masses []float64
-		if err := listOrNone(&masses, finite)(values); err != nil || strings.Contains(target, "=") {
+		if err := listOrNone(&masses, finite).Set(values); err != nil || strings.Contains(target, "=") {
 			return errors.New("expected numbers, or none; repeat the flag for another target")
 		}
 		s.rules = append(s.rules, rule{target, func(r *mixden.Rules) {

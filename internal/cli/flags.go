@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,32 +61,41 @@ func (s setter) Set(text string) error { return s(text) }
 func (setter) String() string          { return "" }
 func (setter) Type() string            { return "value" }
 
-// A toggle is a flag that takes no value.
-type toggle struct{ setter }
+// A typed is a setter that knows the Go type of its value, such as "[]float64". The Python package's
+// keywords take their types from it.
+type typed struct {
+	setter
+	goType string
+}
 
-func (toggle) Type() string { return "bool" }
+func (t typed) Type() string { return t.goType }
 
-func on(dst *bool) toggle { return toggle{to(dst, strconv.ParseBool)} }
+func typeName[T any]() string { return reflect.TypeFor[T]().String() }
+
+// on is the value of a flag that takes none.
+func on(dst *bool) typed { return to(dst, strconv.ParseBool) }
 
 // to stores one value.
-func to[T any](dst *T, parse func(string) (T, error)) setter {
-	return func(text string) (err error) {
+func to[T any](dst *T, parse func(string) (T, error)) typed {
+	set := func(text string) (err error) {
 		*dst, err = parse(text)
 		return err
 	}
+	return typed{set, typeName[T]()}
 }
 
 // optional stores a value for which 0 is a setting of its own.
-func optional[T any](dst **T, parse func(string) (T, error)) setter {
-	return func(text string) error {
+func optional[T any](dst **T, parse func(string) (T, error)) typed {
+	set := func(text string) error {
 		*dst = new(T)
-		return to(*dst, parse)(text)
+		return to(*dst, parse).Set(text)
 	}
+	return typed{set, typeName[T]()}
 }
 
 // list appends values that commas separate. As in CSV, double quotes protect a comma.
-func list[T any](dst *[]T, parse func(string) (T, error)) setter {
-	return func(text string) error {
+func list[T any](dst *[]T, parse func(string) (T, error)) typed {
+	set := func(text string) error {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.LazyQuotes, reader.TrimLeadingSpace = true, true
 		records, err := reader.ReadAll()
@@ -101,17 +111,19 @@ func list[T any](dst *[]T, parse func(string) (T, error)) setter {
 		}
 		return nil
 	}
+	return typed{set, typeName[[]T]()}
 }
 
 // listOrNone is list for a flag that has a default, which "none" empties.
-func listOrNone[T any](dst *[]T, parse func(string) (T, error)) setter {
-	return func(text string) error {
+func listOrNone[T any](dst *[]T, parse func(string) (T, error)) typed {
+	set := func(text string) error {
 		if text == "none" {
 			*dst = []T{}
 			return nil
 		}
-		return list(dst, parse)(text)
+		return list(dst, parse).Set(text)
 	}
+	return typed{set, typeName[[]T]()}
 }
 
 // The library takes a zero or an empty value to mean "choose for me". That is

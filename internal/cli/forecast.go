@@ -62,7 +62,7 @@ add, so a question about a total or a peak needs --over, which asks it of whole 
 
 func (f *forecasting) setSpan(text string) error {
 	first, last, _ := strings.Cut(text, ":")
-	if errors.Join(to(&f.paths.Span.First, count)(first), to(&f.paths.Span.Last, count)(last)) != nil || f.paths.Span.First > f.paths.Span.Last {
+	if errors.Join(to(&f.paths.Span.First, count).Set(first), to(&f.paths.Span.Last, count).Set(last)) != nil || f.paths.Span.First > f.paths.Span.Last {
 		return errors.New("expected FIRST:LAST, such as 1:7")
 	}
 	return nil

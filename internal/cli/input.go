@@ -73,7 +73,7 @@ func (in *input) addMissing(text string) error {
 	case strings.Contains(text, ","):
 		in.Missing = append(in.Missing, text)
 	}
-	return list(&in.Missing, word)(text)
+	return list(&in.Missing, word).Set(text)
 }
 
 // read reads a table, and tells the user what the reader left out.
