@@ -49,6 +49,29 @@ func (f *Forecast) Keys() *table.Table {
 	return keys
 }
 
+// GroupKeys is Keys for the sums of the Groups by some columns: step s of group i is row i·Horizon + s.
+func (f *Forecast) GroupKeys(by ...string) (*table.Table, error) {
+	groups, err := f.Groups(by...)
+	if err != nil {
+		return nil, err
+	}
+	labels := make([][]string, len(by))
+	var times []float64
+	for _, group := range groups {
+		for step := range f.Horizon() {
+			times = append(times, f.timeOfRow(group.Series[0]*f.Horizon()+step))
+			for i, label := range group.Labels {
+				labels[i] = append(labels[i], label)
+			}
+		}
+	}
+	var columns []*table.Column
+	for i, name := range by {
+		columns = append(columns, table.Categories(name, labels[i]))
+	}
+	return table.New(append(columns, f.model.saved.Keys.timeColumns(times, f.history.clock)...)...)
+}
+
 // timeColumns writes times in the columns that they were read from.
 func (k *keys) timeColumns(times []float64, clock *calendar.Clock) []*table.Column {
 	columns := make([]*table.Column, len(k.Time))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 
 	"github.com/mixden/mixden/dist"
@@ -18,15 +19,27 @@ const DefaultPaths = 2000
 
 // Paths says how to draw sample paths from a forecast, and what to make of them.
 type Paths struct {
-	// Count is the number of paths for each series. With Over, the default is [DefaultPaths].
+	// Count is the number of paths for each series. Where they are summarised, the default is [DefaultPaths].
 	Count int    `json:"paths,omitzero"`
 	Seed  uint64 `json:"seed,omitzero"`
-	// Over is "total", "max" or "min": the summary of each path that the query is asked about. If it is empty, the
-	// result is the paths themselves.
+	// Over is "total", "max" or "min": the summary of each path that the query is asked about. If it is empty,
+	// Count asks for the paths themselves.
 	Over string `json:"over,omitzero"`
 	// Span is the steps to summarise. The default is all of them.
 	Span Span `json:"span,omitzero"`
+	// Total asks about the sum of all the series. TotalBy asks about a sum for each value of some columns of the
+	// history, such as a region. With neither Over nor Count, the query is asked about each step of each sum.
+	Total   bool     `json:"total,omitzero"`
+	TotalBy []string `json:"total_by,omitzero"`
 }
+
+// IsZero reports whether nothing is set, so that no paths need be drawn.
+func (p Paths) IsZero() bool { return reflect.ValueOf(p).IsZero() }
+
+// Lists reports whether the result is the paths themselves, and not answers about them.
+func (p Paths) Lists() bool { return p.Over == "" && p.Count > 0 }
+
+func (p Paths) adds() bool { return p.Total || len(p.TotalBy) > 0 }
 
 // A Span is the steps from First to Last, which count from 1.
 type Span struct {
@@ -51,38 +64,38 @@ func (p Paths) Validate() error {
 		return errors.New("a span runs from a first step to a last one, which count from 1")
 	case p.Count < 0:
 		return errors.New("the number of paths can't be negative")
-	case p.Count == 0 && p.Over == "":
-		return errors.New("only --paths and --over draw random numbers, so --seed needs one of them")
+	case p.Total && len(p.TotalBy) > 0:
+		return errors.New("--total adds up all the series, and --total-by each group of them; choose one")
+	case p.Count == 0 && p.Over == "" && !p.adds():
+		return errors.New("only --paths, --over and --total draw random numbers, so --seed needs one of them")
 	}
 	return nil
 }
 
-// Paths yields a part for each series of a forecast, from its sample paths. Quantiles don't add, so this is the way to
-// ask about a total or a peak.
+// Paths yields a part for each series of a forecast, or for each sum of series, from its sample paths. Quantiles don't
+// add, so this is the way to ask about a total or a peak.
 //
 // With p.Over, a part is one row: the series, the span's first time, its number of steps, and the answers for a target
-// T under the name T_total, T_max or T_min. Without it, a part has a row for each step of each path, and the query
-// must ask nothing.
+// T under the name T_total, T_max or T_min. With p.Count alone, a part has a row for each step of each path, and
+// the query must ask nothing. With neither, it has a row of answers for each step of a sum.
 func (q Query) Paths(ctx context.Context, f *forecast.Forecast, p Paths) iter.Seq2[*table.Table, error] {
 	return stream(func(emit func(*table.Table) error) error {
 		if err := q.checkPaths(f, p); err != nil {
 			return err
 		}
-		steps := f.Keys()
+		groups, steps, err := p.groups(f)
+		if err != nil {
+			return err
+		}
 		q.Keep = slices.Concat(columnNames(steps), q.Keep)
 		count := cmp.Or(p.Count, min(DefaultPaths, max(forecast.MaxPathValues/f.Horizon()/len(f.Targets()), 1)))
-		for series := range f.Series() {
-			paths, err := f.Paths(ctx, series, count, p.Seed)
+		for i, series := range groups {
+			paths, err := f.Sum(ctx, series, count, p.Seed)
 			if err != nil {
 				return err
 			}
-			s := seriesPaths{Paths: paths, targets: f.Targets(), steps: steps.Take(rowsOf(series, f.Horizon()))}
-			var part *table.Table
-			if p.Over == "" {
-				part, err = s.list()
-			} else {
-				part, err = s.summarise(ctx, q, p)
-			}
+			s := seriesPaths{Paths: paths, targets: f.Targets(), steps: steps.Take(rowsOf(i, f.Horizon()))}
+			part, err := s.answer(ctx, q, p)
 			if err != nil {
 				return err
 			}
@@ -94,16 +107,35 @@ func (q Query) Paths(ctx context.Context, f *forecast.Forecast, p Paths) iter.Se
 	})
 }
 
+// groups returns the series that are added up for each part, and a table that labels each step of each part.
+func (p Paths) groups(f *forecast.Forecast) (series [][]int, steps *table.Table, err error) {
+	if !p.adds() {
+		for i := range f.Series() {
+			series = append(series, []int{i})
+		}
+		return series, f.Keys(), nil
+	}
+	groups, err := f.Groups(p.TotalBy...)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, group := range groups {
+		series = append(series, group.Series)
+	}
+	steps, err = f.GroupKeys(p.TotalBy...)
+	return series, steps, err
+}
+
 func (q Query) checkPaths(f *forecast.Forecast, p Paths) error {
 	if err := cmp.Or(p.Validate(), q.Validate()); err != nil {
 		return err
 	}
 	switch {
 	case len(q.Given) > 0:
-		return errors.New("--paths and --over can't go with --given")
+		return errors.New("--paths, --over and --total can't go with --given")
 	case p.Span.Last > f.Horizon():
 		return fmt.Errorf("--span ends at step %d, and the horizon is %d", p.Span.Last, f.Horizon())
-	case p.Over == "":
+	case p.Lists():
 		_, err := q.rowsOnly("whole paths")
 		return err
 	}
@@ -119,11 +151,27 @@ func rowsOf(series, horizon int) []int {
 	return rows
 }
 
-// seriesPaths is the paths of one series, with a row of data for each step.
+// seriesPaths is the paths of one series or sum, with a row of data for each step.
 type seriesPaths struct {
 	*forecast.Paths
 	targets []string
 	steps   *table.Table
+}
+
+func (s seriesPaths) answer(ctx context.Context, q Query, p Paths) (*table.Table, error) {
+	switch {
+	case p.Lists():
+		return s.list()
+	case p.Over != "":
+		return s.summarise(ctx, q, p)
+	}
+	mixtures := make([][]dist.Mixture, len(s.targets))
+	for target := range mixtures {
+		for step := range s.steps.Len() {
+			mixtures[target] = append(mixtures[target], s.Total(target, step, step+1))
+		}
+	}
+	return q.Describe(ctx, s.steps, s.targets, mixtures)
 }
 
 // list returns a row for each step of each path.

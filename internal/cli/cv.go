@@ -46,11 +46,13 @@ and forecast from rolling origins in the rest.`,
 	c.out.declareReport(cmd)
 	c.declare(cmd)
 	c.in.declare(cmd)
-	require(cmd, "target")
 	return cmd
 }
 
 func (c *cv) run(ctx context.Context, path string) error {
+	if err := c.requireTarget("cv"); err != nil {
+		return err
+	}
 	switch {
 	case c.isSeries() && c.folds != 0:
 		return wrongf("a series has rolling origins in place of folds; use --origins")

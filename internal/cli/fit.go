@@ -65,7 +65,7 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
 		{"member", optional(&f.config.Member, whole), "train only member `I` of --members, from 0, for merge", nil},
 	})
 	f.in.declare(cmd)
-	require(cmd, "target", "output")
+	require(cmd, "output")
 	return cmd
 }
 
@@ -84,6 +84,9 @@ func megabytes(text string) (int64, error) {
 
 func (f *fit) run(ctx context.Context, path string) error {
 	started := time.Now()
+	if err := f.requireTarget("fit"); err != nil {
+		return err
+	}
 	if f.validationFile != "" {
 		f.config.ValidationData = &table.Table{} // so that a clash with other flags shows before any reading
 	}

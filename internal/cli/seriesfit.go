@@ -15,19 +15,41 @@ import (
 
 func (s *settings) declareSeries(cmd *cobra.Command) {
 	c := &s.series
-	declare(cmd, "A time series", []option{
-		{"time", list(&c.Time, word), "the `COLUMNS` of times or steps, as in date or year,month", columns},
-		{"horizon", to(&c.Horizon, count), "forecast `N` steps ahead", nil},
-		{"series", to(&c.Series, word), "the `COLUMNS` that tell several series apart", columns},
+	declare(cmd, "A time series", append(s.seriesOptions(),
+		option{"horizon", to(&c.Horizon, count), "forecast `N` steps ahead", nil},
+		option{"window", to(&c.Window, count), "read the last `N` steps one by one", nil},
+		option{"lstm", list(&c.LSTM, count), "exactly this network: stacked LSTM layers of these `WIDTHS`", nil}))
+}
+
+// seriesOptions are the flags that say how a table is read as series.
+func (s *settings) seriesOptions() []option {
+	c := &s.series
+	addSeries := setter(func(text string) error {
+		name, err := word(text)
+		if c.Series != "" {
+			c.Series += ","
+		}
+		c.Series += name
+		return err
+	})
+	return []option{
+		{"time", list(&c.Time, word), "the `COLUMNS` of times or steps, as in date or year,month; or none", columns},
+		{"series", addSeries, "the `COLUMNS` that tell several series apart, as in store,item", columns},
 		{"known", list(&c.Known, word), "`COLUMNS` whose future values will be given", columns},
 		{"holidays", to(&c.Holidays, word), "the public holidays of this `COUNTRY`, as in US or DE-BY", nil},
 		{"wide", on(&c.Wide), "each column of numbers, or each of --target, is a series of its own", nil},
 		choice("sum", &c.Sum, "add up the rows of each `PERIOD`", "hour", "day", "week", "month", "quarter", "year"),
 		choice("gaps", &c.Gaps, "the `MEANING` of a step with no row", forecast.GapsZero, forecast.GapsMissing),
-		{"window", to(&c.Window, count), "read the last `N` steps one by one", nil},
 		{"seasons", listOrNone(&c.Seasons, count), "their `LENGTHS` in steps, or none (default: inferred)", nil},
-		{"lstm", list(&c.LSTM, count), "exactly this network: stacked LSTM layers of these `WIDTHS`", nil},
-	})
+	}
+}
+
+// requireTarget makes --target compulsory, but for a series: a wide table has no column that it could name.
+func (s *settings) requireTarget(command string) error {
+	if s.config.Targets == nil && !s.isSeries() {
+		return wrongf("%s needs --target", command)
+	}
+	return nil
 }
 
 // isSeries reports whether any flag asks for a forecaster.
@@ -60,7 +82,7 @@ func (f *fit) runSeries(ctx context.Context, path string, options mixden.Config)
 	if err != nil {
 		return err
 	}
-	return f.finishWith(ctx, model, started, func(p *page) { p.forecaster(model.Info()) })
+	return f.finishWith(ctx, model, started, func(p *page) { p.Append(model.Info().Summary()) })
 }
 
 // trainSeries is train for a series.
@@ -90,7 +112,7 @@ func (c *cv) runSeries(ctx context.Context, path string, options mixden.Config) 
 	if wipe(); err != nil {
 		return err
 	}
-	return c.out.writeReport(ctx, result, func(p *page) { p.backtest(result) })
+	return c.out.writeReport(ctx, result, func(p *page) { p.Append(result.String()) })
 }
 
 func (e *eval) runSeries(ctx context.Context, model *forecast.Model, path string) error {
@@ -105,5 +127,5 @@ func (e *eval) runSeries(ctx context.Context, model *forecast.Model, path string
 	if err != nil {
 		return err
 	}
-	return e.out.writeReport(ctx, result, func(p *page) { p.backtest(result) })
+	return e.out.writeReport(ctx, result, func(p *page) { p.Append(result.String()) })
 }
