@@ -57,6 +57,14 @@ func (o Options) Validate() error {
 	return err
 }
 
+func (o Options) samples(inputs int) int {
+	const predictions, fewest, most = 1000, 16, 128
+	return cmp.Or(o.Samples, min(max(predictions/max(2*inputs, 1), fewest), most))
+}
+
+// Predictions returns the most that explaining one row takes, for a model with so many inputs.
+func (o Options) Predictions(inputs int) int { return 2 * inputs * o.samples(inputs) }
+
 // An Explainer explains the predictions of one model. A row's explanation doesn't depend on the other rows. It is safe
 // for concurrent use.
 type Explainer struct {
@@ -98,8 +106,7 @@ func New(ctx context.Context, model *mixden.Model, opts Options) (*Explainer, er
 		e.quantities = append(e.quantities, q)
 	}
 
-	const predictions, fewest, most = 1000, 16, 128
-	samples := cmp.Or(opts.Samples, min(max(predictions/(2*inputs), fewest), most))
+	samples := opts.samples(inputs)
 	rng := rand.New(rand.NewPCG(0, 0))
 	var err error
 	if opts.Background == nil {

@@ -103,8 +103,8 @@ func (p *panel) fillGaps(meaning string) error {
 		steps := r.stepsBefore(end)
 		total += steps
 		switch {
-		case meaning == GapsZero && total > maxSteps:
-			return tooManySteps(p.clock)
+		case meaning == GapsZero && total > p.stepLimit():
+			return p.tooManySteps()
 		case meaning == GapsZero:
 			r.markZeros(steps, func(int) bool { return true })
 		case meaning == gapsShut && p.markShutSlots(r, steps):

@@ -17,10 +17,11 @@ import (
 
 // A Model forecasts series like those that it was fitted to. Fit, Pretrained, Load and Read make one.
 type Model struct {
-	saved   saved
-	path    *series.Path
-	threads int
-	horizon int // to forecast, if it is less than the design's
+	saved    saved
+	path     *series.Path
+	threads  int
+	horizon  int // to forecast, if it is less than the design's
+	maxSteps int // in a history, if it is less than the package's limit
 }
 
 // saved is the description in the model file. docs/forecasting.md says what each part means.
@@ -81,11 +82,25 @@ func (m *Model) WithHorizon(steps int) (*Model, error) {
 	if most := m.saved.Design.Horizon; steps < 1 || steps > most {
 		return nil, fmt.Errorf("the horizon is %d, and the model was fitted for 1 to %d steps", steps, most)
 	}
-	return &Model{m.saved, m.path, m.threads, steps}, nil
+	same := *m
+	same.horizon = steps
+	return &same, nil
 }
 
 // WithThreads returns the same model, set to use at most n threads. 0 is one for each core.
-func (m *Model) WithThreads(n int) *Model { return &Model{m.saved, m.path, n, m.horizon} }
+func (m *Model) WithThreads(n int) *Model {
+	same := *m
+	same.threads = n
+	return &same
+}
+
+// WithMaxSteps returns the same model, set to refuse a history whose series span more than n steps in all. Steps
+// take memory even where they have no row, so this is the way to bound what a stranger's history can take.
+func (m *Model) WithMaxSteps(n int) *Model {
+	same := *m
+	same.maxSteps = n
+	return &same
+}
 
 func (s *saved) hasFitted() bool { return len(s.Ensemble.Members) > 0 }
 

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,6 +18,8 @@ type panel struct {
 	records []*record
 	targets [][]float64 // [target][row]
 	notes   []string    // on what reading assumed or left out
+
+	maxSteps int // if it is less than the usual limit
 
 	original func(rows []int) *table.Table // see reshaped
 }
@@ -188,15 +191,17 @@ func (p *placer) reserve(r *record, i int, skipped float64) error {
 		return fmt.Errorf("%s: %s jumps from %s to %s, which leaves nearly all of its steps of %v empty; correct the "+
 			"times, or leave the earlier rows out",
 			p.table.Where(r.rows[i]), r.label(), p.clock.Format(r.times[i-1]), p.clock.Format(r.times[i]), p.clock)
-	case p.total > maxSteps:
-		return tooManySteps(p.clock)
+	case p.total > float64(p.stepLimit()):
+		return p.tooManySteps()
 	}
 	return nil
 }
 
-func tooManySteps(clock *calendar.Clock) error {
+func (p *panel) stepLimit() int { return cmp.Or(p.maxSteps, maxSteps) }
+
+func (p *panel) tooManySteps() error {
 	return fmt.Errorf("the series span over %d steps of %v in all; take longer steps with --sum, or fewer series",
-		maxSteps, clock)
+		p.stepLimit(), p.clock)
 }
 
 // offStep is the error for a row that lies on none of the clock's steps.

@@ -96,6 +96,7 @@ func (m *Model) read(t *table.Table) (*panel, error) {
 		return nil, err
 	}
 	p.clock = m.saved.Clock.In(zone)
+	p.maxSteps = m.maxSteps
 	if err := p.place(); err != nil {
 		return nil, err
 	}
@@ -127,6 +128,7 @@ func (m *Model) readFuture(t *table.Table, history *panel) (*panel, error) {
 		return nil, err
 	}
 	p.clock = history.clock
+	p.maxSteps = m.maxSteps
 	if err := p.place(); err != nil {
 		return nil, err
 	}

@@ -138,6 +138,18 @@ func (p *Portfolio) addPart(ctx context.Context, part *mixden.Prediction, inputs
 	})
 }
 
+// Memory returns the most bytes that so many groups will take, roughly.
+func (p *Portfolio) Memory(groups int) int64 {
+	const (
+		featureBytes = 100      // an input's entries in a group's sums
+		totalBytes   = 16 << 10 // a total's mixture
+		copies       = 8        // of the draws, while a total is made
+	)
+	draws := 8 * int64(p.opts.Draws)
+	each := draws + totalBytes + featureBytes*int64(len(p.design.specs))
+	return int64(groups)*int64(len(p.model.Targets()))*each + copies*draws*int64(p.opts.Threads)
+}
+
 // Notes is [mixden.Prediction.Notes] for all the rows so far.
 func (p *Portfolio) Notes() []string { return p.surprises.Notes() }
 

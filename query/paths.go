@@ -88,6 +88,12 @@ func (q Query) Paths(ctx context.Context, f *forecast.Forecast, p Paths) iter.Se
 			return err
 		}
 		q.Keep = slices.Concat(columnNames(steps), q.Keep)
+		if !p.adds() { // a sum of series has no one value of a column
+			steps, err = q.withReads(steps, f)
+			if err != nil {
+				return err
+			}
+		}
 		count := cmp.Or(p.Count, min(DefaultPaths, max(forecast.MaxPathValues/f.Horizon()/len(f.Targets()), 1)))
 		for i, series := range groups {
 			paths, err := f.Sum(ctx, series, count, p.Seed)
@@ -105,6 +111,15 @@ func (q Query) Paths(ctx context.Context, f *forecast.Forecast, p Paths) iter.Se
 		}
 		return nil
 	})
+}
+
+// withReads returns a forecast's keys, and the columns that the query reads.
+func (q Query) withReads(keys *table.Table, f *forecast.Forecast) (*table.Table, error) {
+	p, err := newPlan(q, numericTargets(f.Targets()))
+	if err != nil {
+		return nil, err
+	}
+	return withColumns(keys, f, headingNames(p.reads))
 }
 
 // groups returns the series that are added up for each part, and a table that labels each step of each part.

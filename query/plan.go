@@ -15,6 +15,8 @@ type Layout struct {
 	Reads []string
 	// Answers names the result's columns, which follow any keys and kept columns.
 	Answers []string
+	// Work is the rough cost of answering for one row, where a quantile costs 1.
+	Work int
 }
 
 // Layout checks the query against a model of either kind, before there is any data.
@@ -23,7 +25,20 @@ func (q Query) Layout(model modelfile.Model) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	return Layout{Reads: headingNames(p.reads), Answers: headingNames(p.answers)}, nil
+	return Layout{Reads: headingNames(p.reads), Answers: headingNames(p.answers), Work: p.work()}, nil
+}
+
+// work counts each answer, and far more for those that search or integrate over a whole density.
+func (p *plan) work() int {
+	const searchWork = 100
+	q := &p.query
+	searches := len(q.Densest) + len(q.MeanBetween) + min(q.Modes, 1)
+	for _, name := range q.Stats {
+		if s, _ := statNamed(name); s.searches {
+			searches++
+		}
+	}
+	return len(p.answers) + searchWork*searches*len(p.free)
 }
 
 func headingNames(headings []heading) []string {

@@ -78,16 +78,37 @@ func predictChunk(ctx context.Context, model *mixden.Model, chunk *table.Table, 
 	return nil
 }
 
-// FromForecast returns the steps of a forecast. Each result starts with the series and the time.
+// FromForecast returns the steps of a forecast. Each result starts with the series and the time. A value that names a
+// column is looked up by [forecast.Forecast.Column].
 func FromForecast(f *forecast.Forecast) *Source {
 	keys := f.Keys()
 	s := &Source{targets: numericTargets(f.Targets()), keys: columnNames(keys), notes: f.Notes()}
-	s.blocks = func(context.Context, []string) iter.Seq2[block, error] {
+	s.blocks = func(_ context.Context, reads []string) iter.Seq2[block, error] {
 		return stream(func(emit func(block) error) error {
-			return emit(block{data: keys, rows: f.Len(), joint: f.JointInto})
+			data, err := withColumns(keys, f, reads)
+			if err != nil {
+				return err
+			}
+			return emit(block{data: data, rows: f.Len(), joint: f.JointInto})
 		})
 	}
 	return s
+}
+
+// withColumns returns a forecast's keys, and the named columns of its history or future that those lack.
+func withColumns(keys *table.Table, f *forecast.Forecast, names []string) (*table.Table, error) {
+	columns := keys.Columns()
+	for _, name := range names {
+		if indexOf(columnNames(keys), name) >= 0 {
+			continue
+		}
+		column, err := f.Column(name)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, column)
+	}
+	return table.New(columns...)
 }
 
 // fromMixtures returns the distributions of one target, one for each row of data.

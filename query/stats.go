@@ -17,6 +17,8 @@ type statistic struct {
 	kinds    kind
 	ofTarget targetStatistic
 	ofRow    func(p *plan, name string) error
+	// searches is set for one that has to search or integrate over a whole density.
+	searches bool
 }
 
 // A targetStatistic adds a summary of one target to a plan.
@@ -30,12 +32,12 @@ var statistics = []statistic{
 	{name: "sd", kinds: numeric, ofTarget: asNumber(func(r *row, t target) float64 { return r.moments(t).sd })},
 	{name: "variance", kinds: numeric, ofTarget: asNumber(method(dist.Mixture.Variance))},
 	{name: "median", kinds: ranked, ofTarget: asValue(method(dist.Mixture.Median))},
-	{name: "mode", kinds: anyKind, ofTarget: asValue(mode)},
+	{name: "mode", kinds: anyKind, ofTarget: asValue(mode), searches: true},
 	{name: "heaviest", kinds: numeric, ofTarget: asValue(method(heaviest))},
 	{name: "noise_sd", kinds: numeric, ofTarget: asNumber(method(dist.Mixture.NoiseSD))},
 	{name: "model_sd", kinds: numeric, ofTarget: asNumber(method(dist.Mixture.ModelSD))},
 	{name: "skewness", kinds: linear, ofTarget: asNumber(method(dist.Mixture.Skewness))},
-	{name: "entropy", kinds: anyKind, ofTarget: asNumber(method(dist.Mixture.Entropy))},
+	{name: "entropy", kinds: anyKind, ofTarget: asNumber(method(dist.Mixture.Entropy)), searches: true},
 	{name: "class", kinds: classed, ofTarget: asValue(likeliestClass)},
 	{name: "p", kinds: classed, ofTarget: addChances},
 	{name: "log_density", kinds: anyKind, ofTarget: atObserved(dist.Mixture.LogProb)},

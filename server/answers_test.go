@@ -120,7 +120,7 @@ func TestOpenAPIHasTheModelsOwnRoutesAndColumns(t *testing.T) {
 		has, lacks string
 	}{
 		{houses(), `"required":["area","town","sold"]`, "/v1/forecast"},
-		{forecaster(), `"required":["day","shop","promotion"]`, "/v1/predict"},
+		{forecaster(), `"required":["day","promotion"]`, "/v1/predict"},
 	} {
 		h := must(New(c.model, Options{}))
 		document := ask(h, "/openapi.json", "").Body.String()

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,88 +13,155 @@ import (
 // A seriesModel is a forecaster, ready to serve.
 type seriesModel struct {
 	model           *forecast.Model
-	series          string
+	series          []string
+	hasKnown        bool
 	history, future []field
 }
 
-func newSeriesModel(model *forecast.Model) (*seriesModel, about) {
+func (s *served) setSeriesModel(model *forecast.Model) {
 	info := model.Info()
-	m := &seriesModel{model: model.WithThreads(1), series: info.Series}
-	a := about{Kind: info.Kind, Targets: aboutTargets(info.Targets), Horizon: model.Horizon(), Step: info.Step}
+	m := &seriesModel{model: model.WithThreads(1), series: info.SeriesColumns, hasKnown: len(info.Known) > 0}
+	s.series = m
+	s.about = about{Kind: info.Kind, Targets: aboutTargets(info.Targets), Horizon: model.Horizon(), Step: info.Step}
+	s.components = 128 // a forecaster doesn't say, and none has more
 	specs := model.ReadOptions().Specs
 	for _, role := range []struct {
-		name     string
-		columns  []string
-		inFuture bool
+		name    string
+		columns []string
 	}{
-		{"time", info.Time, true}, {"series", []string{info.Series}, true}, {"known", info.Known, true},
-		{"past", slices.Concat(model.Targets(), info.Past), false}, {"static", info.Static, false},
+		{"time", info.Time},
+		{"series", info.SeriesColumns},
+		{"known", info.Known},
+		{"past", slices.Concat(model.Targets(), info.Past)},
+		{"static", info.Static},
 	} {
 		for _, spec := range specs {
 			if !slices.Contains(role.columns, spec.Name) {
 				continue
 			}
-			if m.history = append(m.history, field{Spec: spec}); role.inFuture {
-				m.future = append(m.future, field{Spec: spec})
+			f := field{Spec: spec, optional: role.name == "time" && info.Form == "numbered"}
+			m.history = append(m.history, f)
+			if role.name != "past" && role.name != "static" {
+				f.optional = f.optional || role.name == "series" // one future may serve every series
+				m.future = append(m.future, f)
 			}
-			a.Inputs = append(a.Inputs, aboutInput{Name: spec.Name, Type: spec.Kind.String(), Role: role.name})
+			in := aboutInput{Name: spec.Name, Type: spec.Kind.String(), Role: role.name}
+			if spec.Kind == table.Time {
+				in.Zone = cmp.Or(spec.Zone, info.Timezone)
+			}
+			s.about.Inputs = append(s.about.Inputs, in)
 		}
 	}
-	return m, a
 }
+
+// stepBytes is the memory for a step of one column of a history, with the pool's work on it.
+const stepBytes = 64
+
+// stepsFor returns the most steps that so many rows may span, the gaps between them included.
+func stepsFor(rows int) int { return 20_000 + 20*rows }
 
 type forecastRequest struct {
 	History rowList `json:"history" doc:"The series so far. Each row needs a key for every input."`
 	Future  rowList `json:"future,omitzero" doc:"The known columns over the horizon, if there are any."`
 	Horizon int     `json:"horizon,omitzero" doc:"Forecast only so many steps."`
-	Mixture bool    `json:"mixture,omitzero"`
+	Mixture bool    `json:"mixture,omitzero" doc:"Give each step's whole distribution instead."`
 	query.Query
+	query.Paths
 }
 
 func (r *forecastRequest) answer(ctx context.Context, c *call) error {
-	layout, err := c.checkQuery(r.Query)
+	layout, err := r.check(c)
 	if err != nil {
 		return err
 	}
-	next, err := r.forecast(ctx, c.series, c.opts.MaxRows)
+	history, future, err := r.read(c, slices.Concat(layout.Reads, r.TotalBy))
+	if err != nil {
+		return err
+	}
+	model, err := c.series.model.WithHorizon(cmp.Or(r.Horizon, c.about.Horizon))
+	if err != nil {
+		return err
+	}
+	if err := r.admit(ctx, c, layout, history, model.Horizon()); err != nil {
+		return err
+	}
+	next, err := model.WithMaxSteps(stepsFor(history.Len())).Forecast(ctx, history, future)
 	if err != nil {
 		return err
 	}
 	c.rows = next.Len()
-	return c.describe(ctx, r.Query, query.FromForecast(next), len(layout.Answers), r.Mixture)
+	if r.Paths.IsZero() {
+		return c.describe(ctx, r.Query, query.FromForecast(next), r.Mixture)
+	}
+	r.Threads = 1
+	c.notes = next.Notes()
+	return c.reply.addTables(ctx, r.Query.Paths(ctx, next, r.Paths))
 }
 
-func (r *forecastRequest) forecast(ctx context.Context, m *seriesModel, maxRows int) (_ *forecast.Forecast, err error) {
-	model := m.model
-	if r.Horizon != 0 {
-		if model, err = model.WithHorizon(r.Horizon); err != nil {
-			return nil, err
-		}
+func (r *forecastRequest) check(c *call) (query.Layout, error) {
+	if len(r.TotalBy) > maxQuestions {
+		return query.Layout{}, errLongQuery
 	}
-	history, err := reader{"history", maxRows}.read(r.History, m.history)
-	if err != nil {
-		return nil, err
+	layout, err := c.checkQuery(r.Query)
+	switch {
+	case err != nil:
+		return layout, err
+	case len(r.Keep) > 0:
+		return layout, invalid(`a forecast's steps have no columns to keep`)
+	case r.Future.given() && !c.series.hasKnown && len(layout.Reads) == 0:
+		return layout, invalid(`this model has no known columns, so it can't use "future"; leave it out`)
+	case r.Paths.IsZero():
+		return layout, nil
+	case r.Mixture:
+		return layout, invalid(`"mixture" can't go with paths or totals`)
 	}
-	var future *table.Table
-	if r.Future.text != nil {
-		if future, err = (reader{"future", maxRows}).read(r.Future, m.future); err != nil {
-			return nil, err
-		}
-	}
-	if count := m.countSeries(history); count*model.Horizon() > maxRows {
-		return nil, excessive("%d series of %d steps are over the limit of %d rows; send fewer at a time", count, model.Horizon(), maxRows)
-	}
-	return model.Forecast(ctx, history, future)
+	return layout, r.Paths.Validate()
 }
 
-func (m *seriesModel) countSeries(history *table.Table) int {
-	column, err := history.Column(m.series)
-	if err != nil {
-		return 1
+// read reads the model's columns, and any others from whichever list has them. future is nil if there is none.
+func (r *forecastRequest) read(c *call, others []string) (history, future *table.Table, err error) {
+	withOthers := func(own []field) []field {
+		fields := withUntyped(own, others)
+		for i := len(own); i < len(fields); i++ {
+			fields[i].optional = true
+		}
+		return fields
 	}
-	names := map[string]bool{}
-	for row := range column.Len() {
-		names[column.Text(row)] = true
+	history, err = reader{"history", c.opts.MaxRows}.read(r.History, withOthers(c.series.history))
+	if err != nil || !r.Future.given() {
+		return history, nil, err
 	}
-	return len(names)
+	future, err = reader{"future", c.opts.MaxRows}.read(r.Future, withOthers(c.series.future))
+	return history, future, err
+}
+
+func (r *forecastRequest) admit(ctx context.Context, c *call, layout query.Layout, history *table.Table, horizon int) error {
+	series := countGroups(history, c.series.series)
+	if series*horizon > c.opts.MaxRows {
+		return excessive("%d series of %d steps are over the limit of %d rows; send fewer at a time",
+			series, horizon, c.opts.MaxRows)
+	}
+	steps := float64(series * horizon)
+	work := c.predicting(steps, float64(layout.Work))
+	work.work += smallWork // no forecast is small
+	work.memory += stepBytes * float64(stepsFor(history.Len())*len(c.series.history))
+
+	shape := c.newResult(steps, layout.Answers)
+	if !r.Paths.IsZero() {
+		const copies = 4 // of a series' paths, as they are drawn, ranked and added up
+		paths := float64(cmp.Or(r.Count, query.DefaultPaths))
+		work.memory += copies * 8 * paths * float64(horizon*len(c.about.Targets))
+		switch {
+		case r.Lists():
+			shape = c.newResult(steps*paths, append(c.model.Targets(), "path"))
+		case r.Over != "":
+			shape.rows = float64(series)
+		}
+	}
+	shape.copy(history, slices.Concat(c.series.series, r.TotalBy))
+	shape.valueBytes += float64(len(`"time":"2024-03-31T14:30:00+02:00",`))
+	if r.Mixture {
+		shape.addMixtures(c.served)
+	}
+	return c.admit(ctx, shape, work)
 }

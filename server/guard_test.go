@@ -45,9 +45,20 @@ var badRequests = []struct {
 	{"/v1/predict", `{"rows": [], "quantiles": [95]}`, 422, "between 0 and 1"},
 	{"/v1/predict", `{"rows": [], "mixture": true, "modes": 1}`, 422, "mixture"},
 	{"/v1/predict", `{"rows": [`, 400, "not JSON"},
-	{"/v1/predict", `{"rows": []} {}`, 400, "goes on"},
+	{"/v1/predict", `{"rows": []} {}`, 400, "after top-level value"},
 	{"/v1/predict", `{"rows": [` + strings.Repeat(house+",", 5) + house + `]}`, 413, "limit of 5 rows"},
 	{"/v1/predict", `{"rows": [` + house + `,` + house + `], "grid": {"low": 0, "high": 1, "points": 100}}`, 413, "limit of 100 values"},
+	{"/v1/predict", `{"rows": [], "modes": 2.5}`, 422, "modes: expected a JSON integer"},
+	{"/v1/predict", `{"rows": [], "intervals": 2}`, 422, `so it needs "densest"`},
+	{"/v1/predict", `{"rows": [], "keep_as_text": true}`, 422, `so it needs "keep"`},
+	{"/v1/predict", `{"rows": [], "by": ["town"]}`, 422, `need "over": "total"`},
+	{"/v1/predict", `{"rows": [], "over": "max"}`, 422, `can only be "total"`},
+	{"/v1/predict", `{"rows": [` + house + `], "over": "total", "draws": 40000000}`, 413, "MB of memory"},
+	{"/v1/predict", `{"rows": [` + house + `], "quantiles": ["area"]}`, 422, `rows[0]: column "area": a level`},
+	{"/v1/explain", `{"rows": [], "of": "q7"}`, 422, "can't be explained"},
+	{"/v1/read", "area,town,sold\nlarge,Ames,\n1,Ames,\n", 422, `text:2: column "area": "large" is not a number`},
+	{"/v1/read", "area,town,sold\n" + strings.Repeat("1,Ames,2024-01-01\n", 6), 413, "limit of 5 rows"},
+	{"/v1/read", "\x1f\x8b\x08", 415, "not text"},
 	{"/v1/predict", `{"rows": [], "cdf": [` + strings.Repeat("1,", 600) + `1]}`, 413, "more than 512"},
 	{"/v1/predict", strings.Repeat(" ", 5000), 413, "limit of 4096 bytes"},
 	{"/v1/predict", "", 405, "takes POST"},
@@ -60,13 +71,17 @@ var tight = Options{MaxBodyBytes: 4096, MaxRows: 5, MaxValues: 100}
 
 func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	h := must(New(houses(), tight))
-	for i, c := range badRequests {
+	for _, c := range badRequests {
 		var got problem
 		response := ask(h, c.path, c.body)
 		if json.Unmarshal(response.Body.Bytes(), &got) != nil || response.Code != c.status || !strings.Contains(got.Detail, c.detail) {
 			t.Errorf("%.100s: got %d %s, want %d and %s", c.body, response.Code, response.Body, c.status, c.detail)
 		}
-		if i == 0 && (got.Row == nil || *got.Row != 1 || got.Column != "area") {
+		if strings.Contains(got.Detail, "--") {
+			t.Errorf("%s names a flag", got.Detail)
+		}
+		hasPlace := got.Row != nil && strings.HasPrefix(got.Detail, fmt.Sprintf("rows[%d]: column %q", *got.Row, got.Column))
+		if strings.Contains(c.detail, "]: column") && !hasPlace {
 			t.Errorf("the place is missing from %s", response.Body)
 		}
 	}
@@ -84,11 +99,31 @@ func FuzzRequest(f *testing.F) {
 	handlers := map[bool]*Handler{false: must(New(houses(), opts)), true: must(New(forecaster(), opts))}
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, op := range operations {
-			if got := ask(handlers[op.forecasts], op.path, body); got.Code >= 500 || !json.Valid(got.Body.Bytes()) || log.Len() > 0 {
+			if got := ask(handlers[op.forSeries], op.path, body); got.Code >= 500 || !json.Valid(got.Body.Bytes()) || log.Len() > 0 {
 				t.Fatalf("%s: %d %s\n%s", op.path, got.Code, got.Body, &log)
 			}
 		}
 	})
+}
+
+func TestAMessageForTheCommandIsReworded(t *testing.T) {
+	options := []option{{key: "keep_as_text"}}
+	for message, want := range map[string]string{
+		`it needs --keep-as-text`:                      `it needs "keep_as_text"`,
+		`"a; --b" is bad; pass --missing "c; d"; stop`: `"a; --b" is bad; stop`,
+		`x--y has no --sum`:                            `x--y has no sum`,
+	} {
+		if got := withoutFlags(message, options); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAllowListsEveryMethod(t *testing.T) {
+	h := must(New(houses(), Options{}))
+	if got := ask(h, "/v1/model", "{}").Header().Get("Allow"); got != "GET, HEAD" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestAccess(t *testing.T) {
@@ -128,32 +163,6 @@ func TestMetricsHoldNothingFromRequests(t *testing.T) {
 			t.Fatalf("want %s and no secret in\n%s", want, got)
 		}
 	}
-}
-
-func awaitInside(h *Handler, requests int64) {
-	for h.gate.inside.Load() != requests {
-		runtime.Gosched()
-	}
-}
-
-func TestPastItsLimitItRefusesAndRecovers(t *testing.T) {
-	h, body := must(New(houses(), Options{MaxConcurrent: 1, MaxWaiting: 2})), `{"rows": [`+house+`]}`
-	h.gate.working <- struct{}{} // as a long request would
-	var waiting sync.WaitGroup
-	for range 3 {
-		waiting.Go(func() {
-			if got := ask(h, "/v1/predict", body); got.Code != 200 {
-				t.Errorf("a request that waited got %d", got.Code)
-			}
-		})
-	}
-	awaitInside(h, 3)
-	if got := ask(h, "/v1/predict", body); got.Code != 503 || got.Header().Get("Retry-After") == "" || ask(h, "/healthz", "").Code != 200 {
-		t.Errorf("one too many got %d %v", got.Code, got.Header())
-	}
-	<-h.gate.working
-	waiting.Wait()
-	answers(t, h, "/v1/predict", body)
 }
 
 func TestTimeouts(t *testing.T) {

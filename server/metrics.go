@@ -25,21 +25,36 @@ type metrics struct {
 	model    *prometheus.GaugeVec
 }
 
-func newMetrics(g *gate) *metrics {
+func newMetrics(a *admission) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "mixden_requests_in_flight", Help: "Requests that are arriving, waiting or being worked on."},
-		func() float64 { return float64(g.inside.Load()) })
-	m := &metrics{
-		registry: registry,
-		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "mixden_requests_total", Help: "Requests answered."}, []string{"route", "code"}),
-		durations: add.NewHistogramVec(prometheus.HistogramOpts{Name: "mixden_request_duration_seconds", Help: "Time from a request's header to its answer.",
-			Buckets: prometheus.ExponentialBuckets(100e-6, 2.5, 15)}, []string{"route"}),
-		rows:    add.NewCounter(prometheus.CounterOpts{Name: "mixden_rows_total", Help: "Rows predicted and steps forecast."}),
-		reloads: add.NewCounterVec(prometheus.CounterOpts{Name: "mixden_reloads_total", Help: "Attempts to reload the model's file."}, []string{"result"}),
-		model:   add.NewGaugeVec(prometheus.GaugeOpts{Name: "mixden_model_loaded_timestamp_seconds", Help: "When the current model was loaded."}, []string{"id", "kind"}),
-	}
+	m := &metrics{registry: registry}
+	add.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "mixden_requests_in_flight",
+		Help: "Requests that are arriving, waiting, being worked on or being answered.",
+	}, func() float64 { return float64(a.inFlight()) })
+	m.requests = add.NewCounterVec(prometheus.CounterOpts{
+		Name: "mixden_requests_total",
+		Help: "Requests answered.",
+	}, []string{"route", "code"})
+	m.durations = add.NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "mixden_request_duration_seconds",
+		Help:    "Time from a request's header to its answer.",
+		Buckets: prometheus.ExponentialBuckets(100e-6, 2.5, 15),
+	}, []string{"route"})
+	m.rows = add.NewCounter(prometheus.CounterOpts{
+		Name: "mixden_rows_total",
+		Help: "Rows predicted and steps forecast.",
+	})
+	m.reloads = add.NewCounterVec(prometheus.CounterOpts{
+		Name: "mixden_reloads_total",
+		Help: "Attempts to reload the model's file.",
+	}, []string{"result"})
+	m.model = add.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "mixden_model_loaded_timestamp_seconds",
+		Help: "When the current model was loaded.",
+	}, []string{"id", "kind"})
 	m.reloads.WithLabelValues("ok")
 	m.reloads.WithLabelValues("failed") // an alert on a rise needs a zero to start from
 	return m
@@ -53,11 +68,9 @@ func (m *metrics) expose() endpoint {
 	}
 }
 
-func (m *metrics) recorder(route string) func(status int, took time.Duration) {
-	return func(status int, took time.Duration) {
-		m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
-		m.durations.WithLabelValues(route).Observe(took.Seconds())
-	}
+func (m *metrics) record(route string, status int, took time.Duration) {
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.durations.WithLabelValues(route).Observe(took.Seconds())
 }
 
 // swap calls install under a lock, so that of two swaps at once the same one wins in both places.

@@ -6,26 +6,58 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"slices"
 
 	"github.com/mixden/mixden/table"
 )
 
-// maxReplyBytes holds whatever the number of values, since names and kept text take room too.
-const maxReplyBytes = 64 << 20
+const (
+	// maxReplyBytes holds whatever the number of values, since names and kept text take room too.
+	maxReplyBytes = 64 << 20
+	pieceBytes    = 64 << 10
+)
 
-// A reply gathers rows as JSON Lines. It is held whole, so that a late error still gets its status.
-type reply struct{ text []byte }
+var errLongReply = excessive("the answer is over the limit of %d bytes; ask for less at a time", maxReplyBytes)
 
-const replyStart = `{"rows":[`
+// A reply turns JSON Lines into the list "rows" of one object. It is held whole, so that a late error still gets its
+// status, and in pieces, so that it is never copied to grow.
+type reply struct {
+	pieces [][]byte
+	size   int
+	// betweenRows is set when the last line has ended, and so the next needs a comma.
+	betweenRows bool
+}
+
+func newReply() *reply {
+	r := &reply{pieces: [][]byte{make([]byte, 0, 512)}}
+	r.add([]byte(`{"rows":[`))
+	return r
+}
+
+func (r *reply) add(text []byte) {
+	r.size += len(text)
+	for len(text) > 0 {
+		if len(r.pieces[len(r.pieces)-1]) == pieceBytes {
+			r.pieces = append(r.pieces, make([]byte, 0, pieceBytes))
+		}
+		last := &r.pieces[len(r.pieces)-1]
+		n := min(len(text), pieceBytes-len(*last))
+		*last = append(*last, text[:n]...)
+		text = text[n:]
+	}
+}
 
 func (r *reply) Write(lines []byte) (int, error) {
-	if r.text == nil {
-		r.text = append(make([]byte, 0, 512), replyStart...)
+	if r.size+len(lines) > maxReplyBytes {
+		return 0, errLongReply
 	}
-	if len(r.text)+len(lines) > maxReplyBytes {
-		return 0, excessive("the answer is over the limit of %d bytes; ask for less at a time", maxReplyBytes)
+	for line := range bytes.Lines(lines) {
+		if r.betweenRows {
+			r.add([]byte(","))
+		}
+		line, r.betweenRows = bytes.CutSuffix(line, []byte("\n"))
+		r.add(line)
 	}
-	r.text = append(r.text, lines...)
 	return len(lines), nil
 }
 
@@ -45,30 +77,29 @@ func (r *reply) addTables(ctx context.Context, parts iter.Seq2[*table.Table, err
 	return writer.Close()
 }
 
+func (r *reply) addTable(ctx context.Context, t *table.Table) error {
+	return r.addTables(ctx, func(yield func(*table.Table, error) bool) { yield(t, nil) })
+}
+
 func (r *reply) addMixtures(parts iter.Seq2[[]json.RawMessage, error]) error {
 	for lines, err := range parts {
-		for i := 0; err == nil && i < len(lines); i++ {
-			_, err = r.Write(append(lines[i], '\n'))
-		}
 		if err != nil {
 			return err
+		}
+		for _, line := range lines {
+			if _, err := r.Write(append(line, '\n')); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// finish turns the lines into one JSON object.
-func (r *reply) finish(notes []string) []byte {
-	_, _ = r.Write(nil) // starts a reply that has no rows
-	text := bytes.TrimSuffix(r.text, []byte("\n"))
-	for i, c := range text {
-		if c == '\n' {
-			text[i] = ','
-		}
-	}
-	if text = append(text, ']'); len(notes) > 0 {
+func (r *reply) finish(notes []string) {
+	r.add([]byte("]"))
+	if len(notes) > 0 {
 		list, _ := json.Marshal(notes) // strings can't fail
-		text = append(append(text, `,"notes":`...), list...)
+		r.add(slices.Concat([]byte(`,"notes":`), list))
 	}
-	return append(text, "}\n"...)
+	r.add([]byte("}\n"))
 }

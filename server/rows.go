@@ -1,33 +1,52 @@
 package server
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/mixden/mixden/table"
 )
 
-// A rowList is a JSON array of objects. It is kept as text until the columns that
-// matter are known, so that memory goes to those alone, and only up to the limit on rows.
-type rowList struct{ text []byte }
+// A rowList is a JSON array of objects. It stays a part of the body's text until the columns that matter are known,
+// so that memory goes to those alone, and only up to the limit on rows.
+type rowList struct{ json gjson.Result }
 
-func (l *rowList) UnmarshalJSON(data []byte) error {
-	if string(data) != "null" {
-		l.text = bytes.Clone(data)
-	}
-	return nil
-}
+func (l rowList) given() bool { return l.json.Type != gjson.Null }
 
 // A field is a key that every row must have.
 type field struct {
 	table.Spec
+	// levels holds a category's values in training, each of which is accepted as it stands.
+	levels map[string]bool
 	// untyped is set for a column that the model doesn't read, whose values say what it is.
 	untyped bool
+	// optional is set for a key that may be absent, provided that it is absent from every row.
+	optional bool
+}
+
+func fieldNames(fields []field) (names []string) {
+	for _, f := range fields {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// withUntyped returns some fields, and one more for each name that they lack.
+func withUntyped(fields []field, names []string) []field {
+	fields = slices.Clip(fields)
+	for _, name := range names {
+		if !slices.ContainsFunc(fields, func(f field) bool { return f.Name == name }) {
+			fields = append(fields, field{Spec: table.Spec{Name: name}, untyped: true})
+		}
+	}
+	return fields
 }
 
 // A reader turns one list of rows into a table.
@@ -38,83 +57,128 @@ type reader struct {
 
 func (r reader) fault(row int, column, format string, args ...any) error {
 	p := invalid("%s[%d]: column %q: %s", r.list, row, column, fmt.Sprintf(format, args...))
-	p.Row, p.Column = &row, column
+	p.Row = &row
+	p.Column = column
 	return p
 }
 
-// read is stricter than a file's reader, since a program wrote the rows: each
-// field must be there, with a value of its type, and only null is a missing value.
+func tooManyRows(what string, limit int) error {
+	return excessive("%s is over the limit of %d rows; send fewer at a time", what, limit)
+}
+
+// read is stricter than a file's reader, since a program wrote the rows: each field must be there, with a value of
+// its type, and only null is a missing value.
 func (r reader) read(rows rowList, fields []field) (*table.Table, error) {
 	cells, err := r.cells(rows, fields)
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]*table.Column, len(fields))
+	var columns []*table.Column
 	for i, f := range fields {
-		if columns[i], err = r.column(f, cells[i]); err != nil {
+		if f.optional && !slices.ContainsFunc(cells[i], func(cell string) bool { return cell != "" }) {
+			continue
+		}
+		column, err := r.column(f, cells[i])
+		if err != nil {
 			return nil, err
 		}
+		columns = append(columns, column)
+		cells[i] = nil
 	}
-	return table.New(columns...)
+	data, err := table.New(columns...)
+	if err != nil {
+		return nil, err
+	}
+	return data.Labeled(r.list), nil
 }
 
-// cells returns the JSON of each value: [field][row].
-func (r reader) cells(rows rowList, fields []field) ([][]json.RawMessage, error) {
-	decoder := json.NewDecoder(bytes.NewReader(rows.text))
-	if token, _ := decoder.Token(); token != json.Delim('[') {
+// cells returns the JSON of each value, [field][row], which is empty where an optional key is absent.
+func (r reader) cells(rows rowList, fields []field) ([][]string, error) {
+	if !rows.json.IsArray() {
 		return nil, invalid(`the body needs %q: [{"column": value, ...}, ...]`, r.list)
 	}
-	cells, object := make([][]json.RawMessage, len(fields)), map[string]json.RawMessage{}
-	for row := 0; decoder.More(); row++ {
+	keys := newKeys(fields)
+	cells := make([][]string, len(fields))
+	row := 0
+	for _, object := range rows.json.ForEach {
 		if row == r.maxRows {
-			return nil, excessive("%s is over the limit of %d rows; send fewer at a time", r.list, r.maxRows)
+			return nil, tooManyRows(r.list, r.maxRows)
 		}
-		clear(object)
-		if decoder.Decode(&object) != nil || object == nil {
+		if !object.IsObject() {
 			p := invalid(`%s[%d] is not an object; write each row as {"column": value, ...}`, r.list, row)
-			p.Row = &row
+			p.Row = new(row)
 			return nil, p
 		}
-		var folded map[string]json.RawMessage
-		for i, f := range fields {
-			cell := object[f.Name]
-			if cell == nil {
-				if folded == nil {
-					folded = foldKeys(object, fields)
-				}
-				cell = folded[table.Fold(f.Name)]
-			}
-			if cell == nil {
-				return nil, r.fault(row, f.Name, "the key is absent; send null if the value is missing")
-			}
-			if len(cell) > maxTextBytes {
-				return nil, r.fault(row, f.Name, "the value is over the limit of %d bytes", maxTextBytes)
+		for i, cell := range keys.find(object) {
+			if cell == "" && !fields[i].optional {
+				return nil, r.fault(row, fields[i].Name, absent)
 			}
 			cells[i] = append(cells[i], cell)
 		}
+		row++
 	}
 	return cells, nil
 }
 
-// foldKeys lets a key match loosely, as a file's header does, unless it is one
-// field's exact name or two keys would match alike.
-func foldKeys(object map[string]json.RawMessage, fields []field) map[string]json.RawMessage {
-	exact, folded := map[string]bool{}, map[string]json.RawMessage{}
-	for _, f := range fields {
-		exact[f.Name] = true
-	}
-	for key, cell := range object {
-		if fold := table.Fold(key); !exact[key] {
-			if _, twice := folded[fold]; twice {
-				cell = nil
-			}
-			folded[fold] = cell
-		}
-	}
-	return folded
+const absent = "the key is absent; send null if the value is missing"
+
+// keys finds the fields' values in one row after another.
+type keys struct {
+	fields []field
+	places map[string]int
+	found  []string
 }
 
-func (r reader) column(f field, cells []json.RawMessage) (*table.Column, error) {
+func newKeys(fields []field) keys {
+	k := keys{fields: fields, places: make(map[string]int, len(fields)), found: make([]string, len(fields))}
+	for i, f := range fields {
+		k.places[f.Name] = i
+	}
+	return k
+}
+
+// find returns the JSON of each field's value, or "" for none. The slice is valid until the next call.
+func (k keys) find(object gjson.Result) []string {
+	clear(k.found)
+	for key, value := range object.ForEach {
+		if i, ok := k.places[key.Str]; ok {
+			k.found[i] = value.Raw
+		}
+	}
+	if slices.Contains(k.found, "") {
+		k.findLoosely(object)
+	}
+	return k.found
+}
+
+// findLoosely lets a key match as a file's header does, unless it is one field's exact name or two keys match alike.
+func (k keys) findLoosely(object gjson.Result) {
+	matches := map[string][]string{}
+	for i, f := range k.fields {
+		if k.found[i] == "" {
+			matches[table.Fold(f.Name)] = nil
+		}
+	}
+	for key, value := range object.ForEach {
+		if _, exact := k.places[key.Str]; exact {
+			continue
+		}
+		fold := table.Fold(key.Str)
+		if values, wanted := matches[fold]; wanted && len(values) < 2 {
+			matches[fold] = append(values, value.Raw)
+		}
+	}
+	for i, f := range k.fields {
+		if k.found[i] != "" {
+			continue
+		}
+		if values := matches[table.Fold(f.Name)]; len(values) == 1 {
+			k.found[i] = values[0]
+		}
+	}
+}
+
+func (r reader) column(f field, cells []string) (*table.Column, error) {
 	if f.untyped {
 		f.Kind = kindOf(cells)
 	}
@@ -126,22 +190,47 @@ func (r reader) column(f field, cells []json.RawMessage) (*table.Column, error) 
 		}
 		return r.unmarked(f, table.Numbers(f.Name, numbers), cells)
 	case table.Time:
-		times, err := parseAll(r, f, cells, time.Time{}, func(cell []byte) (time.Time, error) { return parseTime(cell, f.Spec) })
-		return table.Times(f.Name, times), err
+		return r.times(f, cells)
 	}
-	texts, err := parseAll(r, f, cells, "", parseText)
+	texts, err := parseAll(r, f, cells, "", f.parseText)
 	if err != nil {
 		return nil, err
 	}
 	return r.unmarked(f, table.Categories(f.Name, texts), cells)
 }
 
-func parseAll[T any](r reader, f field, cells []json.RawMessage, missing T, parse func([]byte) (T, error)) (values []T, err error) {
-	values = make([]T, len(cells))
+// startsAsISO matches the times that can be read in only one way.
+var startsAsISO = regexp.MustCompile(`^"\d{4}-\d\d-\d\d`).MatchString
+
+// times reads ISO 8601 as a whole column, which is faster and keeps the offsets that a forecaster heeds. It reads any
+// other form cell by cell, so that no row depends on how the others are spelled.
+func (r reader) times(f field, cells []string) (*table.Column, error) {
+	if !slices.ContainsFunc(cells, func(cell string) bool { return cell != "null" && !startsAsISO(cell) }) {
+		texts, err := parseAll(r, f, cells, "", f.parseText)
+		if err != nil {
+			return nil, err
+		}
+		if column, err := r.unmarked(f, table.Categories(f.Name, texts), cells); err == nil {
+			return column, nil
+		}
+	}
+	times, err := parseAll(r, f, cells, time.Time{}, f.parseTime)
+	return table.Times(f.Name, times), err
+}
+
+func parseAll[T any](r reader, f field, cells []string, missing T, parse func(gjson.Result) (T, error)) ([]T, error) {
+	values := make([]T, len(cells))
 	for row, cell := range cells {
-		if isNull(cell) {
+		var err error
+		switch cell {
+		case "":
+			return nil, r.fault(row, f.Name, absent)
+		case "null":
 			values[row] = missing
-		} else if values[row], err = parse(cell); err != nil {
+		default:
+			values[row], err = parse(gjson.Parse(cell))
+		}
+		if err != nil {
 			return nil, r.fault(row, f.Name, "%.60s %v", cell, err)
 		}
 	}
@@ -149,60 +238,63 @@ func parseAll[T any](r reader, f field, cells []json.RawMessage, missing T, pars
 }
 
 // unmarked refuses values that the model would take for missing ones, such as "", "NA" or a declared -999.
-func (r reader) unmarked(f field, column *table.Column, cells []json.RawMessage) (*table.Column, error) {
+func (r reader) unmarked(f field, column *table.Column, cells []string) (*table.Column, error) {
 	if f.untyped || f.Kind == table.Number && len(f.Missing) == 0 {
 		return column, nil
 	}
-	column, err := column.As(f.Spec)
-	for row := 0; err == nil && column.Missing() > 0 && row < len(cells); row++ {
-		if column.Text(row) == "" && !isNull(cells[row]) {
-			err = r.fault(row, f.Name, "%.60s would be taken for a missing value; send null for that", cells[row])
+	read, err := column.As(f.Spec)
+	if err != nil || read.Missing() == 0 {
+		return read, err
+	}
+	for row, cell := range cells {
+		if cell != "null" && read.Text(row) == "" {
+			return nil, r.fault(row, f.Name, "%.60s would be taken for a missing value; send null for that", cell)
 		}
 	}
-	return column, err
+	return read, nil
 }
 
 // kindOf makes a column text unless a float64 keeps every value, as it would not a long id.
-func kindOf(cells []json.RawMessage) table.Kind {
+func kindOf(cells []string) table.Kind {
 	const exactDigits = 15
 	for _, cell := range cells {
-		if !isNull(cell) && (!isNumber(cell) || len(cell) > exactDigits && !bytes.ContainsAny(cell, ".eE")) {
+		isLongInteger := len(cell) > exactDigits && !strings.ContainsAny(cell, ".eE")
+		if cell != "null" && (gjson.Parse(cell).Type != gjson.Number || isLongInteger) {
 			return table.Category
 		}
 	}
 	return table.Number
 }
 
-// The decoder has checked each cell's syntax, so its first byte tells its type.
-func isNull(cell []byte) bool   { return cell[0] == 'n' }
-func isNumber(cell []byte) bool { return cell[0] == '-' || '0' <= cell[0] && cell[0] <= '9' }
-
-func parseNumber(cell []byte) (float64, error) {
-	number, err := strconv.ParseFloat(string(cell), 64)
-	if !isNumber(cell) {
+func parseNumber(cell gjson.Result) (float64, error) {
+	switch {
+	case cell.Type != gjson.Number:
 		return 0, errors.New("is not a number; send one with no quotes, or null if it is missing")
-	} else if err != nil {
+	case math.IsInf(cell.Num, 0):
 		return 0, errors.New("is too large")
 	}
-	return number, nil
+	return cell.Num, nil
 }
 
 // parseText takes numbers and booleans by their spelling, since codes and flags are categories too.
-func parseText(cell []byte) (text string, err error) {
-	switch cell[0] {
-	case '{', '[':
+func (f field) parseText(cell gjson.Result) (string, error) {
+	text := cell.Raw
+	switch cell.Type {
+	case gjson.JSON:
 		return "", errors.New("is not a single value")
-	case '"':
-		err = json.Unmarshal(cell, &text)
-		return text, err
+	case gjson.String:
+		text = strings.ToValidUTF8(cell.Str, "\ufffd")
 	}
-	return string(cell), nil
+	if len(text) > maxTextBytes && !f.levels[text] {
+		return "", fmt.Errorf("is over the limit of %d bytes", maxTextBytes)
+	}
+	return text, nil
 }
 
 // parseTime reads each time by itself, so that no row depends on how the others are spelled.
-func parseTime(cell []byte, spec table.Spec) (time.Time, error) {
-	text, _ := parseText(cell)
-	column, err := table.Categories(spec.Name, []string{text}).As(spec)
+func (f field) parseTime(cell gjson.Result) (time.Time, error) {
+	text, _ := f.parseText(cell)
+	column, err := table.Categories(f.Name, []string{text}).As(f.Spec)
 	if err != nil || column.Missing() > 0 {
 		return time.Time{}, errors.New(`is not a time; write it as "2024-03-31" or "2024-03-31T14:30:00Z"`)
 	}

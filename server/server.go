@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
-	"runtime"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -30,9 +32,13 @@ type Options struct {
 	MaxRows int
 	// MaxValues is the most numbers in an answer, draws included: 1,000,000.
 	MaxValues int
-	// MaxConcurrent requests are worked on at once, each on one thread: four for each core.
+	// MaxMemory is the bytes that large requests may hold together: 384 MiB, or more in step with MaxBodyBytes and
+	// MaxValues. Others wait for room. The process also needs its model, and as much again for garbage.
+	MaxMemory int64
+	// MaxConcurrent large requests are worked on at once, each on one thread, and as many small ones: by default one
+	// large and four small for each core.
 	MaxConcurrent int
-	// MaxWaiting more may be arriving or waiting for their turn: 128. Others get 503 at once.
+	// MaxWaiting more of each size may be arriving, waiting or leaving: 128. Others get 503 at once.
 	MaxWaiting int
 	// Timeout bounds each of reading a request, answering it and writing the answer: 30 seconds.
 	Timeout time.Duration
@@ -42,27 +48,32 @@ type Options struct {
 }
 
 func (o Options) withDefaults() (Options, error) {
-	if min(o.MaxBodyBytes, o.MaxRows, o.MaxValues, o.MaxConcurrent, o.MaxWaiting) < 0 || o.Timeout < 0 {
+	if min(o.MaxBodyBytes, o.MaxRows, o.MaxValues, o.MaxConcurrent, o.MaxWaiting) < 0 || o.MaxMemory < 0 || o.Timeout < 0 {
 		return o, errors.New("a server's limits can't be negative")
 	}
 	o.MaxBodyBytes = cmp.Or(o.MaxBodyBytes, 8<<20)
 	o.MaxRows = cmp.Or(o.MaxRows, 10_000)
 	o.MaxValues = cmp.Or(o.MaxValues, 1_000_000)
-	o.MaxConcurrent = cmp.Or(o.MaxConcurrent, 4*runtime.GOMAXPROCS(0))
+	o.MaxMemory = cmp.Or(o.MaxMemory, o.defaultMemory())
 	o.MaxWaiting = cmp.Or(o.MaxWaiting, 128)
 	o.Timeout = cmp.Or(o.Timeout, 30*time.Second)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	return o, nil
 }
 
+func (o Options) defaultMemory() int64 {
+	bytes := max(384<<20, 48*float64(o.MaxBodyBytes), 384*float64(o.MaxValues))
+	return int64(min(bytes, math.MaxInt64/4))
+}
+
 // A Handler serves one model at a time. It is safe for concurrent use. [New] makes one.
 type Handler struct {
-	opts    Options
-	current atomic.Pointer[served]
-	gate    *gate
-	metrics *metrics
-	mux     *http.ServeMux
-	origins http.CrossOriginProtection
+	opts      Options
+	current   atomic.Pointer[served]
+	admission *admission
+	metrics   *metrics
+	mux       *http.ServeMux
+	origins   http.CrossOriginProtection
 }
 
 // New returns a Handler for a model.
@@ -71,8 +82,8 @@ func New(model Model, opts Options) (*Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Handler{opts: opts, gate: newGate(opts.MaxConcurrent, opts.MaxWaiting), mux: http.NewServeMux()}
-	h.metrics = newMetrics(h.gate)
+	h := &Handler{opts: opts, admission: newAdmission(opts), mux: http.NewServeMux()}
+	h.metrics = newMetrics(h.admission)
 	if err := h.Swap(model); err != nil {
 		return nil, err
 	}
@@ -103,9 +114,13 @@ func (h *Handler) route(method, path string, serve endpoint) {
 	if path == "/" {
 		pattern = "/{$}"
 	}
+	allowed := []string{method}
+	if method == http.MethodGet {
+		allowed = append(allowed, http.MethodHead)
+	}
 	h.mux.Handle(pattern, h.observe(path, func(w http.ResponseWriter, r *http.Request) error {
-		if r.Method != method && (r.Method != http.MethodHead || method != http.MethodGet) {
-			w.Header().Set("Allow", method)
+		if !slices.Contains(allowed, r.Method) {
+			w.Header().Set("Allow", strings.Join(allowed, ", "))
 			return refuse(http.StatusMethodNotAllowed, "%s takes %s", path, method)
 		}
 		return serve(w, r)
@@ -118,6 +133,9 @@ func (h *Handler) document(of func(*served) []byte) endpoint {
 		return nil
 	}
 }
+
+// MaxMemory returns the setting of that name, or its default.
+func (h *Handler) MaxMemory() int64 { return h.opts.MaxMemory }
 
 // ServeHTTP implements http.Handler.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.mux.ServeHTTP(w, r) }
@@ -150,7 +168,7 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener) error {
 		Handler:           h,
 		ReadHeaderTimeout: min(h.opts.Timeout, 10*time.Second),
 		ReadTimeout:       h.opts.Timeout,
-		WriteTimeout:      3 * h.opts.Timeout, // it runs from the end of the header
+		WriteTimeout:      4 * h.opts.Timeout, // for waiting, reading, answering and sending
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(h.opts.Logger.Handler(), slog.LevelWarn),
@@ -162,7 +180,8 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener) error {
 		return errors.Join(err, server.Close())
 	case <-ctx.Done():
 	}
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.WriteTimeout)
+	const margin = 5 * time.Second // for work to notice its deadline, and Shutdown that a connection is idle
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.WriteTimeout+margin)
 	defer cancel()
 	if err := server.Shutdown(drain); err != nil {
 		return errors.Join(errors.New("some requests were cut short"), server.Close())

@@ -9,6 +9,8 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -31,8 +33,8 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve MODEL",
 		Short: "Answer over HTTP, with a page for exploring the model",
-		Long: `Serve POST /v1/predict and /v1/sample, or /v1/forecast, and a page at / with a control for
-each input. /openapi.json describes the routes, and /metrics is for Prometheus.
+		Long: `Serve POST /v1/predict, /v1/sample and /v1/explain, or /v1/forecast, and a page at / with a
+control for each input. /openapi.json describes the routes, and /metrics is for Prometheus.
 
 An address other than loopback needs a bearer token, from ` + tokenVariable + ` or --token-file, or
 else --no-token. SIGHUP reloads MODEL, and keeps the old model if the file is bad. SIGTERM
@@ -48,13 +50,15 @@ and Ctrl-C let the requests under way finish.`,
 		{"token-file", to(&s.tokenFile, word), "require the bearer token that is in `FILE`", files},
 		{"no-token", on(&s.noToken), "answer anyone who can reach the address, by any name", nil},
 	})
+	const concurrentUsage = "work on `N` large requests at once, and N small (default: 1 and 4 for each core)"
 	declare(cmd, "Limits", []option{
 		{"max-body", to(&s.MaxBodyBytes, count), "a request has at most so many `BYTES` (default 8388608)", nil},
 		{"max-rows", to(&s.MaxRows, count), "and at most `N` rows (default 10000)", nil},
 		{"max-values", to(&s.MaxValues, count), "an answer has at most `N` numbers or draws (default 1000000)", nil},
-		{"max-concurrent", to(&s.MaxConcurrent, count), "work on `N` requests at once (default: four for each core)", nil},
-		{"max-waiting", to(&s.MaxWaiting, count), "let `N` more wait, and answer 503 to the rest (default 128)", nil},
-		{"timeout", to(&s.Timeout, period), "the `TIME` to read a request, to answer it, and to send the answer (default 30s)", nil},
+		{"max-memory", to(&s.MaxMemory, megabytes), "large requests hold at most so many `MB` together (default 384)", nil},
+		{"max-concurrent", to(&s.MaxConcurrent, count), concurrentUsage, nil},
+		{"max-waiting", to(&s.MaxWaiting, count), "let `N` more of each size wait, and refuse the rest (default 128)", nil},
+		{"timeout", to(&s.Timeout, period), "the `TIME` for each of reading, answering and sending (default 30s)", nil},
 	})
 	return cmd
 }
@@ -78,6 +82,7 @@ func (s *serve) run(ctx context.Context, modelPath string) error {
 	if err != nil {
 		return err
 	}
+	limitHeap(handler.MaxMemory())
 	ctx, release := untilSignal(ctx, os.Interrupt, syscall.SIGTERM) // SIGHUP reloads
 	defer release()
 	listener, err := net.ListenTCP("tcp", address)
@@ -98,6 +103,17 @@ func (s *serve) run(ctx context.Context, modelPath string) error {
 			return err
 		}
 	}
+}
+
+// limitHeap has the garbage collected sooner as the process nears what its model and its requests can need.
+func limitHeap(requestBytes int64) {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	const models = 3 // during a reload: the old, the new and its file
+	debug.SetMemoryLimit(requestBytes*3/2 + models*int64(stats.HeapAlloc) + 64<<20)
 }
 
 // secure reads the token, and returns the address to listen on if that is safe.
@@ -121,7 +137,8 @@ func (s *serve) secure() (*net.TCPAddr, error) {
 	case set && (s.Token == "" || strings.ContainsFunc(s.Token, func(r rune) bool { return r <= ' ' || r > '~' })):
 		return nil, errors.New(source + " must hold the token, as one word of ASCII")
 	case !set && !s.noToken && !address.IP.IsLoopback():
-		return nil, wrongf("other machines can reach %s; set a token with %s or --token-file, or pass --no-token", s.address, tokenVariable)
+		return nil, wrongf("other machines can reach %s; set a token with %s or --token-file, or pass --no-token",
+			s.address, tokenVariable)
 	}
 	s.LocalOnly = !set && !s.noToken
 	return address, nil
