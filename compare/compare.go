@@ -43,8 +43,8 @@ type Slice struct {
 
 // Models compares two models of the same targets on the rows of t. The weights are those of model a.
 func Models(ctx context.Context, a, b *mixden.Model, t *table.Table, opts Options) (*Result, error) {
-	if !slices.Equal(a.Targets(), b.Targets()) {
-		return nil, fmt.Errorf("the models predict different targets: %q and %q", a.Targets(), b.Targets())
+	if err := checkTargets(a, b); err != nil {
+		return nil, err
 	}
 	pairs, err := scorePairs(ctx, a, b, t)
 	if err != nil {
@@ -71,6 +71,21 @@ func Models(ctx context.Context, a, b *mixden.Model, t *table.Table, opts Option
 		result.Slices = append(result.Slices, Slice{s.column, s.label, len(s.pairs), scores})
 	}
 	return result, nil
+}
+
+// checkTargets returns an error unless the models' scores measure the same thing.
+func checkTargets(a, b *mixden.Model) error {
+	if !slices.Equal(a.Targets(), b.Targets()) {
+		return fmt.Errorf("the models predict different targets: %q and %q", a.Targets(), b.Targets())
+	}
+	for i, name := range a.Targets() {
+		ofA, ofB := a.Transforms()[i], b.Transforms()[i]
+		sameClasses := (len(ofA.Classes) == 0) == (len(ofB.Classes) == 0) && ofA.Ordered == ofB.Ordered
+		if !sameClasses || ofA.Period != ofB.Period {
+			return fmt.Errorf("the models take %q as different kinds of target, whose scores can't be compared", name)
+		}
+	}
+	return nil
 }
 
 // A pair is one row's scores under both models.
@@ -141,13 +156,15 @@ func mainInputs(ctx context.Context, model *mixden.Model, t *table.Table) ([]str
 func notes(a, b *mixden.Model, t *table.Table) []string {
 	var sentences []string
 	for i, model := range []*mixden.Model{a, b} {
-		if model.TrainedOn(t) {
-			sentences = append(sentences, fmt.Sprintf("model %c was trained on these rows, which flatters it", 'A'+i))
+		const tolerated = 0.05 // since rows of few columns recur by chance
+		if share := model.TrainedShare(t); share > tolerated {
+			sentences = append(sentences,
+				fmt.Sprintf("model %c was trained on about %.0f%% of these rows, which flatters it", 'A'+i, 100*share))
 		}
 	}
 	targets := b.Info().Targets
 	for i, target := range a.Info().Targets {
-		if target.Rules != targets[i].Rules {
+		if target.Rules != targets[i].Rules && len(target.Transform.Classes) == 0 {
 			sentences = append(sentences, fmt.Sprintf("model A takes %q as %s, and model B as %s; "+
 				"their NLLs may set a chance beside a density, so go by the CRPS",
 				target.Name, cmp.Or(target.Rules, "any number"), cmp.Or(targets[i].Rules, "any number")))

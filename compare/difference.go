@@ -7,14 +7,15 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/score"
 )
 
 // A Difference sets one score of the two models side by side.
 type Difference struct {
-	// Score is "nll", which is of all the targets, or else the "crps", "rmse", "mae" or "coverage90" of one Target.
-	// Censored or truncated rows leave only the first. For classes the NLL is the log loss, and the CRPS of
-	// two classes is their Brier score.
+	// Score is "nll", which is of all the targets, or else the "crps", "rmse", "mae", "bias" or "coverage90" of one
+	// Target. A class has "brier" in their place, and "crps" too if it is ordered; if it is the only target, its NLL
+	// is named "log_loss". Censored or truncated rows leave only the NLL.
 	Score  string  `json:"score"`
 	Target string  `json:"target,omitempty"`
 	A      float64 `json:"a"`
@@ -24,7 +25,7 @@ type Difference struct {
 	Difference float64 `json:"difference"`
 	StdErr     float64 `json:"se"`
 	// Better is "a" or "b" if that model has less error by more than chance would give, and otherwise empty. For a slice
-	// it allows for the number of slices. It is always empty for the coverage.
+	// it allows for the number of slices. It is always empty for the bias and the coverage.
 	Better string `json:"better,omitempty"`
 }
 
@@ -36,27 +37,36 @@ type metric struct {
 	root, isError bool
 }
 
-var targetMetrics = []struct {
+type targetMetric struct {
 	score         string
 	of            func(score.Row) float64
 	root, isError bool
-}{
-	{"crps", func(r score.Row) float64 { return r.CRPS }, false, true},
-	{"rmse", func(r score.Row) float64 { return (r.Mean - r.Value) * (r.Mean - r.Value) }, true, true},
-	{"mae", func(r score.Row) float64 { return math.Abs(r.Median - r.Value) }, false, true},
-	{"coverage90", func(r score.Row) float64 { return r.Coverage(0.9) }, false, false},
 }
 
+var (
+	crps  = targetMetric{score: "crps", isError: true, of: func(r score.Row) float64 { return r.CRPS }}
+	brier = targetMetric{score: "brier", isError: true, of: func(r score.Row) float64 { return r.Brier }}
+
+	numberMetrics = []targetMetric{
+		crps,
+		{score: "rmse", isError: true, root: true, of: func(r score.Row) float64 { return math.Pow(r.Mean-r.Value, 2) }},
+		{score: "mae", isError: true, of: func(r score.Row) float64 { return math.Abs(r.Median - r.Value) }},
+		{score: "bias", of: func(r score.Row) float64 { return r.Mean - r.Value }},
+		{score: "coverage90", of: func(r score.Row) float64 { return r.Coverage(0.9) }},
+	}
+)
+
 func metricsOf(targets []mixden.TargetInfo, pairs []pair) []metric {
-	metrics := []metric{{score: "nll", of: func(r *mixden.RowScores) float64 { return r.NLL }, isError: true}}
+	nll := metric{score: "nll", of: func(r *mixden.RowScores) float64 { return r.NLL }, isError: true}
+	if len(targets) == 1 && len(targets[0].Transform.Classes) > 0 {
+		nll.score = "log_loss"
+	}
+	metrics := []metric{nll}
 	if slices.ContainsFunc(pairs, func(p pair) bool { return p.a.Partial }) {
 		return metrics
 	}
 	for target, info := range targets {
-		for _, m := range targetMetrics {
-			if t := info.Transform; len(t.Classes) > 0 && (m.score != "crps" || !t.Ordered && len(t.Classes) > 2) {
-				continue
-			}
+		for _, m := range targetMetricsOf(info.Transform) {
 			of := func(r *mixden.RowScores) float64 {
 				if math.IsNaN(r.Targets[target].Value) {
 					return math.NaN()
@@ -67,6 +77,16 @@ func metricsOf(targets []mixden.TargetInfo, pairs []pair) []metric {
 		}
 	}
 	return metrics
+}
+
+func targetMetricsOf(t *dist.Transform) []targetMetric {
+	switch {
+	case len(t.Classes) == 0:
+		return numberMetrics
+	case t.Ordered:
+		return []targetMetric{crps, brier}
+	}
+	return []targetMetric{brier}
 }
 
 // differences tests each metric that some of the pairs have, at the given level.

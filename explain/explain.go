@@ -41,6 +41,9 @@ type Options struct {
 	// reverse, which is exact unless three or more inputs interact. The default allows about 1,000 predictions a row,
 	// with 16 to 128 samples.
 	Samples int `json:"samples,omitzero"`
+	// Keep and KeepAsText copy columns into a table of results, as in a query.
+	Keep       []string `json:"keep,omitzero"`
+	KeepAsText bool     `json:"keep_as_text,omitzero"`
 	// Threads is the most to use. The default is one for each core.
 	Threads int `json:"-"`
 }
@@ -69,7 +72,7 @@ func (o Options) Predictions(inputs int) int { return 2 * inputs * o.samples(inp
 // for concurrent use.
 type Explainer struct {
 	model      *mixden.Model // on one thread
-	threads    int
+	options    Options
 	targets    []mixden.TargetInfo
 	quantities []quantity // for each target
 	// background has the model's inputs, in its order.
@@ -96,7 +99,7 @@ func New(ctx context.Context, model *mixden.Model, opts Options) (*Explainer, er
 	if inputs == 0 {
 		return nil, errors.New("the model has no inputs, so every row gets the same prediction")
 	}
-	e := &Explainer{model: model.WithThreads(1), threads: team.Threads(opts.Threads)}
+	e := &Explainer{model: model.WithThreads(1), options: opts}
 	e.targets = model.Info().Targets
 	for _, target := range e.targets {
 		q, err := quantityOf(opts.Of, target)
@@ -185,7 +188,7 @@ func (e *Explainer) Explain(ctx context.Context, t *table.Table) ([][]Explanatio
 	}
 	explanations := make([][]Explanation, t.Len())
 	errs := make([]error, t.Len())
-	team.Each(e.threads, t.Len(), func(_, row int) {
+	team.Each(team.Threads(e.options.Threads), t.Len(), func(_, row int) {
 		if errs[row] = ctx.Err(); errs[row] == nil {
 			explanations[row], errs[row] = e.explainRow(ctx, inputs.Take([]int{row}), ends[row])
 		}
@@ -230,27 +233,4 @@ func (e *Explainer) unwrap(target int, value, own float64) float64 {
 		return own + t.Gap(value, own)
 	}
 	return value
-}
-
-// Table is [Explainer.Explain] as a table. For each target T it has the number that is explained, under predict's name
-// for it, such as T_mean; then T_base; and then T_from_INPUT for each input.
-func (e *Explainer) Table(ctx context.Context, t *table.Table) (*table.Table, error) {
-	explanations, err := e.Explain(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for i, target := range e.model.Targets() {
-		names = append(names, target+"_"+e.quantities[i].name, target+"_base")
-		for _, input := range e.model.Inputs() {
-			names = append(names, target+"_from_"+input.Name)
-		}
-	}
-	rows := make([][]float64, len(explanations))
-	for row, targets := range explanations {
-		for _, one := range targets {
-			rows[row] = append(append(rows[row], one.Value, one.Base), one.Parts...)
-		}
-	}
-	return table.FromRows(names, rows)
 }

@@ -17,14 +17,15 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/check"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/query"
 	"github.com/mixden/mixden/table"
 )
 
 const (
-	// MinDraws is the least that Options.Draws can be.
-	MinDraws = 100
+	// MinDraws and MaxDraws are the limits of Options.Draws.
+	MinDraws, MaxDraws = 100, 1_000_000
 	// MaxValues is the most that the number of groups, times the targets, times Options.Draws can be.
 	MaxValues = 100_000_000
 )
@@ -39,6 +40,14 @@ type Options struct {
 	Seed  uint64 `json:"seed,omitzero"`
 	// Threads is the most to use. The default is one for each core.
 	Threads int `json:"-"`
+}
+
+// Validate says what is wrong with the options, as far as that can be told without a model.
+func (o Options) Validate() error {
+	if o.Draws == 0 {
+		return nil
+	}
+	return check.Within("the number of draws", o.Draws, MinDraws, MaxDraws)
 }
 
 // A Portfolio adds up a model's predictions. It belongs to one goroutine. Its results don't depend on where the chunks
@@ -57,6 +66,9 @@ type Portfolio struct {
 
 // New returns a Portfolio with no rows. The total of a target with two classes is the count of the second.
 func New(model *mixden.Model, opts Options) (*Portfolio, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
 	for _, target := range model.Info().Targets {
 		if target.Transform.Periodic() || len(target.Transform.Classes) > 2 {
 			return nil, fmt.Errorf("target %q has no total: it wraps around, or has more than two classes", target.Name)
@@ -67,9 +79,6 @@ func New(model *mixden.Model, opts Options) (*Portfolio, error) {
 	}
 	opts.Draws = cmp.Or(opts.Draws, 10_000)
 	opts.Threads = team.Threads(opts.Threads)
-	if most := MaxValues / len(model.Targets()); opts.Draws < MinDraws || opts.Draws > most {
-		return nil, fmt.Errorf("the number of draws is %d; it must be from %d to %d", opts.Draws, MinDraws, most)
-	}
 	return &Portfolio{
 		model:     model.WithThreads(opts.Threads),
 		opts:      opts,

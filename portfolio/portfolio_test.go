@@ -148,8 +148,8 @@ func TestRefusals(t *testing.T) {
 	if _, err := fill(t, model, portfolio.Options{}).Totals(t.Context()); err == nil {
 		t.Error("no rows had a total")
 	}
-	many := mt.Must(portfolio.New(model, portfolio.Options{By: []string{"a"}, Draws: portfolio.MaxValues / 10}))
-	if many.Add(t.Context(), linear(50, 1, 0)) == nil {
+	many := mt.Must(portfolio.New(model, portfolio.Options{By: []string{"a"}, Draws: portfolio.MaxDraws}))
+	if many.Add(t.Context(), linear(200, 1, 0)) == nil {
 		t.Error("too many groups passed")
 	}
 	if portfolio.Check(query.Query{Stats: []string{"pit"}}) == nil {

@@ -19,11 +19,18 @@ type ClassRow struct {
 
 // NewClassRow returns the row for a prediction of a class, whose Transform names the classes, and the observed class y.
 func NewClassRow(m dist.Mixture, y, weight float64) ClassRow {
-	row := ClassRow{Chances: make([]float64, len(m.Transform.Classes)), Class: int(y), Weight: weight}
-	for class := range row.Chances {
-		row.Chances[class] = m.Prob(float64(class))
+	return ClassRow{Chances: appendChances(nil, m), Class: int(y), Weight: weight}
+}
+
+// appendChances appends the chance of each of m's classes, if it has any.
+func appendChances(dst []float64, m dist.Mixture) []float64 {
+	if m.Transform == nil {
+		return dst
 	}
-	return row
+	for class := range m.Transform.Classes {
+		dst = append(dst, m.Prob(float64(class)))
+	}
+	return dst
 }
 
 // LogLoss returns the negative logarithm of the observed class's chance. That chance counts as at least 1e-15.

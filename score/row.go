@@ -10,6 +10,8 @@ import (
 type Row struct {
 	Value     float64
 	NLL, CRPS float64
+	// Brier is [ClassRow.Brier] if the target is a class.
+	Brier float64
 	// For a periodic target, Mean and Median are on the turn that is nearest to the Value.
 	Mean, Median float64
 	// Width90 is the width of the central 90% interval.
@@ -35,12 +37,14 @@ type Scorer struct {
 	transform *dist.Transform
 	// summary is the part of a Row that doesn't depend on the value.
 	summary Row
+	chances []float64
 }
 
 // Reset sets the distribution, whose components must not change while it is in use.
 func (s *Scorer) Reset(m dist.Mixture) {
 	s.sketch.Reset(m)
 	s.transform = m.Transform
+	s.chances = appendChances(s.chances[:0], m)
 	s.summary = Row{Mean: s.sketch.Mean(), Median: s.sketch.Quantile(0.5)}
 	if m.Transform.Periodic() {
 		s.summary.Width90 = m.Central(0.9).Width()
@@ -57,6 +61,9 @@ func (s *Scorer) Of(y float64) Row {
 	row.NLL = -logProb
 	row.CRPS = s.sketch.CRPS(y)
 	row.PIT = pit
+	if len(s.chances) > 0 {
+		row.Brier = ClassRow{Chances: s.chances, Class: int(y)}.Brier()
+	}
 	if s.transform.Periodic() {
 		row.Mean = y + s.transform.Gap(row.Mean, y)
 		row.Median = y + s.transform.Gap(row.Median, y)

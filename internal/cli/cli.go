@@ -25,9 +25,12 @@ var commands = []func() *cobra.Command{
 	fitCommand,
 	predictCommand,
 	sampleCommand,
+	explainCommand,
 	forecastCommand,
 	evalCommand,
 	cvCommand,
+	compareCommand,
+	driftCommand,
 	inspectCommand,
 	reportCommand,
 	serveCommand,
@@ -39,6 +42,7 @@ const (
 	succeeded = iota
 	failed
 	calledWrongly
+	drifted
 )
 
 // Main runs the command that args ask for, and returns the exit status.
@@ -62,6 +66,8 @@ func Main(args []string) int {
 	switch {
 	case err == nil || errors.Is(err, errReaderLeft):
 		return succeeded
+	case errors.Is(err, errDrifted):
+		return drifted
 	case wrong || !ran:
 		notef("%s (see '%s --help')", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
 		return calledWrongly

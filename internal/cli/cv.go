@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
@@ -80,13 +81,40 @@ func (c *cv) run(ctx context.Context, path string) error {
 	return c.out.writeReport(ctx, result, func(p *page) { p.crossValidation(result) })
 }
 
+// foldScores are listed for each fold, where they apply.
+var foldScores = []struct {
+	name   string
+	format func(float64) string
+	of     func(mixden.Scores) float64
+}{
+	{"NLL", decimals, func(s mixden.Scores) float64 { return s.NLL }},
+	{"CRPS", figure, func(s mixden.Scores) float64 { return s.CRPS }},
+	{"RMSE", figure, func(s mixden.Scores) float64 { return s.RMSE }},
+	{"coverage", percent, func(s mixden.Scores) float64 { return s.Coverage90 }},
+	{"balance", decimals, func(s mixden.Scores) float64 { return s.Balance }},
+	{"concordance", decimals, func(s mixden.Scores) float64 { return s.Concordance }},
+	{"Brier", figure, func(s mixden.Scores) float64 { return s.Brier }},
+	{"AUC", decimals, func(s mixden.Scores) float64 { return s.AUC }},
+}
+
 func (p *page) crossValidation(result *mixden.CrossValidation) {
 	p.Append(result.Evaluation.Summary("held-out row"))
-	fold := 0
-	section(p, "By fold", "rrrrrr", []string{"fold", "rows", "NLL", "CRPS", "RMSE", "coverage"}, result.Folds, func(s mixden.Scores) []string {
-		fold++
-		return []string{strconv.Itoa(fold), strconv.Itoa(s.Rows), decimals(s.NLL), figure(s.CRPS), figure(s.RMSE), percent(s.Coverage90)}
-	})
+	rows := [][]string{{"fold", "rows"}}
+	for i, fold := range result.Folds {
+		rows = append(rows, []string{strconv.Itoa(i + 1), strconv.Itoa(fold.Rows)})
+	}
+	for _, score := range foldScores {
+		if score.of(result.Scores) == 0 {
+			continue
+		}
+		rows[0] = append(rows[0], score.name)
+		for i, fold := range result.Folds {
+			rows[i+1] = append(rows[i+1], unlessZero(score.format, score.of(fold)))
+		}
+	}
+	p.gap()
+	p.linef("By fold:")
+	p.grid(strings.Repeat("r", len(rows[0])), rows)
 	spread := stat.StdDev(each(result.Folds, func(s mixden.Scores) float64 { return s.NLL }), nil)
 	p.linef("The NLL's standard error is about %s.", decimals(spread/math.Sqrt(float64(len(result.Folds)))))
 }

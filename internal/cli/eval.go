@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
-	"github.com/mixden/mixden/table"
 )
 
 type eval struct {
@@ -42,7 +43,7 @@ series, DATA holds the whole history, and forecasts start after the rows of the 
 		RunE: func(cmd *cobra.Command, args []string) error { return e.run(cmd.Context(), args[0], args[1]) },
 	}
 	declare(cmd, "Scoring", []option{
-		{"importance", on(&e.importance), "show how far the NLL rises when each input is shuffled", nil},
+		{"importance", on(&e.importance), "show how far the CRPS rises when each input is shuffled", nil},
 		{"stress", on(&e.stress), "show the scores as gradient-sign steps push the numeric inputs the worst way", nil},
 		{"epsilon", to(&e.epsilon, positive), "each step's `SIZE`, in standard deviations of the input (default 0.05)", nil},
 		{"steps", to(&e.steps, count), "take `N` such steps (default 10)", nil},
@@ -82,16 +83,11 @@ func (e *eval) run(ctx context.Context, modelPath, dataPath string) error {
 func (e *eval) score(ctx context.Context, model *mixden.Model, path string) (result evalResult, err error) {
 	// Several times what the diagnostics look at, since some rows may have no target.
 	sample := thinning{most: 50_000}
-	result.Evaluation, err = model.EvaluateChunks(ctx, func(yield func(*table.Table, error) bool) {
-		for chunk, err := range e.in.like(model).chunks(ctx, path) {
-			if err == nil && (e.importance || e.stress) {
-				err = sample.add(chunk)
-			}
-			if !yield(chunk, err) {
-				return
-			}
-		}
-	})
+	chunks := e.in.like(model).chunks(ctx, path)
+	if e.importance || e.stress {
+		chunks = observed(chunks, sample.add)
+	}
+	result.Evaluation, err = model.EvaluateChunks(ctx, chunks)
 	if err == nil && e.importance {
 		result.Importance, err = model.Importance(ctx, sample.kept)
 	}
@@ -103,11 +99,31 @@ func (e *eval) score(ctx context.Context, model *mixden.Model, path string) (res
 
 func (r evalResult) describe(p *page) {
 	p.Append(r.Evaluation.Summary("row"))
-	section(p, "Importance, as the rise in NLL when an input is shuffled", "lr", nil, r.Importance,
-		func(i mixden.Importance) []string { return []string{i.Name, decimals(i.NLL)} })
+	p.importance(r.Importance)
 	section(p, "Stress, with the numeric inputs moved the worst way, by up to so many standard deviations", "rrrr",
 		[]string{"distance", "NLL", "coverage", "predicted sd"}, r.Stress,
 		func(s mixden.StressStep) []string {
-			return []string{figure(s.Distance), decimals(s.NLL), percent(s.Coverage90), figure(s.SD)}
+			return []string{figure(s.Distance), decimals(s.NLL), unlessZero(percent, s.Coverage90), figure(s.SD)}
 		})
+}
+
+func (p *page) importance(all []mixden.Importance) {
+	measured := slices.DeleteFunc(slices.Clone(all), func(i mixden.Importance) bool { return i.Screened })
+	if len(measured) == 0 {
+		return
+	}
+	title := "Importance, as the rise in " + strings.ToUpper(measured[0].Score) + " when an input is shuffled"
+	section(p, title, "lrr", []string{"", "rise", "std. error"}, measured,
+		func(i mixden.Importance) []string { return []string{i.Name, figure(i.Rise), figure(i.StdErr)} })
+	if screened := len(all) - len(measured); screened > 0 {
+		p.linef("The other %s mattered little when shuffled in groups.", counted(screened, "input"))
+	}
+}
+
+// unlessZero leaves a blank for a score that doesn't apply.
+func unlessZero(format func(float64) string, x float64) string {
+	if x == 0 {
+		return ""
+	}
+	return format(x)
 }

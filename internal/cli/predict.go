@@ -21,6 +21,7 @@ type predict struct {
 	in      input
 	out     output
 	mixture bool
+	totals  totalling
 	// conformal is a file of held-out rows, and coverage the level to calibrate for.
 	conformal string
 	coverage  float64
@@ -41,11 +42,12 @@ first two and --quantiles the last three; every other question adds columns. A V
 a number, or the name of a column of DATA that holds one for each row.`,
 		Example: `  mixden predict houses.mixden listings.csv --keep id --survival 500000,asking_price
   mixden predict houses.mixden listings.csv --stats median,noise_sd,model_sd,novelty
+  mixden predict claims.mixden policies.csv --over total --by region
   mixden predict arm.mixden hands.csv --modes 2
   mixden predict claims.mixden policies.parquet --upper-shortfall 0.99 -o risk.parquet`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := p.checkCall(cmd, questions); err != nil {
+			if err := cmp.Or(p.checkCall(cmd, questions), p.checkTotals(cmd)); err != nil {
 				return err
 			}
 			return p.run(cmd.Context(), args[0], args[1])
@@ -53,6 +55,7 @@ a number, or the name of a column of DATA that holds one for each row.`,
 	}
 	declare(cmd, "Questions", append(questions, givenOption(&p.query),
 		p.mixtureOption()))
+	p.totals.declare(cmd)
 	declareRows(cmd, &p.query, &p.in, &p.out)
 	return cmd
 }
@@ -87,6 +90,9 @@ func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
 		return err
 	}
 	model = model.WithThreads(p.query.Threads)
+	if p.totals.over != "" {
+		return p.writeTotals(ctx, model, dataPath)
+	}
 	if err := p.calibrate(ctx, model); err != nil {
 		return err
 	}

@@ -134,3 +134,17 @@ func every(stride, from, to int) (rows []int) {
 	}
 	return rows
 }
+
+// observed shows each chunk to watch on its way.
+func observed(chunks mixden.Stream, watch func(*table.Table) error) mixden.Stream {
+	return func(yield func(*table.Table, error) bool) {
+		for chunk, err := range chunks {
+			if err == nil {
+				err = watch(chunk)
+			}
+			if !yield(chunk, err) {
+				return
+			}
+		}
+	}
+}
