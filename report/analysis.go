@@ -46,6 +46,10 @@ type analysis struct {
 	importance []mixden.Importance
 	inputs     []*input // the most important first
 	targets    []*target
+	// sliced are the targets, or the counts that stand for them, whose rows are cut into slices.
+	sliced []*target
+	// classes is nil unless the target is a class.
+	classes *classification
 	// held is the row whose inputs are kept while one of them moves.
 	held int
 }
@@ -95,6 +99,9 @@ func (a *analysis) drawSample(lines []int) error {
 			return err
 		}
 		values[i] = column.Floats()
+		if t.Transform != nil && t.Transform.Classes != nil {
+			values[i] = classValues(column, t.Transform.Classes)
+		}
 	}
 	weights := slices.Repeat([]float64{1}, a.source.Len())
 	if column, err := columnAs(a.source, a.config.Weight, a.specs); err == nil {

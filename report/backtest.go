@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -103,13 +104,27 @@ func (b *backtest) findFailures() Finding {
 	}
 	var weaknesses []weakness
 	for _, t := range b.scored {
-		weaknesses = slices.Concat(weaknesses, b.failingSteps(t))
+		weaknesses = slices.Concat(weaknesses, b.imbalance(t), b.failingSeries(t), b.failingSteps(t))
 	}
 	if len(weaknesses) > 0 {
 		return summarise(weaknesses)
 	}
 	evidence := []string{"At no step is it clearly worse than the baseline, or its intervals clearly too narrow."}
+	if doubt := b.doubtfulSeries(); doubt != "" {
+		return Finding{failureQuestion, "Too few forecasts to tell", Unknown, append(evidence, doubt)}
+	}
 	return Finding{failureQuestion, "No weak spot found", Good, evidence}
+}
+
+// imbalance takes the steps of one forecast to miss together.
+func (b *backtest) imbalance(t forecast.TargetScores) []weakness {
+	chance := 3 * t.BalanceError * math.Sqrt(float64(len(t.Steps)))
+	gross := math.Abs(math.Log(t.Balance)) > math.Log(1.5)
+	if t.Balance <= 0 || !gross && math.Abs(t.Balance-1) <= max(chance, 0.05) {
+		return nil
+	}
+	sentence := fmt.Sprintf("The forecasts%s add up to %s the actual total.", b.of(t), times(t.Balance))
+	return []weakness{{"In its total", badIf(gross), sentence}}
 }
 
 func (b *backtest) failingSteps(t forecast.TargetScores) (weaknesses []weakness) {
@@ -128,11 +143,14 @@ func (b *backtest) failingSteps(t forecast.TargetScores) (weaknesses []weakness)
 	return weaknesses
 }
 
+const maseText = "Error of the median, over each series' own past changes, so that a large series counts no more."
+
 func (b *backtest) scoreTable() [][]string {
 	rows := [][]string{scoreHeader}
 	for i, t := range b.Targets {
 		rows = append(rows, forTarget(t.Name, i, len(b.Targets), [][]string{
 			{"CRPS", number(t.CRPS), number(t.NaiveCRPS), crpsText},
+			{"MASE", number(t.MASE), number(t.NaiveMASE), maseText},
 			{"Coverage", percent(t.Coverage90), percent(t.NaiveCoverage90), coverageText},
 			{"Width", number(t.Width90), "", widthText},
 			{"RMSE", number(t.RMSE), "", rmseText},

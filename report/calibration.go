@@ -7,14 +7,11 @@ import (
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
-var (
-	idealLine  = chart.Style{Label: "ideal", Color: chart.Ink, Size: 1, Dashed: true}
-	chanceBand = chart.Style{Label: "± 2 standard errors", Color: chart.Faint(chart.Grey, 0.3)}
-	modelLine  = chart.Style{Color: chart.Blue, Size: 2}
-)
-
 func (a *analysis) showCalibration(_ context.Context, r *Report) error {
 	part := r.section("Calibration", "Whether things happen as often as the model says that they will.")
+	if a.classes != nil {
+		a.classes.addReliability(part)
+	}
 	for _, t := range a.judged() {
 		shares := a.scores.Targets[t.index].PIT[:]
 		part.add("pit", "PIT histogram"+a.of(t), pitText, pitHistogram(shares, coverageOf(t.outcomes, 0.9).rows))
@@ -68,15 +65,15 @@ func predictedAndObserved(t *target) *chart.Chart {
 	shown := first(t.outcomes, 150)
 	var values []float64
 	for _, o := range shown {
-		values = append(values, o.value, o.median)
+		values = append(values, o.Value, o.Median)
 	}
 	span := padded(bulk(values, 0.004), 0.06)
 	c := chart.New(chart.Third, axisOver("observed "+t.Name, span), axisOver("predicted median", span))
 	draw := func(held bool, style chart.Style) {
 		var bars, dots []chart.Point
-		for _, o := range where(shown, func(o outcome) bool { return o.outer.Contains(o.value) == held }) {
-			bars = append(bars, chart.Point{X: o.value, Y: o.outer.Low}, chart.Point{X: o.value, Y: o.outer.High}, chart.Gap)
-			dots = append(dots, chart.Point{X: o.value, Y: o.median})
+		for _, o := range where(shown, func(o outcome) bool { return o.outer.Contains(o.Value) == held }) {
+			bars = append(bars, chart.Point{X: o.Value, Y: o.outer.Low}, chart.Point{X: o.Value, Y: o.outer.High}, chart.Gap)
+			dots = append(dots, chart.Point{X: o.Value, Y: o.Median})
 		}
 		c.Line(bars, chart.Style{Color: chart.Faint(style.Color, 0.3), Size: 0.8})
 		c.Dots(dots, style)
@@ -85,9 +82,4 @@ func predictedAndObserved(t *target) *chart.Chart {
 	draw(false, chart.Style{Label: "missed", Color: chart.Vermilion, Size: 2.1})
 	c.Line([]chart.Point{{X: span.Low, Y: span.Low}, {X: span.High, Y: span.High}}, labelled(idealLine, ""))
 	return c
-}
-
-func labelled(style chart.Style, label string) chart.Style {
-	style.Label = label
-	return style
 }

@@ -15,7 +15,7 @@ import (
 func (a *analysis) showComponents(ctx context.Context, r *Report) error {
 	members := a.info.Members
 	in := a.mainInput()
-	if len(members) == 0 || in == nil {
+	if len(members) == 0 || in == nil || a.classes != nil {
 		return nil
 	}
 	member := rising(upTo(len(members)), func(i int) float64 { return -members[i].Share })[0]

@@ -12,16 +12,8 @@ import (
 // A coverage is how often central intervals of some level held the true value.
 type coverage struct{ level, share, rows float64 }
 
-// coverageOf spreads a value that has a mass of its own over its cell of the PIT.
-// Otherwise honest intervals for counts would look too wide.
 func coverageOf(outcomes []outcome, level float64) coverage {
-	span := dist.Interval{Low: (1 - level) / 2, High: (1 + level) / 2}
-	inside := average(outcomes, func(o outcome) float64 {
-		if o.pit.Width() > 1e-9 {
-			return max(min(o.pit.High, span.High)-max(o.pit.Low, span.Low), 0) / o.pit.Width()
-		}
-		return indicator(span.Contains(o.pit.Low))
-	})
+	inside := average(outcomes, func(o outcome) float64 { return o.Coverage(level) })
 	return coverage{level, inside.mean, inside.rows}
 }
 

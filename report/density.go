@@ -19,11 +19,14 @@ func regionStyle(i int) chart.Style {
 
 // showDensities draws each target's distribution along the most important inputs.
 func (a *analysis) showDensities(ctx context.Context, r *Report) error {
+	if a.classes != nil {
+		return a.showChances(ctx, r)
+	}
 	inputs := first(a.movable(), max(4/len(a.targets), 1))
 	part := r.section("The predicted distribution",
 		"Each column of a plot is one prediction. Its shades are the shortest regions that hold 50%, 80%, 95% and 99% "+
 			"of the probability, so a sharp peak is a thin dark line."+
-			leftOut(len(inputs), len(a.inputs), " The plots follow the %d most important of the %d inputs.")+a.heldText())
+			a.followedText(inputs)+a.heldText())
 	var sweeps []*sweep
 	for _, in := range inputs {
 		w, err := a.nearSweep(ctx, in, max(360/(len(inputs)*len(a.targets)), 160))
@@ -38,9 +41,7 @@ func (a *analysis) showDensities(ctx context.Context, r *Report) error {
 	for _, w := range first(sweeps, 2) {
 		w.addPointMass(part, a.targets[0], a.model.Unconditional().Marginal(0))
 	}
-	if len(part.Figures)%2 == 1 {
-		part.Figures[0].chart.Size = chart.Full
-	}
+	part.fillLines()
 	return nil
 }
 
@@ -57,22 +58,28 @@ func (w *sweep) densityChart(t *target) *chart.Chart {
 	span := w.span(t, marginals)
 	c := chart.New(chart.Half, w.axis, axisOver(t.Name, span))
 	for i, level := range slices.Backward(regionLevels) {
-		c.Cells(w.regions(marginals, level, t.step()), regionStyle(i))
+		c.Cells(w.regions(t, marginals, level), regionStyle(i))
 	}
 	w.drawData(c, t)
-	median := breakJumps(w.curve(quantiles(marginals, 0.5)), span.Width()/12)
-	c.Line(median, chart.Style{Label: "median", Color: chart.Vermilion, Size: 1, Dashed: true})
+	medians := each(marginals, func(m dist.Mixture) float64 {
+		if m.Central(0.5).Width() < span.Width()/40 {
+			return math.NaN() // its line would hide the peak
+		}
+		return m.Median()
+	})
+	c.Line(breakJumps(w.curve(medians), span.Width()/12), chart.Style{Label: "median", Color: chart.Ink, Size: 1})
 	w.markNovel(c)
 	return c
 }
 
 // regions returns each column's densest region at a level. A value on a grid gets the height of its step.
-func (w *sweep) regions(marginals []dist.Mixture, level, step float64) (boxes []chart.Box) {
+func (w *sweep) regions(t *target, marginals []dist.Mixture, level float64) (boxes []chart.Box) {
+	step := t.step()
 	for i, m := range marginals {
 		if w.between(i) {
 			continue
 		}
-		for _, region := range m.HighestDensity(level) {
+		for _, region := range t.densest(m, level) {
 			boxes = append(boxes, w.box(i, region.Low-step/2, region.High+step/2))
 		}
 	}

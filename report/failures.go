@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,17 +11,13 @@ import (
 // showFailures lays out the evidence for the verdict's last question.
 func (a *analysis) showFailures(_ context.Context, r *Report) error {
 	part := r.section("Where it fails", "A model can be right on average, and wrong for a kind of row.")
-	for _, t := range where(a.judged(), func(t *target) bool { return len(t.cuts) > 0 }) {
-		covered := chart.Axis{Label: "true values inside the 90% interval", Percent: true}
-		c, caption := a.sliceChart(t, covered, func(s *slice) check { return s.coverage })
-		part.add("slices", "Coverage by slice"+a.of(t), caption, c)
-
-		bias := chart.Axis{Label: "mean prediction less mean " + t.Name}
-		c, caption = a.sliceChart(t, bias, func(s *slice) check { return s.bias })
-		part.add("balance", "Balance by slice"+a.of(t), "Over all rows, "+t.whole.balance("")+". "+caption, c)
+	for _, t := range where(a.sliced, func(t *target) bool { return len(t.cuts) > 0 }) {
+		a.addSlices(part, t)
 	}
 	for _, t := range a.targets {
-		if len(t.outcomes) > 0 && !a.partial() {
+		if a.classes != nil {
+			part.Tables = append(part.Tables, a.worstClassRows(a.classes))
+		} else if len(t.outcomes) > 0 && !a.partial() {
 			part.Tables = append(part.Tables, a.worstRows(t))
 		}
 	}
@@ -36,6 +31,20 @@ func (a *analysis) showFailures(_ context.Context, r *Report) error {
 		})
 	}
 	return nil
+}
+
+func (a *analysis) addSlices(part *Section, t *target) {
+	title := "Balance of " + t.counted + " by slice"
+	bias := chart.Axis{Label: "predicted less observed share of " + t.counted, Percent: true}
+	if t.counted == "" {
+		covered := chart.Axis{Label: "true values inside the 90% interval", Percent: true}
+		c, caption := a.sliceChart(t, covered, func(s *slice) check { return s.coverage })
+		part.add("slices", "Coverage by slice"+a.of(t), caption, c)
+		title = "Balance by slice" + a.of(t)
+		bias = chart.Axis{Label: "mean prediction less mean " + t.Name}
+	}
+	c, caption := a.sliceChart(t, bias, func(s *slice) check { return s.bias })
+	part.add("balance", title, "Over all rows, "+t.whole.balance("")+". "+caption, c)
 }
 
 // sliceChart draws the three cuts whose slices stray furthest, and returns a caption that says so.
@@ -72,8 +81,7 @@ func checkChart(axis chart.Axis, rows []namedCheck) *chart.Chart {
 		if row.name == "" {
 			continue
 		}
-		c.Box(chart.Point{X: row.tolerance.Low, Y: y - 0.3}, chart.Point{X: row.tolerance.High, Y: y + 0.3},
-			chart.Style{Label: "tolerated", Color: chanceBand.Color})
+		c.Box(chart.Point{X: row.tolerance.Low, Y: y - 0.3}, chart.Point{X: row.tolerance.High, Y: y + 0.3}, toleranceBar)
 		if row.fails() {
 			failed = append(failed, chart.Point{X: row.value, Y: y})
 		} else {
@@ -81,22 +89,24 @@ func checkChart(axis chart.Axis, rows []namedCheck) *chart.Chart {
 		}
 	}
 	c.Vertical(rows[0].ideal, idealLine)
-	c.Dots(passed, chart.Style{Label: "within that", Color: chart.Blue, Size: 3.5})
-	c.Dots(failed, chart.Style{Label: "outside it", Color: chart.Vermilion, Size: 5})
+	c.Dots(passed, passedDot)
+	c.Dots(failed, failedDot)
 	return c
 }
 
+const (
+	mostWorstRows = 10
+	drawRowText   = " To draw one, pass its number to --rows."
+)
+
 func (a *analysis) worstRows(t *target) Table {
-	const most = 10
-	worst := first(rising(t.outcomes, func(o outcome) float64 { return -o.crps }), most)
+	worst := first(rising(t.outcomes, func(o outcome) float64 { return -o.CRPS }), mostWorstRows)
 	rows := [][]string{{"Row", "Observed", "Median", "90% interval", "CRPS", "Main inputs"}}
 	for _, o := range worst {
 		rows = append(rows, []string{
-			a.data.Where(o.row), number(o.value), number(o.median),
-			number(o.outer.Low) + " to " + number(o.outer.High), number(o.crps), a.inputsOf(o.row, 4),
+			a.data.Where(o.row), number(o.Value), number(o.Median),
+			number(o.outer.Low) + " to " + number(o.outer.High), number(o.CRPS), a.inputsOf(o.row, 4),
 		})
 	}
-	caption := fmt.Sprintf("The %s with the greatest CRPS. To draw one, pass its number to --rows.",
-		counted(len(worst), "row"))
-	return Table{"The worst rows" + a.of(t), caption, rows}
+	return Table{"The worst rows" + a.of(t), "Those with the greatest CRPS." + drawRowText, rows}
 }

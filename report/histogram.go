@@ -11,14 +11,6 @@ import (
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
-// step returns the spacing of the target's values, or 0 if they lie on no grid.
-func (t *target) step() float64 {
-	if t.Transform == nil {
-		return 0
-	}
-	return t.Transform.Step
-}
-
 // binEdges cuts a span into about n equal bins. On a grid, each holds the same number of its values.
 func (t *target) binEdges(span dist.Interval, n int) []float64 {
 	span = padded(span, 0)
@@ -50,7 +42,7 @@ func pointMasses(m dist.Mixture) (masses []dist.Mode) {
 // histogram draws one prediction as bars of equal width. None is cut short, so area is probability.
 func histogram(m dist.Mixture, t *target, observed float64) *chart.Chart {
 	const bins = 60
-	edges := t.binEdges(padded(including(m.Central(0.995), observed), 0.05), bins)
+	edges := t.binEdges(t.span(padded(including(m.Central(0.995), observed), 0.05)), bins)
 	cdf := each(edges, m.CDF)
 	chances := each(upTo(len(edges)-1), func(i int) float64 { return max(cdf[i+1]-cdf[i], 0) })
 	peak := cmp.Or(slices.Max(chances), 1)
@@ -69,7 +61,7 @@ func histogram(m dist.Mixture, t *target, observed float64) *chart.Chart {
 	if width > 1.5*t.step() { // otherwise each bar is one value already
 		drawPointMasses(c, m, edges)
 	}
-	for _, region := range m.HighestDensity(0.9) {
+	for _, region := range t.densest(m, 0.9) {
 		pad := max(t.step(), width/3) / 2
 		c.Box(chart.Point{X: region.Low - pad, Y: -0.055 * peak}, chart.Point{X: region.High + pad, Y: -0.025 * peak},
 			chart.Style{Label: "likeliest 90%", Color: chart.Ink})

@@ -88,6 +88,14 @@ func (h *history) choose(names []string, b *backtest) (chosen []timeline, err er
 		return chosen, nil
 	}
 	chosen = slices.Clone(first(h.series, max(mostFans/len(h.targets), 1)))
+	if b == nil {
+		return chosen, nil
+	}
+	for _, name := range first(b.weakestSeries(), 1) {
+		if i := find(name); i >= len(chosen) {
+			chosen[len(chosen)-1] = h.series[i]
+		}
+	}
 	return chosen, nil
 }
 

@@ -74,11 +74,9 @@ func (a *analysis) importanceBars(shown []mixden.Importance) *chart.Chart {
 	c := chart.New(chart.Third, chart.Axis{Label: "rise in " + strings.ToUpper(shown[0].Score)}, chart.Axis{})
 	var whiskers []chart.Point
 	for _, importance := range slices.Backward(shown) {
-		y := float64(len(c.Y.Names))
-		c.Y.Names = append(c.Y.Names, importance.Name)
 		x := importance.Rise
+		y := addBar(c, importance.Name, x, chart.Style{Color: chart.Shades[1]})
 		reach := 2 * importance.StdErr
-		c.Box(chart.Point{Y: y - 0.35}, chart.Point{X: x, Y: y + 0.35}, chart.Style{Color: chart.Shades[1]})
 		whiskers = append(whiskers, chart.Point{X: x - reach, Y: y}, chart.Point{X: x + reach, Y: y}, chart.Gap)
 	}
 	c.Line(whiskers, chart.Style{Label: chanceBand.Label, Color: chart.Ink, Size: 1.5})
@@ -101,16 +99,11 @@ func (a *analysis) addStress(ctx context.Context, part *Section, size chart.Size
 	nll.Horizontal(a.scores.Baseline.NLL, labelled(idealLine, "baseline"))
 	part.add("stress", "NLL under stress",
 		"A sharp model is bound to suffer. Above the baseline, the pushed inputs mislead more than they tell.", nll)
+	if a.classes != nil {
+		return nil
+	}
 	spread := path("mean predicted sd", func(step mixden.StressStep) float64 { return step.SD })
 	spread.Horizontal(0, chart.Style{})
 	part.add("stress", "Spread under stress", "If it rises, the model notices that the pushed rows are strange.", spread)
 	return nil
-}
-
-// lineWithDots draws a line, with its points if they are few.
-func lineWithDots(c *chart.Chart, points []chart.Point, style chart.Style) {
-	c.Line(points, style)
-	if len(points) <= 40 {
-		c.Dots(points, chart.Style{Color: style.Color, Size: 2.8})
-	}
 }

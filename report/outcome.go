@@ -7,52 +7,41 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/score"
 )
 
-// A target has an outcome for each sampled row where its value is recorded.
-type target struct {
-	mixden.TargetInfo
-	index    int
-	values   []float64 // for each row; NaN if it is absent
-	outcomes []outcome
-	// whole is all the outcomes as one slice, and cuts has a list of slices for each way of dividing them.
-	whole *slice
-	cuts  [][]*slice
-}
-
 // An outcome sets one prediction beside what happened.
 type outcome struct {
+	score.Row
 	row                  int
-	value, weight        float64
-	mean, median         float64
+	weight               float64
 	sd, noiseSD, modelSD float64
 	// inner and outer are the central 50% and 90%.
 	inner, outer dist.Interval
-	// pit runs from P(Y < value) to P(Y ≤ value).
-	pit           dist.Interval
-	crps, logProb float64
 	// gain is the log-likelihood less the baseline's.
 	gain float64
 }
 
 func newOutcome(m, baseline dist.Mixture, y float64) outcome {
 	o := outcome{
-		value:   y,
-		median:  m.Median(),
+		Row:     score.Of(m, y),
+		sd:      m.StdDev(),
 		noiseSD: m.NoiseSD(),
 		modelSD: m.ModelSD(),
 		inner:   m.Central(0.5),
 		outer:   m.Central(0.9),
-		pit:     dist.Interval{Low: m.PIT(y, 0), High: m.PIT(y, 1)},
-		crps:    score.CRPS(m, y),
-		logProb: m.LogProb(y),
 	}
-	o.mean, o.sd = m.MeanStdDev()
-	o.gain = o.logProb - baseline.LogProb(y)
+	o.gain = -o.NLL - baseline.LogProb(y)
+	if t := m.Transform; t.Periodic() {
+		// Each estimate moves to the turn that is nearest to the value, so that differences are the errors.
+		o.Mean = y + t.Gap(o.Mean, y)
+		o.Median = y + t.Gap(o.Median, y)
+		middle := (o.outer.Low + o.outer.High) / 2
+		turns := y + t.Gap(middle, y) - middle
+		o.outer = dist.Interval{Low: o.outer.Low + turns, High: o.outer.High + turns}
+	}
 	return o
 }
 
@@ -70,6 +59,9 @@ func (a *analysis) observe(ctx context.Context) error {
 				t.outcomes[i].weight = a.weights[row]
 			}
 		})
+	}
+	if t := a.targets[0]; t.classes() != nil && ctx.Err() == nil {
+		a.classes = a.classify(t)
 	}
 	return ctx.Err()
 }

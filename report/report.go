@@ -127,6 +127,13 @@ func (s *Section) add(kind, title, caption string, c *chart.Chart) {
 	s.Figures = append(s.Figures, &Figure{name, title, strings.TrimSpace(caption), c})
 }
 
+// fillLines widens the first of an odd number of half-width figures.
+func (s *Section) fillLines() {
+	if len(s.Figures)%2 == 1 {
+		s.Figures[0].chart.Size = chart.Full
+	}
+}
+
 // Figures returns the figures of all the sections.
 func (r *Report) Figures() (all []*Figure) {
 	for _, s := range r.Sections {

@@ -19,9 +19,18 @@ func (a *analysis) pickRows(t *target) []pickedRow {
 	if chosen := a.chosen(); len(chosen) > 0 || len(t.outcomes) == 0 {
 		return each(chosen, func(row int) pickedRow { return pickedRow{a.data.Where(row), row} })
 	}
-	byWidth := rising(t.outcomes, func(o outcome) float64 { return o.outer.Width() })
+	if t.classes() != nil {
+		byLoss := rising(t.outcomes, func(o outcome) float64 { return o.NLL })
+		leastSure := greatest(first(t.outcomes, searched), func(o outcome) float64 { return a.marginal(o.row, t).Entropy() })
+		return []pickedRow{
+			{"A typical row", byLoss[len(byLoss)/2].row},
+			{"The least sure prediction", leastSure.row},
+			{"The worst predicted", byLoss[len(byLoss)-1].row},
+		}
+	}
+	byWidth := rising(t.outcomes, func(o outcome) float64 { return o.sd })
 	middling := byWidth[len(byWidth)*2/5 : len(byWidth)*3/5+1]
-	middling = rising(middling, func(o outcome) float64 { return o.logProb })
+	middling = rising(middling, func(o outcome) float64 { return o.NLL })
 	list := []pickedRow{
 		{"A typical row", middling[len(middling)/2].row},
 		{"The widest prediction", byWidth[len(byWidth)-1].row},
@@ -36,7 +45,7 @@ func (a *analysis) pickRows(t *target) []pickedRow {
 		list = append(list, pickedRow{"The most multimodal", most.row})
 	}
 	if !a.partial() {
-		worst := greatest(t.outcomes, func(o outcome) float64 { return o.crps })
+		worst := greatest(t.outcomes, func(o outcome) float64 { return o.CRPS })
 		list = append(list, pickedRow{"The worst predicted", worst.row})
 	}
 	return list
@@ -49,13 +58,20 @@ func (a *analysis) showRows(_ context.Context, r *Report) error {
 	for _, t := range first(a.targets, mostDrawn) {
 		list := a.pickRows(t)
 		for _, picked := range list {
-			m := a.marginal(picked.row, t)
-			c := histogram(m, t, t.values[picked.row])
+			c, caption := a.rowChart(t, picked.row)
 			c.Size = sizeFor(len(list))
-			part.add("row", picked.title+a.of(t), a.describe(picked.row, 3)+"."+modesText(m), c)
+			part.add("row", picked.title+a.of(t), a.describe(picked.row, 3)+"."+caption, c)
 		}
 	}
 	return nil
+}
+
+func (a *analysis) rowChart(t *target, row int) (c *chart.Chart, caption string) {
+	m := a.marginal(row, t)
+	if t.classes() != nil {
+		return classBars(m, t, t.values[row])
+	}
+	return histogram(m, t, t.values[row]), modesText(m)
 }
 
 // sizeFor returns the size at which so many small figures fill their lines best.

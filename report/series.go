@@ -3,8 +3,10 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/table"
 )
 
@@ -38,8 +40,9 @@ func ofSeries(ctx context.Context, model *forecast.Model, data *table.Table, opt
 	}
 	if b != nil {
 		b.showSteps(r, h.info.Step)
-
+		b.showSeries(r)
 	}
+	showPools(r, h.info.Pools)
 	showTrials(r, h.info.Trials)
 	return r, ctx.Err()
 }
@@ -50,6 +53,18 @@ func refuseToJudge(r *Report, end string) {
 	}
 	r.Warnings = []string{"This is the data that the model was trained on: no row is later than " + when(end) +
 		". So there are no scores, and the plots flatter it. Add later rows, or backtest with mixden cv."}
+}
+
+func showPools(r *Report, pools []forecast.Pool) {
+	part := r.section("What makes the forecast", "It is a weighted average of several forecasters.")
+	for _, pool := range first(pools, mostTargets) {
+		c := chart.New(chart.Half, chart.Axis{Label: "weight", Percent: true}, chart.Axis{})
+		for _, member := range slices.Backward(pool.Members) {
+			addBar(c, member.Name, member.Weight, chart.Style{Color: chart.Shades[1]})
+		}
+		part.add("members", "Weights of the forecasters"+of(pool.Target, len(pools)),
+			"Each series moves them by its own record.", c)
+	}
 }
 
 func showTrials(r *Report, trials []forecast.Trial) {

@@ -87,3 +87,17 @@ func TestAConstantSeriesIsComparedWithItsLastValue(t *testing.T) {
 	render(t, r)
 	expectMatch(t, r.Verdict[0].text(), "that of repeating the last value is 0")
 }
+
+func TestOneSeriesThatGoesWrongIsNamedAndDrawn(t *testing.T) {
+	model := fitPanel(t, panelOf(150, stepNumbers, wave))
+	later := panelOf(300, stepNumbers, func(shop string, step int, e float64) float64 {
+		if shop == "north" && step >= 150 {
+			e *= math.Pow(1.04, float64(step-150)) // faster than a forecaster can learn
+		}
+		return wave(shop, step, e)
+	})
+	r := reportOn(t, model, later)
+	expectMatch(t, r.Verdict[2].text(), "In north, 90% intervals hold")
+	expectMatch(t, must(r.Figure("fan-3")).Title, "in north$")
+	expectFigures(t, r, "series series-2")
+}

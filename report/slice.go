@@ -31,15 +31,27 @@ type slice struct {
 
 // cutSlices cuts each target's rows by their predicted mean, and by each of the most important inputs.
 func (a *analysis) cutSlices() {
+	a.sliced = a.judged()
+	if a.classes != nil {
+		a.sliced = a.classes.counts()
+	}
+	a.sliced = where(a.sliced, func(t *target) bool { return len(t.outcomes) >= fewestToJudge })
 	var all []*slice
-	for _, t := range a.judged() {
+	for _, t := range a.sliced {
 		means := slices.Repeat([]float64{math.NaN()}, a.data.Len())
 		for _, o := range t.outcomes {
-			means[o.row] = o.mean
+			means[o.row] = o.Mean
+			if t.counted != "" {
+				means[o.row] = o.Median
+			}
 		}
 		name := "predicted " + t.Name
 		predicted := newInput(name, table.Numbers(name, means))
-		for _, in := range append([]*input{predicted}, first(a.inputs, mostCutInputs)...) {
+		inputs := first(a.inputs, mostCutInputs)
+		if !t.Transform.Periodic() { // whose means were moved towards their values
+			inputs = slices.Concat([]*input{predicted}, inputs)
+		}
+		for _, in := range inputs {
 			if cut := in.cut(t); len(cut) > 1 {
 				t.cuts = append(t.cuts, cut)
 				all = append(all, cut...)
@@ -48,8 +60,8 @@ func (a *analysis) cutSlices() {
 		t.whole = &slice{name: "all rows", target: t, outcomes: t.outcomes}
 	}
 	const checksOfEach = 2
-	for _, t := range a.judged() {
-		errors := average(t.outcomes, func(o outcome) float64 { return o.mean - o.value })
+	for _, t := range a.sliced {
+		errors := average(t.outcomes, func(o outcome) float64 { return o.Mean - o.Value })
 		t.whole.judge(distuv.UnitNormal.CDF(-3), errors.variance)
 		for _, s := range slices.Concat(t.cuts...) {
 			s.judge(tailChance(checksOfEach*len(all)), errors.variance)
@@ -102,39 +114,51 @@ func (in *input) fifths() (spans []dist.Interval) {
 
 // judge sets the slice's checks, given the chance to allow in each tail and the variance of all rows' errors.
 func (s *slice) judge(tail, overallVariance float64) {
-	s.coverage = coverageOf(s.outcomes, 0.9).check(tail)
-
-	actual := average(s.outcomes, func(o outcome) float64 { return o.value })
-	errors := average(s.outcomes, func(o outcome) float64 { return o.mean - o.value })
+	if s.target.counted == "" {
+		s.coverage = coverageOf(s.outcomes, 0.9).check(tail)
+	}
+	actual := average(s.outcomes, func(o outcome) float64 { return o.Value })
+	errors := average(s.outcomes, func(o outcome) float64 { return o.Mean - o.Value })
+	expected := average(s.outcomes, func(o outcome) float64 { return o.sd * o.sd }).mean
 	s.actual = actual.mean
 	s.predicted = actual.mean + errors.mean
 
-	// The noise is in the values, so erratic predictions must not pass for it. A slice that happens to lack the rare
-	// large values understates it, so the model's own variance counts too, as far as all the rows bear it out.
-	seen := min(errors.variance, actual.variance)
-	expected := average(s.outcomes, func(o outcome) float64 { return o.sd * o.sd }).mean
-	variance := seen
-	if len(s.outcomes) < len(s.target.outcomes) {
-		variance = max(seen, min(expected, overallVariance))
+	// The noise is in the values, so erratic predictions must not pass for it.
+	variance := min(errors.variance, actual.variance)
+	borneOut := min(expected, overallVariance)
+	if s.target.counted != "" {
+		variance = max(variance, expected)
+	} else if s != s.target.whole {
+		// A slice that happens to lack the rare large values understates the noise. So the model's own variance
+		// counts too, as far as all the rows bear it out.
+		variance = max(variance, borneOut)
 	}
-	chance := -distuv.StudentsT{Sigma: 1, Nu: max(actual.rows-1, 1)}.Quantile(tail) * math.Sqrt(variance/actual.rows)
-	matters := 0.25 * math.Sqrt(max(variance, min(expected, overallVariance)))
+	student := distuv.StudentsT{Sigma: math.Sqrt(variance / actual.rows), Nu: max(actual.rows-1, 1)}
+	matters := 0.25 * math.Sqrt(max(variance, borneOut))
 	if s.hasTotal() {
 		matters = min(matters, 0.05*s.actual)
 	}
-	limit := max(chance, matters, 1e-6*math.Abs(s.actual), 1e-3*math.Sqrt(expected))
+	rounding := 1e-6*math.Abs(s.actual) + 1e-3*math.Sqrt(expected)
+	limit := max(-student.Quantile(tail), matters, rounding)
 	s.bias = check{value: errors.mean, tolerance: dist.Interval{Low: -limit, High: limit}}
 }
 
 // hasTotal reports whether a ratio of the totals makes sense.
 func (s *slice) hasTotal() bool {
-	return s.actual > 0 && s.predicted > 0 && !slices.ContainsFunc(s.outcomes, func(o outcome) bool { return o.value < 0 })
+	negative := slices.ContainsFunc(s.outcomes, func(o outcome) bool { return o.Value < 0 })
+	return s.actual > 0 && s.predicted > 0 && !negative && !s.target.Transform.Periodic()
 }
 
 // balance words how the predictions add up against the values.
 func (s *slice) balance(suffix string) string {
-	if s.hasTotal() {
+	switch {
+	case s.target.counted != "":
+		return fmt.Sprintf("the model expects %s in %s of the rows, and that is so in %s",
+			s.target.counted, percent(s.predicted), percent(s.actual))
+	case s.hasTotal():
 		return fmt.Sprintf("the predicted total%s is %s the actual", suffix, times(s.predicted/s.actual))
+	case s.predicted < s.actual:
+		return fmt.Sprintf("the mean prediction%s is too low by %s", suffix, number(s.actual-s.predicted))
 	}
-	return fmt.Sprintf("predictions%s average %s, and the true values %s", suffix, number(s.predicted), number(s.actual))
+	return fmt.Sprintf("the mean prediction%s is too high by %s", suffix, number(s.predicted-s.actual))
 }

@@ -149,7 +149,7 @@ func (w *sweep) span(t *target, marginals []dist.Mixture) dist.Interval {
 		room := padded(bulk(t.values, 0), 0.25)
 		span = union(dist.Interval{Low: max(span.Low, room.Low), High: min(span.High, room.High)}, bulk(seen, 0.005))
 	}
-	return padded(span, 0.06)
+	return t.span(padded(span, 0.06))
 }
 
 // levelsText says which of a category's levels are drawn, unless all are.
@@ -166,6 +166,10 @@ func quantiles(marginals []dist.Mixture, level float64) []float64 {
 
 func axisOver(label string, span dist.Interval) chart.Axis {
 	return chart.Axis{Label: label, Low: span.Low, High: span.High}
+}
+
+func (a *analysis) followedText(inputs []*input) string {
+	return leftOut(len(inputs), len(a.inputs), " The plots follow the %d most important of the %d inputs.")
 }
 
 // heldText says where the inputs that don't move are.

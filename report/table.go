@@ -52,7 +52,7 @@ func sourceName(data *table.Table) string { return cmp.Or(data.Source().Name, "t
 func (a *analysis) trainingWarning() []string {
 	const matters = 0.02
 	var warning string
-	switch share := indicator(a.model.TrainedOn(a.source)); {
+	switch share := a.model.TrainedShare(a.source); {
 	case share > 1-matters:
 		warning = "This is data that the model was trained on, so everything below flatters it."
 	case share > matters:
@@ -76,14 +76,19 @@ const (
 	nllText      = "Surprise at the true values. Lower is better; it depends on the units, and may be negative."
 	crpsText     = "Error of the whole distribution, in the target's units."
 	rmseText     = "Error of the mean alone."
-	coverageText = "True values inside the central 90% interval."
+	coverageText = "True values inside the central 90% interval. One on an end counts in part."
 	widthText    = "The mean width of that interval."
 )
 
 func (a *analysis) scoreTable() [][]string {
 	rows := [][]string{scoreHeader, {"NLL", nats(a.scores.NLL), nats(a.scores.Baseline.NLL), nllText}}
+	if a.classes != nil {
+		rows[1][0] = "Log loss"
+		rows[1][3] = "Surprise at the true classes. Lower is better."
+		return append(rows, a.classes.scoreRows()...)
+	}
 	for i, model := range a.scores.Targets {
-		if model.Rows == 0 || a.partial() {
+		if model.Rows == 0 || !a.exact() {
 			continue
 		}
 		baseline := a.scores.Baseline.Targets[i]

@@ -9,6 +9,9 @@ import (
 )
 
 func (a *analysis) showUncertainty(ctx context.Context, r *Report) error {
+	if a.classes != nil {
+		return nil
+	}
 	t := a.targets[0]
 	part := r.section("Noise and model uncertainty"+a.of(t), "Noise is the spread that more data would not remove. "+
 		"Model uncertainty is the rest, and should grow where there is no data.")

@@ -34,9 +34,12 @@ func (a *analysis) obstacle() string {
 	return ""
 }
 
-// judged returns the targets that have enough exact values, in a fair sample.
+// exact reports whether the targets are numbers whose values are a fair sample, as errors and intervals need.
+func (a *analysis) exact() bool { return !a.partial() && a.classes == nil }
+
+// judged returns the targets that have enough such values.
 func (a *analysis) judged() []*target {
-	return where(a.targets, func(t *target) bool { return !a.partial() && len(t.outcomes) >= fewestToJudge })
+	return where(a.targets, func(t *target) bool { return a.exact() && len(t.outcomes) >= fewestToJudge })
 }
 
 func (a *analysis) of(t *target) string { return of(t.Name, len(a.info.Targets)) }
@@ -48,17 +51,20 @@ func (a *analysis) judgeSkill() Finding {
 	worse := false
 	for _, t := range where(a.targets, func(t *target) bool { return len(t.outcomes) > 0 }) {
 		margin = max(margin, 2*average(t.outcomes, func(o outcome) float64 { return o.gain }).standardError())
-		if a.partial() {
+		if !a.exact() {
 			continue
 		}
 		model, baseline := a.scores.Targets[t.index].CRPS, a.scores.Baseline.Targets[t.index].CRPS
 		evidence = append(evidence, compareErrors(a.of(t), model, baseline, "ignoring the inputs"))
 		worse = worse || model > 1.02*baseline
 	}
+	if a.classes != nil {
+		evidence = append(evidence, a.classes.skillEvidence())
+	}
 	evidence = append(evidence, compareLikelihoods(gain))
 	evidence = append(evidence, a.mainInputs()...)
 
-	better := !a.partial() && a.scores.CRPS < 0.95*a.scores.Baseline.CRPS
+	better := a.exact() && a.scores.CRPS < 0.95*a.scores.Baseline.CRPS
 	switch {
 	case a.scores.Rows < fewestToJudge:
 		return Finding{skillQuestion, "Too few rows to tell", Unknown, evidence}
@@ -81,6 +87,9 @@ func compareLikelihoods(gain float64) string {
 }
 
 func (a *analysis) judgeIntervals() Finding {
+	if a.classes != nil {
+		return a.classes.judgeChances()
+	}
 	if reason := a.obstacle(); reason != "" {
 		return cannotTell(intervalQuestion, reason)
 	}
@@ -93,7 +102,7 @@ func (a *analysis) judgeIntervals() Finding {
 		coverages = append(coverages, outer, inner)
 		evidence = append(evidence, describeCoverages(a.of(t), outer, inner))
 		chance = max(chance, 2*outer.standardError())
-		held := average(t.outcomes, func(o outcome) float64 { return indicator(o.outer.Contains(o.value)) })
+		held := average(t.outcomes, func(o outcome) float64 { return indicator(o.outer.Contains(o.Value)) })
 		if held.mean-outer.share > 0.001 {
 			ties = " A value on an interval's end counts in part here."
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/table"
 )
 
@@ -39,7 +38,7 @@ func TestVerdictFollowsTheTruth(t *testing.T) {
 		},
 		"one shifted group": {
 			inGroupC(line(0.5, 0.85), truth),
-			[3]string{"^Yes", "^Yes", `^In 1 of 18 slices: With group = c, the predicted total is 0\.9[56] times`},
+			[3]string{"^Yes", "^Yes", `^In 1 of 18 slices: In the \d+ rows with group = c, the predicted total is 0\.9[56] times`},
 		},
 		"a twelfth of the total": {
 			func(x float64, group string, e float64) float64 { return truth(x, group, e) / 12 },
@@ -94,16 +93,8 @@ func TestItSaysWhenRowsAreFromTheTraining(t *testing.T) {
 	}
 	expectMatch(t, warning(generate(4000, 0, truth)), "^This is data that the model was trained on")
 	expectMatch(t, warning(generate(500, 1, truth)), "^$")
-}
-
-func TestTiesDontMakeHonestIntervalsLookWide(t *testing.T) {
-	coin := each(upTo(100), func(i int) outcome {
-		low := 0.5 * float64(i%2)
-		return outcome{weight: 1, pit: dist.Interval{Low: low, High: low + 0.5}}
-	})
-	if got := coverageOf(coin, 0.9); math.Abs(got.share-0.9) > 1e-12 || got.rows != 100 {
-		t.Errorf("a fair coin's 90%% interval covers %+v", got)
-	}
+	mixed := must(table.Concat(generate(600, 0, truth), generate(1400, 1, truth)))
+	expectMatch(t, warning(mixed), `^About (2[4-9]|3[0-6])% of these rows`)
 }
 
 func TestToleranceIsTheBinomialRange(t *testing.T) {

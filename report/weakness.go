@@ -35,7 +35,7 @@ func badIf(grave bool) Grade {
 func (a *analysis) findFailures() Finding {
 	var all []*slice
 	weaknesses := a.unknownValues()
-	for _, t := range a.judged() {
+	for _, t := range a.sliced {
 		all = append(all, slices.Concat(t.cuts...)...)
 		weaknesses = append(weaknesses, a.imbalance(t)...)
 	}
@@ -47,14 +47,17 @@ func (a *analysis) findFailures() Finding {
 	switch {
 	case len(weaknesses) > 0:
 		return summarise(weaknesses)
-	case a.obstacle() != "":
+	case len(a.sliced) == 0:
 		return cannotTell(failureQuestion, a.obstacle())
 	case len(all) == 0:
 		return cannotTell(failureQuestion, "The rows are too few or too alike to cut into slices.")
 	}
-	evidence := []string{fmt.Sprintf("In none of %s of the data are the intervals clearly too narrow, "+
-		"or the predictions clearly too high or too low.", counted(len(all), "slice"))}
-	for _, t := range a.judged() {
+	faults := "the predictions clearly too high or too low"
+	if len(a.judged()) > 0 {
+		faults += ", or the intervals clearly too narrow"
+	}
+	evidence := []string{fmt.Sprintf("In none of %s of the data are %s.", counted(len(all), "slice"), faults)}
+	for _, t := range first(a.sliced, 2) {
 		evidence = append(evidence, "Over all rows, "+t.whole.balance(a.of(t))+".")
 	}
 	if wide := where(all, func(s *slice) bool { return s.coverage.high() }); len(wide) > 0 {
@@ -66,7 +69,14 @@ func (a *analysis) findFailures() Finding {
 }
 
 func (a *analysis) unknownValues() []weakness {
-	return each(first(a.unknowns, 2), func(note string) weakness { return weakness{"On unknown values", Doubtful, note} })
+	const matters = 0.02
+	share := a.shareOfRows(a.prediction.Unknown)
+	if share < matters {
+		return nil
+	}
+	sentence := fmt.Sprintf("%s of the rows have a category or a blank that the model never learned, "+
+		"so their predictions do without it. The table of unknown values names the columns.", percent(share))
+	return []weakness{{"On unknown values", badIf(share > 0.5), sentence}}
 }
 
 func (a *analysis) shareOfRows(has func(row int) bool) float64 {
@@ -109,7 +119,7 @@ func (a *analysis) biasedSlices(all []*slice) []weakness {
 	biased := where(all, func(s *slice) bool { return s.bias.fails() })
 	biased = rising(biased, func(s *slice) float64 { return -math.Abs(s.bias.excess()) })
 	return each(first(biased, 2), func(s *slice) weakness {
-		sentence := fmt.Sprintf("With %s, %s, over %s.", s.name, s.balance(a.of(s.target)), counted(len(s.outcomes), "row"))
+		sentence := fmt.Sprintf("In the %s with %s, %s.", counted(len(s.outcomes), "row"), s.name, s.balance(a.of(s.target)))
 		return weakness{inSlices(failingSlices(all), all), badIf(s.grosslyBiased()), sentence}
 	})
 }
@@ -124,15 +134,16 @@ func (a *analysis) farMisses(t *target) (weaknesses []weakness) {
 		sign float64
 		verb string
 	}{{1, "under-predicted"}, {-1, "over-predicted"}} {
-		far := average(t.outcomes, func(o outcome) float64 { return indicator(side.sign*(o.value-o.median) > reach(o)) })
+		far := average(t.outcomes, func(o outcome) float64 { return indicator(side.sign*(o.Value-o.Median) > reach(o)) })
 		if far.mean < matters || far.mean*far.rows < fewest || large == 0 {
 			continue
 		}
 		foreseen := average(t.outcomes, func(o outcome) float64 {
+			m := a.marginal(o.row, t).Unrolled(o.Median)
 			if side.sign < 0 {
-				return a.marginal(o.row, t).CDF(o.median - reach(o))
+				return m.CDF(o.Median - reach(o))
 			}
-			return a.marginal(o.row, t).Survival(o.median + reach(o))
+			return m.Survival(o.Median + reach(o))
 		})
 		sentence := fmt.Sprintf("%s of the rows%s are %s by over %s, far from the bulk of their predictions. "+
 			"The model expected that of %s.", percent(far.mean), a.of(t), side.verb, number(large), percent(foreseen.mean))

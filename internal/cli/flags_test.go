@@ -60,9 +60,9 @@ func TestMarkersWithCommas(t *testing.T) {
 	}
 }
 
-func TestEveryProblemHasALesson(t *testing.T) {
+func TestEveryProblemHasAPresentation(t *testing.T) {
 	for _, problem := range example.Problems {
-		if lesson, ok := presentations[problem.Name]; !ok || len(lesson.probes[0]) != len(problem.Inputs) {
+		if p, ok := presentations[problem.Name]; !ok || len(p.probes[0]) != len(problem.Inputs) {
 			t.Errorf("%s has no presentation that fits it", problem.Name)
 		}
 	}

@@ -76,17 +76,24 @@ func (a *Axis) ticks(parts float64) []tick {
 
 // spacedTicks returns as many ticks as have room for their labels, side by side in a width.
 func (a *Axis) spacedTicks(width float64) []tick {
-	const gap = 16
+	const gap = 12
 	low, high := a.span()
-	for parts := min(width/50, 10); ; parts -= 0.5 {
-		ticks := a.ticks(parts)
-		if len(ticks) < 2 || parts <= 1 {
-			return ticks
-		}
-		if width*(ticks[1].value-ticks[0].value)/(high-low) >= widest(ticks)+gap {
-			return ticks
+	spacing := func(ticks []tick) float64 { return width * (ticks[1].value - ticks[0].value) / (high - low) }
+	parts := min(width/50, 10)
+	ticks := a.ticks(parts)
+	for len(ticks) > 1 && spacing(ticks) < widest(ticks)+gap {
+		parts *= 0.85
+		fewer := a.ticks(parts)
+		switch {
+		case len(fewer) > 1 && parts > 0.5:
+			ticks = fewer
+		case len(ticks) > 2: // one tick would give no scale
+			ticks = []tick{ticks[0], ticks[len(ticks)-1]}
+		default:
+			ticks = ticks[:1]
 		}
 	}
+	return ticks
 }
 
 // nameTicks wraps each name to a width and so many lines.

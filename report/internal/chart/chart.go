@@ -80,7 +80,7 @@ const (
 	lineMark markKind = iota
 	areaMark
 	dotMark
-	// A cellMark's pieces are the corners of boxes. Layout turns it into an areaMark.
+	// A cellMark's pieces are the corners of boxes, and its style's size their least height. It becomes an areaMark.
 	cellMark
 	textMark
 )
@@ -165,8 +165,14 @@ func (c *Chart) fill(outline []Point, style Style) {
 	}
 }
 
-// Cells fills many boxes with no seams between them. Each is thick enough to see, even if it has no height.
+// Cells is like Tiles, but each box is thick enough to see, even if it has no height.
 func (c *Chart) Cells(boxes []Box, style Style) {
+	style.Size = 3
+	c.Tiles(boxes, style)
+}
+
+// Tiles fills many boxes with no seams between them.
+func (c *Chart) Tiles(boxes []Box, style Style) {
 	m := mark{kind: cellMark, style: style}
 	for _, box := range boxes {
 		if box[0].finite() && box[1].finite() {

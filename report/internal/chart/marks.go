@@ -29,12 +29,11 @@ func (l *layout) addMark(m mark) {
 
 // addCells puts the boxes' sides on whole pixels, so that neighbours meet exactly.
 func (l *layout) addCells(m mark) {
-	const thinnest = 3 // pixels
 	area := mark{kind: areaMark, style: m.style}
 	for _, corners := range m.pieces {
 		a, b := l.place(corners[0]), l.place(corners[1])
 		middle := (a.Y + b.Y) / 2
-		half := max(math.Abs(a.Y-b.Y), thinnest) / 2
+		half := max(math.Abs(a.Y-b.Y), m.style.Size) / 2
 		box := Box{{math.Round(a.X), middle - half}, {math.Round(b.X), middle + half}}
 		if box[0].X != box[1].X {
 			area.pieces = append(area.pieces, box.outline())
