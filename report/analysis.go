@@ -50,6 +50,8 @@ type analysis struct {
 	sliced []*target
 	// classes is nil unless the target is a class.
 	classes *classification
+	// events is nil unless the target is a lifetime, whose events it counts.
+	events *target
 	// held is the row whose inputs are kept while one of them moves.
 	held int
 }
@@ -71,7 +73,7 @@ func analyse(ctx context.Context, model *mixden.Model, source *table.Table, opti
 	if err := a.drawSample(options.Rows); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{a.predict, a.observe, a.rankInputs} {
+	for _, step := range []func(context.Context) error{a.predict, a.observe, a.countEvents, a.rankInputs} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}

@@ -16,10 +16,16 @@ func (a *analysis) showCalibration(_ context.Context, r *Report) error {
 		shares := a.scores.Targets[t.index].PIT[:]
 		part.add("pit", "PIT histogram"+a.of(t), pitText, pitHistogram(shares, coverageOf(t.outcomes, 0.9).rows))
 		part.add("coverage", "Coverage by level"+a.of(t),
-			"Below the diagonal, intervals are too narrow. Above it, they are too wide.", coverageCurve(t))
+			"Below the diagonal, intervals are too narrow. Above it, they are too wide.", intervalCurve(t))
 		part.add("observed", "Predicted and observed"+a.of(t),
 			"A sample of rows, each with its 90% interval. At most one in ten should miss the diagonal.",
 			predictedAndObserved(t))
+	}
+	if joint := a.jointCoverages(); len(joint) > 0 {
+		c := coverageCurve("level of the densest region", joint)
+		c.Size = chart.Half
+		part.add("joint-coverage", "Coverage of the targets together", "Each target's own intervals can be right "+
+			"while their dependence is wrong. Below the diagonal, the joint regions are too small.", c)
 	}
 	return nil
 }
@@ -45,15 +51,19 @@ func pitHistogram(shares []float64, rows float64) *chart.Chart {
 	return c
 }
 
-func coverageCurve(t *target) *chart.Chart {
+func intervalCurve(t *target) *chart.Chart {
 	const steps = 40
 	points := each(upTo(steps+1), func(i int) coverage { return coverageOf(t.outcomes, float64(i)/steps) })
+	return coverageCurve("level of the central interval", points)
+}
+
+func coverageCurve(label string, points []coverage) *chart.Chart {
 	levels := each(points, func(c coverage) float64 { return c.level })
 	edge := func(errors float64) []float64 {
 		return each(points, func(c coverage) float64 { return c.level + errors*c.standardError() })
 	}
 	c := chart.New(chart.Third,
-		chart.Axis{Label: "level of the central interval", High: 1, Percent: true},
+		chart.Axis{Label: label, High: 1, Percent: true},
 		chart.Axis{Label: "true values inside", High: 1, Percent: true})
 	c.Band(levels, edge(-2), edge(2), chanceBand)
 	c.Line(chart.Points(levels, levels), idealLine)

@@ -43,16 +43,11 @@ func (t *target) chancesIn(m dist.Mixture) []float64 {
 
 func (a *analysis) classify(t *target) *classification {
 	c := &classification{target: t}
-	shares := t.chancesIn(a.model.Unconditional().Marginal(t.index))
-	var baseline []score.ClassRow
+	c.model = *a.scores.Targets[t.index].Classes
+	c.baseline = *a.scores.Baseline.Targets[t.index].Classes
 	for _, o := range t.outcomes {
-		row := score.ClassRow{Chances: t.chancesIn(a.marginal(o.row, t)), Class: int(o.Value), Weight: o.weight}
-		c.rows = append(c.rows, row)
-		row.Chances = shares
-		baseline = append(baseline, row)
+		c.rows = append(c.rows, score.NewClassRow(a.marginal(o.row, t), o.Value, o.weight))
 	}
-	c.model = score.Classes(c.rows)
-	c.baseline = score.Classes(baseline)
 	return c
 }
 

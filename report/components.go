@@ -98,7 +98,7 @@ func (w *sweep) drawCentres(c *chart.Chart, track []dist.Part, style chart.Style
 
 func (w *sweep) heaviestChart(parts [][]dist.Part, t *target, values chart.Axis) *chart.Chart {
 	c := chart.New(chart.Third, w.axis, values)
-	c.Dots(first(w.data(t), 400), chart.Style{Color: chart.Faint(chart.Ink, 0.3), Size: 1.4})
+	c.Dots(w.data(t, first(w.near, 400)), chart.Style{Color: chart.Faint(chart.Ink, 0.3), Size: 1.4})
 	centres := each(parts, func(column []dist.Part) float64 { return greatest(column, weightOf).Median })
 	c.Dots(w.curve(centres), chart.Style{Color: chart.Vermilion, Size: 1.7})
 	return c

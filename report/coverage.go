@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/score"
 )
 
 // A coverage is how often central intervals of some level held the true value.
@@ -15,6 +16,20 @@ type coverage struct{ level, share, rows float64 }
 func coverageOf(outcomes []outcome, level float64) coverage {
 	inside := average(outcomes, func(o outcome) float64 { return o.Coverage(level) })
 	return coverage{level, inside.mean, inside.rows}
+}
+
+// jointCoverages returns those of the densest regions of all the targets together, if there are several.
+func (a *analysis) jointCoverages() []coverage {
+	if len(a.judged()) == 0 {
+		return nil
+	}
+	return each(a.scores.JointCoverage, func(c score.JointLevel) coverage {
+		return coverage{c.Level, c.Coverage, c.Level * (1 - c.Level) / (c.StdErr * c.StdErr)}
+	})
+}
+
+func nearestLevel(coverages []coverage, level float64) coverage {
+	return greatest(coverages, func(c coverage) float64 { return -math.Abs(c.level - level) })
 }
 
 // standardError is that of the share, were the intervals honest.

@@ -36,6 +36,9 @@ func (a *analysis) showFailures(_ context.Context, r *Report) error {
 func (a *analysis) addSlices(part *Section, t *target) {
 	title := "Balance of " + t.counted + " by slice"
 	bias := chart.Axis{Label: "predicted less observed share of " + t.counted, Percent: true}
+	if t.isRate {
+		bias = chart.Axis{Label: "expected less observed " + t.counted + ", for each row"}
+	}
 	if t.counted == "" {
 		covered := chart.Axis{Label: "true values inside the 90% interval", Percent: true}
 		c, caption := a.sliceChart(t, covered, func(s *slice) check { return s.coverage })

@@ -13,9 +13,8 @@ import (
 
 // rankInputs reads the inputs in the order of their importance, and chooses the row to hold.
 func (a *analysis) rankInputs(ctx context.Context) (err error) {
-	const budget = 100_000 // predictions, shared among the inputs
 	const leastWeight = 0.001
-	a.importance, err = a.model.Importance(ctx, a.head(max(budget/(len(a.info.Inputs)+1), 200)))
+	a.importance, err = a.model.Importance(ctx, a.source) // not the sample, so that eval gives the same numbers
 	if err != nil {
 		return err
 	}

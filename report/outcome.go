@@ -35,9 +35,7 @@ func newOutcome(m, baseline dist.Mixture, y float64) outcome {
 	}
 	o.gain = -o.NLL - baseline.LogProb(y)
 	if t := m.Transform; t.Periodic() {
-		// Each estimate moves to the turn that is nearest to the value, so that differences are the errors.
-		o.Mean = y + t.Gap(o.Mean, y)
-		o.Median = y + t.Gap(o.Median, y)
+		// The interval moves to the turn that is nearest to the value, as the mean and the median have.
 		middle := (o.outer.Low + o.outer.High) / 2
 		turns := y + t.Gap(middle, y) - middle
 		o.outer = dist.Interval{Low: o.outer.Low + turns, High: o.outer.High + turns}

@@ -19,14 +19,13 @@ func (a *analysis) showPairs(ctx context.Context, r *Report) error {
 	x, y := a.targets[0], a.targets[1]
 	part := r.section(x.Name+" and "+y.Name+" together", "The combinations that can occur in single rows. "+
 		"The shades are the smallest regions that hold 50%, 80%, 95% and 99% of the probability.")
-	list := a.pickRows(x)
-	for _, picked := range list {
+	for _, picked := range x.picked {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		joint := a.prediction.Joint(picked.row)
 		c := jointChart(joint, x, y, chart.Point{X: x.values[picked.row], Y: y.values[picked.row]})
-		c.Size = sizeFor(len(list))
+		c.Size = sizeFor(len(x.picked))
 		part.add("joint", picked.title, a.describe(picked.row, 3)+"."+jointModesText(joint), c)
 	}
 	if len(a.inputs) == 1 && a.inputs[0].column.Kind() == table.Number {

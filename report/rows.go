@@ -7,6 +7,9 @@ import (
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
+// mostWithRows targets have single rows drawn.
+const mostWithRows = 2
+
 // A pickedRow is one that is worth a look.
 type pickedRow struct {
 	title string
@@ -26,6 +29,14 @@ func (a *analysis) pickRows(t *target) []pickedRow {
 			{"A typical row", byLoss[len(byLoss)/2].row},
 			{"The least sure prediction", leastSure.row},
 			{"The worst predicted", byLoss[len(byLoss)-1].row},
+		}
+	}
+	if t.censored != nil {
+		byMedian := rising(t.outcomes, func(o outcome) float64 { return o.Median })
+		return []pickedRow{
+			{"A typical row", byMedian[len(byMedian)/2].row},
+			{"The highest risk", byMedian[0].row},
+			{"The lowest risk", byMedian[len(byMedian)-1].row},
 		}
 	}
 	byWidth := rising(t.outcomes, func(o outcome) float64 { return o.sd })
@@ -52,14 +63,12 @@ func (a *analysis) pickRows(t *target) []pickedRow {
 }
 
 func (a *analysis) showRows(_ context.Context, r *Report) error {
-	const mostDrawn = 2 // targets
 	part := r.section("Single rows", "What the model predicted for a few rows, and what happened."+
-		leftOut(mostDrawn, len(a.info.Targets), " These are the first %d of the %d targets."))
-	for _, t := range first(a.targets, mostDrawn) {
-		list := a.pickRows(t)
-		for _, picked := range list {
+		leftOut(mostWithRows, len(a.info.Targets), " These are the first %d of the %d targets."))
+	for _, t := range a.targets {
+		for _, picked := range t.picked {
 			c, caption := a.rowChart(t, picked.row)
-			c.Size = sizeFor(len(list))
+			c.Size = sizeFor(len(t.picked))
 			part.add("row", picked.title+a.of(t), a.describe(picked.row, 3)+"."+caption, c)
 		}
 	}
@@ -70,6 +79,9 @@ func (a *analysis) rowChart(t *target, row int) (c *chart.Chart, caption string)
 	m := a.marginal(row, t)
 	if t.classes() != nil {
 		return classBars(m, t, t.values[row])
+	}
+	if t.censored != nil {
+		return lifetimeChart(m, t, row), ""
 	}
 	return histogram(m, t, t.values[row]), modesText(m)
 }

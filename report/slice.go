@@ -35,6 +35,9 @@ func (a *analysis) cutSlices() {
 	if a.classes != nil {
 		a.sliced = a.classes.counts()
 	}
+	if a.events != nil {
+		a.sliced = []*target{a.events}
+	}
 	a.sliced = where(a.sliced, func(t *target) bool { return len(t.outcomes) >= fewestToJudge })
 	var all []*slice
 	for _, t := range a.sliced {
@@ -152,6 +155,9 @@ func (s *slice) hasTotal() bool {
 // balance words how the predictions add up against the values.
 func (s *slice) balance(suffix string) string {
 	switch {
+	case s.target.isRate:
+		rows := float64(len(s.outcomes))
+		return fmt.Sprintf("the model expects %.0f %s, and there were %.0f", rows*s.predicted, s.target.counted, rows*s.actual)
 	case s.target.counted != "":
 		return fmt.Sprintf("the model expects %s in %s of the rows, and that is so in %s",
 			s.target.counted, percent(s.predicted), percent(s.actual))

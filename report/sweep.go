@@ -103,10 +103,10 @@ func (w *sweep) curve(ys []float64) []chart.Point {
 	return points
 }
 
-// data returns the near rows, spread across their level's width if they have one.
-func (w *sweep) data(t *target) (points []chart.Point) {
+// data returns some rows' points, spread across their level's width if they have one.
+func (w *sweep) data(t *target, rows []int) (points []chart.Point) {
 	jitter := newRandom()
-	for _, row := range w.near {
+	for _, row := range rows {
 		x := w.input.values[row]
 		if len(w.input.levels) > 0 {
 			level := slices.Index(w.input.levels, x)
@@ -125,7 +125,11 @@ func (w *sweep) drawData(c *chart.Chart, t *target) {
 	if w.hasOthers {
 		style.Label = "similar rows"
 	}
-	c.Dots(w.data(t), style)
+	isCensored := func(row int) bool { return t.censored != nil && t.censored[row] }
+	c.Dots(w.data(t, where(w.near, func(row int) bool { return !isCensored(row) })), style)
+	if bounds := where(w.near, isCensored); len(bounds) > 0 {
+		c.Dots(w.data(t, bounds), chart.Style{Label: "at least this", Color: style.Color, Size: 2.5, Ring: true})
+	}
 }
 
 // markNovel underlines the stretches where the moved row is unlike the training rows.

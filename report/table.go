@@ -23,9 +23,12 @@ func ofTable(ctx context.Context, model *mixden.Model, data *table.Table, option
 		Scores:   a.scoreTable(),
 		Notes:    a.notes(),
 	}
+	for _, t := range first(a.targets, mostWithRows) {
+		t.picked = a.pickRows(t)
+	}
 	for _, show := range []func(context.Context, *Report) error{
-		a.showDensities, a.showPairs, a.showRows, a.showCalibration, a.showFailures,
-		a.showInputs, a.showUncertainty, a.showComponents, a.showTraining,
+		a.showSurvival, a.showDensities, a.showPairs, a.showRows, a.showExplanations, a.showCalibration, a.showFailures,
+		a.showTotals, a.showInputs, a.showUncertainty, a.showComponents, a.showTraining,
 	} {
 		if err := cmp.Or(show(ctx, r), ctx.Err()); err != nil {
 			return nil, err
@@ -87,6 +90,9 @@ func (a *analysis) scoreTable() [][]string {
 		rows[1][3] = "Surprise at the true classes. Lower is better."
 		return append(rows, a.classes.scoreRows()...)
 	}
+	if a.scores.Calibration != nil {
+		rows = append(rows, a.survivalScoreRows()...)
+	}
 	for i, model := range a.scores.Targets {
 		if model.Rows == 0 || !a.exact() {
 			continue
@@ -121,7 +127,7 @@ func (a *analysis) notes() []string {
 		notes = append(notes, fmt.Sprintf("Left out for having no target or no weight: %s.", counted(skipped, "row")))
 	}
 	if a.scores.Censored > 0 {
-		notes = append(notes, fmt.Sprintf("The target is only bounded in %s. Plots show those at their recorded values.",
+		notes = append(notes, fmt.Sprintf("The target is censored in %s. Plots show those at their recorded bounds.",
 			counted(a.scores.Censored, "row")))
 	}
 	if len(a.targets) < len(a.info.Targets) {

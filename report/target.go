@@ -14,6 +14,12 @@ type target struct {
 	// counted is set if this is no target of the model, but counts something that the model predicts, which it names:
 	// a class, or events. Then each value is 0 or 1, and there are no intervals.
 	counted string
+	// isRate is set if the count's predictions are rates, and not chances.
+	isRate bool
+	// censored marks the rows whose value is a lower bound. It is nil unless the target is a lifetime.
+	censored []bool
+	// picked are the rows that get figures of their own.
+	picked []pickedRow
 	// whole is all the outcomes as one slice, and cuts has a list of slices for each way of dividing them.
 	whole *slice
 	cuts  [][]*slice

@@ -61,6 +61,9 @@ func (a *analysis) judgeSkill() Finding {
 	if a.classes != nil {
 		evidence = append(evidence, a.classes.skillEvidence())
 	}
+	if a.scores.Calibration != nil {
+		evidence = append(evidence, concordanceEvidence(a.scores.Concordance))
+	}
 	evidence = append(evidence, compareLikelihoods(gain))
 	evidence = append(evidence, a.mainInputs()...)
 
@@ -90,24 +93,28 @@ func (a *analysis) judgeIntervals() Finding {
 	if a.classes != nil {
 		return a.classes.judgeChances()
 	}
+	if a.partial() && a.scores.Calibration != nil {
+		return judgeEvents(a.scores.Calibration)
+	}
 	if reason := a.obstacle(); reason != "" {
 		return cannotTell(intervalQuestion, reason)
 	}
 	var coverages []coverage
 	var evidence []string
 	chance := 0.0
-	ties := ""
 	for _, t := range a.judged() {
 		outer, inner := coverageOf(t.outcomes, 0.9), coverageOf(t.outcomes, 0.5)
 		coverages = append(coverages, outer, inner)
 		evidence = append(evidence, describeCoverages(a.of(t), outer, inner))
 		chance = max(chance, 2*outer.standardError())
-		held := average(t.outcomes, func(o outcome) float64 { return indicator(o.outer.Contains(o.Value)) })
-		if held.mean-outer.share > 0.001 {
-			ties = " A value on an interval's end counts in part here."
-		}
 	}
-	evidence = append(evidence, fmt.Sprintf("Chance alone could move the 90%% by %.1f points.%s", 100*chance, ties))
+	if joint := a.jointCoverages(); len(joint) > 0 {
+		outer, inner := nearestLevel(joint, 0.9), nearestLevel(joint, 0.5)
+		coverages = append(coverages, outer, inner)
+		evidence = append(evidence, fmt.Sprintf("For the targets together, its 90%% regions hold %s, and its 50%% regions %s.",
+			percent(outer.share), percent(inner.share)))
+	}
+	evidence = append(evidence, fmt.Sprintf("Chance alone could move the 90%% by %.1f points.", 100*chance))
 	return gradeCoverages(coverages, evidence)
 }
 

@@ -16,6 +16,14 @@ var number = chart.Number
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
+// rough spells a chance that may be tiny.
+func rough(chance float64) string {
+	if chance < 0.001 {
+		return "under 0.1%"
+	}
+	return percent(chance)
+}
+
 // nats keeps a fixed number of decimals, since a logarithm's differences matter whatever its size.
 func nats(x float64) string { return strings.Replace(fmt.Sprintf("%.3f", x), "-", "−", 1) }
 
