@@ -34,6 +34,8 @@ func TestBadCallsAreRefusedWithTheReason(t *testing.T) {
 		"the number of epochs is -1":    {Epochs: -1},
 		"the validation share is 1":     {Validation: new(1.0)},
 		"needs the --checkpoint":        {Resume: true},
+		"--checkpoint-every needs":      {CheckpointEvery: 1},
+		"--effort has nothing to scale": {Effort: 2, Hidden: []int{8}, Epochs: 3},
 		"a hidden layer's width is -3":  {Hidden: []int{-3}},
 		"weight decay belongs to adamw": {Optimizer: "sgd", WeightDecay: new(0.1)},
 	} {

@@ -108,6 +108,9 @@ func (c *Config) checkTraining() error {
 		refuse(c.Model == "bayes" && (c.Member != nil || c.Plan != nil),
 			"a bayes model is trained whole, so it takes no --member and no --plan"),
 		refuse(c.Resume && c.Checkpoint == "", "--resume needs the --checkpoint to resume from"),
+		refuse(c.CheckpointEvery != 0 && c.Checkpoint == "", "--checkpoint-every needs the --checkpoint to write"),
+		refuse(c.Effort != 0 && c.Model != "bayes" && c.plain() && c.Epochs != 0,
+			"--hidden and --epochs fix the whole fit, so --effort has nothing to scale; leave one out"),
 	)
 }
 

@@ -40,7 +40,7 @@ type draft struct {
 	name        string
 	verbatim    bool
 	rowNames    bool
-	durations   bool
+	declared    Declared
 	filledLater bool            // it has values after the first piece, though it may have none in it
 	leftOut     bool            // it came too late to be in the table
 	earlier     map[string]bool // some words of the pieces before
@@ -65,12 +65,22 @@ func (b *Builder) AddColumn(name string) error {
 	return b.addColumn(trim(name))
 }
 
-// AddDurationColumn is AddColumn for durations, which are given in seconds.
-func (b *Builder) AddDurationColumn(name string) error {
+// Declared is what a column's type says that its cells do not show.
+type Declared struct {
+	Durations  bool   // the numbers are seconds
+	Categories bool   // the cells are labels, even if they look like numbers
+	Zone       string // the IANA name of the zone whose calendar the times follow; any other name is ignored
+}
+
+// AddDeclaredColumn is AddColumn for a format whose columns have types.
+func (b *Builder) AddDeclaredColumn(name string, declared Declared) error {
 	if err := b.AddColumn(name); err != nil {
 		return err
 	}
-	b.columns[len(b.columns)-1].durations = true
+	if _, err := loadZone(declared.Zone); err != nil || declared.Zone == "UTC" {
+		declared.Zone = ""
+	}
+	b.columns[len(b.columns)-1].declared = declared
 	return nil
 }
 

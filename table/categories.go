@@ -41,7 +41,7 @@ func (c *Column) surveyLabels() *labelEvidence {
 // readCategories fills in a category column from its cells.
 func (c *Column) readCategories() {
 	if c.spec.Literal == nil {
-		c.spec.Literal = c.surveyLabels().literalMarkers()
+		c.spec.Literal = c.surveyLabels().literalMarkers(c.dialect.declared.Categories)
 	}
 	c.spec.Decimal = ""
 	c.spec.DateOrder = ""

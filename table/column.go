@@ -35,7 +35,7 @@ type dialect struct {
 	// A comma between fields makes 1.234 a fraction. A semicolon hints at a
 	// decimal comma, so 1.234 is then in doubt.
 	delimiter byte
-	durations bool // the format says that the numbers are durations
+	declared  Declared
 }
 
 // Numbers returns a column that holds a copy of values. NaN is a missing value.

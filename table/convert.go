@@ -13,7 +13,7 @@ import (
 // The spec's decimal mark and date order apply where the file leaves them open.
 // The result keeps its name, and its Spec holds every decision that was made.
 func (c *Column) As(spec Spec) (*Column, error) {
-	if c.dialect.durations && !spec.Duration && spec.Position > 0 {
+	if c.dialect.declared.Durations && !spec.Duration && spec.Position > 0 {
 		return nil, fmt.Errorf("%scolumn %s holds durations, but the model knows it as plain numbers in no known "+
 			"unit; give it those numbers, or fit the model again", c.origin.prefix(), quote(c.Name()))
 	}
@@ -90,7 +90,7 @@ func (c *Column) read(s survey) {
 	case Category:
 		c.readCategories()
 	}
-	c.spec.Duration = c.spec.Duration || c.dialect.durations
+	c.spec.Duration = c.spec.Duration || c.dialect.declared.Durations
 	if i := slices.IndexFunc(c.cells.words, func(word string) bool { return isSpreadsheetError(trim(word)) }); i >= 0 {
 		c.settled.errorCell = trim(c.cells.words[i])
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -58,11 +59,12 @@ func (j *judge) startColumn(p *piece, i int) (*Column, survey) {
 	told := j.opts.told()
 	c := &Column{
 		cells:   &d.cells,
-		dialect: dialect{told: told, whole: j.whole[d.name], delimiter: p.delimiter, durations: d.durations},
+		dialect: dialect{told: told, whole: j.whole[d.name], delimiter: p.delimiter, declared: d.declared},
 	}
 	var s survey
 	if j.previous == nil {
 		c.spec = Spec{Name: d.name, Missing: told.Missing, Position: i + 1, Width: len(p.columns)}
+		c.spec.Zone = cmp.Or(told.Zone, d.declared.Zone)
 		c.spec.Kind, s = c.inferKind()
 	} else {
 		c.spec = j.previous[i].spec
@@ -75,6 +77,9 @@ func (j *judge) startColumn(p *piece, i int) (*Column, survey) {
 
 // inferKind also returns the survey that goes with the kind.
 func (c *Column) inferKind() (Kind, survey) {
+	if c.dialect.declared.Categories {
+		return Category, survey{}
+	}
 	numbers := c.surveyNumbers()
 	if numbers.isMostly() && !numbers.codes || numbers.fitting+numbers.stray == 0 {
 		return Number, survey{numbers: numbers}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -120,10 +121,10 @@ func (j *joiner) checkDurations(p *piece) error {
 		if d.isEmpty() {
 			continue
 		}
-		if earlier, ok := j.durations[d.name]; ok && earlier != d.durations {
+		if earlier, ok := j.durations[d.name]; ok && earlier != d.declared.Durations {
 			return fmt.Errorf("column %s holds durations in only some of the files; give it one type", quote(d.name))
 		}
-		j.durations[d.name] = d.durations
+		j.durations[d.name] = d.declared.Durations
 	}
 	return nil
 }
@@ -132,7 +133,7 @@ func (j *joiner) checkDurations(p *piece) error {
 func (p *piece) extend(next *piece) {
 	inParallel(len(p.columns), func(j int) {
 		p.columns[j].extend(&next.columns[j].cells)
-		p.columns[j].durations = p.columns[j].durations || next.columns[j].durations
+		p.columns[j].declared = cmp.Or(p.columns[j].declared, next.columns[j].declared)
 	})
 	p.origin.extend(p.rows, &next.origin, next.rows)
 	p.rows += next.rows

@@ -69,9 +69,9 @@ func (e *labelEvidence) add(c *cells) {
 }
 
 // literalMarkers decides which of the usual markers are real categories. Only NA
-// can be, and it is among codes such as US and EU, or where blank cells show
-// that the column has another way to say "missing".
-func (e *labelEvidence) literalMarkers() []string {
+// can be, and it is among codes such as US and EU, or where nulls or blank cells
+// give the column another way to say "missing".
+func (e *labelEvidence) literalMarkers(hasNulls bool) []string {
 	var codes, pairs int
 	for _, label := range e.labels {
 		if strings.ContainsFunc(label, func(r rune) bool { return r < 'A' || r > 'Z' }) {
@@ -82,7 +82,7 @@ func (e *labelEvidence) literalMarkers() []string {
 			pairs++
 		}
 	}
-	if e.hasNA && len(e.labels) > 0 && (pairs > 0 && 2*codes >= len(e.labels) || e.hasBlank) {
+	if e.hasNA && len(e.labels) > 0 && (pairs > 0 && 2*codes >= len(e.labels) || e.hasBlank || hasNulls) {
 		return []string{"NA"}
 	}
 	return []string{}

@@ -70,7 +70,7 @@ func (b *Builder) cut(more bool) error {
 	p := &piece{rows: b.rows, bytes: c.bytes, origin: b.origin, source: b.source, delimiter: b.delimiter, urgent: more}
 	p.source.Notes = slices.Clone(b.source.Notes[c.notes:])
 	for _, d := range c.shown {
-		p.columns = append(p.columns, &draft{cells: d.cells, name: d.name, rowNames: d.rowNames, durations: d.durations})
+		p.columns = append(p.columns, &draft{cells: d.cells, name: d.name, rowNames: d.rowNames, declared: d.declared})
 	}
 	p.addPartitions(b.partitions)
 

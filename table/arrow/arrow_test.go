@@ -13,6 +13,7 @@ import (
 	_ "time/tzdata"
 
 	"github.com/mixden/mixden/table"
+	_ "github.com/mixden/mixden/table/parquet"
 )
 
 func must[T any](value T, err error) T {
@@ -51,6 +52,19 @@ func TestReadsWhatPyarrowWrote(t *testing.T) {
 		}
 		if notes := read.Source().Notes; len(notes) != 1 {
 			t.Errorf("%s: got the notes %q, want one for the list", path, notes)
+		}
+	}
+}
+
+func TestTypesSayWhatCellsDoNot(t *testing.T) {
+	for _, path := range []string{"testdata/declared.feather", "testdata/declared.parquet"} {
+		var got []string
+		for _, c := range must(table.ReadFile(path)).Columns() {
+			got = append(got, fmt.Sprint(c.Kind(), c.Levels(), c.Spec().Zone))
+		}
+		const want = "category [7 8]|category [NA Chad]|time []Asia/Tokyo|time []|time []"
+		if strings.Join(got, "|") != want {
+			t.Errorf("%s: got %q, want %s", path, got, want)
 		}
 	}
 }

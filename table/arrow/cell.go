@@ -68,11 +68,21 @@ func monthDayNanoCell(v arrow.MonthDayNanoInterval) table.Cell {
 	return typed.Interval(int64(v.Months), int64(v.Days), time.Duration(v.Nanoseconds))
 }
 
-func isDuration(t arrow.DataType) bool {
-	if dictionary, ok := t.(*arrow.DictionaryType); ok {
+// declaredBy takes a dictionary for categories, which is how pandas, Polars and R store them, unless it holds times.
+func declaredBy(t arrow.DataType) table.Declared {
+	dictionary, isDictionary := t.(*arrow.DictionaryType)
+	if isDictionary {
 		t = dictionary.ValueType
 	}
-	return t.ID() == arrow.DURATION || t.ID() == arrow.INTERVAL_DAY_TIME || t.ID() == arrow.INTERVAL_MONTH_DAY_NANO
+	switch t := t.(type) {
+	case *arrow.TimestampType:
+		return table.Declared{Zone: t.TimeZone}
+	case *arrow.DurationType, *arrow.DayTimeIntervalType, *arrow.MonthDayNanoIntervalType:
+		return table.Declared{Durations: true}
+	case *arrow.Date32Type, *arrow.Date64Type, *arrow.Time32Type, *arrow.Time64Type:
+		return table.Declared{}
+	}
+	return table.Declared{Categories: isDictionary}
 }
 
 // periodBinder is binderOf for the periods of pandas.

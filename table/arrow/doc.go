@@ -5,7 +5,7 @@
 //
 // It reads streams and files (Feather 2), compressed or not, and a value means
 // what it does in Parquet. A member of a struct is the column "outer.inner", and a
-// dictionary stands for its values. Lists, maps, unions and fixed-size binary data
+// dictionary holds categories, unless its values are times. Lists, maps, unions and fixed-size binary data
 // are left out, with a note.
 //
 // It writes a stream as the format "arrow" and a file as "feather", with a batch for

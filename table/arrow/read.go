@@ -121,10 +121,7 @@ func (s *schemaReader) addColumn(member arrow.Field, name string, path []int) er
 		return nil
 	}
 	s.fields = append(s.fields, field{path, bind})
-	if isDuration(member.Type) {
-		return s.b.AddDurationColumn(name)
-	}
-	return s.b.AddColumn(name)
+	return s.b.AddDeclaredColumn(name, declaredBy(member.Type))
 }
 
 // addBatch adds a batch, whose first row has the given number.

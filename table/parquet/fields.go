@@ -21,19 +21,19 @@ import (
 
 // A field is a Parquet column, and how it becomes a column of the table.
 type field struct {
-	name      string
-	index     int // among the file's leaves
-	cell      func(parquet.Value) table.Cell
-	durations bool
+	name     string
+	index    int // among the file's leaves
+	cell     func(parquet.Value) table.Cell
+	declared table.Declared
 
 	unsupported string // what it holds, if it can't be read
 }
 
 // hints are what a writer says about its columns beyond Parquet's own types.
 type hints struct {
-	units    map[string]time.Duration // of the durations, which are stored as whole numbers
-	pandas   map[string]string        // each column's type there
-	variants map[string]bool          // the groups that hold values of any type
+	types    map[string]arrowmeta.Type // by column
+	pandas   map[string]string         // each column's type there
+	variants map[string]bool           // the groups that hold values of any type
 }
 
 // fieldsOf describes each leaf of a file's schema.
@@ -63,21 +63,23 @@ func fieldsOf(file *parquet.File) ([]field, error) {
 
 func (h hints) describe(path []string, leaf parquet.LeafColumn, element format.SchemaElement) field {
 	f := field{name: strings.Join(path, "."), index: leaf.ColumnIndex}
+	hint := h.types[f.name]
+	f.declared = table.Declared{Categories: hint.Categories, Zone: hint.Zone}
 	isInt64 := leaf.Node.Type().Kind() == parquet.Int64
 	_, isHalf := element.LogicalType.Value.(*format.Float16Type)
 	clock, isClock := element.LogicalType.Value.(*format.TimeType)
-	switch unit, pandasType := h.units[f.name], h.pandas[f.name]; {
+	switch pandasType := h.pandas[f.name]; {
 	case leaf.MaxRepetitionLevel > 0:
 		return field{name: outerName(path), unsupported: "lists or maps"}
 	case slices.ContainsFunc(path, func(name string) bool { return h.variants[name] }):
 		return field{name: path[0], unsupported: "variants"}
 	case isInt64 && isClock && strings.HasPrefix(pandasType, "timedelta"): // as fastparquet writes them
 		return f.ofDurations(unitOf(clock.Unit))
-	case isInt64 && unit != 0:
-		return f.ofDurations(unit)
+	case isInt64 && hint.Unit != 0:
+		return f.ofDurations(hint.Unit)
 	case element.ConvertedType.Valid && element.ConvertedType.V == deprecated.Interval:
 		f.cell = intervalCell
-		f.durations = true
+		f.declared.Durations = true
 	case isInt64 && typed.IsPeriod(pandasType):
 		period := typed.Period(pandasType)
 		if period == nil {
@@ -97,7 +99,7 @@ func (h hints) describe(path []string, leaf parquet.LeafColumn, element format.S
 
 func (f field) ofDurations(unit time.Duration) field {
 	f.cell = func(v parquet.Value) table.Cell { return typed.Duration(v.Int64(), unit) }
-	f.durations = true
+	f.declared.Durations = true
 	return f
 }
 
@@ -111,22 +113,22 @@ func outerName(path []string) string {
 
 func readHints(file *parquet.File) (hints, error) {
 	pandas, _ := file.Lookup(typed.PandasKey)
-	h := hints{units: map[string]time.Duration{}, pandas: typed.PandasTypes(pandas), variants: map[string]bool{}}
+	h := hints{types: map[string]arrowmeta.Type{}, pandas: typed.PandasTypes(pandas), variants: map[string]bool{}}
 	if schema, ok := file.Lookup("ARROW:schema"); ok {
 		var err error
-		h.units, err = arrowDurations(schema)
+		h.types, err = arrowTypes(schema)
 		if err != nil {
 			return h, fmt.Errorf("its ARROW:schema can't be read: %w", err)
 		}
 	}
 	if text, ok := file.Lookup("org.apache.spark.sql.parquet.row.metadata"); ok {
-		addSparkDurations(h.units, json.RawMessage(text), "")
+		addSparkDurations(h.types, json.RawMessage(text), "")
 	}
 	return h, nil
 }
 
-// arrowDurations reads the schema that pandas, Polars and pyarrow store: a message, in base64.
-func arrowDurations(schema string) (map[string]time.Duration, error) {
+// arrowTypes reads the schema that pandas, Polars and pyarrow store: a message, in base64.
+func arrowTypes(schema string) (map[string]arrowmeta.Type, error) {
 	message, err := base64.StdEncoding.DecodeString(schema)
 	if err != nil {
 		return nil, err
@@ -135,16 +137,16 @@ func arrowDurations(schema string) (map[string]time.Duration, error) {
 	if len(message) >= 4 && binary.LittleEndian.Uint32(message) == 0xffffffff {
 		prefix = 8
 	}
-	return arrowmeta.DurationUnits(message[min(prefix, len(message)):])
+	return arrowmeta.Types(message[min(prefix, len(message)):])
 }
 
 // addSparkDurations finds the intervals of days, hours, minutes or seconds in one of Spark's types.
-func addSparkDurations(units map[string]time.Duration, sparkType json.RawMessage, name string) {
+func addSparkDurations(types map[string]arrowmeta.Type, sparkType json.RawMessage, name string) {
 	var simple string
 	if json.Unmarshal(sparkType, &simple) == nil {
 		unit, isInterval := strings.CutPrefix(simple, "interval ")
 		if isInterval && !strings.HasPrefix(unit, "year") && unit != "month" {
-			units[strings.TrimPrefix(name, ".")] = time.Microsecond
+			types[strings.TrimPrefix(name, ".")] = arrowmeta.Type{Unit: time.Microsecond}
 		}
 		return
 	}
@@ -157,7 +159,7 @@ func addSparkDurations(units map[string]time.Duration, sparkType json.RawMessage
 	const deepest = 64
 	if strings.Count(name, ".") < deepest && json.Unmarshal(sparkType, &group) == nil {
 		for _, member := range group.Fields {
-			addSparkDurations(units, member.Type, name+"."+member.Name)
+			addSparkDurations(types, member.Type, name+"."+member.Name)
 		}
 	}
 }

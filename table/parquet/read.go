@@ -56,11 +56,7 @@ func addColumns(b *table.Builder, file *parquet.File) ([]field, error) {
 			b.LeaveOutColumn(f.name, f.unsupported)
 			continue
 		}
-		add := b.AddColumn
-		if f.durations {
-			add = b.AddDurationColumn
-		}
-		if err := add(f.name); err != nil {
+		if err := b.AddDeclaredColumn(f.name, f.declared); err != nil {
 			return nil, err
 		}
 		fields = append(fields, f)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from uuid import UUID
 
 import pyarrow as pa
+import pyarrow.parquet
 
 noon = datetime(2024, 3, 15, 12, 0, 0, 250000, tzinfo=UTC)
 columns = {
@@ -33,3 +34,16 @@ with pa.ipc.new_stream("columns.arrows", batch.schema) as stream:
     stream.write_batch(batch)
 with pa.ipc.new_file("columns.feather", batch.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as file:
     file.write_batch(batch)
+
+declared = pa.table(
+    {
+        "shop": pa.array([7, 8]).dictionary_encode(),
+        "country": pa.array(["NA", "Chad"]).dictionary_encode(),
+        "zoned": columns["zoned"],
+        "offset": pa.array([noon, None], pa.timestamp("ms", "+05:30")),
+        "day": pa.array([date(2024, 3, 15), None]).dictionary_encode(),
+    }
+)
+with pa.ipc.new_file("declared.feather", declared.schema) as file:
+    file.write_table(declared)
+pyarrow.parquet.write_table(declared, "declared.parquet")

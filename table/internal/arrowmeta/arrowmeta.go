@@ -29,17 +29,19 @@ const (
 	schemaFields   = 6
 	schemaMetadata = 8
 
-	fieldName     = 4
-	fieldKind     = 8
-	fieldType     = 10
-	fieldChildren = 14
-	fieldMetadata = 16
+	fieldName       = 4
+	fieldKind       = 8
+	fieldType       = 10
+	fieldDictionary = 12
+	fieldChildren   = 14
+	fieldMetadata   = 16
 
 	pairKey   = 4
 	pairValue = 6
 
 	intWidth        = 4
 	durationUnit    = 4
+	timestampZone   = 6
 	unionIDs        = 6
 	dictionaryBatch = 6
 	batchViewCounts = 12
@@ -51,11 +53,14 @@ const (
 	dictionaryMessage = 2
 	batchMessage      = 3
 
-	intKind      = 2
-	structKind   = 13
-	unionKind    = 14
-	durationKind = 18
-	lastKind     = 26
+	intKind       = 2
+	dateKind      = 8
+	timeKind      = 9
+	timestampKind = 10
+	structKind    = 13
+	unionKind     = 14
+	durationKind  = 18
+	lastKind      = 26
 )
 
 var errCounts = errors.New("its metadata counts more parts than it has room for")
@@ -158,10 +163,12 @@ func (c *census) field(t *flatbuffers.Table, depth int) {
 	switch kind := t.GetByteSlot(fieldKind, 0); {
 	case kind == unionKind:
 		c.vector(child(t, fieldType), unionIDs)
+	case kind == timestampKind:
+		c.vector(child(t, fieldType), timestampZone)
 	case kind == intKind && child(t, fieldType).GetInt32Slot(intWidth, 0) == 128:
-		c.unsupported = fmt.Sprintf("the 128-bit integer type, in column %.60q", nameOf(t))
+		c.unsupported = fmt.Sprintf("the 128-bit integer type, in column %.60q", text(t, fieldName))
 	case kind > lastKind:
-		c.unsupported = fmt.Sprintf("Arrow's type number %d, in column %.60q", kind, nameOf(t))
+		c.unsupported = fmt.Sprintf("Arrow's type number %d, in column %.60q", kind, text(t, fieldName))
 	}
 	c.tables(t, fieldMetadata, c.pair)
 	c.tables(t, fieldChildren, func(f *flatbuffers.Table) { c.field(f, depth+1) })
@@ -174,36 +181,49 @@ func (c *census) batch(t *flatbuffers.Table) {
 	}
 }
 
-func nameOf(field *flatbuffers.Table) string {
-	n, start := vector(field, fieldName)
-	return string(field.Bytes[start:][:n])
+func text(t *flatbuffers.Table, slot flatbuffers.VOffsetT) string {
+	n, start := vector(t, slot)
+	return string(t.Bytes[start:][:n])
 }
 
-// DurationUnits returns the unit of each duration in the head of a schema's message.
+// A Type is what Arrow says about a column that Parquet's own types do not.
+type Type struct {
+	Unit       time.Duration // of a duration, which is stored as a whole number
+	Zone       string        // of a timestamp
+	Categories bool          // it is a dictionary, and not of times
+}
+
+// Types returns the type of each column in the head of a schema's message.
 // A member of a struct is named "outer.inner".
-func DurationUnits(head []byte) (map[string]time.Duration, error) {
-	units := make(map[string]time.Duration)
-	return units, guarded(func() error {
+func Types(head []byte) (map[string]Type, error) {
+	types := make(map[string]Type)
+	return types, guarded(func() error {
 		if root(head).GetByteSlot(messageKind, 0) != schemaMessage || count(head).left < 0 {
 			return errCounts
 		}
-		addDurationUnits(units, child(root(head), messageHeader), schemaFields, "")
+		addTypes(types, child(root(head), messageHeader), schemaFields, "")
 		return nil
 	})
 }
 
 var timeUnits = []time.Duration{time.Second, time.Millisecond, time.Microsecond, time.Nanosecond}
 
-func addDurationUnits(units map[string]time.Duration, t *flatbuffers.Table, slot flatbuffers.VOffsetT, prefix string) {
+func addTypes(types map[string]Type, t *flatbuffers.Table, slot flatbuffers.VOffsetT, prefix string) {
 	n, start := vector(t, slot)
 	for i := range n {
 		field := element(t, start, i)
+		name := prefix + text(field, fieldName)
 		switch field.GetByteSlot(fieldKind, 0) {
 		case durationKind:
 			const milliseconds = 1 // the default
-			units[prefix+nameOf(field)] = timeUnits[child(field, fieldType).GetInt16Slot(durationUnit, milliseconds)]
+			types[name] = Type{Unit: timeUnits[child(field, fieldType).GetInt16Slot(durationUnit, milliseconds)]}
+		case timestampKind:
+			types[name] = Type{Zone: text(child(field, fieldType), timestampZone)}
 		case structKind:
-			addDurationUnits(units, field, fieldChildren, prefix+nameOf(field)+".")
+			addTypes(types, field, fieldChildren, name+".")
+		case dateKind, timeKind:
+		default:
+			types[name] = Type{Categories: field.Offset(fieldDictionary) != 0}
 		}
 	}
 }
