@@ -24,22 +24,26 @@ type scale struct {
 type tally struct {
 	count, zeros, ties, falls float64
 	lowest, highest, last     float64
-	meanPositive, meanChange  float64
-	recent                    float64 // a mean with a memory of about eight values
+	meanPositive              float64
+	lowChange                 float64 // the mean size of a change, weighted toward those between small values
 	fractional                bool
 }
 
 func newTally(values []float64) tally {
 	t := tally{lowest: math.Inf(1), highest: math.Inf(-1)}
-	var positives float64
+	var positives, weights float64
 	for _, y := range values {
 		if math.IsNaN(y) {
 			continue
 		}
 		if t.count > 0 {
-			t.meanChange += (math.Abs(y/2-t.last/2)*2 - t.meanChange) / t.count
 			t.ties += indicator(y == t.last)
 			t.falls += indicator(y < t.last)
+		}
+		if y > 0 && t.last > 0 {
+			weight := 1 / (y/2 + t.last/2)
+			t.lowChange += weight * math.Abs(y-t.last)
+			weights += weight
 		}
 		if y > 0 {
 			positives++
@@ -47,11 +51,13 @@ func newTally(values []float64) tally {
 		}
 		t.count++
 		t.zeros += indicator(y == 0)
-		t.recent += (y - t.recent) / min(t.count, 8)
 		t.lowest = min(t.lowest, y)
 		t.highest = max(t.highest, y)
 		t.fractional = t.fractional || y != math.Floor(y)
 		t.last = y
+	}
+	if weights > 0 {
+		t.lowChange /= weights
 	}
 	return t
 }
@@ -88,9 +94,8 @@ func newScale(values []float64) scale {
 // bend returns the value below which an amount's scale is nearer linear than logarithmic. It rises with the noise
 // and with the share of zeros, since a logarithm would turn small values into outliers.
 func (s *scale) bend() float64 {
-	noise := min(s.meanChange/4, s.recent/2)
 	zeros := s.meanPositive * math.Sqrt(s.zeros/s.count)
-	return max(s.lowest/4, noise, zeros, indicator(s.whole), s.highest*1e-12)
+	return max(s.lowest/4, s.lowChange/2, zeros, indicator(s.whole), s.highest*1e-12)
 }
 
 func (s *scale) latent(y float64) float64 {

@@ -3,7 +3,7 @@ package pretrained
 import "math"
 
 // levelGains are the shares of each error by which a smoother moves its level.
-var levelGains = [...]float64{1, 0.7, 0.45, 0.25, 0.12, 0.04}
+var levelGains = [...]float64{1, 0.7, 0.45, 0.25, 0.12, 0.05, 0.01}
 
 // trends are the kinds of slope that a smoother can have.
 var trends = [...]struct {

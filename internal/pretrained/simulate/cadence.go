@@ -41,7 +41,7 @@ var cadences = []cadence{
 	{27, 12, true, []int{12}, 16, 300, 30, monthlyStyles, 0.14},
 	{9, daysInYear / 7, true, []int{52}, 25, 320, 40, dailyStyles, 0.25},
 	{14, daysInYear, true, []int{7, 365}, 21, 365, 60, dailyStyles, 0.35},
-	{1.5, daysInYear, true, []int{7, 365}, 366, 1900, 120, dailyStyles, 0.2},
+	{2.5, daysInYear, true, []int{7, 365}, 366, 1900, 90, dailyStyles, 0.35},
 	{3, daysInYear * 5 / 7, true, []int{5}, 20, 300, 40, marketStyles, 0.12},
 	{0.7, daysInYear * 6 / 7, true, []int{6}, 20, 300, 40, dailyStyles, 0.3},
 	{2.5, daysInYear * 24, true, []int{24, 168}, 48, 1100, 170, hourlyStyles, 0.25},

@@ -168,8 +168,8 @@ func (s *Simulator) addEvents() {
 			addDecaying(s.trend[t:], s.normal(0, s.size*s.logUniform(2, 10)), 1)
 		}
 	}
-	if s.chance(0.012) { // a change of unit or of scope
-		addDecaying(s.trend[s.IntN(s.past):], s.sign(0.5)*s.logUniform(0.5, 7.5), 1)
+	if s.chance(0.02) { // a change of unit or of scope
+		addDecaying(s.trend[s.past-int(s.logUniform(1, float64(s.past))):], s.sign(0.5)*s.logUniform(0.5, 7.5), 1)
 	}
 	if s.chance(0.25) {
 		rate := s.logUniform(0.003, 0.05)

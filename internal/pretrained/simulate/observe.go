@@ -17,7 +17,7 @@ func (s *Simulator) observe() {
 		s.count()
 	case s.chance(0.09):
 		s.joinAsSigned()
-	case s.chance(0.05):
+	case s.chance(0.06):
 		s.joinAsShares()
 		return
 	default:
@@ -25,7 +25,7 @@ func (s *Simulator) observe() {
 		s.measure()
 	}
 	switch {
-	case s.chance(0.025):
+	case s.chance(0.035):
 		s.accumulate()
 	case s.chance(0.012):
 		s.holdBetweenChanges()
@@ -110,7 +110,7 @@ func (s *Simulator) measure() {
 func (s *Simulator) count() {
 	recent := stat.Mean(s.values[s.past/2:s.past], nil) + 1e-9
 	floats.Scale(s.logUniform(0.15, 150)/recent, s.values)
-	if s.chance(0.25) {
+	if s.chance(0.3) {
 		s.makeIntermittent()
 		return
 	}
@@ -169,7 +169,7 @@ func (s *Simulator) addZeros() {
 
 // accumulate turns the values into their running total. Some steps may add nothing.
 func (s *Simulator) accumulate() {
-	idle := s.sometimes(0.4, s.uniform(0, 0.9))
+	idle := s.sometimes(0.55, s.uniform(0, 0.9))
 	shape := s.sometimes(0.5, s.logUniform(0.7, 5))
 	total := s.sometimes(0.6, math.Round(math.Abs(s.values[0])*s.logUniform(1, 1000)))
 	for t, y := range s.values {
