@@ -64,7 +64,7 @@ func (m *Model) Evaluate(ctx context.Context, t *table.Table, origins int) (*Eva
 	if err != nil {
 		return nil, err
 	}
-	histories, err := m.saved.histories(p, p.records, m.saved.hasFitted())
+	histories, err := m.saved.histories(p, p.records, m.saved.Trained())
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/check"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/fitted"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/train"
 )
@@ -74,12 +74,8 @@ func (c *Config) validateReading() (err error) {
 // fixed reports whether the user asked for one particular network.
 func (c *Config) fixed() bool { return c.LSTM != nil || c.Options.Hidden != nil }
 
-// given returns the network that a fixed Config asks for.
-func (c *Config) given() network {
-	if c.LSTM != nil {
-		return network{body: lstm}
-	}
-	return network{body: dense}
+func (c *Config) memberSettings() fitted.Settings {
+	return fitted.Settings{Options: &c.Options, LSTM: c.LSTM}
 }
 
 // Validate says what is wrong with the settings, as far as that can be told without data. Fit calls it.
@@ -117,11 +113,7 @@ func (c *Config) Validate() error {
 	err := cmp.Or(o.Validate(), c.validateReading(), check.Within("the horizon", c.Horizon, 1, series.MaxHorizon),
 		check.Within("the window", c.Window, 0, series.MaxWindow), series.CheckSeasons(c.Seasons))
 	if err == nil && c.fixed() {
-		in := nn.Inputs{Numbers: 1}
-		if c.LSTM != nil {
-			in.Steps, in.Channels = max(c.Window, 1), 1
-		}
-		_, err = nn.New(c.candidate(c.given(), in, 1, 1000).Network)
+		err = c.memberSettings().CheckGiven(c.Window)
 	}
 	return err
 }

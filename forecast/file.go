@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/mixden/mixden/internal/atomicfile"
-	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/store"
 )
@@ -20,13 +18,9 @@ func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Write)
 // Write writes the model in the format of Save.
 func (m *Model) Write(w io.Writer) error {
 	s := &m.saved
-	var slots []store.Slot
-	if s.hasFitted() {
-		members, err := s.Ensemble.Tensors("member.")
-		if err != nil {
-			return err
-		}
-		slots = slices.Concat(members, m.path.Tensors(s.Design.Horizon))
+	slots, err := s.Member.Slots()
+	if err != nil {
+		return err
 	}
 	if s.Pool != nil {
 		slots = append(slots, s.Pool.Network.Slots()...)
@@ -56,8 +50,8 @@ func Read(r io.Reader) (*Model, error) {
 			return nil, err
 		}
 	}
-	if s.Pool == nil || s.hasFitted() {
-		if err := m.readFitted(file); err != nil {
+	if s.Pool == nil || s.Trained() {
+		if err := s.loadMember(file); err != nil {
 			return nil, err
 		}
 	}
@@ -74,45 +68,13 @@ func (s *saved) prepare() error {
 	return s.Pool.prepare(len(k.Targets))
 }
 
-// readFitted gives the fitted member its networks and its linear path.
-func (m *Model) readFitted(file *store.File) error {
-	s := &m.saved
-	if err := s.Ensemble.Load(file, "member."); err != nil {
-		return err
+// loadMember gives the fitted member its networks and its linear path.
+func (s *saved) loadMember(file *store.File) error {
+	if len(s.Grounds) != len(s.Keys.Targets) {
+		return store.Damaged(errors.New("its rules don't fit its columns"))
 	}
-	if err := s.prepareFitted(); err != nil {
+	if err := series.CheckSeasons(s.Cycles.Periods); err != nil {
 		return store.Damaged(err)
 	}
-	m.path = s.Design.EmptyPath()
-	if err := file.Fill(m.path.Tensors(s.Design.Horizon)); err != nil {
-		return err
-	}
-	if err := m.path.Check(); err != nil {
-		return store.Damaged(err)
-	}
-	return nil
-}
-
-// prepareFitted makes sure that the parts of the fitted member fit together.
-func (s *saved) prepareFitted() error {
-	targets := len(s.Keys.Targets)
-	if s.Ensemble.Targets() != targets || len(s.Transforms) != targets || len(s.Grounds) != targets ||
-		slices.Contains(s.Transforms, nil) {
-		return errors.New("its networks don't fit its columns")
-	}
-	errs := []error{series.CheckSeasons(s.Cycles.Periods)}
-	for _, transform := range s.Transforms {
-		errs = append(errs, transform.Validate())
-	}
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	if err := s.Design.Prepare(s.layout()); err != nil {
-		return err
-	}
-	foreign := func(m *ensemble.Member) bool { return m.Posterior != nil || m.Regression != nil }
-	if slices.ContainsFunc(s.Ensemble.Members, foreign) || !s.Ensemble.Inputs().Equal(s.inputs(s.body())) {
-		return errors.New("its networks don't fit its design")
-	}
-	return nil
+	return s.Member.Load(file, len(s.Keys.Targets), s.layout())
 }

@@ -38,7 +38,7 @@ func (m *Model) Forecast(ctx context.Context, history, future *table.Table) (*Fo
 	}
 	m = m.localTo(p)
 	f := &Forecast{model: m, history: p, future: future, records: p.records, notes: slices.Clone(p.notes)}
-	if f.histories, err = m.saved.histories(p, p.records, m.saved.hasFitted()); err != nil {
+	if f.histories, err = m.saved.histories(p, p.records, m.saved.Trained()); err != nil {
 		return nil, err
 	}
 	for _, h := range f.histories {

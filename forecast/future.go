@@ -83,7 +83,7 @@ func (f *Forecast) addFuture(future *table.Table) error {
 				unseen = append(unseen, name)
 			}
 		}
-		if s.hasFitted() {
+		if s.Trained() {
 			h.columns.Known = encode(&s.Known, h.known)
 		}
 	}

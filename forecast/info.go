@@ -144,7 +144,7 @@ func (m *Model) Info() Info {
 			info.Pools = append(info.Pools, s.Pool.Targets[target].info(name))
 		}
 	}
-	if s.hasFitted() {
+	if s.Trained() {
 		s.describeFitted(&info)
 	}
 	return info
@@ -159,7 +159,7 @@ func (s *saved) describeFitted(info *Info) {
 	first := s.Ensemble.Members[0]
 	net, _ := first.Net()
 	info.Trials = slices.Clone(s.Trials)
-	info.Body = s.body()
+	info.Body = s.Body()
 	info.Members = len(s.Ensemble.Members)
 	info.Weights = net.Count()
 	info.Network, _ = json.Marshal(first.Network) // both are finite, plain data

@@ -8,17 +8,16 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/calendar"
-	"github.com/mixden/mixden/internal/ensemble"
-	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/fitted"
+	"github.com/mixden/mixden/internal/limits"
 	"github.com/mixden/mixden/internal/schema"
-	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/table"
 )
 
 // A Model forecasts series like those that it was fitted to. Fit, Pretrained, Load and Read make one.
 type Model struct {
 	saved    saved
-	path     *series.Path
 	threads  int
 	horizon  int // to forecast, if it is less than the design's
 	maxSteps int // in a history, if it is less than the package's limit
@@ -32,18 +31,16 @@ type saved struct {
 	Clock calendar.Clock `json:"clock"`
 	Known schema.Encoder `json:"known"`
 	// Flags names the known columns of 0 and 1, in which a blank is 0.
-	Flags  []string      `json:"flags,omitempty"`
-	Design series.Design `json:"design"`
+	Flags []string `json:"flags,omitempty"`
 	// Pool is nil if the model is one network that was asked for by name, or comes from a file of format 1.
 	Pool *pooling `json:"pool,omitempty"`
 
-	// These describe the fitted member. The Ensemble is empty if there is none.
-	Cycles     calendar.Cycles   `json:"cycles"`
-	Past       schema.Encoder    `json:"past"`
-	Static     schema.Encoder    `json:"static"`
-	Transforms []*dist.Transform `json:"transforms"`
-	Grounds    []ruleGrounds     `json:"grounds"`
-	Ensemble   ensemble.Ensemble `json:"ensemble"`
+	// These describe the fitted member, which is untrained if the pool has none.
+	fitted.Member
+	Cycles  calendar.Cycles  `json:"cycles"`
+	Past    schema.Encoder   `json:"past"`
+	Static  schema.Encoder   `json:"static"`
+	Grounds []limits.Grounds `json:"grounds"`
 
 	// End is the time of the last target that the fit saw.
 	End float64 `json:"end"`
@@ -102,23 +99,20 @@ func (m *Model) WithMaxSteps(n int) *Model {
 	return &same
 }
 
-func (s *saved) hasFitted() bool { return len(s.Ensemble.Members) > 0 }
-
-// body returns that of the fitted member's networks.
-func (s *saved) body() string {
-	switch in := s.Ensemble.Inputs(); {
-	case in.Width() == 0:
-		return linear
-	case in.Steps == 0:
-		return dense
+// rules returns a target's step and limits, and the grounds for them.
+func (s *saved) rules(target int) (*dist.Transform, limits.Grounds) {
+	if s.Pool != nil {
+		return &s.Pool.Targets[target].Rules, s.Pool.Targets[target].Grounds
 	}
-	return lstm
+	return s.Transforms[target], s.Grounds[target]
 }
 
-// inputs returns the layout of the rows that a network with some body reads.
-func (s *saved) inputs(body string) nn.Inputs {
-	if body == linear {
-		return nn.Inputs{}
+// scopes returns a scope for each target of a history.
+func (s *saved) scopes(h *history) []limits.Scope {
+	scopes := make([]limits.Scope, len(h.values))
+	for target, values := range h.values {
+		model, why := s.rules(target)
+		scopes[target] = limits.NewScope(model, why, classical.Seen(values))
 	}
-	return s.Design.Inputs(body == lstm)
+	return scopes
 }

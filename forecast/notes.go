@@ -6,6 +6,7 @@ import (
 
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/limits"
 )
 
 // note adds a note that lists some things, if there are any.
@@ -59,7 +60,7 @@ func (f *Forecast) noteFindings() {
 
 // noteScopes notes the inferred rules that don't bind a series, and those that may bind it wrongly.
 func (f *Forecast) noteScopes() {
-	where := func(is func(scope) bool) (labels []string) {
+	where := func(is func(limits.Scope) bool) (labels []string) {
 		for i, p := range f.predictions {
 			for target, s := range p.scopes {
 				if is(s) {
@@ -69,10 +70,10 @@ func (f *Forecast) noteScopes() {
 		}
 		return labels
 	}
-	f.note(where(func(s scope) bool { return s.broken }),
+	f.note(where(func(s limits.Scope) bool { return s.Broken }),
 		"the history breaks a step or a limit that the fit inferred, so that rule doesn't bind %s")
-	f.note(where(func(s scope) bool { return s.passed }),
+	f.note(where(func(s limits.Scope) bool { return s.Passed }),
 		"the trend runs through a maximum that was only guessed, so the forecast of %s passes it; if it is real, give --max")
-	f.note(where(func(s scope) bool { return s.floored }),
+	f.note(where(func(s limits.Scope) bool { return s.Floored }),
 		"the forecast of %s stops at 0, since it has never been negative; if it can be, give --min=-inf")
 }

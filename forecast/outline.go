@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/fitted"
+	"github.com/mixden/mixden/internal/limits"
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/table"
@@ -48,7 +49,7 @@ func (f *fitting) outline(s *saved, seasons []int, longest int) {
 }
 
 // inferTarget finds a target's step and limits from each series' values, under the user's rules.
-func (f *fitting) inferTarget(target int, user mixden.Rules, all [][]float64) (*schema.Target, ruleGrounds, error) {
+func (f *fitting) inferTarget(target int, user mixden.Rules, all [][]float64) (*schema.Target, limits.Grounds, error) {
 	values := slices.Concat(all...)
 	rules := schema.Rules(user)
 	if rules.Masses == nil || !f.fixed() {
@@ -57,7 +58,7 @@ func (f *fitting) inferTarget(target int, user mixden.Rules, all [][]float64) (*
 	// A series that stands still has not thereby met a limit, so a run of ties counts once.
 	visits, err := schema.NewTarget(schema.SummarizeTarget(slices.Compact(slices.Clone(values))), rules, true)
 	if err != nil {
-		return nil, ruleGrounds{}, f.targetError(target, err)
+		return nil, limits.Grounds{}, f.targetError(target, err)
 	}
 	rules.Min = cmp.Or(visits.Min, new(math.Inf(-1)))
 	rules.Max = cmp.Or(visits.Max, new(math.Inf(1)))
@@ -66,9 +67,9 @@ func (f *fitting) inferTarget(target int, user mixden.Rules, all [][]float64) (*
 	}
 	inferred, err := schema.NewTarget(schema.SummarizeTarget(values), rules, true)
 	if err != nil {
-		return nil, ruleGrounds{}, f.targetError(target, err)
+		return nil, limits.Grounds{}, f.targetError(target, err)
 	}
-	return inferred, groundsOf(&inferred.Transform, user, values), nil
+	return inferred, limits.GroundsOf(&inferred.Transform, user, values), nil
 }
 
 // shape sets the smooth part of a target's transform. Unless the user chose it, a shape that doesn't suit is linear.
@@ -76,26 +77,10 @@ func (f *fitting) shape(index int, target *schema.Target, shape string) error {
 	if f.Options.Transform == "" && !slices.Contains(target.Shapes(), shape) {
 		shape = schema.Linear
 	}
-	if err := target.Shape(shape); err != nil {
+	if err := fitted.Shape(target, shape); err != nil {
 		return f.targetError(index, err)
 	}
-	if shape == schema.Log && target.Warp != nil {
-		extendLog(&target.Transform)
-	}
 	return nil
-}
-
-// extendLog makes a transform logarithmic well beyond its training values, since series grow and dwindle.
-func extendLog(t *dist.Transform) {
-	const reach = 30
-	warp := *t.Warp
-	warp.High *= reach
-	if t.Step == 0 && warp.Low > 0.01 {
-		t.Spread /= reach
-		warp.Shift += math.Log(reach)
-		warp.High *= reach
-	}
-	t.Warp = &warp
 }
 
 func (f *fitting) targetError(target int, err error) error {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/internal/effects"
+	"github.com/mixden/mixden/internal/fitted"
+	"github.com/mixden/mixden/internal/limits"
 	"github.com/mixden/mixden/internal/pool"
 	"github.com/mixden/mixden/internal/pretrained"
 	"github.com/mixden/mixden/internal/schema"
@@ -45,30 +47,32 @@ func (f *fitting) fitPool(ctx context.Context, checkpointer *train.Checkpointer)
 		return nil, err
 	}
 	without := p.withoutFitted("too few rows to test it")
-	m := &memberFit{fitting: f, checkpointer: checkpointer, base: p.saved}
-	for i, h := range p.histories {
-		m.histories = append(m.histories, &history{record: h.record, values: p.adjusted[i].values()})
-	}
-	if !m.canValidate() {
+	if !f.canValidate() {
 		return without, nil
 	}
-	trials, best, err := m.search(ctx)
-	if errors.Is(err, errNoExamples) {
+	histories := make([]*history, len(p.histories))
+	for i, h := range p.histories {
+		histories[i] = &history{record: h.record, values: p.adjusted[i].values()}
+	}
+	member := f.newMemberFit(checkpointer, p.saved, histories)
+	search := member.newSearch()
+	err = search.Run(ctx)
+	if errors.Is(err, fitted.ErrNoExamples) {
 		return without, nil
 	}
 	if err == nil {
-		err = p.addFitted(ctx, best)
+		err = p.addFitted(ctx, search.Best)
 	}
 	if err != nil {
 		return without, err
 	}
-	pooled := p.weigh()
-	final, err := m.refit(ctx, best)
+	result, err := search.Refit(ctx)
 	if err != nil {
 		return without, err
 	}
-	final.saved.Pool = pooled
-	final.saved.Trials = trials
+	final := member.model(result)
+	final.saved.Pool = p.weigh()
+	final.saved.Trials = trials(search.Results, search.Best)
 	return final, nil
 }
 
@@ -95,7 +99,7 @@ func (f *fitting) newPoolFit(ctx context.Context, effort poolEffort) (*poolFit, 
 		for _, i := range p.tested {
 			all = append(all, p.adjusted[i].series[target])
 		}
-		t.Share(all, t.Relative)
+		t.ShareSeasons(all, t.Relative)
 		backtest, err := t.Backtest(ctx, p.saved.Pool.Network, all, f.Horizon, rounds, team.Threads(f.Options.Threads))
 		if err != nil {
 			return nil, err
@@ -173,7 +177,7 @@ func (p *poolFit) describeTarget(target int, all [][]float64) (pooledTarget, err
 		}
 	}
 	if inferred.Min == nil && p.rules[target].Min == nil {
-		grounds.Min = guessed // a series that has never been negative gets a limit of its own
+		grounds.Min = limits.Guessed // a series that has never been negative gets a limit of its own
 	}
 	t := pooledTarget{Rules: inferred.Transform, Grounds: grounds}
 	t.Relative = 2*signed < len(all) && p.Options.Transform != schema.Linear
@@ -266,17 +270,17 @@ func (p *poolFit) withoutFitted(reason string) *Model {
 }
 
 // addFitted adds a trial's forecasts to each backtest, from the origins after the rows that it trained on.
-func (p *poolFit) addFitted(ctx context.Context, trial *result) error {
-	workers := team.NewPool(trial.model.newWorker)
+func (p *poolFit) addFitted(ctx context.Context, trial *fitted.Result) error {
+	workers := team.NewPool(func() *fitted.Predictor { return trial.Member.NewPredictor(p.Horizon) })
 	for target, backtest := range p.backtests {
-		err := workers.Each(ctx, p.Options.Threads, len(backtest.Tasks), func(w *worker, i int) {
+		err := workers.Each(ctx, p.Options.Threads, len(backtest.Tasks), func(w *fitted.Predictor, i int) {
 			task := &backtest.Tasks[i]
 			series := p.tested[backtest.Series[i]]
-			if task.Length < p.histories[series].record.stepsBefore(trial.before) {
+			if task.Length < p.histories[series].record.stepsBefore(trial.Encoding().Before) {
 				return
 			}
-			if quantiles := w.quantiles(trial.tracks[series], task.Length-1, pool.BacktestGrid); quantiles != nil {
-				task.Fitted = quantiles[target]
+			if f := w.Forecast(trial.Track(series), task.Length-1, pool.BacktestGrid.Levels); f != nil {
+				task.Fitted = f.Quantiles[target]
 			}
 		})
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/internal/classical"
 	"github.com/mixden/mixden/internal/effects"
+	"github.com/mixden/mixden/internal/limits"
 	"github.com/mixden/mixden/internal/pool"
 	"github.com/mixden/mixden/internal/pretrained"
 	"github.com/mixden/mixden/internal/schema"
@@ -33,7 +34,7 @@ type pooledTarget struct {
 	pool.Pool
 	// Rules has the target's step and limits.
 	Rules   dist.Transform `json:"rules"`
-	Grounds ruleGrounds    `json:"grounds"`
+	Grounds limits.Grounds `json:"grounds"`
 	// Relative says that effects and shared seasons multiply the values, as most series are never negative.
 	Relative bool           `json:"relative"`
 	Effects  effects.Shared `json:"effects,omitempty"`
@@ -74,7 +75,7 @@ func (a adjusted) values() [][]float64 {
 }
 
 // adjust readies a history, in which every target has a value, for a forecast of so many steps.
-func (s *saved) adjust(h *history, scopes []scope, horizon int) (a adjusted) {
+func (s *saved) adjust(h *history, scopes []limits.Scope, horizon int) (a adjusted) {
 	a.effects = s.estimateEffects(h, horizon)
 	for target, estimate := range a.effects {
 		values := estimate.Remove(h.values[target])
@@ -82,15 +83,15 @@ func (s *saved) adjust(h *history, scopes []scope, horizon int) (a adjusted) {
 			a.effects[target] = nil
 			values = h.values[target]
 		}
-		limits := scopes[target].limits()
+		bounds := scopes[target].Firm()
 		if a.effects[target] != nil {
 			// Without its effects a series may pass its limits. The forecast meets them again once it has those back.
-			limits = dist.Interval{Low: math.Inf(-1), High: math.Inf(1)}
+			bounds = limits.None
 			if estimate.Relative() {
-				limits.Low = 0
+				bounds.Low = 0
 			}
 		}
-		past := pool.History{Values: values, Start: s.localStart(h), Clock: h.columns.Clock, Limits: limits, Scale: s.scale()}
+		past := pool.History{Values: values, Start: s.localStart(h), Clock: h.columns.Clock, Limits: bounds, Scale: s.scale()}
 		a.series = append(a.series, s.pool(target).Prepare(past, horizon))
 	}
 	return a

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/fitted"
+	"github.com/mixden/mixden/internal/limits"
 	"github.com/mixden/mixden/internal/pool"
 	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/team"
@@ -16,14 +18,22 @@ import (
 
 // A prediction is the forecast from one history. The first two fields have an element for each target.
 type prediction struct {
-	scopes   []scope
+	scopes   []limits.Scope
 	findings []series.Findings
 
 	// A pool gives curves, [target][step], which a layout joins. A lone network gives an answer for each step.
 	curves  [][]pool.Curve
 	layout  *pool.Layout
-	answers []answer
+	answers []fitted.Answer
 }
+
+// A worker makes a model's forecasts on one goroutine.
+type worker struct {
+	*Model
+	member *fitted.Predictor // nil if the pool has no fitted member
+}
+
+func (m *Model) newWorker() *worker { return &worker{m, m.saved.NewPredictor(m.Horizon())} }
 
 // predict forecasts from each history, in all of which every target has a value.
 func (m *Model) predict(ctx context.Context, histories []*history) ([]prediction, error) {
@@ -55,12 +65,12 @@ func (w *worker) predict(ctx context.Context, dst []prediction, histories []*his
 
 func (w *worker) predictByNetwork(p *prediction, h *history) {
 	s := &w.saved
-	track := s.Design.Track(s.smoothed(h, h.values))
-	p.answers = w.ask(track, h.len()-1)
-	for target, transform := range s.Transforms {
+	track := s.Track(h.columns, h.values)
+	p.answers = w.member.Ask(track, h.len()-1)
+	for target := range s.Transforms {
 		p.findings = append(p.findings, track.Findings(target))
 		for _, a := range p.answers {
-			p.scopes[target].admit(withoutRules(transform).Value(a.anchors[target].Center))
+			p.scopes[target].Admit(s.Center(a, target))
 		}
 	}
 }
@@ -68,21 +78,21 @@ func (w *worker) predictByNetwork(p *prediction, h *history) {
 func (w *worker) predictByPool(ctx context.Context, dst []prediction, histories []*history) error {
 	s := &w.saved
 	all := make([]adjusted, len(histories))
-	fitted := make([][][]float64, len(histories)) // [history][target]
+	own := make([]*fitted.Forecast, len(histories))
 	for i, h := range histories {
 		all[i] = s.adjust(h, dst[i].scopes, w.Horizon())
-		dst[i].layout = s.joinTargets(all[i])
-		if s.hasFitted() {
-			fitted[i] = w.quantiles(s.Design.Track(s.smoothed(h, all[i].values())), h.len()-1, pool.CurveGrid)
+		if w.member != nil {
+			own[i] = w.member.Forecast(s.Track(h.columns, all[i].values()), h.len()-1, pool.CurveGrid.Levels)
 		}
+		dst[i].layout = s.joinTargets(all[i], own[i])
 	}
 	for target := range s.Pool.Targets {
 		past := make([]*pool.Series, len(all))
 		quantiles := make([][]float64, len(all))
 		for i, a := range all {
 			past[i] = a.series[target]
-			if fitted[i] != nil {
-				quantiles[i] = fitted[i][target]
+			if own[i] != nil {
+				quantiles[i] = own[i].Quantiles[target]
 			}
 		}
 		curves, err := s.pool(target).Forecast(ctx, s.Pool.Network, past, quantiles, w.Horizon())
@@ -103,15 +113,15 @@ func (p *prediction) addTarget(a adjusted, curves []pool.Curve) {
 	own := &p.scopes[target]
 	for step := range curves {
 		a.effects[target].Restore(len(past.Values)+step, curves[step][:], pool.CurveGrid.Scores)
-		own.admit(curves[step].Median())
+		own.Admit(curves[step].Median())
 	}
 	if a.effects[target] == nil {
-		own.narrow(past.Bounds(len(past.Values)))
+		own.Narrow(past.Bounds(len(past.Values)))
 	}
-	limits := own.hardLimits()
+	bounds := own.Limits()
 	for step := range curves {
 		for i, y := range curves[step] {
-			curves[step][i] = min(max(y, limits.Low), limits.High)
+			curves[step][i] = min(max(y, bounds.Low), bounds.High)
 		}
 	}
 	findings := past.Findings
@@ -128,28 +138,28 @@ func (p *prediction) addTarget(a adjusted, curves []pool.Curve) {
 	p.findings = append(p.findings, findings)
 }
 
-// joinTargets returns the layout that gives a series' targets the correlations of their past shocks.
-func (s *saved) joinTargets(a adjusted) *pool.Layout {
-	const caution = 4 // the number of uncorrelated steps that are added to those seen
+// joinTargets returns the layout that gives a series' targets their correlations: those of their past shocks and, as
+// far as it has a say, those of the fitted member's forecast, which may be nil.
+func (s *saved) joinTargets(a adjusted, own *fitted.Forecast) *pool.Layout {
 	if len(a.series) == 1 {
 		return pool.Single
 	}
-	shocks := make([][]float64, len(a.series))
-	correlations := mat.NewSymDense(len(shocks), nil)
+	shocks := make([]classical.Shocks, len(a.series))
+	share := 0.0
 	for i, past := range a.series {
-		shocks[i] = s.pool(i).Shocks(past).Past
-		slices.Reverse(shocks[i])
+		shocks[i] = s.pool(i).Shocks(past)
+		share = max(share, s.pool(i).Share(pool.Fitted))
+	}
+	correlations := mat.NewSymDense(len(shocks), nil)
+	for i := range shocks {
 		correlations.SetSym(i, i, 1)
-		for j, other := range shocks[:i] {
-			var product, own, others float64
-			for back := range min(len(other), len(shocks[i])) {
-				if both := shocks[i][back] * other[back]; !math.IsNaN(both) {
-					product += both
-					own += shocks[i][back] * shocks[i][back]
-					others += other[back] * other[back]
-				}
+		for j := range i {
+			correlation := shocks[i].Correlation(shocks[j])
+			if own != nil {
+				c := own.Covariance
+				correlation += share * (c.At(i, j)/math.Sqrt(c.At(i, i)*c.At(j, j)) - correlation)
 			}
-			correlations.SetSym(i, j, product/math.Sqrt((own+caution)*(others+caution)))
+			correlations.SetSym(i, j, correlation)
 		}
 	}
 	return pool.NewLayout(correlations)
@@ -158,7 +168,7 @@ func (s *saved) joinTargets(a adjusted) *pool.Layout {
 // joint sets dst to the distribution of one step of a prediction. It reuses dst's arrays, but for the Transforms.
 func (m *Model) joint(dst *dist.Joint, p *prediction, step int) {
 	if p.curves == nil {
-		m.unpack(dst, p.answers[step], p.scopes)
+		m.saved.Unpack(dst, p.answers[step], p.scopes)
 		return
 	}
 	curves := make([]*pool.Curve, len(p.curves))
@@ -175,5 +185,5 @@ func (m *Model) joint(dst *dist.Joint, p *prediction, step int) {
 			anchors[target].Rival = rivals[step]
 		}
 	}
-	addRivals(dst, anchors)
+	series.AddRivals(dst, anchors)
 }

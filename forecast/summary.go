@@ -83,7 +83,7 @@ func (info Info) fittedText() string {
 	switch info.Body {
 	case "none":
 		return ""
-	case dense, lstm:
+	case "dense", "LSTM":
 		networks := plaintext.Counted(info.Members, info.Body+" network")
 		text += fmt.Sprintf(" and %s of %d weights", networks, info.Weights)
 	}

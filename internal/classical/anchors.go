@@ -38,6 +38,28 @@ func SeasonalNaive(values []float64, season, horizon int) *Forecast {
 	return f
 }
 
+// Drift is a random walk from the last of some trimmed values, whose steps have the mean of those so far.
+func Drift(values []float64, horizon int) *Forecast {
+	values = latest(values, 400)
+	n := len(values)
+	slope := (values[n-1] - values[0]) / float64(n-1)
+	errors := make([]float64, n-1)
+	for t := range errors {
+		errors[t] = values[t+1] - values[t] - slope
+	}
+	sd, count := errorSize(errors)
+	if count < 2 {
+		return nil
+	}
+	f := newForecast(horizon, count)
+	for h := range horizon {
+		steps := float64(h + 1)
+		f.Centers[h] = values[n-1] + steps*slope
+		f.Spreads[h] = sd * math.Sqrt(steps*(1+steps/float64(n-1)))
+	}
+	return f
+}
+
 // Theta is simple exponential smoothing of trimmed values on a scale, plus half of the slope of the straight line
 // through them in their own units (Assimakopoulos and Nikolopoulos's method, in Hyndman and Billah's form).
 func Theta(values []float64, scale Scale, horizon int) *Forecast {
@@ -101,7 +123,7 @@ func smooth(values []float64, gain float64, errors []float64) (level, squares fl
 }
 
 // Recent returns the quantiles of the latest values at the given levels, or nil if there are too few. It suits a
-// series with no memory, whatever its shape, such as sparse counts.
+// series with no memory, whatever its shape.
 func Recent(values []float64, levels []float64) []float64 {
 	const fewest = 12
 	sorted := Seen(latest(values, min(max(len(values)/2, 2*fewest), 400)))
@@ -109,22 +131,27 @@ func Recent(values []float64, levels []float64) []float64 {
 		return nil
 	}
 	slices.Sort(sorted)
-	n := len(sorted)
 	mean := stat.Mean(sorted, nil)
 	quantiles := make([]float64, len(levels))
 	for i, level := range levels {
-		// A new value falls below the k-th of n with probability k/(n + 1). Beyond either end, the tail is exponential.
-		rank := level * float64(n+1)
-		switch k := int(rank); {
-		case k < 1:
-			quantiles[i] = sorted[0] + (mean-sorted[0])/4*math.Log(rank)
-		case k >= n:
-			quantiles[i] = sorted[n-1] - (sorted[n-1]-mean)/4*math.Log(float64(n+1)-rank)
-		default:
-			quantiles[i] = sorted[k-1] + (rank-float64(k))*(sorted[k]-sorted[k-1])
-		}
+		quantiles[i] = nextQuantile(sorted, mean, level)
 	}
 	return quantiles
+}
+
+// nextQuantile returns a quantile of the next value that is drawn like some sorted ones. It falls below the k-th of n
+// with probability k/(n + 1). Beyond either end, the tail is exponential.
+func nextQuantile(sorted []float64, mean, level float64) float64 {
+	n := len(sorted)
+	rank := level * float64(n+1)
+	k := int(rank)
+	switch {
+	case k < 1:
+		return sorted[0] + (mean-sorted[0])/4*math.Log(rank)
+	case k >= n:
+		return sorted[n-1] - (sorted[n-1]-mean)/4*math.Log(float64(n+1)-rank)
+	}
+	return sorted[k-1] + (rank-float64(k))*(sorted[k]-sorted[k-1])
 }
 
 // NaiveError returns the mean absolute change over a season, which is the unit of the mean absolute scaled error.

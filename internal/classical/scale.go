@@ -105,26 +105,24 @@ func ChooseScale(values []float64, season int) Scale {
 	return best
 }
 
-// likelihood returns that of Laplace errors around the running mean of the changes over a season, in the values' units.
+// likelihood returns that of the differences between successive changes over a season, in the values' units. It takes
+// their density to fall as exp(-√|x|), so that a stray or a jump counts for little.
 func (s Scale) likelihood(values []float64, season int) float64 {
 	scaled := s.All(values)
-	var usual, errors, slopes, count float64
-	for t := season; t < len(scaled); t++ {
-		change := scaled[t] - scaled[t-season]
-		if math.IsNaN(change) {
+	var errors, slopes, count float64
+	for t := season + 1; t < len(scaled); t++ {
+		miss := scaled[t] - scaled[t-season] - (scaled[t-1] - scaled[t-1-season])
+		if math.IsNaN(miss) {
 			continue
 		}
 		count++
-		if count > 1 {
-			errors += math.Abs(change - usual)
-			slopes += s.logSlope(math.Sqrt(values[t]) * math.Sqrt(values[t-season]))
-		}
-		usual += (change - usual) / min(count, 8)
+		errors += math.Sqrt(math.Abs(miss))
+		slopes += s.logSlope(math.Sqrt(values[t]) * math.Sqrt(values[t-1-season]))
 	}
-	if count < 4 {
+	if count < 3 {
 		return 0
 	}
-	return slopes - (count-1)*math.Log(errors+1e-300)
+	return slopes - 2*count*math.Log(errors+1e-150)
 }
 
 // logSlope returns the logarithm of To's derivative.

@@ -70,3 +70,19 @@ func standardise(errors []float64) {
 		errors[t] = (errors[t] - mean) / sd
 	}
 }
+
+// Correlation returns that of two series' past shocks, which end at the same step. It is drawn toward 0 if they are few.
+func (s Shocks) Correlation(other Shocks) float64 {
+	const caution = 4 // the number of uncorrelated steps that are added to those seen
+	var product, own, others float64
+	for back := 1; back <= min(len(s.Past), len(other.Past)); back++ {
+		x := s.Past[len(s.Past)-back]
+		y := other.Past[len(other.Past)-back]
+		if !math.IsNaN(x * y) {
+			product += x * y
+			own += x * x
+			others += y * y
+		}
+	}
+	return product / math.Sqrt((own+caution)*(others+caution))
+}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A trendModel is a level that is seen through noise, and that moves by a drift, a damped slope and shocks of its own:
@@ -130,11 +132,7 @@ func fitTrend(values []float64) *trendFit {
 	for i := range f.weights {
 		f.weights[i] = -temper * (count*math.Log(f.squares[i]+1e-300) + logVariances[i]) / 2
 	}
-	most := slices.Max(f.weights)
-	f.best = max(slices.Index(f.weights, most), 0)
-	for i := range f.weights {
-		f.weights[i] = math.Exp(f.weights[i] - most)
-	}
+	f.best = floats.MaxIdx(posterior(f.weights))
 	return f
 }
 

@@ -108,3 +108,12 @@ func (f *Forecast) Distance(score float64) float64 {
 	// Two terms of the Cornish-Fisher expansion, and a factor that keeps the mean absolute error.
 	return 0.94 * score * (1 + (square+1)/(4*freedom) + (5*square*square+16*square+3)/(96*freedom*freedom))
 }
+
+// posterior turns the logarithms of some models' evidence into their probabilities over the greatest, in place.
+func posterior(evidence []float64) []float64 {
+	most := slices.Max(evidence)
+	for i, x := range evidence {
+		evidence[i] = math.Exp(x - most)
+	}
+	return evidence
+}

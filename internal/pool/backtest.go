@@ -47,8 +47,8 @@ type Backtest struct {
 	answers []forecasts
 }
 
-// Share sets the profiles that the series have in common. relative says that the target is never negative.
-func (p *Pool) Share(all []*Series, relative bool) {
+// ShareSeasons sets the profiles that the series have in common. relative says that the target is never negative.
+func (p *Pool) ShareSeasons(all []*Series, relative bool) {
 	var tasks []Task
 	for _, s := range all {
 		tasks = append(tasks, Task{Series: s, Length: len(s.Values)})

@@ -22,6 +22,8 @@ const (
 	autoregression
 	recent
 	naive
+	drift
+	intermittent
 	memberCount
 )
 
@@ -33,14 +35,16 @@ var members = [memberCount]struct {
 	name   string
 	weight float64
 }{
-	network:         {"pretrained network", 0.25},
-	adjustedNetwork: {"pretrained network, seasonally adjusted", 0.15},
-	fitted:          {Fitted, 0.2},
-	dampedTrend:     {"damped trend", 0.15},
+	network:         {"pretrained network", 0.4},
+	adjustedNetwork: {"pretrained network, seasonally adjusted", 0.1},
+	fitted:          {Fitted, 0.15},
+	dampedTrend:     {"damped trend", 0.1},
 	theta:           {"theta", 0.15},
 	autoregression:  {"autoregression", 0.03},
 	recent:          {"recent values", 0.02},
 	naive:           {"seasonal naive", 0.05},
+	drift:           {"random walk with drift", 0.05},
+	intermittent:    {"intermittent demand", 0.6},
 }
 
 // A Grid is a list of probability levels, with the median in the middle, and their normal scores.
@@ -113,7 +117,7 @@ func (p *Pool) ask(ctx context.Context, net *pretrained.Network, tasks []Task, h
 			all[i][fitted] = task.Fitted
 			queue.add(v, &all[i][network], false, pretrained.History{Values: v.values, Seasons: p.Nominal, PerYear: p.PerYear})
 		}
-		if len(p.Seasons) > 0 {
+		if len(p.Seasons) > 0 && (v.parts.Borrowed || !v.sparse && !v.Rising) {
 			adjusted := make([]float64, len(v.values))
 			for t, z := range v.parts.Adjusted {
 				adjusted[t] = v.Scale.From(z)
@@ -152,7 +156,15 @@ func (p *Pool) askClassical(v *view, grid Grid) (f forecasts) {
 	if len(classical.Seen(adjusted[max(len(adjusted)-100, 0):])) < fewest {
 		return f
 	}
+	if v.sparse && !v.parts.Borrowed {
+		f[intermittent] = v.intermittent(p.longestSeason(), grid)
+		return f
+	}
 	f[dampedTrend] = v.quantiles(classical.DampedTrend(adjusted, reach), v.parts, grid)
+	if v.Rising {
+		f[drift] = v.quantiles(classical.Drift(adjusted, reach), v.parts, grid)
+		return f
+	}
 	f[theta] = v.quantiles(classical.Theta(adjusted, *v.Scale, reach), v.parts, grid)
 	f[autoregression] = v.quantiles(classical.Autoregression(adjusted, reach), v.parts, grid)
 	if usual := classical.Recent(adjusted, grid.Levels); usual != nil {
@@ -164,6 +176,15 @@ func (p *Pool) askClassical(v *view, grid Grid) (f forecasts) {
 	}
 	f[naive] = v.quantiles(classical.SeasonalNaive(v.Scale.All(v.values), p.longestSeason(), reach), nil, grid)
 	return f
+}
+
+func (v *view) intermittent(season int, grid Grid) (quantiles []float64) {
+	if m := classical.FitIntermittent(v.values, season); m != nil {
+		for _, lead := range v.leads {
+			quantiles = m.AppendQuantiles(quantiles, lead, grid.Levels)
+		}
+	}
+	return quantiles
 }
 
 // quantiles returns those of a forecast, which may be nil, in the values' units and with any seasons put back.

@@ -24,6 +24,8 @@ type Pool struct {
 
 	// Weights holds the members' weights by name. One that is absent has no say.
 	Weights map[string]float64 `json:"weights"`
+	// Shares holds their mean shares of the panel's forecasts. Those differ, since not every member suits every series.
+	Shares map[string]float64 `json:"shares"`
 	// Width multiplies each quantile's distance from the median.
 	Width float64 `json:"width"`
 }
@@ -210,3 +212,6 @@ func (p *Pool) fewestSteps(length int) int {
 	}
 	return fewest
 }
+
+// Share returns a member's usual share of a forecast.
+func (p *Pool) Share(member string) float64 { return p.Shares[member] }

@@ -30,7 +30,8 @@ type Series struct {
 	// Rising is set for a running total, which never falls.
 	Rising bool
 
-	shown []float64 // the values at the steps of the local clock
+	sparse bool
+	shown  []float64 // the values at the steps of the local clock
 }
 
 // Prepare readies a history, which is to be forecast for so many steps.
@@ -38,6 +39,7 @@ func (p *Pool) Prepare(h History, horizon int) *Series {
 	s := &Series{History: h}
 	seen := classical.Seen(h.Values)
 	s.Rising = rises(seen)
+	s.sparse = !s.Rising && classical.Sparse(seen[max(len(seen)-max(200, 2*p.longestSeason()), 0):])
 	if s.Rising || s.Scale == nil && h.Limits.Low < 0 {
 		s.Scale = &classical.Scale{}
 	}
@@ -45,7 +47,7 @@ func (p *Pool) Prepare(h History, horizon int) *Series {
 		s.Scale = new(classical.ChooseScale(h.Values, p.longestSeason()))
 	}
 	// The rare values of a sparse series, and the rises of a total, are its substance and no strays.
-	if !s.Rising && !sparse(seen) {
+	if !s.Rising && !s.sparse {
 		s.Findings = series.Examine(s.Scale.All(h.Values), p.Found, h.Clock, horizon)
 		s.clean()
 	}
@@ -72,17 +74,6 @@ func rises(values []float64) bool {
 	}
 	distinct := len(slices.Compact(slices.Clone(values)))
 	return distinct > fewestRises && (len(values)-distinct >= fewestTies && len(values) >= 12 || distinct >= long)
-}
-
-// sparse reports whether a third of the values or more are 0.
-func sparse(values []float64) bool {
-	zeros := 0
-	for _, y := range values {
-		if y == 0 {
-			zeros++
-		}
-	}
-	return 3*zeros >= len(values)
 }
 
 // clean acts on the findings. If moving the values before a jump would take one past a limit, they are dropped.

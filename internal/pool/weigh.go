@@ -91,7 +91,7 @@ func newObjective(b *Backtest) *objective {
 		}
 	}
 	if series > 0 {
-		o.evidence = steps / math.Sqrt(float64(b.horizon)) / math.Pow(series, 0.4)
+		o.evidence = 2 * steps / math.Sqrt(float64(b.horizon)) / math.Pow(series, 0.4)
 	}
 	return o
 }

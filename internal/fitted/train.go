@@ -1,4 +1,4 @@
-package forecast
+package fitted
 
 import (
 	"cmp"
@@ -10,18 +10,59 @@ import (
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/search"
+	"github.com/mixden/mixden/internal/series"
 	"github.com/mixden/mixden/internal/train"
 )
 
 // rounds is the number of times that a network is validated.
 const rounds = 20
 
-// The bodies that a network can have.
-const (
-	linear = "linear" // none: the linear path's errors have one distribution
-	dense  = "dense"
-	lstm   = "LSTM"
-)
+// Settings are the user's.
+type Settings struct {
+	Options *mixden.Config
+	// LSTM lists the widths of stacked LSTM layers, if those were asked for.
+	LSTM []int
+}
+
+// given returns the network that the settings ask for by name.
+func (c Settings) given() network {
+	if c.LSTM != nil {
+		return network{body: lstm}
+	}
+	return network{body: dense}
+}
+
+// CheckGiven says what is wrong with the network that the settings ask for by name, on a window of some length.
+func (c Settings) CheckGiven(window int) error {
+	in := nn.Inputs{Numbers: 1}
+	if c.LSTM != nil {
+		in.Steps = max(window, 1)
+		in.Channels = 1
+	}
+	_, err := nn.New(c.candidate(c.given(), in, 1, 1000).Network)
+	return err
+}
+
+// A Trainer fits Members to one panel.
+type Trainer struct {
+	Settings
+	Checkpointer *train.Checkpointer
+	// Encode returns the panel under an encoding.
+	Encode func(Encoding) (*Panel, error)
+
+	networks int     // started so far
+	done     float64 // the share of the fit behind it
+}
+
+// TrainGiven trains the network that was asked for by name, and keeps its best weights on the held-out rows. If ctx
+// ends first, it returns ctx's error, and a result too if some network has begun.
+func (f *Trainer) TrainGiven(ctx context.Context, e Encoding) (*Result, error) {
+	d, err := f.newDataset(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return f.train(ctx, trainingRun{dataset: d, network: f.given(), members: cmp.Or(f.Options.Members, 1), share: 1})
+}
 
 // A network is one of the kinds that the search compares.
 type network struct {
@@ -40,7 +81,7 @@ func defaultCandidate(in nn.Inputs, targets int) search.Candidate {
 }
 
 // linearCandidate returns the settings of a network that has only a head, to which only the head's settings apply.
-func (c *Config) linearCandidate(targets int) search.Candidate {
+func (c Settings) linearCandidate(targets int) search.Candidate {
 	k := defaultCandidate(nn.Inputs{}, targets)
 	k.Network.Hidden = []int{}
 	k.Network.Head.Components = 2
@@ -49,7 +90,7 @@ func (c *Config) linearCandidate(targets int) search.Candidate {
 	k.Training.Average = 0.9
 	k.Training.Steps = 300
 	k.Training.Round = 100
-	given := &c.Options
+	given := c.Options
 	head := mixden.Config{
 		Components: given.Components, Kernel: given.Kernel, Covariance: given.Covariance,
 		Scale: given.Scale, ScaleFloor: given.ScaleFloor, WeightFloor: given.WeightFloor,
@@ -59,7 +100,7 @@ func (c *Config) linearCandidate(targets int) search.Candidate {
 }
 
 // candidate returns a network's settings and those of its training, with each one that the user made.
-func (c *Config) candidate(kind network, in nn.Inputs, targets, origins int) search.Candidate {
+func (c Settings) candidate(kind network, in nn.Inputs, targets, origins int) search.Candidate {
 	if kind.body == linear {
 		return c.linearCandidate(targets)
 	}
@@ -97,12 +138,13 @@ type trainingRun struct {
 	share   float64 // of the whole fit
 }
 
-func (r *trainingRun) name() string {
+// Name describes the network, and what it reads.
+func (r *trainingRun) Name() string {
 	name := r.body
 	if r.noisy {
 		name += " + noise"
 	}
-	if len(r.model.saved.Past.Inputs) > 0 {
+	if r.panel.Layout.Past.Width() > 0 {
 		name += " + past columns"
 	}
 	return name
@@ -116,7 +158,7 @@ func (r *trainingRun) examples(most int) []example {
 	}
 	// One shape has to serve every row, so it is that of the usual ones.
 	usual := slices.DeleteFunc(slices.Clone(examples[:min(len(examples), 20_000)]), func(e example) bool {
-		return e.Age(e.Origin) < r.model.saved.Design.Mature || e.Steady()
+		return e.Age(e.Origin) < r.member.Design.Mature || e.Steady()
 	})
 	if len(usual) == 0 {
 		return examples
@@ -124,43 +166,43 @@ func (r *trainingRun) examples(most int) []example {
 	return usual
 }
 
-// A result is a training run, and the model that it gave.
-type result struct {
+// A Result is a training run, and the Member that it gave.
+type Result struct {
 	trainingRun
-	model *Model
+	Member Member
 }
 
 // train makes a run. If ctx ends first, it returns ctx's error, and a result too if some member has begun.
-func (f *memberFit) train(ctx context.Context, run trainingRun) (*result, error) {
+func (f *Trainer) train(ctx context.Context, run trainingRun) (*Result, error) {
 	jobs, err := f.jobs(run)
 	if err != nil {
 		return nil, err
 	}
-	f.checkpointer.Report = func(job int, done float64, point train.Point) {
+	f.Checkpointer.Report = func(job int, done float64, point train.Point) {
 		if f.Options.Progress != nil {
 			f.Options.Progress(mixden.Progress{
-				Done: min(f.done+run.share*done, 1), Network: f.networks + job, Name: run.name(), Loss: mixden.Loss(point),
+				Done: min(f.done+run.share*done, 1), Network: f.networks + job, Name: run.Name(), Loss: mixden.Loss(point),
 			})
 		}
 	}
-	trainers, err := f.checkpointer.Run(ctx, jobs...)
+	trainers, err := f.Checkpointer.Run(ctx, jobs...)
 	f.networks += len(jobs)
 	f.done += run.share
-	model := run.model
+	member := run.member
 	for _, t := range trainers {
 		if len(t.History) > 1 {
-			model.saved.Ensemble.Members = append(model.saved.Ensemble.Members, ensemble.Trained(run.name(), t))
+			member.Ensemble.Members = append(member.Ensemble.Members, ensemble.Trained(run.Name(), t))
 		}
 	}
-	if model.saved.Ensemble.Members == nil {
+	if member.Ensemble.Members == nil {
 		return nil, err
 	}
-	return &result{run, &model}, err
+	return &Result{run, member}, err
 }
 
 // jobs returns a training job for each of a run's members.
-func (f *memberFit) jobs(run trainingRun) ([]train.Job, error) {
-	k := f.candidate(run.network, run.model.saved.inputs(run.body), len(run.targets), run.origins)
+func (f *Trainer) jobs(run trainingRun) ([]train.Job, error) {
+	k := f.candidate(run.network, run.member.inputs(run.body), len(run.panel.Targets), run.origins)
 	if run.steps > 0 && run.steps < k.Training.Steps && f.Options.Epochs == 0 {
 		k.Training.Steps = run.steps
 		k.Training.Round = max(run.steps/rounds, 1)
@@ -173,7 +215,7 @@ func (f *memberFit) jobs(run trainingRun) ([]train.Job, error) {
 		return nil, err
 	}
 	training := run.examples(k.Training.Steps * k.Training.Batch * run.members)
-	data := run.rows(run.body, slices.Concat(training, run.held), f.checkpointer.Threads)
+	data := run.rows(run.body, slices.Concat(training, run.held), f.Checkpointer.Threads)
 	rows := data.Rows()
 	jobs := make([]train.Job, run.members)
 	for i := range jobs {
@@ -185,28 +227,38 @@ func (f *memberFit) jobs(run trainingRun) ([]train.Job, error) {
 	return jobs, nil
 }
 
-func (r *result) member() *ensemble.Member { return r.model.saved.Ensemble.Members[0] }
+// Encoding returns the one that the member was trained under.
+func (r *Result) Encoding() Encoding { return r.encoding }
 
-// heldOutLoss returns the least loss on the held-out rows.
-func (r *result) heldOutLoss() float64 { return *r.member().History[r.member().BestPoint].Validation }
+// Track returns one of the panel's series, as the member has filtered it.
+func (r *Result) Track(index int) *series.Track { return r.tracks[index] }
+
+// Scored reports whether any rows were held out.
+func (r *Result) Scored() bool { return len(r.held) > 0 }
+
+func (r *Result) first() *ensemble.Member { return r.Member.Ensemble.Members[0] }
+
+// HeldOutLoss returns the least loss on the held-out rows.
+func (r *Result) HeldOutLoss() float64 { return *r.first().History[r.first().BestPoint].Validation }
 
 // trainingLoss returns the loss on the training rows at the end.
-func (r *result) trainingLoss() float64 {
-	return r.member().History[len(r.member().History)-1].Training
+func (r *Result) trainingLoss() float64 {
+	return r.first().History[len(r.first().History)-1].Training
 }
 
 // worthwhile returns the number of steps that it pays to train a network for, or 0
 // for no limit. A schedule that ends there spends its later steps at a low rate, so it gets half as many again.
-func (r *result) worthwhile() int {
+func (r *Result) worthwhile() int {
 	if r.body == linear {
 		return 0
 	}
-	m := r.member()
+	m := r.first()
 	return max(m.History[m.BestPoint].Step*3/2, m.Training.Round)
 }
 
-func (r *result) history() (losses []mixden.Loss) {
-	for _, point := range r.member().History {
+// History returns the losses at each round of training.
+func (r *Result) History() (losses []mixden.Loss) {
+	for _, point := range r.first().History {
 		losses = append(losses, mixden.Loss(point))
 	}
 	return losses

@@ -1,9 +1,10 @@
-package forecast
+package fitted
 
 import (
 	"math"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/series"
 )
 
@@ -42,33 +43,20 @@ func anchored(t dist.Transform, a series.Anchor) dist.Transform {
 	return t
 }
 
-// layout describes the series that the fitted member reads.
-func (s *saved) layout() series.Layout {
-	l := series.Layout{
-		Past:     s.Past.Layout(),
-		Known:    s.Known.Layout(),
-		Static:   s.Static.Layout(),
-		Calendar: len(s.Cycles.Append(nil, &s.Clock, 0)),
+// Shape sets the smooth part of a target's transform. A logarithm holds well beyond the training values, since series
+// grow and dwindle.
+func Shape(target *schema.Target, shape string) error {
+	const reach = 30
+	if err := target.Shape(shape); err != nil || shape != schema.Log || target.Warp == nil {
+		return err
 	}
-	for _, t := range s.Transforms {
-		lowest := math.Inf(-1)
-		if t.Min != nil {
-			lowest = smooth(t, *t.Min)
-		}
-		l.Lowest = append(l.Lowest, lowest)
+	warp := *target.Warp
+	warp.High *= reach
+	if target.Step == 0 && warp.Low > 0.01 {
+		target.Spread /= reach
+		warp.Shift += math.Log(reach)
+		warp.High *= reach
 	}
-	return l
-}
-
-// smoothed returns a history as the fitted member reads it, with the given values of its targets.
-func (s *saved) smoothed(h *history, values [][]float64) series.Series {
-	smoothed := h.columns
-	smoothed.Values = make([][]float64, len(values))
-	for target, t := range s.Transforms {
-		smoothed.Values[target] = make([]float64, len(values[target]))
-		for step, y := range values[target] {
-			smoothed.Values[target][step] = smooth(t, y)
-		}
-	}
-	return smoothed
+	target.Warp = &warp
+	return nil
 }
