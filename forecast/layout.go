@@ -16,6 +16,7 @@ const (
 	numberedForm = "numbered" // no column of times: the rows of a series are its steps, in order
 	columnsForm  = "columns"  // a column for each series
 	periodsForm  = "periods"  // a row for each series, and a column for each period
+	yearsForm    = "years"    // a row for each year, and a column for each month or quarter
 )
 
 // The names of the columns that reshaping makes, unless the user gives others.
@@ -37,7 +38,7 @@ type layout struct {
 
 func (l *layout) valid() bool {
 	return l.Form == longForm || l.Form == numberedForm && l.Made != "" ||
-		(l.Form == columnsForm || l.Form == periodsForm) && l.Made != "" && l.Value != ""
+		slices.Contains([]string{columnsForm, periodsForm, yearsForm}, l.Form) && l.Made != "" && l.Value != ""
 }
 
 // keyNames lists the columns of a long table by their roles.
@@ -53,9 +54,12 @@ func (r *roles) chooseLayout(k *keys) (wanted keyNames, err error) {
 	if len(wanted.targets) == 0 {
 		wanted.targets = r.Options.Targets
 	}
-	if r.hasPeriodsAcross(wanted) {
+	switch {
+	case r.hasPeriodsAcross(wanted):
 		k.Layout, wanted, err = r.periodsLayout(wanted)
-	} else {
+	case r.hasYearsDown(wanted):
+		k.Layout, wanted, err = r.yearsLayout(wanted)
+	default:
 		k.Layout, wanted, err = r.rowsLayout(wanted)
 	}
 	if err != nil {

@@ -175,8 +175,7 @@ func (p *placer) place(r *record) error {
 	if repeats == nil {
 		return nil
 	}
-	return fmt.Errorf("%s has more than one row at %s; keep one row for each time, name the columns that tell the "+
-		"series apart with --series, or add the rows up with --sum", r.label(), some(repeats))
+	return &repeatedTimes{label: r.label(), times: repeats}
 }
 
 // reserve makes sure that there is room for a record's row, and for the steps that were skipped before it.

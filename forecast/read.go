@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,9 @@ func (r *roles) readSeries(k *keys) (*panel, error) {
 		return nil, fmt.Errorf("column %q: %w", k.Time[0].Name, err)
 	}
 	if err := p.place(); err != nil {
+		if repeated, ok := errors.AsType[*repeatedTimes](err); ok {
+			repeated.series = r.separatingColumns(k, zone)
+		}
 		return nil, err
 	}
 	k.Absent = p.absentShare()
@@ -214,8 +218,8 @@ type Reading struct {
 	SeriesColumns []string `json:"series_columns,omitempty"`
 	// Dated says that times are dates, and not plain numbers.
 	Dated bool `json:"dated"`
-	// Form is empty for a long table, "numbered" if it has no times, "columns" if it has a column for each series, and
-	// "periods" if it has one for each period.
+	// Form is empty for a long table, "numbered" if it has no times, "columns" if it has a column for each series,
+	// "periods" if it has one for each period, and "years" if it has a row for each year and a column for each month.
 	Form string `json:"form,omitempty"`
 	// Sum names the period that rows are summed over, if any.
 	Sum string `json:"sum,omitempty"`

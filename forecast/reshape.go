@@ -30,6 +30,8 @@ func (l *layout) reshape(t *table.Table) (reshaped, error) {
 		return reshaped{long: long, original: t.Take}, err
 	case l.Form == columnsForm:
 		return l.stackColumns(t)
+	case l.Form == yearsForm:
+		return l.stackYears(t)
 	}
 	return l.stackPeriods(t)
 }

@@ -195,7 +195,13 @@ func (f *forecasting) pretrained(ctx context.Context, args []string) (*forecast.
 		return nil, nil, err
 	}
 	model, err := forecast.Pretrained(ctx, history, config)
-	return model, history, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if info := model.Info(); options.Targets == nil && info.Form == "" && len(info.LeftOut) > 1 {
+		notef("only the last column is forecast; name another with --target, or pass --wide if each is a series")
+	}
+	return model, history, nil
 }
 
 func (f *forecasting) write(ctx context.Context, next *forecast.Forecast) error {
