@@ -82,7 +82,7 @@ func demoCommand() *cobra.Command {
 		Example: `  mixden demo
   mixden demo robot-arm`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: problemNames,
+		ValidArgsFunction: firstArgument(example.Names()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			problem, err := example.Named(append(args, example.Problems[0].Name)[0])
 			if err != nil {

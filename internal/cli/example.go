@@ -22,14 +22,15 @@ func exampleCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "example NAME",
-		Short: "Write a classic problem as a table",
-		Long:  "Write random rows of a classic problem: its inputs, then its targets.\n\n" + listProblems(),
-		Example: `  mixden example inverted-sine -o train.csv
-  mixden example inverted-sine --rows 200 --seed 1 -o test.csv`,
+		Short: "Write a generated table to try the other commands on",
+		Long: "Write random rows of a table from everyday work:\n\n" + listExamples(example.Records) +
+			"\n\nOr of a classic problem, with its inputs and then its targets:\n\n" + listProblems(),
+		Example: `  mixden example claims -o train.csv
+  mixden example claims --rows 200 --seed 1 -o test.csv`,
 		Args:              arguments("NAME"),
-		ValidArgsFunction: problemNames,
+		ValidArgsFunction: firstArgument(each(example.Generators(), func(g example.Generator) string { return g.Name })),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			problem, err := example.Named(args[0])
+			generator, err := example.GeneratorNamed(args[0])
 			if rows > maxExampleRows {
 				err = fmt.Errorf("an example can have up to %d rows", maxExampleRows)
 			}
@@ -37,7 +38,7 @@ func exampleCommand() *cobra.Command {
 				return err
 			}
 			return out.writeTable(cmd.Context(), func(yield func(*table.Table, error) bool) {
-				yield(problem.Table(cmp.Or(rows, problem.Rows), from))
+				yield(generator.Table(cmp.Or(rows, generator.Rows), from))
 			})
 		},
 	}
@@ -49,15 +50,20 @@ func exampleCommand() *cobra.Command {
 	return cmd
 }
 
-func listProblems() string {
+func listProblems() string { return listExamples(each(example.Problems, (*example.Problem).Generator)) }
+
+func listExamples(generators []example.Generator) string {
 	var p page
-	p.grid("ll", each(example.Problems, func(problem *example.Problem) []string { return []string{problem.Name, problem.Summary} }))
+	p.grid("ll", each(generators, func(g example.Generator) []string { return []string{g.Name, g.Summary} }))
 	return strings.TrimSuffix(p.String(), "\n")
 }
 
-func problemNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+// firstArgument completes a command's only argument.
+func firstArgument(names []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return words(names...)(cmd, args, typed)
 	}
-	return words(example.Names()...)(cmd, args, typed)
 }

@@ -29,7 +29,7 @@ import (
 // errReaderLeft means that standard output was a pipe whose reader had all it wanted, as head does.
 var errReaderLeft = errors.New("standard output was closed")
 
-var tableFormats = []string{"csv", "tsv", "json", "jsonl", "parquet", "arrow", "feather"}
+var tableFormats = []string{"csv", "tsv", "json", "jsonl", "parquet", "arrow", "feather", textFormat}
 
 // Extensions that promise what no output is. CSV under such a name would open nowhere.
 var (
@@ -158,11 +158,26 @@ func (o output) tableFormat() string {
 }
 
 // isUntyped reports a format that spells numbers and text alike.
-func (o output) isUntyped() bool { return o.tableFormat() == "csv" || o.tableFormat() == "tsv" }
+func (o output) isUntyped() bool {
+	return slices.Contains([]string{"csv", "tsv", textFormat}, o.tableFormat())
+}
+
+// A tableWriter writes a table in parts.
+type tableWriter interface {
+	Write(part *table.Table) error
+	Close() error
+}
+
+func (o output) newTableWriter(w io.Writer) (tableWriter, error) {
+	if o.format == textFormat {
+		return &textWriter{w: w}, nil
+	}
+	return table.NewWriter(w, o.tableFormat())
+}
 
 // checkTable is check for a table, whose format has to be one that can be written.
 func (o output) checkTable(inputs ...string) error {
-	if _, err := table.NewWriter(io.Discard, o.tableFormat()); err != nil {
+	if _, err := o.newTableWriter(io.Discard); err != nil {
 		return wrong(err)
 	}
 	isBinary := slices.Contains([]string{"parquet", "arrow", "feather"}, o.tableFormat())
@@ -185,7 +200,7 @@ func (o output) writeTable(ctx context.Context, parts iter.Seq2[*table.Table, er
 // writeStream is writeTable for parts that may wait for input, and so have to hear of an interruption.
 func (o output) writeStream(ctx context.Context, parts func(context.Context) iter.Seq2[*table.Table, error]) error {
 	return o.write(ctx, func(ctx context.Context, w io.Writer) error {
-		writer, err := table.NewWriter(w, o.tableFormat())
+		writer, err := o.newTableWriter(w)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,5 @@
-// Package example generates the classic problems of mixture density networks.
+// Package example generates tables: the classic problems of mixture density networks, and the records of everyday work
+// that the manual uses.
 package example
 
 import (
@@ -73,7 +74,7 @@ func Named(name string) (*Problem, error) {
 	if i := slices.Index(Names(), name); i >= 0 {
 		return Problems[i], nil
 	}
-	return nil, fmt.Errorf("there is no example %q; choose from %s", name, strings.Join(Names(), ", "))
+	return nil, fmt.Errorf("there is no classic problem %q; choose from %s", name, strings.Join(Names(), ", "))
 }
 
 // Draw returns random causes.
