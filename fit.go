@@ -118,6 +118,7 @@ func load(ctx context.Context, chunks Stream, c *Config) (*dataset.Set, error) {
 		Schema:      schema.Options{Soft: !c.plain(), Infer: c.infers(), Rules: rules, Shape: c.Transform, Period: c.Period},
 		HeldShare:   c.heldShare,
 		Validation:  c.ValidationData,
+		Screen:      c.screen,
 		Memory:      cmp.Or(c.Memory, DefaultMemory),
 		NeedsMemory: c.needsMemory(),
 		Seed:        c.Seed,
@@ -146,6 +147,14 @@ func (c *Config) heldShare(rows int) float64 {
 	return min(0.1, max(4000/float64(rows), 0.02))
 }
 
+// screen returns the inputs that have no effect. Those that the user has named are all kept.
+func (c *Config) screen(ctx context.Context, data *dataset.Set) ([]int, error) {
+	if c.Features != nil {
+		return nil, nil
+	}
+	return search.Screen(ctx, data, c.Seed, c.Threads)
+}
+
 // needsMemory returns the reason why the fit can't train from disk, or "".
 func (c *Config) needsMemory() string {
 	switch {
@@ -164,13 +173,14 @@ type trained struct {
 	ensemble ensemble.Ensemble
 	// foldPools are pools like the ensemble, each with rows that it never trained on.
 	foldPools []ensemble.Trial
-	ranking   []search.Score
+	plan      search.Plan
 	evidence  *Evidence
 }
 
 // assemble makes a model of the members: it adds the baseline, and what widens a prediction away from the data.
 func assemble(data *dataset.Set, members *trained, c *Config) (*Model, error) {
 	m := predict.Model{Schema: data.Schema, Ensemble: members.ensemble, Widen: c.infers() && c.Exposure == ""}
+	m.SetDependence(members.plan.Dependence)
 	rows := rowset.Upto(data.Table.Len())
 	if err := m.FitBaseline(data.Learned, data.Data, rows); err != nil {
 		return nil, err
@@ -185,7 +195,7 @@ func assemble(data *dataset.Set, members *trained, c *Config) (*Model, error) {
 		Census:   data.Census,
 		Notes:    data.Notes,
 		LeftOut:  data.LeftOut,
-		Ranking:  members.ranking,
+		Ranking:  members.plan.Ranking,
 		Evidence: members.evidence,
 	}, c.Threads), nil
 }

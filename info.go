@@ -37,6 +37,8 @@ type Info struct {
 	Members []MemberInfo `json:"members"`
 	// Calibration says how the members' pool is adjusted, if it is.
 	Calibration string `json:"calibration,omitempty"`
+	// Dependence has a sentence for each kind of row that gets a wider distribution than HeldOut's rows did.
+	Dependence []string `json:"dependence,omitempty"`
 	// HeldOut scores rows with the members that never trained on them. It is nil if no rows were held out.
 	HeldOut *Evaluation `json:"held_out,omitempty"`
 	// Part says which member of a larger fit this is, if it awaits Merge.
@@ -70,6 +72,8 @@ type InputInfo struct {
 	Max *float64 `json:"max,omitempty"`
 	// Blank is the share of the training rows that had no value.
 	Blank float64 `json:"blank,omitempty"`
+	// Idle says that the input showed no effect, so that predictions don't depend on it.
+	Idle bool `json:"idle,omitempty"`
 	// Encoding says in words how the column reaches the network.
 	Encoding string `json:"encoding"`
 }
@@ -116,6 +120,7 @@ func (m *Model) Info() Info {
 		Inputs:      each(s.Encoder.Inputs, inputInfo),
 		LeftOut:     each(s.LeftOut, func(o schema.Omission) Omission { return Omission(o) }),
 		Trials:      each(s.Ranking, func(score search.Score) Trial { return Trial(score) }),
+		Dependence:  s.Dependence.Describe(s.Encoder.Inputs),
 		HeldOut:     s.HeldOut,
 		Evidence:    s.Evidence,
 	}
@@ -137,7 +142,7 @@ func (m *Model) Info() Info {
 }
 
 func inputInfo(in schema.Input) InputInfo {
-	info := InputInfo{Name: in.Name, Kind: in.Kind, Blank: in.BlankShare, Encoding: describeEncoding(in)}
+	info := InputInfo{Name: in.Name, Kind: in.Kind, Blank: in.BlankShare, Idle: in.Idle, Encoding: describeEncoding(in)}
 	if in.Kind == table.Category {
 		info.Levels = slices.Clone(in.Category.Levels)
 	} else {
@@ -151,6 +156,9 @@ func inputInfo(in schema.Input) InputInfo {
 }
 
 func describeEncoding(in schema.Input) string {
+	if in.Idle {
+		return "not used, since it showed no effect"
+	}
 	var parts []string
 	add := func(has bool, part string) {
 		if has {
@@ -162,6 +170,7 @@ func describeEncoding(in schema.Input) string {
 		add(in.Exposure, "the exposure")
 		add(!in.Exposure, "standardised")
 		add(in.Number.Soft > 0, "tails compressed")
+		add(in.Codes != nil, "a code with a level for each value")
 	case table.Category:
 		add(true, fmt.Sprint(len(in.Category.Levels), " levels"))
 		add(in.Category.Rare, "rare ones pooled")
@@ -170,7 +179,8 @@ func describeEncoding(in schema.Input) string {
 		add(!in.Time.Open, "trend up to "+time.Unix(int64(in.Time.Last), 0).UTC().Format(time.DateOnly))
 		add(in.Time.Day, "time of day")
 		add(in.Time.Week, "weekday")
-		add(in.Time.Year, "time of year")
+		add(in.Time.Year && !in.Time.YearStops, "time of year")
+		add(in.Time.YearStops, "time of year up to then")
 	}
 	add(in.Blanks, "blanks learned")
 	return strings.Join(parts, ", ")

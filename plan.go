@@ -46,7 +46,7 @@ func trainMixtures(ctx context.Context, data *dataset.Set, c *Config) (*trained,
 		return nil, err
 	}
 	err = addPosteriors(ctx, data, result, c)
-	return &trained{ensemble: result.Ensemble, foldPools: result.FoldPools, ranking: plan.Ranking}, err
+	return &trained{ensemble: result.Ensemble, foldPools: result.FoldPools, plan: *plan}, err
 }
 
 // newTrainer checks any plan, and loads any checkpoint.

@@ -29,7 +29,7 @@ func (info Info) Summary() string {
 	}
 	p.Field("Calibration", info.Calibration)
 	p.Field("Part", info.Part)
-	for _, note := range info.Notes {
+	for _, note := range slices.Concat(info.Notes, info.Dependence) {
 		p.Field("Note", note)
 	}
 	if info.Evidence != nil {
@@ -68,13 +68,17 @@ func describeInputs(inputs []InputInfo) []string {
 	for kind, heading := range headings {
 		var names []string
 		for _, in := range inputs {
-			if in.Kind == table.Kind(kind) {
+			if in.Kind == table.Kind(kind) && !in.Idle {
 				names = append(names, in.Name)
 			}
 		}
 		if names != nil {
 			groups = append(groups, heading+": "+plaintext.List(names))
 		}
+	}
+	idle := slices.DeleteFunc(slices.Clone(inputs), func(in InputInfo) bool { return !in.Idle })
+	if len(idle) > 0 {
+		groups = append(groups, "with no effect: "+plaintext.List(each(idle, func(in InputInfo) string { return in.Name })))
 	}
 	if groups == nil {
 		groups = []string{"none, so every row gets the same distribution"}

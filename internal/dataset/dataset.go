@@ -39,6 +39,9 @@ type Options struct {
 	// Validation, if set, is held out in place of any of the table's rows.
 	Validation *table.Table
 
+	// Screen, if set, returns the inputs that are to be idle.
+	Screen func(context.Context, *Set) ([]int, error)
+
 	// Memory is roughly the most bytes to give to rows.
 	Memory int64
 	// NeedsMemory, if set, is the reason why the fit can't train from disk.
@@ -47,6 +50,9 @@ type Options struct {
 	Seed    uint64
 	Threads int
 }
+
+// FewestRows is the least that anything is fitted to.
+const FewestRows = schema.MinRows
 
 // A Census describes all of a table's rows. It is stored in the model file.
 type Census struct {
@@ -70,11 +76,12 @@ type Set struct {
 	Rows *schema.Rows
 	Data *nn.Data
 
-	options Options
-	split   *folds.Split
-	folds   map[int]*Fold // those made so far
-	spool   *train.Spool  // nil if every row is in memory
-	spooled uint32        // a checksum of the spool's rows
+	options  Options
+	clusters *folds.Clusters // nil if none were found
+	split    *folds.Split
+	folds    map[int]*Fold // those made so far
+	spool    *train.Spool  // nil if every row is in memory
+	spooled  uint32        // a checksum of the spool's rows
 }
 
 // Load reads a table, learns its schema, encodes its rows and divides them into folds.
@@ -101,6 +108,9 @@ func Load(ctx context.Context, chunks Chunks, options Options) (*Set, error) {
 	if sample.whole() {
 		s.Notes = slices.Concat(strays, s.Notes)
 		err = s.unfold(ctx)
+	}
+	if err == nil && options.Schema.Infer {
+		err = s.recode(ctx)
 	}
 	if err == nil {
 		err = s.divide()
@@ -156,6 +166,35 @@ func (s *Set) encode(ctx context.Context, summary *schema.Summary) (strays []str
 	s.Data = s.Encode(s.Rows, s.options.Threads)
 	s.Ranges = s.Data.Ranges()
 	return strays, nil
+}
+
+// recode changes the encoding of the inputs to suit how the targets depend on them.
+func (s *Set) recode(ctx context.Context) error {
+	s.findClusters()
+	if err := s.findCodes(); err != nil || s.options.Screen == nil {
+		return err
+	}
+	idle, err := s.options.Screen(ctx, s)
+	if err != nil || idle == nil {
+		return err
+	}
+	fewer, err := s.WithIdle(idle)
+	if err != nil {
+		return err
+	}
+	*s = *fewer
+	s.findClusters()
+	return nil
+}
+
+// WithIdle returns the same rows, encoded without some inputs. They must not be on disk yet.
+func (s *Set) WithIdle(inputs []int) (_ *Set, err error) {
+	fewer := *s
+	if fewer.Learned, err = s.Learned.WithIdle(inputs); err != nil {
+		return nil, err
+	}
+	fewer.Data = fewer.Encode(s.Rows, s.options.Threads)
+	return &fewer, nil
 }
 
 // admit reads usable rows for training, and adds them to a sketch.

@@ -149,3 +149,17 @@ func (s *Set) Take(rows []int32) *table.Table {
 
 // HoldsOutLatest reports whether the held-out rows are later than all the others.
 func (s *Set) HoldsOutLatest() bool { return s.options.Roles.ValidateBy != "" }
+
+// HoldsOutGivenRows reports whether the user has chosen the held-out rows to be like those that the model will meet.
+func (s *Set) HoldsOutGivenRows() bool { return s.HoldsOutLatest() || s.options.Validation != nil }
+
+// Fifth returns a fold that holds out a fifth of the table's rows, chosen as those of the other folds are.
+func (s *Set) Fifth() (folds.Fold, error) {
+	training := *s
+	training.Data = s.Data.Head(s.Table.Len())
+	split, err := training.splitBy(0.2)
+	if err != nil {
+		return folds.Fold{}, err
+	}
+	return split.Fold(0), nil
+}

@@ -79,6 +79,13 @@ func (d *Data) SetHasCells(has bool) { d.cells = has }
 // Bytes views the rows from one up to another as they lie in memory, without their offsets.
 func (d *Data) Bytes(from, to int) []byte { return kernel.Bytes(d.values[from*d.stride : to*d.stride]) }
 
+// Head returns a view of so many leading rows.
+func (d *Data) Head(rows int) *Data {
+	view := *d
+	view.offsets = d.offsets[:rows]
+	return &view
+}
+
 // WithoutInputs returns a view of the same rows with only their targets.
 func (d *Data) WithoutInputs() *Data {
 	view := *d

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
@@ -19,10 +20,12 @@ type Drift struct {
 }
 
 // FitDrifts measures each time input's rate, over the whole period and over its later half, and keeps the greater.
+// It leaves out the input whose Wander is known.
 func (m *Model) FitDrifts(data *nn.Data, rows []int32) {
 	probe := m.newProbe(data, rows)
 	for i, in := range m.Encoder.Inputs {
-		if !m.Widen || in.Kind != table.Time || in.Time.Last == in.Time.First {
+		measured := m.Dependence.Time != nil && m.Dependence.Time.Input == i
+		if !m.Widen || measured || in.Idle || in.Kind != table.Time || in.Time.Last == in.Time.First {
 			continue
 		}
 		span := in.Time
@@ -51,7 +54,6 @@ func (m *Model) driftVariance(raw []float64) (variance float64) {
 // It changes nothing that a copy of the model shares.
 func (m *Model) EndTimesAt(columns [][]float64, rows []int32) {
 	m.Drifts = slices.Clone(m.Drifts)
-	m.Encoder.Inputs = slices.Clone(m.Encoder.Inputs)
 	for i := range m.Drifts {
 		drift := &m.Drifts[i]
 		drift.To = drift.From
@@ -60,7 +62,6 @@ func (m *Model) EndTimesAt(columns [][]float64, rows []int32) {
 				drift.To = at
 			}
 		}
-		in := &m.Encoder.Inputs[drift.Input]
-		in.Time = in.Time.StoppingAt(drift.To)
+		m.Encoder = *m.Encoder.Stopping(drift.Input, schema.StopNothing, drift.To)
 	}
 }

@@ -18,8 +18,9 @@ type Model struct {
 	Ensemble ensemble.Ensemble `json:"ensemble"`
 	Baseline ensemble.Ensemble `json:"baseline"`
 
-	Novelty *novelty.Index `json:"novelty,omitempty"`
-	Drifts  []Drift        `json:"drifts,omitempty"`
+	Novelty    *novelty.Index `json:"novelty,omitempty"`
+	Drifts     []Drift        `json:"drifts,omitempty"`
+	Dependence Dependence     `json:"dependence,omitzero"`
 	// Widen says that the spread grows with novelty.
 	Widen bool `json:"widen,omitempty"`
 }
@@ -72,5 +73,5 @@ func (m *Model) check() error {
 			return errors.New("a drift belongs to no input")
 		}
 	}
-	return nil
+	return m.Dependence.Check(&m.Schema)
 }

@@ -61,17 +61,17 @@ func (w *Worker) Predict(columns [][]float64, rows []int, yield func(i int, a An
 
 // predictKnown is Predict for the rows that have no unknown value. It returns which were left out.
 func (w *Worker) predictKnown(columns [][]float64, rows []int, yield func(int, Answer)) (unknown [kernel.Lanes]bool) {
-	var drift [kernel.Lanes]float64
 	for lane, row := range rows {
 		raw := schema.Row(w.raw, columns, row)
 		unknown[lane] = w.model.Encoder.Encode(w.tile.Inputs(lane), raw, 0)
-		drift[lane] = w.model.driftVariance(raw)
 	}
 	w.members.Forward(w.tile, w.lanes[:len(rows)])
-	for lane := range rows {
+	for lane, row := range rows {
 		if !unknown[lane] {
 			a := w.finish(w.tile.Inputs(lane), lane)
-			w.widen(a.Pool, drift[lane])
+			if w.model.Drifts != nil || w.model.Dependence != (Dependence{}) {
+				w.widenBeyond(a, schema.Row(w.raw, columns, row))
+			}
 			yield(lane, a)
 		}
 	}
@@ -165,7 +165,7 @@ func (w *Worker) impute(raw []float64) Answer {
 		}
 		w.members.Widen(a.Pool, target, smoothing*variance)
 	}
-	w.widen(a.Pool, w.model.driftVariance(raw))
+	w.widenBeyond(a, raw)
 	w.imputed = a.Pool
 	return a
 }

@@ -47,6 +47,9 @@ func (e *Encoder) Prepare() error {
 		if err != nil {
 			return fmt.Errorf("input %q: %w", in.Name, err)
 		}
+		if in.Idle {
+			continue
+		}
 		ofNumbers = append(ofNumbers, slices.Repeat([]int{i}, numbers)...)
 		ofFlags = append(ofFlags, slices.Repeat([]int{i}, flags)...)
 		ofCodes = append(ofCodes, slices.Repeat([]int{i}, len(levels))...)
@@ -92,11 +95,11 @@ func (e *Encoder) Encode(dst []float32, raw []float64, turn int) (unknown bool) 
 	codes := flags[e.layout.Flags:]
 	for i, value := range raw {
 		in := &e.Inputs[i]
-		if in.Unknown(value) {
-			value = in.imputed(turn)
-			unknown = true
+		if in.Idle {
+			continue
 		}
-		in.encode(dst[in.start.numbers:], flags[in.start.flags:], codes[in.start.codes:], value)
+		unknown = unknown || in.Unknown(value)
+		in.encode(dst[in.start.numbers:], flags[in.start.flags:], codes[in.start.codes:], value, turn)
 	}
 	return unknown
 }

@@ -20,6 +20,10 @@ type Input struct {
 	Number   *Number   `json:"number,omitempty"`
 	Category *Category `json:"category,omitempty"`
 	Time     *Time     `json:"time,omitempty"`
+	// Codes, if set, make a number a category too.
+	Codes *Codes `json:"codes,omitempty"`
+	// Idle marks an input that was found to have no effect. It is read, and encoded as nothing.
+	Idle bool `json:"idle,omitempty"`
 
 	// Blanks is true if the model learned from enough missing values to know what one means.
 	Blanks bool `json:"blanks,omitempty"`
@@ -55,12 +59,15 @@ func (in *Input) prepare() (numbers, flags int, levels []int, err error) {
 	if in.Blanks {
 		flags = 1
 	}
+	if in.Codes != nil {
+		levels = []int{in.Codes.prepare()}
+	}
 	switch {
 	case in.Kind == table.Number && in.Number != nil && in.Number.Binary:
-		return 0, flags + 1, nil, nil
+		return 0, flags + 1, levels, nil
 	case in.Kind == table.Number && in.Number != nil:
-		return 1, flags, nil, nil
-	case in.Kind == table.Time && in.Time != nil:
+		return 1, flags, levels, nil
+	case in.Kind == table.Time && in.Time != nil && in.Codes == nil:
 		if in.Time.Week {
 			levels = []int{7}
 		}
@@ -82,8 +89,11 @@ func markerValues(spec table.Spec) (values []float64) {
 	return values
 }
 
-// encode writes a raw value that isn't Unknown at the start of each part of a row.
-func (in *Input) encode(numbers, flags, codes []float32, value float64) {
+// encode writes a raw value at the start of each part of a row. What is Unknown of it is imputed for the turn.
+func (in *Input) encode(numbers, flags, codes []float32, value float64, turn int) {
+	if in.Unknown(value) && (in.Codes == nil || math.IsNaN(value)) {
+		value = in.imputed(turn)
+	}
 	if in.Kind == table.Category {
 		codes[0] = float32(in.codeOf(value))
 		return
@@ -95,6 +105,9 @@ func (in *Input) encode(numbers, flags, codes []float32, value float64) {
 			value = in.Typical[Imputations/2]
 		}
 		flags = flags[1:]
+	}
+	if in.Codes != nil {
+		codes[0] = float32(in.Codes.code(value, in.imputed(turn)))
 	}
 	switch {
 	case in.Kind == table.Time:
@@ -109,16 +122,26 @@ func (in *Input) encode(numbers, flags, codes []float32, value float64) {
 // Unknown reports whether raw is a value that the model can't read: a blank
 // where it learned from none, or a new category where it has no pool of rare ones.
 func (in *Input) Unknown(raw float64) bool {
-	if math.IsNaN(raw) {
-		return !in.Blanks
+	switch {
+	case math.IsNaN(raw):
+		return !in.Blanks && !in.Idle
+	case !in.unseen(raw):
+		return false
+	case in.Codes != nil:
+		return !in.Codes.Rare
 	}
-	return in.unseen(raw) && !in.Category.Rare
+	return !in.Category.Rare
 }
 
 // Surprising reports whether raw is Unknown, or a category that goes to the pool of rare ones.
 func (in *Input) Surprising(raw float64) bool { return in.Unknown(raw) || in.unseen(raw) }
 
-func (in *Input) unseen(raw float64) bool { return raw == Unseen && in.Kind == table.Category }
+func (in *Input) unseen(raw float64) bool {
+	if in.Kind == table.Category {
+		return raw == Unseen && !in.Idle
+	}
+	return in.Codes != nil && !in.Idle && !math.IsNaN(raw) && !in.Codes.has(raw)
+}
 
 // imputed returns the typical value of a turn. An odd stride visits them all, in another order for each input.
 func (in *Input) imputed(turn int) float64 {

@@ -21,6 +21,8 @@ type Time struct {
 	Year  bool    `json:"year,omitempty"` // the time of year, as a sine and a cosine
 	// Open lets the trend run on past the training period, for a model that extrapolates. Otherwise it stops there.
 	Open bool `json:"open,omitempty"`
+	// YearStops holds the time of year still wherever the trend stops.
+	YearStops bool `json:"year_stops,omitempty"`
 
 	zone  *time.Location
 	early float64 // seconds before Last at which the trend stops
@@ -67,19 +69,48 @@ func (t *Time) numbers() int {
 // Trend returns the first number of an instant's encoded form.
 func (t *Time) Trend(seconds float64) float32 {
 	share := 0.5
-	if !t.Open {
-		seconds = max(min(seconds, t.Last-t.early), t.First)
-	}
 	if t.Last > t.First {
-		share = (seconds - t.First) / (t.Last - t.First)
+		share = (t.stopped(seconds) - t.First) / (t.Last - t.First)
 	}
 	return float32((share - 0.5) * math.Sqrt(12)) // variance 1, if the rows are evenly spread
 }
 
-// StoppingAt returns a Time whose trend has the same slope, but stops at an earlier instant.
-func (t Time) StoppingAt(seconds float64) *Time {
+// stopped returns the instant that the trend has reached at a given one.
+func (t *Time) stopped(seconds float64) float64 {
+	if t.Open {
+		return seconds
+	}
+	return max(min(seconds, t.Last-t.early), t.First)
+}
+
+// A Stop says which parts of a Time stand still outside the training period.
+type Stop string
+
+// The choices of Stop.
+const (
+	StopNothing      Stop = ""
+	StopTrend        Stop = "trend"
+	StopTrendAndYear Stop = "trend and time of year"
+)
+
+// Stops lists the choices that differ, from the least that may stop to the most.
+func (t *Time) Stops() []Stop {
+	if t.Year {
+		return []Stop{StopNothing, StopTrend, StopTrendAndYear}
+	}
+	return []Stop{StopNothing, StopTrend}
+}
+
+// Stopping returns an encoder in which a time input ends at an instant. Up to there, it encodes as before.
+func (e *Encoder) Stopping(input int, stop Stop, seconds float64) *Encoder {
+	t := *e.Inputs[input].Time
 	t.early = t.Last - seconds
-	return &t
+	t.Open = t.Open && stop == StopNothing
+	t.YearStops = stop == StopTrendAndYear
+	changed := *e
+	changed.Inputs = slices.Clone(e.Inputs)
+	changed.Inputs[input].Time = &t
+	return &changed
 }
 
 func (t *Time) encode(numbers, codes []float32, seconds float64) {
@@ -96,7 +127,11 @@ func (t *Time) encode(numbers, codes []float32, seconds float64) {
 		cycle(float64(secondOfDay(at)) / day)
 	}
 	if t.Year {
-		cycle(float64(at.YearDay()-1) * day / year)
+		season := at
+		if t.YearStops {
+			season = t.local(t.stopped(seconds))
+		}
+		cycle(float64(season.YearDay()-1) * day / year)
 	}
 	if t.Week {
 		codes[0] = float32(at.Weekday())

@@ -77,7 +77,7 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 	if t.mayPool(goal) && !t.Data.OnDisk() {
 		t.planRegression(plan)
 	}
-	return plan, nil
+	return plan, t.planDependence(ctx, plan)
 }
 
 // planOneCycle has every member train once, and keep the weights that validate best.

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/internal/dataset"
+	"github.com/mixden/mixden/internal/predict"
 )
 
 // A Plan is all that a search chose.
@@ -36,6 +37,8 @@ type Plan struct {
 	// Together says that the members are trained by one process, which can then balance their pool on all the rows,
 	// and extrapolate for held-out ones.
 	Together bool `json:"together,omitempty"`
+	// Dependence widens the rows that are later than the training rows, or in a new cluster.
+	Dependence predict.Dependence `json:"dependence,omitzero"`
 	// Ranking has the candidates that raced, the best first.
 	Ranking []Score `json:"ranking,omitempty"`
 }
@@ -63,7 +66,7 @@ func (p *Plan) Check(data *dataset.Set, members int) error {
 	if !pools || !networks && p.Regression < 1 || p.Repeat < 0 || slices.ContainsFunc(p.Members, unfit) {
 		return errors.New("the plan's members don't fit the data")
 	}
-	return nil
+	return p.Dependence.Check(&data.Schema)
 }
 
 func sum(steps []int) (total int) {

@@ -1,0 +1,267 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mixden/mixden/internal/dataset"
+	"github.com/mixden/mixden/internal/ensemble"
+	"github.com/mixden/mixden/internal/folds"
+	"github.com/mixden/mixden/internal/glm"
+	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/predict"
+	"github.com/mixden/mixden/internal/rowset"
+	"github.com/mixden/mixden/internal/schema"
+	"github.com/mixden/mixden/internal/team"
+	"github.com/mixden/mixden/table"
+)
+
+// Random folds score rows whose neighbours in time, or in a cluster, were trained on. This file measures how much worse
+// a model does without such neighbours. Each of a few more folds holds out both kinds of row, so that one model is
+// compared with itself, and it needn't be as good as the final one.
+
+// firstBlocked numbers the runs on blocked folds apart from the members and the race.
+const firstBlocked = 2 * ensemble.MaxMembers
+
+// A blockedFold holds out whole periods or clusters, and some scattered rows among those that it trains on.
+type blockedFold struct{ rows, scattered, blocked []int32 }
+
+// newBlockedFold divides rows by what place says of each: it is blocked if positive, and unused if negative.
+func newBlockedFold(rows []int32, place func(row int32) int) (f blockedFold) {
+	for _, row := range rows {
+		switch p := place(row); {
+		case p > 0:
+			f.blocked = append(f.blocked, row)
+		case p < 0:
+		case rowset.Hash(uint64(row))%8 == 0:
+			f.scattered = append(f.scattered, row)
+		default:
+			f.rows = append(f.rows, row)
+		}
+	}
+	f.blocked = rowset.Thin[int32](f.blocked, mostHeld)
+	f.scattered = rowset.Thin[int32](f.scattered, mostHeld)
+	return f
+}
+
+// planDependence finds the widening for rows that are later than the training rows, or in a new cluster.
+func (t *Trainer) planDependence(ctx context.Context, plan *Plan) (err error) {
+	const fewestRows = 50
+	data := t.Data
+	if data.HoldsOutGivenRows() || t.Overrides.FixesLength() || data.Table.Len() < fewestRows ||
+		data.Outcome.HasClasses() || data.Transforms[0].Periodic() {
+		return nil
+	}
+	if plan.Dependence.Time, err = t.forwardInTime(ctx, plan); err != nil {
+		return err
+	}
+	plan.Dependence.Clusters, err = t.byCluster(ctx, plan)
+	return err
+}
+
+// forwardInTime predicts the later rows from three origins, with the trend and the seasons going on or stopped there.
+func (t *Trainer) forwardInTime(ctx context.Context, plan *Plan) (*predict.Wander, error) {
+	const reach = 0.27 // of the rows, after each origin
+	input, order := t.timeAxis()
+	if order == nil {
+		return nil, nil
+	}
+	times := t.Data.Rows.Inputs[input]
+	at := func(share float64) float64 { return times[order[min(int(share*float64(len(order))), len(order)-1)]] }
+	var blocked []blockedFold
+	var horizons []float64
+	for _, origin := range []float64{0.6, 0.73, 0.86} {
+		from, to := at(origin), at(origin+reach)
+		f := newBlockedFold(order, func(row int32) int {
+			if times[row] > to {
+				return -1
+			}
+			return max(cmp.Compare(times[row], from), 0)
+		})
+		if len(f.blocked) > 0 {
+			blocked = append(blocked, f)
+		}
+		for _, row := range f.blocked {
+			horizons = append(horizons, times[row]-from)
+		}
+	}
+	pools, err := t.trainBlocked(ctx, plan, blocked)
+	if err != nil || len(pools) == 0 {
+		return nil, err
+	}
+	// More stands still unless going on is clearly better, since a wandering level looks like a trend or a season.
+	const margin = 1.6
+	least := math.Inf(1)
+	w := &predict.Wander{Input: input, Horizon: stat.Mean(horizons, nil)}
+	for _, stops := range t.Data.Encoder.Inputs[input].Time.Stops() {
+		variances := t.excessVariances(pools, func(pool blockedPool) *schema.Encoder {
+			last := times[pool.rows[len(pool.rows)-1]]
+			return t.Data.Encoder.Stopping(input, stops, last)
+		})
+		if floats.Sum(variances) < margin*least {
+			least = min(least, floats.Sum(variances))
+			w.Stops = stops
+			w.Variances = variances
+		}
+	}
+	// A few periods tell the size of the moves only roughly, so the variance is that of Student's t on as few.
+	floats.Scale(1.5, w.Variances)
+	return w, nil
+}
+
+// timeAxis returns the time input along which the first target is most alike from row to row, and the rows that have
+// it, in its order. Those are nil if there is no such input.
+func (t *Trainer) timeAxis() (input int, order []int32) {
+	least := math.Inf(1)
+	for i, in := range t.Data.Encoder.Inputs {
+		if in.Kind != table.Time || in.Idle || in.BlankShare > 0.5 {
+			continue
+		}
+		times := t.Data.Rows.Inputs[i]
+		rows := slices.DeleteFunc(t.Data.Data.Rows(), func(row int32) bool { return math.IsNaN(times[row]) })
+		slices.SortFunc(rows, func(a, b int32) int {
+			return cmp.Or(cmp.Compare(times[a], times[b]), cmp.Compare(rowset.Hash(uint64(a)), rowset.Hash(uint64(b))))
+		})
+		var steps float64
+		for j := 1; j < len(rows); j++ {
+			steps += math.Abs(float64(t.Data.Data.Middle(rows[j], 0) - t.Data.Data.Middle(rows[j-1], 0)))
+		}
+		if step := steps / float64(len(rows)); step < least {
+			least, input, order = step, i, rows
+		}
+	}
+	return input, order
+}
+
+// byCluster predicts a quarter of the clusters from the others, until about sixty have been predicted.
+func (t *Trainer) byCluster(ctx context.Context, plan *Plan) (*predict.Clusters, error) {
+	const parts = 4
+	clusters := t.Data.Clusters()
+	if clusters == nil {
+		return nil, nil
+	}
+	keys := slices.Compact(slices.Sorted(slices.Values(clusters.Keys)))
+	blocked := make([]blockedFold, between(60*parts/float64(len(keys)), 1, parts))
+	for part := range blocked {
+		blocked[part] = newBlockedFold(t.Data.Data.Rows(), func(row int32) int {
+			if i, _ := slices.BinarySearch(keys, clusters.Keys[row]); i%parts == part {
+				return 1
+			}
+			return 0
+		})
+	}
+	pools, err := t.trainBlocked(ctx, plan, blocked)
+	if err != nil {
+		return nil, err
+	}
+	variances := t.excessVariances(pools, func(blockedPool) *schema.Encoder { return &t.Data.Encoder })
+	if slices.Max(variances) == 0 {
+		return nil, nil
+	}
+	return predict.NewClusters(clusters.Columns, keys, variances), nil
+}
+
+// excessVariances returns, for each target, by how much the mean squared latent error of the blocked rows exceeds
+// that of the scattered ones. It is 0 if chance explains the difference.
+func (t *Trainer) excessVariances(pools []blockedPool, encoder func(blockedPool) *schema.Encoder) []float64 {
+	variances := make([]float64, t.Data.Data.Targets())
+	near := make([]squaredErrors, len(variances))
+	far := make([]squaredErrors, len(variances))
+	for _, pool := range pools {
+		t.addErrors(near, pool.Ensemble, encoder(pool), pool.scattered)
+		t.addErrors(far, pool.Ensemble, encoder(pool), pool.blocked)
+	}
+	for target := range variances {
+		nearMean, nearError := near[target].mean()
+		farMean, farError := far[target].mean()
+		if excess := farMean - nearMean; excess > 2*math.Hypot(nearError, farError) {
+			variances[target] = excess
+		}
+	}
+	return variances
+}
+
+// A blockedPool is the plan's first network after one cycle on a blocked fold, and its regression.
+type blockedPool struct {
+	blockedFold
+	*ensemble.Ensemble
+}
+
+// trainBlocked returns a pool for each fold that has enough rows.
+func (t *Trainer) trainBlocked(ctx context.Context, plan *Plan, blocked []blockedFold) ([]blockedPool, error) {
+	const mostSteps = 600
+	blocked = slices.DeleteFunc(blocked, func(f blockedFold) bool { return len(f.rows) < dataset.FewestRows })
+	runs := make([]run, len(blocked))
+	for i, f := range blocked {
+		runs[i] = run{Place: plan.Members[0], fold: &dataset.Fold{Fold: folds.Fold{Rows: f.rows}}, number: firstBlocked + i}
+	}
+	if plan.Regression < 1 {
+		var err error
+		if runs, err = t.cycle(ctx, runs, min(sum(plan.Cycles), mostSteps), 0); err != nil {
+			return nil, err
+		}
+	}
+	pools := make([]blockedPool, len(blocked))
+	team.Each(t.Checkpointer.Threads, len(pools), func(_, i int) {
+		var regression *glm.Model
+		var trend []glm.Predictor
+		if t.textbook != nil {
+			regression = t.textbook.whole.Refit(t.textbook.problem, blocked[i].rows)
+			trend = regression.Trend()
+		}
+		pools[i].blockedFold = blocked[i]
+		pools[i].Ensemble = &ensemble.Ensemble{
+			Members:       pooled([]*ensemble.Member{runs[i].member}, regression, plan.Regression),
+			Extrapolation: ensemble.NewExtrapolation(t.Data.Data, blocked[i].rows, len(t.extrapolation.Low), trend),
+		}
+	})
+	return pools, ctx.Err()
+}
+
+// squaredErrors holds those of some rows' latent means, and the rows' weights.
+type squaredErrors struct{ squares, weights []float64 }
+
+// addErrors adds the rows whose target is known to within a bounded cell, and is on no point mass.
+func (t *Trainer) addErrors(byTarget []squaredErrors, pool *ensemble.Ensemble, encoder *schema.Encoder, rows []int32) {
+	data := t.Data.Data
+	p := pool.NewPredictor()
+	asked := data.Like(kernel.Lanes)
+	raw := make([]float64, len(encoder.Inputs))
+	for tile := range slices.Chunk(rows, kernel.Lanes) {
+		for lane, row := range tile {
+			encoder.Encode(asked.Inputs(lane), schema.Row(raw, t.Data.Rows.Inputs, int(row)), 0)
+		}
+		p.Forward(asked, rowset.Upto(len(tile)))
+		for lane, row := range tile {
+			for target := range byTarget {
+				low, high := data.Cell(int(row), target)
+				if high-low > math.MaxFloat32 || data.MassAt(row, t.Data.Targets[0].PointMasses) >= 0 {
+					continue
+				}
+				e := &byTarget[target]
+				e.squares = append(e.squares, math.Pow(float64(data.Middle(row, target)-p.Mean(p.Pool(lane), target)), 2))
+				e.weights = append(e.weights, float64(data.Weight(int(row))))
+			}
+		}
+	}
+}
+
+// mean returns the mean square and its standard error. The largest fiftieth count as the next, so that a heavy tail
+// doesn't decide it.
+func (e squaredErrors) mean() (mean, standardError float64) {
+	if len(e.squares) < 2 {
+		return 0, math.Inf(1)
+	}
+	most := slices.Sorted(slices.Values(e.squares))[len(e.squares)*49/50]
+	squares := make([]float64, len(e.squares))
+	for i, square := range e.squares {
+		squares[i] = min(square, most)
+	}
+	mean, sd := stat.PopMeanStdDev(squares, e.weights)
+	return mean, sd / math.Sqrt(float64(len(squares)))
+}
