@@ -96,6 +96,9 @@ type Config struct {
 	Epochs    int      `json:"epochs,omitempty"`
 	// Patience stops training after that many validations with no gain.
 	Patience int `json:"patience,omitempty"`
+	// Bfloat16 trains wide layers faster, with products of 8 significant bits, on a CPU that has
+	// instructions for them. On any other it changes nothing. See also Model.WithBfloat16.
+	Bfloat16 bool `json:"bfloat16,omitempty"`
 
 	// Adversarial is "blend" or "twice". Epsilon is the size of its step, 0.08
 	// by default, and AdversarialWeight the attacked loss's share in a blend, 0.7.

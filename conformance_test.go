@@ -38,6 +38,7 @@ func kinds() map[string]mixden.Config {
 		"bayes":     {Model: "bayes", Hidden: []int{3}, Epochs: 3},
 		"posterior": {Hidden: []int{6}, Epochs: 5, Members: 2, Posterior: "full"},
 		"lbfgs":     {Hidden: []int{6}, Epochs: 10, Optimizer: "lbfgs", L2: 0.01},
+		"bfloat16":  {Hidden: []int{48, 45}, Epochs: 5, Bfloat16: true},
 		"options": {Hidden: []int{9, 7}, Epochs: 5, Members: 2, Embeddings: "periodic", BatchNorm: true, Dropout: []float64{0.1, 0.2}, Transform: "asinh",
 			WeightFloor: 0.02, L2: 1e-3, ScaleL2: new(0.1), Adversarial: "blend", Optimizer: "rmsprop", Validation: new(0.0)},
 	}

@@ -73,6 +73,15 @@ func (m *Model) WithThreads(n int) *Model {
 	return &same
 }
 
+// WithBfloat16 returns the same model, set to multiply in its wide layers with 8 significant bits. On a CPU that has
+// instructions for that, large batches are faster, single rows slower, and answers differ from about the third digit.
+// On any other it changes nothing.
+func (m *Model) WithBfloat16() *Model {
+	same := m.saved
+	same.Ensemble = *m.saved.Ensemble.Rounded()
+	return newModel(same, m.workers.Threads)
+}
+
 // TrainedOn reports whether t holds the targets that the model was fitted to.
 // Scores on such a table flatter the model.
 func (m *Model) TrainedOn(t *table.Table) bool {

@@ -67,6 +67,7 @@ func newTrainer(data *dataset.Set, c *Config) (*search.Trainer, error) {
 		Seed:      c.Seed,
 		Checkpointer: &train.Checkpointer{
 			Threads:    team.Threads(c.Threads),
+			Bfloat16:   c.Bfloat16,
 			Checkpoint: c.Checkpoint,
 			Every:      c.CheckpointEvery,
 		},

@@ -48,6 +48,8 @@ func (c *Config) checkNetwork() error {
 	return cmp.Or(
 		err,
 		candidate.Training.Validate(&candidate.Network),
+		refuse(c.Bfloat16 && (c.Model == "bayes" || train.FullBatch(c.Optimizer)),
+			"a bayes model, lbfgs and cg search along lines, for which --bfloat16 is too coarse"),
 		refuse(c.Model != "bayes" && linear && (c.BatchNorm || overrides.DropsOut()),
 			"dropout and batch normalisation act on hidden layers, and a linear model has none"),
 	)

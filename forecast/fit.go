@@ -126,7 +126,12 @@ func (f *fitting) longest() (steps int) {
 // openCheckpointer readies what runs the training, with any checkpoint loaded.
 func (f *fitting) openCheckpointer() (*train.Checkpointer, error) {
 	o := &f.Options
-	c := &train.Checkpointer{Threads: team.Threads(o.Threads), Checkpoint: o.Checkpoint, Every: o.CheckpointEvery}
+	c := &train.Checkpointer{
+		Threads:    team.Threads(o.Threads),
+		Bfloat16:   o.Bfloat16,
+		Checkpoint: o.Checkpoint,
+		Every:      o.CheckpointEvery,
+	}
 	return c, c.Open(o.Resume, func(w io.Writer) error {
 		fmt.Fprintln(w, string(f.common.Settings))
 		rows, err := table.NewWriter(w, "csv")

@@ -43,6 +43,16 @@ func main() {
 			"predict_flop":   w.Flops(job.Net),
 			"peak_flop_s":    peak,
 		})
+		if kernel.HasBfloat16() {
+			job.Bfloat16 = true
+			training, predicting = throughput(job)
+			measure.Print(map[string]any{
+				"peer":           "mixden-bf16",
+				"workload":       w.Name,
+				"train_rows_s":   math.Round(training),
+				"predict_rows_s": math.Round(predicting),
+			})
+		}
 	}
 }
 
@@ -76,17 +86,27 @@ func oneRow(w workload.Workload, job train.Job) float64 {
 
 // throughput returns the rows a second of training and of prediction.
 func throughput(job train.Job) (training, predicting float64) {
-	workers, trainer := team.New(team.Threads(0)), train.New(job)
+	workers := team.New(team.Threads(0))
 	defer workers.Close()
-	training = float64(job.Round*job.Batch) / measure.BestSeconds(func() { measure.Check(trainer.Advance(context.Background(), workers)) })
+	trainer := train.New(job)
+	round := func() { measure.Check(trainer.Advance(context.Background(), workers)) }
+	training = float64(job.Round*job.Batch) / measure.BestSeconds(round)
 
 	var passes []*nn.Pass
 	for range workers.Size() {
 		passes = append(passes, job.Net.NewPass())
 	}
+	if job.Bfloat16 {
+		rounded := job.Net.NewRounded()
+		rounded.Set(trainer.Best, nn.Predicting)
+		for _, pass := range passes {
+			pass.Use(rounded)
+		}
+	}
 	predict := func(worker, tile int) {
 		passes[worker].Load(job.Data, job.Rows[tile*kernel.Lanes:][:kernel.Lanes])
 		passes[worker].Forward(trainer.Best, nn.Predicting)
 	}
-	return training, predictRows / measure.BestSeconds(func() { workers.Run(predictRows/kernel.Lanes, predict) })
+	predictAll := func() { workers.Run(predictRows/kernel.Lanes, predict) }
+	return training, predictRows / measure.BestSeconds(predictAll)
 }

@@ -91,6 +91,7 @@ func (s *settings) declare(cmd *cobra.Command) {
 		choice("schedule", &c.Schedule, "the rate's `COURSE`", "cosine", "constant"),
 		{"batch-size", to(&c.BatchSize, count), "take `N` rows in each step", nil},
 		{"epochs", to(&c.Epochs, count), "pass over the rows `N` times", nil},
+		bfloat16Option(&c.Bfloat16),
 		{"clip", optional(&c.Clip, finite), "bound the gradient's `NORM`; 0 leaves it alone", nil},
 		{"average", optional(&c.Average, finite), "the `MEMORY` of the weights' running average; 0 keeps the weights themselves", nil},
 	})

@@ -14,6 +14,7 @@ import (
 )
 
 type eval struct {
+	hardware                hardware
 	in                      input
 	out                     output
 	importance, stress      bool
@@ -52,6 +53,7 @@ series, DATA holds the whole history, and forecasts start after the rows of the 
 	})
 	e.out.declareReport(cmd)
 	e.in.declare(cmd)
+	e.hardware.declare(cmd)
 	return cmd
 }
 
@@ -72,7 +74,7 @@ func (e *eval) run(ctx context.Context, modelPath, dataPath string) error {
 	if e.origins != 0 {
 		return errors.New("--origins is for a series, and this model predicts the rows of a table")
 	}
-	result, err := e.score(ctx, loaded.(*mixden.Model).WithThreads(e.threads), dataPath)
+	result, err := e.score(ctx, e.hardware.place(loaded.(*mixden.Model).WithThreads(e.threads)), dataPath)
 	if err != nil {
 		return err
 	}

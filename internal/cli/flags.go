@@ -203,6 +203,10 @@ func seedOption(dst *uint64) option {
 	return option{"seed", to(dst, seed), "seed the random numbers with `N` (default 0)", nil}
 }
 
+func bfloat16Option(dst *bool) option {
+	return option{"bfloat16", on(dst), "multiply faster in wide layers, with 8 significant bits, if the CPU can", nil}
+}
+
 // threadsOption is --threads, which never changes a result.
 func threadsOption(dst *int) option {
 	const most = 4096

@@ -17,11 +17,12 @@ import (
 )
 
 type predict struct {
-	query   query.Query
-	in      input
-	out     output
-	mixture bool
-	totals  totalling
+	query    query.Query
+	in       input
+	out      output
+	mixture  bool
+	totals   totalling
+	hardware hardware
 	// conformal is a file of held-out rows, and coverage the level to calibrate for.
 	conformal string
 	coverage  float64
@@ -57,6 +58,7 @@ a number, or the name of a column of DATA that holds one for each row.`,
 		p.mixtureOption()))
 	p.totals.declare(cmd)
 	declareRows(cmd, &p.query, &p.in, &p.out)
+	p.hardware.declare(cmd)
 	return cmd
 }
 
@@ -89,7 +91,7 @@ func (p *predict) run(ctx context.Context, modelPath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	model = model.WithThreads(p.query.Threads)
+	model = p.hardware.place(model.WithThreads(p.query.Threads))
 	if p.totals.over != "" {
 		return p.writeTotals(ctx, model, dataPath)
 	}

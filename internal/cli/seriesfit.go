@@ -119,6 +119,9 @@ func (e *eval) runSeries(ctx context.Context, model *forecast.Model, path string
 	if e.importance || e.stress {
 		return errors.New("--importance and --stress are for tables, and this model forecasts a series")
 	}
+	if e.hardware != (hardware{}) {
+		return errors.New("--bfloat16 is for tables, and this model forecasts a series")
+	}
 	data, err := e.in.like(model).read(path)
 	if err != nil {
 		return err

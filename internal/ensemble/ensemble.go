@@ -49,16 +49,11 @@ func (e *Ensemble) Movable() bool { return slices.ContainsFunc(e.Members, (*Memb
 
 // Shifted returns the ensemble with the centres of its first target moved, in each member that allows it.
 func (e *Ensemble) Shifted(shift float64) *Ensemble {
-	shifted := *e
-	shifted.Members = nil
-	for _, m := range e.Members {
-		member := *m
+	return e.withMembers(func(m *Member) {
 		if m.movable() {
-			member.Shift += shift
+			m.Shift += shift
 		}
-		shifted.Members = append(shifted.Members, &member)
-	}
-	return &shifted
+	})
 }
 
 // Tensors lists what the model file holds for the ensemble, under names that start with prefix.

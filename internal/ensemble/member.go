@@ -40,6 +40,7 @@ type Member struct {
 
 	net     *nn.Network
 	weights []float32
+	rounded nn.Rounded // nil unless it predicts with bfloat16
 	record  *record
 }
 

@@ -127,6 +127,7 @@ func (n network) load(file *store.File, prefix string) error {
 func (n network) newPass() pass {
 	m := n.member
 	p := &networkPass{Pass: m.net.NewPass(), weights: m.weights, record: m.record}
+	p.Use(m.rounded)
 	if m.Posterior != nil {
 		p.posterior = m.Posterior.NewPredictor(m.net, m.weights)
 	}

@@ -5,6 +5,7 @@ type instructionSet struct {
 	name     string
 	panels32 panelSet[float32]
 	panels64 panelSet[float64]
+	paired   panelSet[float32] // take two bfloat16s for each float32 of A and B; empty on most CPUs
 	// transpose turns 8 rows of src, in blocks of 8 columns, into 8 columns of dst.
 	transpose func(dst, src *float32, dstRow, srcRow, blocks int)
 	widen     func(dst *float64, src *float32, dstRow, srcRow, rows, cols int)

@@ -7,6 +7,9 @@ func detect() *instructionSet {
 	case !x.HasAVX2 || !x.HasFMA:
 		return nil
 	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL:
+		if !x.HasAVX512BF16 {
+			avx512.paired.panels = nil
+		}
 		return &avx512
 	}
 	return &avx2

@@ -4756,6 +4756,3384 @@ add:
 	VZEROUPPER
 	RET
 
+// func panel1x16BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel1x16BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z1
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z2
+
+	// VDPBF16PS Z1, Z2, Z0
+	LONG    $0x486ef262
+	WORD    $0xc152
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x32BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel1x32BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z4
+
+	// VDPBF16PS Z2, Z4, Z0
+	LONG $0x485ef262
+	WORD $0xc252
+
+	// VDPBF16PS Z3, Z4, Z1
+	LONG    $0x485ef262
+	WORD    $0xcb52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x48BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel1x48BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS      128(R10), Z5
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z6
+
+	// VDPBF16PS Z3, Z6, Z0
+	LONG $0x484ef262
+	WORD $0xc352
+
+	// VDPBF16PS Z4, Z6, Z1
+	LONG $0x484ef262
+	WORD $0xcc52
+
+	// VDPBF16PS Z5, Z6, Z2
+	LONG    $0x484ef262
+	WORD    $0xd552
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel1x64BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel1x64BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPS      192(R10), Z7
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z8
+
+	// VDPBF16PS Z4, Z8, Z0
+	LONG $0x483ef262
+	WORD $0xc452
+
+	// VDPBF16PS Z5, Z8, Z1
+	LONG $0x483ef262
+	WORD $0xcd52
+
+	// VDPBF16PS Z6, Z8, Z2
+	LONG $0x483ef262
+	WORD $0xd652
+
+	// VDPBF16PS Z7, Z8, Z3
+	LONG    $0x483ef262
+	WORD    $0xdf52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x16BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel2x16BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z2
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z3
+
+	// VDPBF16PS Z2, Z3, Z0
+	LONG         $0x4866f262
+	WORD         $0xc252
+	VBROADCASTSS (R9)(BX*1), Z3
+
+	// VDPBF16PS Z2, Z3, Z1
+	LONG    $0x4866f262
+	WORD    $0xca52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x32BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel2x32BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z6
+
+	// VDPBF16PS Z4, Z6, Z0
+	LONG $0x484ef262
+	WORD $0xc452
+
+	// VDPBF16PS Z5, Z6, Z1
+	LONG         $0x484ef262
+	WORD         $0xcd52
+	VBROADCASTSS (R9)(BX*1), Z6
+
+	// VDPBF16PS Z4, Z6, Z2
+	LONG $0x484ef262
+	WORD $0xd452
+
+	// VDPBF16PS Z5, Z6, Z3
+	LONG    $0x484ef262
+	WORD    $0xdd52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPS  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x48BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel2x48BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VMOVUPS      128(R10), Z8
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z9
+
+	// VDPBF16PS Z6, Z9, Z0
+	LONG $0x4836f262
+	WORD $0xc652
+
+	// VDPBF16PS Z7, Z9, Z1
+	LONG $0x4836f262
+	WORD $0xcf52
+
+	// VDPBF16PS Z8, Z9, Z2
+	LONG         $0x4836d262
+	WORD         $0xd052
+	VBROADCASTSS (R9)(BX*1), Z9
+
+	// VDPBF16PS Z6, Z9, Z3
+	LONG $0x4836f262
+	WORD $0xde52
+
+	// VDPBF16PS Z7, Z9, Z4
+	LONG $0x4836f262
+	WORD $0xe752
+
+	// VDPBF16PS Z8, Z9, Z5
+	LONG    $0x4836d262
+	WORD    $0xe852
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPS  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPS  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel2x64BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel2x64BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	VMOVUPS      128(R10), Z10
+	VMOVUPS      192(R10), Z11
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z12
+
+	// VDPBF16PS Z8, Z12, Z0
+	LONG $0x481ed262
+	WORD $0xc052
+
+	// VDPBF16PS Z9, Z12, Z1
+	LONG $0x481ed262
+	WORD $0xc952
+
+	// VDPBF16PS Z10, Z12, Z2
+	LONG $0x481ed262
+	WORD $0xd252
+
+	// VDPBF16PS Z11, Z12, Z3
+	LONG         $0x481ed262
+	WORD         $0xdb52
+	VBROADCASTSS (R9)(BX*1), Z12
+
+	// VDPBF16PS Z8, Z12, Z4
+	LONG $0x481ed262
+	WORD $0xe052
+
+	// VDPBF16PS Z9, Z12, Z5
+	LONG $0x481ed262
+	WORD $0xe952
+
+	// VDPBF16PS Z10, Z12, Z6
+	LONG $0x481ed262
+	WORD $0xf252
+
+	// VDPBF16PS Z11, Z12, Z7
+	LONG    $0x481ed262
+	WORD    $0xfb52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPS  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPS  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x16BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel3x16BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z3
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z4
+
+	// VDPBF16PS Z3, Z4, Z0
+	LONG         $0x485ef262
+	WORD         $0xc352
+	VBROADCASTSS (R9)(BX*1), Z4
+
+	// VDPBF16PS Z3, Z4, Z1
+	LONG         $0x485ef262
+	WORD         $0xcb52
+	VBROADCASTSS (R9)(BX*2), Z4
+
+	// VDPBF16PS Z3, Z4, Z2
+	LONG    $0x485ef262
+	WORD    $0xd352
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x32BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel3x32BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z8
+
+	// VDPBF16PS Z6, Z8, Z0
+	LONG $0x483ef262
+	WORD $0xc652
+
+	// VDPBF16PS Z7, Z8, Z1
+	LONG         $0x483ef262
+	WORD         $0xcf52
+	VBROADCASTSS (R9)(BX*1), Z8
+
+	// VDPBF16PS Z6, Z8, Z2
+	LONG $0x483ef262
+	WORD $0xd652
+
+	// VDPBF16PS Z7, Z8, Z3
+	LONG         $0x483ef262
+	WORD         $0xdf52
+	VBROADCASTSS (R9)(BX*2), Z8
+
+	// VDPBF16PS Z6, Z8, Z4
+	LONG $0x483ef262
+	WORD $0xe652
+
+	// VDPBF16PS Z7, Z8, Z5
+	LONG    $0x483ef262
+	WORD    $0xef52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPS  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x48BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel3x48BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z12
+
+	// VDPBF16PS Z9, Z12, Z0
+	LONG $0x481ed262
+	WORD $0xc152
+
+	// VDPBF16PS Z10, Z12, Z1
+	LONG $0x481ed262
+	WORD $0xca52
+
+	// VDPBF16PS Z11, Z12, Z2
+	LONG         $0x481ed262
+	WORD         $0xd352
+	VBROADCASTSS (R9)(BX*1), Z12
+
+	// VDPBF16PS Z9, Z12, Z3
+	LONG $0x481ed262
+	WORD $0xd952
+
+	// VDPBF16PS Z10, Z12, Z4
+	LONG $0x481ed262
+	WORD $0xe252
+
+	// VDPBF16PS Z11, Z12, Z5
+	LONG         $0x481ed262
+	WORD         $0xeb52
+	VBROADCASTSS (R9)(BX*2), Z12
+
+	// VDPBF16PS Z9, Z12, Z6
+	LONG $0x481ed262
+	WORD $0xf152
+
+	// VDPBF16PS Z10, Z12, Z7
+	LONG $0x481ed262
+	WORD $0xfa52
+
+	// VDPBF16PS Z11, Z12, Z8
+	LONG    $0x481e5262
+	WORD    $0xc352
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPS  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPS  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPS  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel3x64BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel3x64BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R10
+	MOVQ       depth+64(FP), R11
+
+step:
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VMOVUPS      128(R10), Z14
+	VMOVUPS      192(R10), Z15
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z16
+
+	// VDPBF16PS Z12, Z16, Z0
+	LONG $0x407ed262
+	WORD $0xc452
+
+	// VDPBF16PS Z13, Z16, Z1
+	LONG $0x407ed262
+	WORD $0xcd52
+
+	// VDPBF16PS Z14, Z16, Z2
+	LONG $0x407ed262
+	WORD $0xd652
+
+	// VDPBF16PS Z15, Z16, Z3
+	LONG         $0x407ed262
+	WORD         $0xdf52
+	VBROADCASTSS (R9)(BX*1), Z16
+
+	// VDPBF16PS Z12, Z16, Z4
+	LONG $0x407ed262
+	WORD $0xe452
+
+	// VDPBF16PS Z13, Z16, Z5
+	LONG $0x407ed262
+	WORD $0xed52
+
+	// VDPBF16PS Z14, Z16, Z6
+	LONG $0x407ed262
+	WORD $0xf652
+
+	// VDPBF16PS Z15, Z16, Z7
+	LONG         $0x407ed262
+	WORD         $0xff52
+	VBROADCASTSS (R9)(BX*2), Z16
+
+	// VDPBF16PS Z12, Z16, Z8
+	LONG $0x407e5262
+	WORD $0xc452
+
+	// VDPBF16PS Z13, Z16, Z9
+	LONG $0x407e5262
+	WORD $0xcd52
+
+	// VDPBF16PS Z14, Z16, Z10
+	LONG $0x407e5262
+	WORD $0xd652
+
+	// VDPBF16PS Z15, Z16, Z11
+	LONG    $0x407e5262
+	WORD    $0xdf52
+	ADDQ    SI, R9
+	ADDQ    DI, R10
+	DECQ    R11
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPS  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPS  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPS  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPS  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPS  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x16BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel4x16BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z4
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z5
+
+	// VDPBF16PS Z4, Z5, Z0
+	LONG         $0x4856f262
+	WORD         $0xc452
+	VBROADCASTSS (R9)(BX*1), Z5
+
+	// VDPBF16PS Z4, Z5, Z1
+	LONG         $0x4856f262
+	WORD         $0xcc52
+	VBROADCASTSS (R9)(BX*2), Z5
+
+	// VDPBF16PS Z4, Z5, Z2
+	LONG         $0x4856f262
+	WORD         $0xd452
+	VBROADCASTSS (R10), Z5
+
+	// VDPBF16PS Z4, Z5, Z3
+	LONG    $0x4856f262
+	WORD    $0xdc52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x32BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel4x32BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z10
+
+	// VDPBF16PS Z8, Z10, Z0
+	LONG $0x482ed262
+	WORD $0xc052
+
+	// VDPBF16PS Z9, Z10, Z1
+	LONG         $0x482ed262
+	WORD         $0xc952
+	VBROADCASTSS (R9)(BX*1), Z10
+
+	// VDPBF16PS Z8, Z10, Z2
+	LONG $0x482ed262
+	WORD $0xd052
+
+	// VDPBF16PS Z9, Z10, Z3
+	LONG         $0x482ed262
+	WORD         $0xd952
+	VBROADCASTSS (R9)(BX*2), Z10
+
+	// VDPBF16PS Z8, Z10, Z4
+	LONG $0x482ed262
+	WORD $0xe052
+
+	// VDPBF16PS Z9, Z10, Z5
+	LONG         $0x482ed262
+	WORD         $0xe952
+	VBROADCASTSS (R10), Z10
+
+	// VDPBF16PS Z8, Z10, Z6
+	LONG $0x482ed262
+	WORD $0xf052
+
+	// VDPBF16PS Z9, Z10, Z7
+	LONG    $0x482ed262
+	WORD    $0xf952
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPS  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x48BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel4x48BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z15
+
+	// VDPBF16PS Z12, Z15, Z0
+	LONG $0x4806d262
+	WORD $0xc452
+
+	// VDPBF16PS Z13, Z15, Z1
+	LONG $0x4806d262
+	WORD $0xcd52
+
+	// VDPBF16PS Z14, Z15, Z2
+	LONG         $0x4806d262
+	WORD         $0xd652
+	VBROADCASTSS (R9)(BX*1), Z15
+
+	// VDPBF16PS Z12, Z15, Z3
+	LONG $0x4806d262
+	WORD $0xdc52
+
+	// VDPBF16PS Z13, Z15, Z4
+	LONG $0x4806d262
+	WORD $0xe552
+
+	// VDPBF16PS Z14, Z15, Z5
+	LONG         $0x4806d262
+	WORD         $0xee52
+	VBROADCASTSS (R9)(BX*2), Z15
+
+	// VDPBF16PS Z12, Z15, Z6
+	LONG $0x4806d262
+	WORD $0xf452
+
+	// VDPBF16PS Z13, Z15, Z7
+	LONG $0x4806d262
+	WORD $0xfd52
+
+	// VDPBF16PS Z14, Z15, Z8
+	LONG         $0x48065262
+	WORD         $0xc652
+	VBROADCASTSS (R10), Z15
+
+	// VDPBF16PS Z12, Z15, Z9
+	LONG $0x48065262
+	WORD $0xcc52
+
+	// VDPBF16PS Z13, Z15, Z10
+	LONG $0x48065262
+	WORD $0xd552
+
+	// VDPBF16PS Z14, Z15, Z11
+	LONG    $0x48065262
+	WORD    $0xde52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPS  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPS  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPS  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z9, Z9
+	VMOVUPS Z9, (CX)
+	VADDPS  64(CX), Z10, Z10
+	VMOVUPS Z10, 64(CX)
+	VADDPS  128(CX), Z11, Z11
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel4x64BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel4x64BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z20
+
+	// VDPBF16PS Z16, Z20, Z0
+	LONG $0x405eb262
+	WORD $0xc052
+
+	// VDPBF16PS Z17, Z20, Z1
+	LONG $0x405eb262
+	WORD $0xc952
+
+	// VDPBF16PS Z18, Z20, Z2
+	LONG $0x405eb262
+	WORD $0xd252
+
+	// VDPBF16PS Z19, Z20, Z3
+	LONG         $0x405eb262
+	WORD         $0xdb52
+	VBROADCASTSS (R9)(BX*1), Z20
+
+	// VDPBF16PS Z16, Z20, Z4
+	LONG $0x405eb262
+	WORD $0xe052
+
+	// VDPBF16PS Z17, Z20, Z5
+	LONG $0x405eb262
+	WORD $0xe952
+
+	// VDPBF16PS Z18, Z20, Z6
+	LONG $0x405eb262
+	WORD $0xf252
+
+	// VDPBF16PS Z19, Z20, Z7
+	LONG         $0x405eb262
+	WORD         $0xfb52
+	VBROADCASTSS (R9)(BX*2), Z20
+
+	// VDPBF16PS Z16, Z20, Z8
+	LONG $0x405e3262
+	WORD $0xc052
+
+	// VDPBF16PS Z17, Z20, Z9
+	LONG $0x405e3262
+	WORD $0xc952
+
+	// VDPBF16PS Z18, Z20, Z10
+	LONG $0x405e3262
+	WORD $0xd252
+
+	// VDPBF16PS Z19, Z20, Z11
+	LONG         $0x405e3262
+	WORD         $0xdb52
+	VBROADCASTSS (R10), Z20
+
+	// VDPBF16PS Z16, Z20, Z12
+	LONG $0x405e3262
+	WORD $0xe052
+
+	// VDPBF16PS Z17, Z20, Z13
+	LONG $0x405e3262
+	WORD $0xe952
+
+	// VDPBF16PS Z18, Z20, Z14
+	LONG $0x405e3262
+	WORD $0xf252
+
+	// VDPBF16PS Z19, Z20, Z15
+	LONG    $0x405e3262
+	WORD    $0xfb52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPS  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPS  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPS  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPS  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPS  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPS  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPS  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	VADDPS  192(CX), Z15, Z15
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x16BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel5x16BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z5
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z6
+
+	// VDPBF16PS Z5, Z6, Z0
+	LONG         $0x484ef262
+	WORD         $0xc552
+	VBROADCASTSS (R9)(BX*1), Z6
+
+	// VDPBF16PS Z5, Z6, Z1
+	LONG         $0x484ef262
+	WORD         $0xcd52
+	VBROADCASTSS (R9)(BX*2), Z6
+
+	// VDPBF16PS Z5, Z6, Z2
+	LONG         $0x484ef262
+	WORD         $0xd552
+	VBROADCASTSS (R10), Z6
+
+	// VDPBF16PS Z5, Z6, Z3
+	LONG         $0x484ef262
+	WORD         $0xdd52
+	VBROADCASTSS (R10)(BX*1), Z6
+
+	// VDPBF16PS Z5, Z6, Z4
+	LONG    $0x484ef262
+	WORD    $0xe552
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x32BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel5x32BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z12
+
+	// VDPBF16PS Z10, Z12, Z0
+	LONG $0x481ed262
+	WORD $0xc252
+
+	// VDPBF16PS Z11, Z12, Z1
+	LONG         $0x481ed262
+	WORD         $0xcb52
+	VBROADCASTSS (R9)(BX*1), Z12
+
+	// VDPBF16PS Z10, Z12, Z2
+	LONG $0x481ed262
+	WORD $0xd252
+
+	// VDPBF16PS Z11, Z12, Z3
+	LONG         $0x481ed262
+	WORD         $0xdb52
+	VBROADCASTSS (R9)(BX*2), Z12
+
+	// VDPBF16PS Z10, Z12, Z4
+	LONG $0x481ed262
+	WORD $0xe252
+
+	// VDPBF16PS Z11, Z12, Z5
+	LONG         $0x481ed262
+	WORD         $0xeb52
+	VBROADCASTSS (R10), Z12
+
+	// VDPBF16PS Z10, Z12, Z6
+	LONG $0x481ed262
+	WORD $0xf252
+
+	// VDPBF16PS Z11, Z12, Z7
+	LONG         $0x481ed262
+	WORD         $0xfb52
+	VBROADCASTSS (R10)(BX*1), Z12
+
+	// VDPBF16PS Z10, Z12, Z8
+	LONG $0x481e5262
+	WORD $0xc252
+
+	// VDPBF16PS Z11, Z12, Z9
+	LONG    $0x481e5262
+	WORD    $0xcb52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPS  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPS  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x48BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel5x48BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z18
+
+	// VDPBF16PS Z15, Z18, Z0
+	LONG $0x406ed262
+	WORD $0xc752
+
+	// VDPBF16PS Z16, Z18, Z1
+	LONG $0x406eb262
+	WORD $0xc852
+
+	// VDPBF16PS Z17, Z18, Z2
+	LONG         $0x406eb262
+	WORD         $0xd152
+	VBROADCASTSS (R9)(BX*1), Z18
+
+	// VDPBF16PS Z15, Z18, Z3
+	LONG $0x406ed262
+	WORD $0xdf52
+
+	// VDPBF16PS Z16, Z18, Z4
+	LONG $0x406eb262
+	WORD $0xe052
+
+	// VDPBF16PS Z17, Z18, Z5
+	LONG         $0x406eb262
+	WORD         $0xe952
+	VBROADCASTSS (R9)(BX*2), Z18
+
+	// VDPBF16PS Z15, Z18, Z6
+	LONG $0x406ed262
+	WORD $0xf752
+
+	// VDPBF16PS Z16, Z18, Z7
+	LONG $0x406eb262
+	WORD $0xf852
+
+	// VDPBF16PS Z17, Z18, Z8
+	LONG         $0x406e3262
+	WORD         $0xc152
+	VBROADCASTSS (R10), Z18
+
+	// VDPBF16PS Z15, Z18, Z9
+	LONG $0x406e5262
+	WORD $0xcf52
+
+	// VDPBF16PS Z16, Z18, Z10
+	LONG $0x406e3262
+	WORD $0xd052
+
+	// VDPBF16PS Z17, Z18, Z11
+	LONG         $0x406e3262
+	WORD         $0xd952
+	VBROADCASTSS (R10)(BX*1), Z18
+
+	// VDPBF16PS Z15, Z18, Z12
+	LONG $0x406e5262
+	WORD $0xe752
+
+	// VDPBF16PS Z16, Z18, Z13
+	LONG $0x406e3262
+	WORD $0xe852
+
+	// VDPBF16PS Z17, Z18, Z14
+	LONG    $0x406e3262
+	WORD    $0xf152
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPS  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPS  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPS  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z9, Z9
+	VMOVUPS Z9, (CX)
+	VADDPS  64(CX), Z10, Z10
+	VMOVUPS Z10, 64(CX)
+	VADDPS  128(CX), Z11, Z11
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPS  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPS  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel5x64BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel5x64BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z20
+	VMOVUPS      64(R11), Z21
+	VMOVUPS      128(R11), Z22
+	VMOVUPS      192(R11), Z23
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z24
+
+	// VDPBF16PS Z20, Z24, Z0
+	LONG $0x403eb262
+	WORD $0xc452
+
+	// VDPBF16PS Z21, Z24, Z1
+	LONG $0x403eb262
+	WORD $0xcd52
+
+	// VDPBF16PS Z22, Z24, Z2
+	LONG $0x403eb262
+	WORD $0xd652
+
+	// VDPBF16PS Z23, Z24, Z3
+	LONG         $0x403eb262
+	WORD         $0xdf52
+	VBROADCASTSS (R9)(BX*1), Z24
+
+	// VDPBF16PS Z20, Z24, Z4
+	LONG $0x403eb262
+	WORD $0xe452
+
+	// VDPBF16PS Z21, Z24, Z5
+	LONG $0x403eb262
+	WORD $0xed52
+
+	// VDPBF16PS Z22, Z24, Z6
+	LONG $0x403eb262
+	WORD $0xf652
+
+	// VDPBF16PS Z23, Z24, Z7
+	LONG         $0x403eb262
+	WORD         $0xff52
+	VBROADCASTSS (R9)(BX*2), Z24
+
+	// VDPBF16PS Z20, Z24, Z8
+	LONG $0x403e3262
+	WORD $0xc452
+
+	// VDPBF16PS Z21, Z24, Z9
+	LONG $0x403e3262
+	WORD $0xcd52
+
+	// VDPBF16PS Z22, Z24, Z10
+	LONG $0x403e3262
+	WORD $0xd652
+
+	// VDPBF16PS Z23, Z24, Z11
+	LONG         $0x403e3262
+	WORD         $0xdf52
+	VBROADCASTSS (R10), Z24
+
+	// VDPBF16PS Z20, Z24, Z12
+	LONG $0x403e3262
+	WORD $0xe452
+
+	// VDPBF16PS Z21, Z24, Z13
+	LONG $0x403e3262
+	WORD $0xed52
+
+	// VDPBF16PS Z22, Z24, Z14
+	LONG $0x403e3262
+	WORD $0xf652
+
+	// VDPBF16PS Z23, Z24, Z15
+	LONG         $0x403e3262
+	WORD         $0xff52
+	VBROADCASTSS (R10)(BX*1), Z24
+
+	// VDPBF16PS Z20, Z24, Z16
+	LONG $0x403ea262
+	WORD $0xc452
+
+	// VDPBF16PS Z21, Z24, Z17
+	LONG $0x403ea262
+	WORD $0xcd52
+
+	// VDPBF16PS Z22, Z24, Z18
+	LONG $0x403ea262
+	WORD $0xd652
+
+	// VDPBF16PS Z23, Z24, Z19
+	LONG    $0x403ea262
+	WORD    $0xdf52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPS  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPS  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPS  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPS  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPS  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPS  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPS  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	VADDPS  192(CX), Z15, Z15
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z16, Z16
+	VMOVUPS Z16, (CX)
+	VADDPS  64(CX), Z17, Z17
+	VMOVUPS Z17, 64(CX)
+	VADDPS  128(CX), Z18, Z18
+	VMOVUPS Z18, 128(CX)
+	VADDPS  192(CX), Z19, Z19
+	VMOVUPS Z19, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x16BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel6x16BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z6
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z7
+
+	// VDPBF16PS Z6, Z7, Z0
+	LONG         $0x4846f262
+	WORD         $0xc652
+	VBROADCASTSS (R9)(BX*1), Z7
+
+	// VDPBF16PS Z6, Z7, Z1
+	LONG         $0x4846f262
+	WORD         $0xce52
+	VBROADCASTSS (R9)(BX*2), Z7
+
+	// VDPBF16PS Z6, Z7, Z2
+	LONG         $0x4846f262
+	WORD         $0xd652
+	VBROADCASTSS (R10), Z7
+
+	// VDPBF16PS Z6, Z7, Z3
+	LONG         $0x4846f262
+	WORD         $0xde52
+	VBROADCASTSS (R10)(BX*1), Z7
+
+	// VDPBF16PS Z6, Z7, Z4
+	LONG         $0x4846f262
+	WORD         $0xe652
+	VBROADCASTSS (R10)(BX*2), Z7
+
+	// VDPBF16PS Z6, Z7, Z5
+	LONG    $0x4846f262
+	WORD    $0xee52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	ADDQ    R8, CX
+	VMOVUPS Z5, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z5, Z5
+	VMOVUPS Z5, (CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x32BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel6x32BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z14
+
+	// VDPBF16PS Z12, Z14, Z0
+	LONG $0x480ed262
+	WORD $0xc452
+
+	// VDPBF16PS Z13, Z14, Z1
+	LONG         $0x480ed262
+	WORD         $0xcd52
+	VBROADCASTSS (R9)(BX*1), Z14
+
+	// VDPBF16PS Z12, Z14, Z2
+	LONG $0x480ed262
+	WORD $0xd452
+
+	// VDPBF16PS Z13, Z14, Z3
+	LONG         $0x480ed262
+	WORD         $0xdd52
+	VBROADCASTSS (R9)(BX*2), Z14
+
+	// VDPBF16PS Z12, Z14, Z4
+	LONG $0x480ed262
+	WORD $0xe452
+
+	// VDPBF16PS Z13, Z14, Z5
+	LONG         $0x480ed262
+	WORD         $0xed52
+	VBROADCASTSS (R10), Z14
+
+	// VDPBF16PS Z12, Z14, Z6
+	LONG $0x480ed262
+	WORD $0xf452
+
+	// VDPBF16PS Z13, Z14, Z7
+	LONG         $0x480ed262
+	WORD         $0xfd52
+	VBROADCASTSS (R10)(BX*1), Z14
+
+	// VDPBF16PS Z12, Z14, Z8
+	LONG $0x480e5262
+	WORD $0xc452
+
+	// VDPBF16PS Z13, Z14, Z9
+	LONG         $0x480e5262
+	WORD         $0xcd52
+	VBROADCASTSS (R10)(BX*2), Z14
+
+	// VDPBF16PS Z12, Z14, Z10
+	LONG $0x480e5262
+	WORD $0xd452
+
+	// VDPBF16PS Z13, Z14, Z11
+	LONG    $0x480e5262
+	WORD    $0xdd52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	VADDPS  64(CX), Z3, Z3
+	VMOVUPS Z3, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPS  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z10, Z10
+	VMOVUPS Z10, (CX)
+	VADDPS  64(CX), Z11, Z11
+	VMOVUPS Z11, 64(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x48BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel6x48BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z21
+
+	// VDPBF16PS Z18, Z21, Z0
+	LONG $0x4056b262
+	WORD $0xc252
+
+	// VDPBF16PS Z19, Z21, Z1
+	LONG $0x4056b262
+	WORD $0xcb52
+
+	// VDPBF16PS Z20, Z21, Z2
+	LONG         $0x4056b262
+	WORD         $0xd452
+	VBROADCASTSS (R9)(BX*1), Z21
+
+	// VDPBF16PS Z18, Z21, Z3
+	LONG $0x4056b262
+	WORD $0xda52
+
+	// VDPBF16PS Z19, Z21, Z4
+	LONG $0x4056b262
+	WORD $0xe352
+
+	// VDPBF16PS Z20, Z21, Z5
+	LONG         $0x4056b262
+	WORD         $0xec52
+	VBROADCASTSS (R9)(BX*2), Z21
+
+	// VDPBF16PS Z18, Z21, Z6
+	LONG $0x4056b262
+	WORD $0xf252
+
+	// VDPBF16PS Z19, Z21, Z7
+	LONG $0x4056b262
+	WORD $0xfb52
+
+	// VDPBF16PS Z20, Z21, Z8
+	LONG         $0x40563262
+	WORD         $0xc452
+	VBROADCASTSS (R10), Z21
+
+	// VDPBF16PS Z18, Z21, Z9
+	LONG $0x40563262
+	WORD $0xca52
+
+	// VDPBF16PS Z19, Z21, Z10
+	LONG $0x40563262
+	WORD $0xd352
+
+	// VDPBF16PS Z20, Z21, Z11
+	LONG         $0x40563262
+	WORD         $0xdc52
+	VBROADCASTSS (R10)(BX*1), Z21
+
+	// VDPBF16PS Z18, Z21, Z12
+	LONG $0x40563262
+	WORD $0xe252
+
+	// VDPBF16PS Z19, Z21, Z13
+	LONG $0x40563262
+	WORD $0xeb52
+
+	// VDPBF16PS Z20, Z21, Z14
+	LONG         $0x40563262
+	WORD         $0xf452
+	VBROADCASTSS (R10)(BX*2), Z21
+
+	// VDPBF16PS Z18, Z21, Z15
+	LONG $0x40563262
+	WORD $0xfa52
+
+	// VDPBF16PS Z19, Z21, Z16
+	LONG $0x4056a262
+	WORD $0xc352
+
+	// VDPBF16PS Z20, Z21, Z17
+	LONG    $0x4056a262
+	WORD    $0xcc52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	VADDPS  64(CX), Z4, Z4
+	VMOVUPS Z4, 64(CX)
+	VADDPS  128(CX), Z5, Z5
+	VMOVUPS Z5, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z6, Z6
+	VMOVUPS Z6, (CX)
+	VADDPS  64(CX), Z7, Z7
+	VMOVUPS Z7, 64(CX)
+	VADDPS  128(CX), Z8, Z8
+	VMOVUPS Z8, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z9, Z9
+	VMOVUPS Z9, (CX)
+	VADDPS  64(CX), Z10, Z10
+	VMOVUPS Z10, 64(CX)
+	VADDPS  128(CX), Z11, Z11
+	VMOVUPS Z11, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPS  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPS  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z15, Z15
+	VMOVUPS Z15, (CX)
+	VADDPS  64(CX), Z16, Z16
+	VMOVUPS Z16, 64(CX)
+	VADDPS  128(CX), Z17, Z17
+	VMOVUPS Z17, 128(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func panel6x64BF16AVX512(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, blocks int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·panel6x64BF16AVX512(SB), NOSPLIT, $0-73
+	MOVQ a+8(FP), AX
+	MOVQ c+0(FP), CX
+	MOVQ blocks+56(FP), DX
+	MOVQ aRow+32(FP), BX
+	SHLQ $0x02, BX
+	MOVQ aCol+40(FP), SI
+	SHLQ $0x02, SI
+	MOVQ bRow+48(FP), DI
+	SHLQ $0x02, DI
+	MOVQ cRow+24(FP), R8
+	SHLQ $0x02, R8
+
+block:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R8, R9
+	MOVQ       AX, R9
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       AX, R10
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	ADDQ       BX, AX
+	MOVQ       b+16(FP), R11
+	MOVQ       depth+64(FP), R12
+
+step:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	PREFETCHT1   96(R9)
+	VBROADCASTSS (R9), Z28
+
+	// VDPBF16PS Z24, Z28, Z0
+	LONG $0x401e9262
+	WORD $0xc052
+
+	// VDPBF16PS Z25, Z28, Z1
+	LONG $0x401e9262
+	WORD $0xc952
+
+	// VDPBF16PS Z26, Z28, Z2
+	LONG $0x401e9262
+	WORD $0xd252
+
+	// VDPBF16PS Z27, Z28, Z3
+	LONG         $0x401e9262
+	WORD         $0xdb52
+	VBROADCASTSS (R9)(BX*1), Z28
+
+	// VDPBF16PS Z24, Z28, Z4
+	LONG $0x401e9262
+	WORD $0xe052
+
+	// VDPBF16PS Z25, Z28, Z5
+	LONG $0x401e9262
+	WORD $0xe952
+
+	// VDPBF16PS Z26, Z28, Z6
+	LONG $0x401e9262
+	WORD $0xf252
+
+	// VDPBF16PS Z27, Z28, Z7
+	LONG         $0x401e9262
+	WORD         $0xfb52
+	VBROADCASTSS (R9)(BX*2), Z28
+
+	// VDPBF16PS Z24, Z28, Z8
+	LONG $0x401e1262
+	WORD $0xc052
+
+	// VDPBF16PS Z25, Z28, Z9
+	LONG $0x401e1262
+	WORD $0xc952
+
+	// VDPBF16PS Z26, Z28, Z10
+	LONG $0x401e1262
+	WORD $0xd252
+
+	// VDPBF16PS Z27, Z28, Z11
+	LONG         $0x401e1262
+	WORD         $0xdb52
+	VBROADCASTSS (R10), Z28
+
+	// VDPBF16PS Z24, Z28, Z12
+	LONG $0x401e1262
+	WORD $0xe052
+
+	// VDPBF16PS Z25, Z28, Z13
+	LONG $0x401e1262
+	WORD $0xe952
+
+	// VDPBF16PS Z26, Z28, Z14
+	LONG $0x401e1262
+	WORD $0xf252
+
+	// VDPBF16PS Z27, Z28, Z15
+	LONG         $0x401e1262
+	WORD         $0xfb52
+	VBROADCASTSS (R10)(BX*1), Z28
+
+	// VDPBF16PS Z24, Z28, Z16
+	LONG $0x401e8262
+	WORD $0xc052
+
+	// VDPBF16PS Z25, Z28, Z17
+	LONG $0x401e8262
+	WORD $0xc952
+
+	// VDPBF16PS Z26, Z28, Z18
+	LONG $0x401e8262
+	WORD $0xd252
+
+	// VDPBF16PS Z27, Z28, Z19
+	LONG         $0x401e8262
+	WORD         $0xdb52
+	VBROADCASTSS (R10)(BX*2), Z28
+
+	// VDPBF16PS Z24, Z28, Z20
+	LONG $0x401e8262
+	WORD $0xe052
+
+	// VDPBF16PS Z25, Z28, Z21
+	LONG $0x401e8262
+	WORD $0xe952
+
+	// VDPBF16PS Z26, Z28, Z22
+	LONG $0x401e8262
+	WORD $0xf252
+
+	// VDPBF16PS Z27, Z28, Z23
+	LONG    $0x401e8262
+	WORD    $0xfb52
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	ADDQ    DI, R11
+	DECQ    R12
+	JNZ     step
+	MOVB    add+72(FP), R9
+	TESTB   R9, R9
+	JNZ     add
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    R8, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+add:
+	VADDPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  64(CX), Z1, Z1
+	VMOVUPS Z1, 64(CX)
+	VADDPS  128(CX), Z2, Z2
+	VMOVUPS Z2, 128(CX)
+	VADDPS  192(CX), Z3, Z3
+	VMOVUPS Z3, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	VADDPS  64(CX), Z5, Z5
+	VMOVUPS Z5, 64(CX)
+	VADDPS  128(CX), Z6, Z6
+	VMOVUPS Z6, 128(CX)
+	VADDPS  192(CX), Z7, Z7
+	VMOVUPS Z7, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z8, Z8
+	VMOVUPS Z8, (CX)
+	VADDPS  64(CX), Z9, Z9
+	VMOVUPS Z9, 64(CX)
+	VADDPS  128(CX), Z10, Z10
+	VMOVUPS Z10, 128(CX)
+	VADDPS  192(CX), Z11, Z11
+	VMOVUPS Z11, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z12, Z12
+	VMOVUPS Z12, (CX)
+	VADDPS  64(CX), Z13, Z13
+	VMOVUPS Z13, 64(CX)
+	VADDPS  128(CX), Z14, Z14
+	VMOVUPS Z14, 128(CX)
+	VADDPS  192(CX), Z15, Z15
+	VMOVUPS Z15, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z16, Z16
+	VMOVUPS Z16, (CX)
+	VADDPS  64(CX), Z17, Z17
+	VMOVUPS Z17, 64(CX)
+	VADDPS  128(CX), Z18, Z18
+	VMOVUPS Z18, 128(CX)
+	VADDPS  192(CX), Z19, Z19
+	VMOVUPS Z19, 192(CX)
+	ADDQ    R8, CX
+	VADDPS  (CX), Z20, Z20
+	VMOVUPS Z20, (CX)
+	VADDPS  64(CX), Z21, Z21
+	VMOVUPS Z21, 64(CX)
+	VADDPS  128(CX), Z22, Z22
+	VMOVUPS Z22, 128(CX)
+	VADDPS  192(CX), Z23, Z23
+	VMOVUPS Z23, 192(CX)
+	ADDQ    R8, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
 // func peakAVX512(turns int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·peakAVX512(SB), NOSPLIT, $0-8

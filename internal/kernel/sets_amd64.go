@@ -66,6 +66,14 @@ var avx512 = instructionSet{
 		{panel5x16F64AVX512, panel5x32F64AVX512},
 		{panel6x16F64AVX512, panel6x32F64AVX512},
 	}},
+	paired: panelSet[float32]{16, [][]panel[float32]{
+		{panel1x16BF16AVX512, panel1x32BF16AVX512, panel1x48BF16AVX512, panel1x64BF16AVX512},
+		{panel2x16BF16AVX512, panel2x32BF16AVX512, panel2x48BF16AVX512, panel2x64BF16AVX512},
+		{panel3x16BF16AVX512, panel3x32BF16AVX512, panel3x48BF16AVX512, panel3x64BF16AVX512},
+		{panel4x16BF16AVX512, panel4x32BF16AVX512, panel4x48BF16AVX512, panel4x64BF16AVX512},
+		{panel5x16BF16AVX512, panel5x32BF16AVX512, panel5x48BF16AVX512, panel5x64BF16AVX512},
+		{panel6x16BF16AVX512, panel6x32BF16AVX512, panel6x48BF16AVX512, panel6x64BF16AVX512},
+	}},
 	transpose: transposeAVX2,
 	widen:     widenAVX2,
 	peak:      peakAVX512,
@@ -115,3 +123,27 @@ func panel5x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth 
 func panel5x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
 func panel6x16F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
 func panel6x32F64AVX512(c, a, b *float64, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x16BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x32BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x48BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel1x64BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x16BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x32BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x48BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel2x64BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x16BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x32BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x48BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel3x64BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x16BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x32BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x48BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel4x64BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x16BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x32BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x48BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel5x64BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x16BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x32BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x48BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)
+func panel6x64BF16AVX512(c, a, b *float32, cRow, aRow, aCol, bRow, blocks, depth int, add bool)

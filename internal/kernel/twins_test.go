@@ -52,6 +52,7 @@ var twins = []twin{
 	{"NormalSweep", NormalSweep, plain.NormalSweep, []string{"weight", "center", "scale", "z", "side", "mass", "d1", "d2", "d3"}},
 	{"NormalTilted", NormalTilted, plain.NormalTilted, []string{"weight", "center", "scale", "low", "high", "origin", "rate", "sum"}},
 	{"OneHot", OneHot, plain.OneHot, []string{"dst", "code", "level"}},
+	{"Pair", Pair, plain.Pair, []string{"dst", "upper", "lower"}},
 	{"RMSProp", RMSProp, plain.RMSProp, []string{"weight", "grad", "square", "gain", "rate", "memory", "uptake", "epsilon"}},
 	{"ReLU", ReLU, plain.ReLU, []string{"x", "slope"}},
 	{"RowDiv", RowDiv, plain.RowDiv, []string{"x", "row"}},

@@ -1038,6 +1038,29 @@ func OneHot(dst []Vec, code *Vec, level []float32) {
 //go:noescape
 func neonOneHot(dst []Vec, code *Vec, level []float32)
 
+// Pair rounds two numbers to bfloat16, the upper half of a float32, and packs both into dst.
+func Pair(dst, upper, lower []Vec) {
+	last := len(dst) - 1
+	if last < 0 {
+		return
+	}
+	_ = &upper[last]
+	_ = &lower[last]
+	if recording() {
+		record("Pair", dst, upper, lower)
+		return
+	}
+	switch inUse {
+	case &neon:
+		neonPair(dst, upper, lower)
+	default:
+		plain.Pair(dst, upper, lower)
+	}
+}
+
+//go:noescape
+func neonPair(dst, upper, lower []Vec)
+
 // RMSProp divides by the root of square = memory·square + uptake·g².
 // With memory and uptake both 1 it is Adagrad.
 func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon float32) {

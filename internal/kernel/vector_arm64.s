@@ -4345,6 +4345,37 @@ lanes:
 	CBNZ R0, feature
 	RET
 
+TEXT ·neonPair(SB), NOSPLIT, $0-72
+	MOVD dst_len+8(FP), R0
+	MOVD $constants<>(SB), R2
+	MOVD dst+0(FP), R4
+	MOVD upper+24(FP), R5
+	MOVD lower+48(FP), R6
+	FMOVQ 2160(R2), F0
+	FMOVQ 2176(R2), F1
+
+feature:
+	MOVD ZR, R1
+
+lanes:
+	WORD $0x3ce168a2 // ldr q2, [x5, x1]
+	WORD $0x3ce168c3 // ldr q3, [x6, x1]
+	WORD $0x4ea08444 // add v4.4s, v2.4s, v0.4s
+	WORD $0x4ea08462 // add v2.4s, v3.4s, v0.4s
+	WORD $0x4e211c83 // and v3.16b, v4.16b, v1.16b
+	VUSHR $16, V2.S4, V4.S4
+	WORD $0x4ea41c62 // orr v2.16b, v3.16b, v4.16b
+	WORD $0x3ca16882 // str q2, [x4, x1]
+	ADD $16, R1
+	CMP $256, R1
+	BLO lanes
+	ADD $256, R4
+	ADD $256, R5
+	ADD $256, R6
+	SUB $1, R0
+	CBNZ R0, feature
+	RET
+
 TEXT ·neonRMSProp(SB), NOSPLIT, $0-92
 	MOVD weight_len+8(FP), R0
 	MOVD $constants<>(SB), R2
@@ -4956,18 +4987,18 @@ TEXT ·neonWaves(SB), NOSPLIT, $0-104
 	MOVD phase+80(FP), R8
 	FMOVQ 0(R2), F0
 	FMOVQ 480(R2), F1
-	FMOVQ 2160(R2), F2
-	FMOVQ 2176(R2), F3
-	FMOVQ 2192(R2), F4
-	FMOVQ 2208(R2), F5
-	FMOVQ 2224(R2), F6
-	FMOVQ 2240(R2), F7
+	FMOVQ 2192(R2), F2
+	FMOVQ 2208(R2), F3
+	FMOVQ 2224(R2), F4
+	FMOVQ 2240(R2), F5
+	FMOVQ 2256(R2), F6
+	FMOVQ 2272(R2), F7
 	FMOVQ 560(R2), F8
-	FMOVQ 2256(R2), F9
-	FMOVQ 2272(R2), F10
+	FMOVQ 2288(R2), F9
+	FMOVQ 2304(R2), F10
 	FMOVQ 592(R2), F11
 	FMOVQ 848(R2), F12
-	FMOVQ 2288(R2), F13
+	FMOVQ 2320(R2), F13
 
 feature:
 	MOVD ZR, R1
@@ -5400,22 +5431,26 @@ DATA constants<>+2128(SB)/8, $0x3ff40d931ff62202
 DATA constants<>+2136(SB)/8, $0x3ff40d931ff62202
 DATA constants<>+2144(SB)/8, $0x4007424c075094cc
 DATA constants<>+2152(SB)/8, $0x4007424c075094cc
-DATA constants<>+2160(SB)/8, $0x40490fdb40490fdb
-DATA constants<>+2168(SB)/8, $0x40490fdb40490fdb
-DATA constants<>+2176(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+2184(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+2192(SB)/8, $0xb2d7322bb2d7322b
-DATA constants<>+2200(SB)/8, $0xb2d7322bb2d7322b
-DATA constants<>+2208(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+2216(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+2224(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+2232(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+2240(SB)/8, $0xb493f27eb493f27e
-DATA constants<>+2248(SB)/8, $0xb493f27eb493f27e
-DATA constants<>+2256(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+2264(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+2272(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+2280(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+2288(SB)/8, $0xc0c90fdbc0c90fdb
-DATA constants<>+2296(SB)/8, $0xc0c90fdbc0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $2304
+DATA constants<>+2160(SB)/8, $0x0000800000008000
+DATA constants<>+2168(SB)/8, $0x0000800000008000
+DATA constants<>+2176(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2184(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2192(SB)/8, $0x40490fdb40490fdb
+DATA constants<>+2200(SB)/8, $0x40490fdb40490fdb
+DATA constants<>+2208(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+2216(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+2224(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+2232(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+2240(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+2248(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+2256(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+2264(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+2272(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+2280(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+2288(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+2296(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+2304(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+2312(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+2320(SB)/8, $0xc0c90fdbc0c90fdb
+DATA constants<>+2328(SB)/8, $0xc0c90fdbc0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $2336

@@ -137,16 +137,18 @@ DATA constants<>+1048(SB)/8, $0x400d269ac6809c83
 DATA constants<>+1056(SB)/8, $0x401af6c0902c80a4
 DATA constants<>+1064(SB)/8, $0x3ff40d931ff62202
 DATA constants<>+1072(SB)/8, $0x4007424c075094cc
-DATA constants<>+1080(SB)/8, $0x0000000040490fdb
-DATA constants<>+1088(SB)/8, $0x000000003638ef1d
-DATA constants<>+1096(SB)/8, $0x00000000b2d7322b
-DATA constants<>+1104(SB)/8, $0x00000000b9500d01
-DATA constants<>+1112(SB)/8, $0x0000000037d00d01
-DATA constants<>+1120(SB)/8, $0x00000000b493f27e
-DATA constants<>+1128(SB)/8, $0x00000000bab60b61
-DATA constants<>+1136(SB)/8, $0x00000000be2aaaab
-DATA constants<>+1144(SB)/8, $0x00000000c0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $1152
+DATA constants<>+1080(SB)/8, $0x0000000000008000
+DATA constants<>+1088(SB)/8, $0x00000000ffff0000
+DATA constants<>+1096(SB)/8, $0x0000000040490fdb
+DATA constants<>+1104(SB)/8, $0x000000003638ef1d
+DATA constants<>+1112(SB)/8, $0x00000000b2d7322b
+DATA constants<>+1120(SB)/8, $0x00000000b9500d01
+DATA constants<>+1128(SB)/8, $0x0000000037d00d01
+DATA constants<>+1136(SB)/8, $0x00000000b493f27e
+DATA constants<>+1144(SB)/8, $0x00000000bab60b61
+DATA constants<>+1152(SB)/8, $0x00000000be2aaaab
+DATA constants<>+1160(SB)/8, $0x00000000c0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1168
 
 // func avx2Adadelta(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, stride []plain.Vec, gain float32, rate float32, memory float32, epsilon float32)
 // Requires: AVX, FMA3
@@ -4567,6 +4569,39 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx2Pair(dst []plain.Vec, upper []plain.Vec, lower []plain.Vec)
+// Requires: AVX, AVX2
+TEXT ·avx2Pair(SB), NOSPLIT, $0-72
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         upper_base+24(FP), DX
+	MOVQ         lower_base+48(FP), BX
+	VBROADCASTSS constants<>+1080(SB), Y0
+	VBROADCASTSS constants<>+1088(SB), Y1
+
+feature:
+	XORQ SI, SI
+
+lanes:
+	VMOVUPS (DX)(SI*1), Y2
+	VMOVUPS (BX)(SI*1), Y3
+	VPADDD  Y0, Y2, Y2
+	VPADDD  Y0, Y3, Y3
+	VANDPS  Y1, Y2, Y2
+	VPSRLD  $0x10, Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (CX)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, $0x00000100
+	JB      lanes
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	DECQ    AX
+	JNZ     feature
+	VZEROUPPER
+	RET
+
 // func avx2RMSProp(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, gain float32, rate float32, memory float32, uptake float32, epsilon float32)
 // Requires: AVX, FMA3
 TEXT ·avx2RMSProp(SB), NOSPLIT, $0-92
@@ -5171,11 +5206,11 @@ TEXT ·avx2Waves(SB), NOSPLIT, $0-104
 	MOVQ         phase_base+80(FP), DI
 	VBROADCASTSS constants<>+0(SB), Y0
 	VBROADCASTSS constants<>+240(SB), Y1
-	VBROADCASTSS constants<>+1080(SB), Y2
-	VBROADCASTSS constants<>+1088(SB), Y3
-	VBROADCASTSS constants<>+1096(SB), Y4
-	VBROADCASTSS constants<>+1104(SB), Y5
-	VBROADCASTSS constants<>+1112(SB), Y6
+	VBROADCASTSS constants<>+1096(SB), Y2
+	VBROADCASTSS constants<>+1104(SB), Y3
+	VBROADCASTSS constants<>+1112(SB), Y4
+	VBROADCASTSS constants<>+1120(SB), Y5
+	VBROADCASTSS constants<>+1128(SB), Y6
 
 feature:
 	XORQ R8, R8
@@ -5193,13 +5228,13 @@ lanes:
 	VMOVAPS      Y3, Y9
 	VFMADD231PS  Y4, Y8, Y9
 	VFMADD213PS  Y5, Y8, Y9
-	VBROADCASTSS constants<>+1120(SB), Y10
+	VBROADCASTSS constants<>+1136(SB), Y10
 	VFMADD213PS  Y6, Y8, Y10
 	VBROADCASTSS constants<>+280(SB), Y11
 	VFMADD213PS  Y11, Y8, Y9
-	VBROADCASTSS constants<>+1128(SB), Y11
+	VBROADCASTSS constants<>+1144(SB), Y11
 	VFMADD213PS  Y11, Y8, Y10
-	VBROADCASTSS constants<>+1136(SB), Y11
+	VBROADCASTSS constants<>+1152(SB), Y11
 	VFMADD213PS  Y11, Y8, Y9
 	VBROADCASTSS constants<>+296(SB), Y11
 	VFMADD213PS  Y11, Y8, Y10
@@ -5212,7 +5247,7 @@ lanes:
 	VMULPS       Y8, Y9, Y8
 	VADDPS       Y7, Y7, Y9
 	VFNMADD213PS Y0, Y7, Y9
-	VBROADCASTSS constants<>+1144(SB), Y7
+	VBROADCASTSS constants<>+1160(SB), Y7
 	VMULPS       Y7, Y8, Y7
 	VMOVUPS      Y9, (CX)(R8*1)
 	VMOVUPS      Y7, (DX)(R8*1)

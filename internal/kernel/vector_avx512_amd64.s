@@ -137,16 +137,18 @@ DATA constants<>+1048(SB)/8, $0x400d269ac6809c83
 DATA constants<>+1056(SB)/8, $0x401af6c0902c80a4
 DATA constants<>+1064(SB)/8, $0x3ff40d931ff62202
 DATA constants<>+1072(SB)/8, $0x4007424c075094cc
-DATA constants<>+1080(SB)/8, $0x0000000040490fdb
-DATA constants<>+1088(SB)/8, $0x000000003638ef1d
-DATA constants<>+1096(SB)/8, $0x00000000b2d7322b
-DATA constants<>+1104(SB)/8, $0x00000000b9500d01
-DATA constants<>+1112(SB)/8, $0x0000000037d00d01
-DATA constants<>+1120(SB)/8, $0x00000000b493f27e
-DATA constants<>+1128(SB)/8, $0x00000000bab60b61
-DATA constants<>+1136(SB)/8, $0x00000000be2aaaab
-DATA constants<>+1144(SB)/8, $0x00000000c0c90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $1152
+DATA constants<>+1080(SB)/8, $0x0000000000008000
+DATA constants<>+1088(SB)/8, $0x00000000ffff0000
+DATA constants<>+1096(SB)/8, $0x0000000040490fdb
+DATA constants<>+1104(SB)/8, $0x000000003638ef1d
+DATA constants<>+1112(SB)/8, $0x00000000b2d7322b
+DATA constants<>+1120(SB)/8, $0x00000000b9500d01
+DATA constants<>+1128(SB)/8, $0x0000000037d00d01
+DATA constants<>+1136(SB)/8, $0x00000000b493f27e
+DATA constants<>+1144(SB)/8, $0x00000000bab60b61
+DATA constants<>+1152(SB)/8, $0x00000000be2aaaab
+DATA constants<>+1160(SB)/8, $0x00000000c0c90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1168
 
 // func avx512Adadelta(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, stride []plain.Vec, gain float32, rate float32, memory float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -4335,6 +4337,39 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func avx512Pair(dst []plain.Vec, upper []plain.Vec, lower []plain.Vec)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Pair(SB), NOSPLIT, $0-72
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         upper_base+24(FP), DX
+	MOVQ         lower_base+48(FP), BX
+	VBROADCASTSS constants<>+1080(SB), Z0
+	VBROADCASTSS constants<>+1088(SB), Z1
+
+feature:
+	XORQ SI, SI
+
+lanes:
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS (BX)(SI*1), Z3
+	VPADDD  Z0, Z2, Z2
+	VPADDD  Z0, Z3, Z3
+	VANDPS  Z1, Z2, Z2
+	VPSRLD  $0x10, Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (CX)(SI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, $0x00000100
+	JB      lanes
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	DECQ    AX
+	JNZ     feature
+	VZEROUPPER
+	RET
+
 // func avx512RMSProp(weight []plain.Vec, grad []plain.Vec, square []plain.Vec, gain float32, rate float32, memory float32, uptake float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512RMSProp(SB), NOSPLIT, $0-92
@@ -4948,18 +4983,18 @@ TEXT ·avx512Waves(SB), NOSPLIT, $0-104
 	MOVQ         phase_base+80(FP), DI
 	VBROADCASTSS constants<>+0(SB), Z0
 	VBROADCASTSS constants<>+240(SB), Z1
-	VBROADCASTSS constants<>+1080(SB), Z2
-	VBROADCASTSS constants<>+1088(SB), Z3
-	VBROADCASTSS constants<>+1096(SB), Z4
-	VBROADCASTSS constants<>+1104(SB), Z5
-	VBROADCASTSS constants<>+1112(SB), Z6
-	VBROADCASTSS constants<>+1120(SB), Z7
+	VBROADCASTSS constants<>+1096(SB), Z2
+	VBROADCASTSS constants<>+1104(SB), Z3
+	VBROADCASTSS constants<>+1112(SB), Z4
+	VBROADCASTSS constants<>+1120(SB), Z5
+	VBROADCASTSS constants<>+1128(SB), Z6
+	VBROADCASTSS constants<>+1136(SB), Z7
 	VBROADCASTSS constants<>+280(SB), Z8
-	VBROADCASTSS constants<>+1128(SB), Z9
-	VBROADCASTSS constants<>+1136(SB), Z10
+	VBROADCASTSS constants<>+1144(SB), Z9
+	VBROADCASTSS constants<>+1152(SB), Z10
 	VBROADCASTSS constants<>+296(SB), Z11
 	VBROADCASTSS constants<>+424(SB), Z12
-	VBROADCASTSS constants<>+1144(SB), Z13
+	VBROADCASTSS constants<>+1160(SB), Z13
 
 feature:
 	XORQ R8, R8

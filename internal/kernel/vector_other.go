@@ -378,6 +378,15 @@ func OneHot(dst []Vec, code *Vec, level []float32) {
 	plain.OneHot(dst, code, level)
 }
 
+// Pair rounds two numbers to bfloat16, the upper half of a float32, and packs both into dst.
+func Pair(dst, upper, lower []Vec) {
+	if recording() {
+		record("Pair", dst, upper, lower)
+		return
+	}
+	plain.Pair(dst, upper, lower)
+}
+
 // RMSProp divides by the root of square = memory·square + uptake·g².
 // With memory and uptake both 1 it is Adagrad.
 func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon float32) {

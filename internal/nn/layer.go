@@ -63,7 +63,7 @@ func newLayers(n *Network, in, inDelta []kernel.Vec) []layer {
 }
 
 func (p *Pass) forward(l *layer, weights []float32) {
-	kernel.MatMul(kernel.Tile(l.out), l.Matrix(weights).T(), kernel.Tile(l.in), l.Cols, l.Rows, p.tile.lanes)
+	p.multiply(l.out, l.Block, l.Matrix(weights).T(), l.in[:l.Rows])
 	if l.norm != nil {
 		l.norm.forward(l.out, weights, p.mode)
 	}
@@ -85,7 +85,7 @@ func (p *Pass) backward(l *layer, inputs int, weights, gradient []float32) {
 		l.norm.backward(l.delta, weights, gradient, p.mode)
 	}
 	if inputs > 0 {
-		kernel.MatMul(kernel.Tile(l.inDelta), l.Matrix(weights), kernel.Tile(l.delta), inputs, l.Cols, p.tile.lanes)
+		p.multiplyBack(l.inDelta[:inputs], l.Block, l.Matrix(weights).T(), l.delta)
 	}
 	if gradient != nil {
 		p.addOuter(l.Block, gradient, l.in, l.delta)

@@ -155,8 +155,7 @@ func (p *Pass) recur(weights []float32) {
 				kernel.Fill(l.mask.at(step), 1)
 				kernel.Dropout(l.input(step), l.mask.at(step), &p.noise, l.dropout, 1/(1-l.dropout))
 			}
-			kernel.MatMul(kernel.Tile(l.gates.at(step)), l.Matrix(weights), kernel.Tile(l.in.at(step)), l.Rows, l.Cols,
-				p.tile.lanes)
+			p.multiply(l.gates.at(step), l.Block, l.Matrix(weights), l.in.at(step)[:l.Cols])
 			kernel.LSTM(
 				l.hidden(step),
 				l.cell.at(step+1),
@@ -191,8 +190,7 @@ func (p *Pass) recurBackward(weights, gradient []float32) {
 			}
 			kernel.LSTMBackward(byHidden, l.byCell, l.cell.at(step+1), l.cell.at(step), l.gate(step, 0), l.gate(step, 1),
 				l.gate(step, 2), l.gate(step, 3))
-			kernel.MatMul(kernel.Tile(l.byIn), l.Matrix(weights).T(), kernel.Tile(l.gates.at(step)), len(l.byIn), l.Rows,
-				p.tile.lanes)
+			p.multiplyBack(l.byIn, l.Block, l.Matrix(weights), l.gates.at(step))
 			byInput := l.byInput.at(step)
 			if l.dropout > 0 && p.mode == Training {
 				kernel.Mul(byInput, l.byIn, l.mask.at(step))

@@ -29,6 +29,9 @@ type Pass struct {
 	tile    tile
 	staging kernel.Matrix // a tile or a layer's deltas, with a row for each lane
 
+	rounded Rounded
+	pairs   []kernel.Vec // scratch for its products
+
 	embedding embedding
 	lstm      lstm
 	layers    []layer
@@ -179,10 +182,4 @@ func (p *Pass) backwardTo(features int, weights, gradient []float32) {
 	p.backward(&p.layers[0], len(p.lstm.out)+features, weights, gradient)
 	p.recurBackward(weights, gradient)
 	p.embedBackward(features > p.net.embedding.learned, weights, gradient)
-}
-
-// addOuter adds to a block of the gradient the sum over the tile of each input
-// times each delta. The deltas are padded with zeros to a multiple of kernel.Width.
-func (p *Pass) addOuter(block Block, gradient []float32, in, delta []kernel.Vec) {
-	kernel.AddOuter(block.Matrix(gradient), in, delta, block.Rows, block.Cols, p.tile.lanes, p.staging.Data)
 }

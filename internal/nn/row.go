@@ -7,7 +7,7 @@ import "github.com/mixden/mixden/internal/kernel"
 // take each sum in the same order as a tile does, so the bits are the same.
 // Nothing but the Mixture may be used afterwards, and the weights must be the same at each call.
 func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
-	if p.net.BatchNorm {
+	if p.net.BatchNorm || len(p.rounded) > 0 {
 		p.Load(data, []int32{row})
 		p.Forward(weights, Predicting)
 		return

@@ -13,7 +13,8 @@ import (
 // sum, and the update. Each is a job for the team, bound once so that a step allocates nothing.
 type cpuEngine struct {
 	*stepper
-	passes   []*nn.Pass // for each worker, made when first needed
+	passes   []*nn.Pass   // for each worker, made when first needed
+	rounded  []nn.Rounded // likewise, with Bfloat16
 	shards   []shard
 	attacked []kernel.Vec // the batch's moved inputs, between the two updates of Twice
 
@@ -79,6 +80,7 @@ func (e *cpuEngine) close() {}
 func (e *cpuEngine) run(workers *team.Team, tasks int, job func(worker, task int)) {
 	for len(e.passes) < workers.Size() {
 		e.passes = append(e.passes, nil)
+		e.rounded = append(e.rounded, e.Net.NewRounded())
 	}
 	workers.Run(tasks, job)
 }
@@ -153,6 +155,11 @@ func (e *cpuEngine) tilesInShard() int {
 func (e *cpuEngine) differentiateShard(worker, index int) {
 	s := &e.shards[index]
 	work := tileWork{pass: e.pass(worker), gradient: s.gradient, loss: s.tileLoss[:], second: e.second}
+	if e.Bfloat16 {
+		e.rounded[worker].Set(e.Weights, nn.Training)
+		work.pass.Use(e.rounded[worker])
+		defer work.pass.Use(nil)
+	}
 	tiles := e.tilesInShard()
 	rows := e.rows[e.shardStart(index):e.shardStart(index+1)]
 	clear(s.gradient)

@@ -13,6 +13,8 @@ type Job struct {
 	Seed uint64
 	// Start, if set, holds weights to go on from, in place of random ones.
 	Start []float32
+	// Bfloat16 rounds the factors in the products of wide layers, if the CPU is faster so. Validation stays exact.
+	Bfloat16 bool
 
 	Data *nn.Data
 	Rows []int32

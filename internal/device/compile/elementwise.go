@@ -1025,6 +1025,20 @@ var elementwise = map[string]*definition{
 }
 `,
 	},
+	"Pair": {
+		params: []access{writes, reads, reads},
+		source: `DEVICE void Pair(float& dst_, const float& upper_, const float& lower_) {
+	auto v0 = upper_;
+	auto v1 = number(bits(v0) + bits(number(0x8000)));
+	auto v2 = lower_;
+	auto v3 = number(bits(v2) + bits(number(0x8000)));
+	auto v4 = number(bits(v1) & bits(number(0xffff0000)));
+	auto v5 = number(bits(v3) >> 16);
+	auto v6 = number(bits(v4) | bits(v5));
+	dst_ = v6;
+}
+`,
+	},
 	"RMSProp": {
 		params: []access{updates, reads, updates, reads, reads, reads, reads, reads},
 		source: `DEVICE void RMSProp(float& weight_, const float& grad_, float& square_, const float& gain_, const float& rate_, const float& memory_, const float& uptake_, const float& epsilon_) {

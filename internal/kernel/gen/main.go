@@ -26,7 +26,9 @@ func main() {
 		suffix := strings.ToLower(set.Name) + "_amd64.s"
 		assemble("vector_"+suffix, func(c *build.Context) { emitKernels(c, set, kernels) })
 		assemble("matmul_"+suffix, func(c *build.Context) {
-			set.eachPanel(func(p panel) { emitPanel(c, p) })
+			for _, p := range set.AllPanels() {
+				emitPanel(c, p)
+			}
 			emitPeak(c, set)
 		})
 	}
@@ -36,7 +38,9 @@ func main() {
 	vector, matrix := newArmFile(), newArmFile()
 	emitNEONKernels(vector, kernels)
 	write("vector_arm64.s", vector.Bytes(), nil)
-	neon.eachPanel(func(p panel) { emitNEONPanel(matrix, p) })
+	for _, p := range neon.AllPanels() {
+		emitNEONPanel(matrix, p)
+	}
 	emitNEONPeak(matrix)
 	emitNEONTranspose(matrix)
 	emitNEONWiden(matrix)
@@ -50,7 +54,7 @@ func assemble(name string, emit func(*build.Context)) {
 	emit(c)
 	file, err := c.Result()
 	if err == nil {
-		err = pass.Compile.Execute(file)
+		err = pass.Concat(pass.Compile, pass.FunctionPass(encodePairedProducts)).Execute(file)
 	}
 	if err != nil {
 		log.Fatalf("%s: %v", name, err)

@@ -45,11 +45,15 @@ func emitPanel(c *build.Context, p panel) {
 	b := load("b")
 	depth := load("depth")
 
+	multiplyAdd := choose(p.precision, c.VFMADD231PS, c.VFMADD231PD)
+	if p.paired {
+		multiplyAdd = c.VPDPWSSD // see encodePairedProducts
+	}
 	c.Label("step")
 	row := make([]operand.Op, vectors)
 	for v := range row {
 		row[v] = operand.Mem{Base: b, Disp: v * set.bytes}
-		if rows > 1 {
+		if rows > 1 || p.paired {
 			shared := set.vector(c)
 			c.VMOVUPS(row[v], shared)
 			row[v] = shared
@@ -66,7 +70,7 @@ func emitPanel(c *build.Context, p panel) {
 		}
 		choose(p.precision, c.VBROADCASTSS, c.VBROADCASTSD)(at, element)
 		for v := range row {
-			choose(p.precision, c.VFMADD231PS, c.VFMADD231PD)(row[v], element, sums[r*vectors+v])
+			multiplyAdd(row[v], element, sums[r*vectors+v])
 		}
 	}
 	for _, pointer := range a {

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A precision is a type of float.
 type precision struct {
@@ -59,11 +62,16 @@ type panel struct {
 	precision
 	set           instructionSet
 	rows, vectors int
+	paired        bool // each float32 of A and B holds two bfloat16s
 }
 
 // Name is the panel's symbol.
 func (p panel) Name() string {
-	return fmt.Sprintf("panel%dx%dF%d%s", p.rows, p.vectors*p.set.floats(p.precision), p.Bits, p.set.Name)
+	kind := fmt.Sprint("F", p.Bits)
+	if p.paired {
+		kind = "BF16"
+	}
+	return fmt.Sprintf("panel%dx%d%s%s", p.rows, p.vectors*p.set.floats(p.precision), kind, p.set.Name)
 }
 
 // Signature is that of kernel.panel, where its contract is written down.
@@ -86,20 +94,30 @@ func (s instructionSet) Panels(p precision) [][]panel {
 			widest = lineVectors
 		}
 		for vectors := unit; vectors <= widest; vectors += unit {
-			panels[i] = append(panels[i], panel{p, s, i + 1, vectors})
+			panels[i] = append(panels[i], panel{precision: p, set: s, rows: i + 1, vectors: vectors})
 		}
 	}
 	return panels
 }
 
-func (s instructionSet) eachPanel(emit func(panel)) {
-	for _, p := range precisions {
-		for _, row := range s.Panels(p) {
-			for _, panel := range row {
-				emit(panel)
-			}
+// PairedPanels is Panels for bfloat16, which only AVX-512 multiplies. None is wider than a tile.
+func (s instructionSet) PairedPanels() [][]panel {
+	if s != avx512 {
+		return nil
+	}
+	panels := s.Panels(single)
+	for i := range panels {
+		panels[i] = panels[i][:s.panelVectors]
+		for j := range panels[i] {
+			panels[i][j].paired = true
 		}
 	}
+	return panels
+}
+
+// AllPanels returns every micro-kernel of the set.
+func (s instructionSet) AllPanels() []panel {
+	return slices.Concat(slices.Concat(s.Panels(single), s.Panels(double), s.PairedPanels())...)
 }
 
 // peakSums returns how many independent multiply-adds make one turn of the loop that measures the
