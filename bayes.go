@@ -111,6 +111,9 @@ func trainBayes(ctx context.Context, data *dataset.Set, c *Config) (*trained, er
 		}
 		job.Targets = append(job.Targets, target)
 	}
+	if data.Outcome.HasClasses() {
+		job.Classes = data.Learned.Targets[0].PointMasses
+	}
 	committee, err := bayes.Train(ctx, job)
 	if len(committee) == 0 {
 		return nil, err
@@ -145,12 +148,14 @@ func addPosteriors(ctx context.Context, data *dataset.Set, result *search.Result
 // Evidence reports what the evidence chose for a bayes model. Precisions of
 // weights refer to standardised columns; everything else is in the targets' units.
 type Evidence struct {
+	// Prior is as in a Config.
+	Prior string `json:"prior,omitempty"`
 	// Alpha is the prior precision of the weights: with several groups, the one
 	// value that the same re-estimation gives them all together.
 	Alpha float64 `json:"alpha"`
-	// Beta and NoiseSD are those of the first target.
-	Beta    float64 `json:"beta"`
-	NoiseSD float64 `json:"noise_sd"`
+	// Beta and NoiseSD are those of the first target. A class has none, and no Targets.
+	Beta    float64 `json:"beta,omitzero"`
+	NoiseSD float64 `json:"noise_sd,omitzero"`
 	// Gamma is the number of weights that the data determine, out of Weights.
 	Gamma       float64 `json:"gamma"`
 	Weights     int     `json:"weights"`
@@ -159,7 +164,7 @@ type Evidence struct {
 	Settled bool `json:"settled"`
 
 	Groups  []WeightGroup `json:"groups"`
-	Targets []Noise       `json:"targets"`
+	Targets []Noise       `json:"targets,omitempty"`
 	// Relevance has an entry for each input column under ARD, the most relevant first.
 	Relevance []Relevance `json:"relevance,omitempty"`
 	// Sizes lists the networks tried, if the evidence chose among several.
@@ -193,17 +198,19 @@ type Relevance struct {
 type NetworkSize struct {
 	Hidden      []int   `json:"hidden"`
 	Activation  string  `json:"activation"`
+	Prior       string  `json:"prior,omitempty"`
 	Gamma       float64 `json:"gamma"`
 	LogEvidence float64 `json:"log_evidence"`
-	// Symmetry is the logarithm of the number of copies of the mode. Sizes are
-	// compared by its sum with LogEvidence, which is that of one copy.
+	// Symmetry is the logarithm of the number of copies of the mode, and LogEvidence is that of one copy.
 	Symmetry float64 `json:"symmetry"`
+	// Price is what LogEvidence gains by chance under ARD. Sizes are compared by LogEvidence + Symmetry - Price.
+	Price float64 `json:"price,omitzero"`
 }
 
 // An Iteration is the state of a bayes model after one round of training and re-estimation.
 type Iteration struct {
 	Alpha       float64 `json:"alpha"`
-	Beta        float64 `json:"beta"`
+	Beta        float64 `json:"beta,omitzero"`
 	Gamma       float64 `json:"gamma"`
 	LogEvidence float64 `json:"log_evidence"`
 }
@@ -213,6 +220,7 @@ func evidenceOf(e *bayes.Evidence) *Evidence {
 		return nil
 	}
 	return &Evidence{
+		Prior:       e.Prior,
 		Alpha:       e.Alpha,
 		Beta:        e.Beta,
 		NoiseSD:     e.NoiseSD,

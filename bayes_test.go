@@ -167,7 +167,7 @@ func TestARDSwitchesOffNoiseInputs(t *testing.T) {
 		t.Fatalf("relevance %v", relevance)
 	}
 	for _, input := range relevance {
-		if strings.HasPrefix(input.Column, "noise") != (input.Relevance < 0.05) {
+		if strings.HasPrefix(input.Column, "noise") != (input.Relevance < 0.02) {
 			t.Errorf("%s has relevance %g", input.Column, input.Relevance)
 		}
 	}

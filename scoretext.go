@@ -158,7 +158,7 @@ func (e *Evaluation) advice() []string {
 	say(len(worse) > 0, "The model is worse than the baseline in "+plaintext.List(worse)+".")
 	say(e.NLL >= e.Baseline.NLL, "Its inputs say little about these rows.")
 	for _, target := range e.Targets {
-		say(target.Balance != 0 && clearlyOff(target.Balance-1, target.BalanceError, 0.02),
+		say(target.Balance != 0 && clearlyOff(target.Balance-1, target.BalanceError, 0.03),
 			fmt.Sprintf("The predicted total of %s is %.2f times the actual one.", target.Name, target.Balance))
 	}
 	say(e.Calibration != nil && e.Calibration.P < 0.01, "The events don't come as the model's chances say.")

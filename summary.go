@@ -134,6 +134,12 @@ func describeEvidence(e *Evidence) []string {
 		fmt.Sprintf("log evidence %s, prior precision alpha %s", figure(e.LogEvidence), figure(e.Alpha)),
 		fmt.Sprintf("the data determine %s (gamma) of the %d weights", figure(e.Gamma), e.Weights),
 	}
+	if e.Relevance != nil {
+		idle := func(r Relevance) bool { return r.Relevance < 0.02 }
+		names := each(slices.DeleteFunc(slices.Clone(e.Relevance), idle), func(r Relevance) string { return r.Column })
+		lines = append(lines, fmt.Sprintf("each input has its own prior (ARD), which keeps %d of the %d: %s",
+			len(names), len(e.Relevance), plaintext.List(names)))
+	}
 	for _, noise := range e.Targets {
 		lines = append(lines,
 			fmt.Sprintf("the noise in %s has sd %s (beta %s)", noise.Target, figure(noise.NoiseSD), figure(noise.Beta)))

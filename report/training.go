@@ -19,7 +19,7 @@ func (a *analysis) showTraining(_ context.Context, r *Report) error {
 }
 
 func addEvidence(part *Section, evidence *mixden.Evidence) {
-	part.Intro = "The fit alternates between training and re-estimating α and β, until they settle."
+	part.Intro = "The fit alternates between training and re-estimating the precisions, until they settle."
 	if !evidence.Settled {
 		part.Intro += " Here it ran out of rounds first."
 	}
@@ -33,8 +33,10 @@ func addEvidence(part *Section, evidence *mixden.Evidence) {
 	}
 	add("Prior precision", "α", "The higher, the smoother the curve.",
 		func(i int) float64 { return rounds[i].Alpha })
-	add("Noise precision", "β", "It gives the noise a standard deviation of "+number(evidence.NoiseSD)+".",
-		func(i int) float64 { return rounds[i].Beta })
+	if evidence.Beta > 0 { // a class has no noise
+		add("Noise precision", "β", "It gives the noise a standard deviation of "+number(evidence.NoiseSD)+".",
+			func(i int) float64 { return rounds[i].Beta })
+	}
 	add("Well-determined weights", "γ", "Out of "+counted(evidence.Weights, "weight")+".",
 		func(i int) float64 { return rounds[i].Gamma })
 	add("Evidence", "log evidence", "How likely the data are under the model as a whole. Higher is better.",

@@ -35,7 +35,10 @@ type axes struct {
 func newAxes(size int) *axes {
 	a := &axes{size: size, scale: make([]float64, size), values: make([]float64, size), diagonal: make([]float64, size)}
 	if size <= maxRotated {
-		a.gram, a.q, a.qT, a.qTSquared = newGram(size), newMatrix(size, size), newMatrix(size, size), newMatrix(size, size)
+		a.gram = newGram(size)
+		a.q = newMatrix(size, size)
+		a.qT = newMatrix(size, size)
+		a.qTSquared = newMatrix(size, size)
 		return a
 	}
 	for i := range a.tileSquares {
@@ -46,7 +49,8 @@ func newAxes(size int) *axes {
 
 func (a *axes) reset() {
 	a.decomposed = false
-	if clear(a.diagonal); a.gram != nil {
+	clear(a.diagonal)
+	if a.gram != nil {
 		clear(a.gram.sum.Data)
 	}
 }
@@ -62,7 +66,7 @@ func (a *axes) set(tile int, x []kernel.Vec) {
 }
 
 // add adds a chunk of the given number of tiles to M.
-func (a *axes) add(workers *crew, tiles int) {
+func (a *axes) add(workers *workerPool, tiles int) {
 	if a.gram != nil {
 		a.gram.add(workers, tiles)
 		for i := range a.diagonal {
@@ -95,7 +99,8 @@ func (a *axes) decompose(ctx context.Context, scale []float64) error {
 		row := floats.MulTo(a.q.From(i, i).Data[:a.size-i], a.gram.sum.From(i, i).Data[:a.size-i], scale[i:])
 		floats.Scale(scale[i], row)
 	}
-	m, work := blas64.Symmetric{N: a.size, Stride: a.q.Row, Data: a.q.Data, Uplo: blas.Upper}, make([]float64, 66*a.size)
+	m := blas64.Symmetric{N: a.size, Stride: a.q.Row, Data: a.q.Data, Uplo: blas.Upper}
+	work := make([]float64, 66*a.size)
 	if !lapack64.Syev(lapack.EVCompute, m, a.values, work, len(work)) {
 		return errNotFinite
 	}

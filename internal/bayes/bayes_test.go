@@ -119,12 +119,12 @@ func TestCholeskyMatchesGonum(t *testing.T) {
 			a.SetSym(i, i, a.At(i, i)+alpha[i])
 		}
 		var want mat.Cholesky
-		c, workers := newCholesky(size), testCrew(t)
+		c, workers := newCholesky(size), testPool(t)
 		if !want.Factorize(&a) || want.InverseTo(&inverse) != nil || c.factor(t.Context(), workers, f, alpha) != nil {
 			t.Fatal("no factor")
 		}
 		r, variances, column := root{size, make([]float32, rootLength(size))}, make([]float64, size), make([]float64, size)
-		c.invert(t.Context(), workers, r, variances)
+		c.storeRoot(t.Context(), workers, r, variances)
 		column[1] = 1
 		c.solve(column)
 		diagonal, product := make([]float64, size), make([]float64, size)
@@ -147,11 +147,11 @@ func TestCholeskySurvivesRoundingAndRefusesNaN(t *testing.T) {
 	for i := range size * size {
 		f.From(i/size, i%size).Data[0] = 1e18 * math.Sqrt(float64((1+i/size)*(1+i%size)))
 	}
-	if err := newCholesky(size).factor(t.Context(), testCrew(t), f, alpha); err != nil {
+	if err := newCholesky(size).factor(t.Context(), testPool(t), f, alpha); err != nil {
 		t.Error(err)
 	}
 	f.Data[5] = math.NaN()
-	if err := newCholesky(size).factor(t.Context(), testCrew(t), f, alpha); !errors.Is(err, errNotFinite) {
+	if err := newCholesky(size).factor(t.Context(), testPool(t), f, alpha); !errors.Is(err, errNotFinite) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -173,7 +173,7 @@ func TestKroneckerMatchesDenseOnOneLayer(t *testing.T) {
 		net.SetNoise(weights, 1, 2)
 		var results [2][][]float64
 		for i, structure := range []string{Full, Kronecker} {
-			l := newLaplace(net, weights, data, structure, true, &job.Options, testCrew(t))
+			l := newLaplace(net, weights, data, structure, true, &job.Options, testPool(t))
 			for g, alpha := range []float64{0.1, 30, 2000, maxAlpha} {
 				l.prior.groups[g].Alpha = alpha
 			}
@@ -214,7 +214,7 @@ func TestKroneckerMatchesEachLayersBlockOnOneRow(t *testing.T) {
 
 func TestKroneckerTrainsALargeNetwork(t *testing.T) {
 	inputs := nn.Inputs{Numbers: 3}
-	data := randomRows(300, inputs, 1)
+	data := randomRows(1500, inputs, 1)
 	m := must(Train(t.Context(), Job{Inputs: inputs, Hidden: []int{48, 48}, Rounds: 30, Data: data, Rows: data.Rows(), Targets: []Target{{"y", 1}}}))[0]
 	if near(t, "noise", 0.2, []float64{m.Evidence.NoiseSD}, 0.5); m.Posterior.Structure != Kronecker {
 		t.Errorf("the structure is %s", m.Posterior.Structure)
@@ -235,10 +235,10 @@ func TestVariancesDependOnTheRowAlone(t *testing.T) {
 		pass, predictor := net.NewPass(), p.NewPredictor(net, weights)
 		pass.Load(data, data.Rows())
 		pass.Forward(weights, nn.Predicting)
-		if allocations := testing.AllocsPerRun(2, func() { predictor.Variances(pass) }); allocations > 0 {
+		if allocations := testing.AllocsPerRun(2, func() { predictor.Apply(pass) }); allocations > 0 {
 			t.Errorf("%s: %g allocations", structure, allocations)
 		}
-		for i, variances := range predictor.Variances(pass) {
+		for i, variances := range predictor.Apply(pass) {
 			for lane, variance := range variances {
 				if at := 6*lane + i; !(variance > 0) || float64(variance) != want[at] || float64(pass.Mixture().Center(i / 3)[i%3][lane]) != wantCenters[at] {
 					t.Fatalf("%s: row %d has variance %g in a tile and %g alone", structure, lane, variance, want[at])

@@ -14,7 +14,7 @@ func BenchmarkPosterior(b *testing.B) {
 	inputs := nn.Inputs{Numbers: 8}
 	data := randomRows(rows, inputs, 1)
 	job := &Job{Options: Options{Structure: Full}, Inputs: inputs, Data: data, Rows: data.Rows(), Targets: make([]Target, 1)}
-	workers := newCrew(team.Threads(0))
+	workers := newWorkerPool(team.Threads(0))
 	defer workers.Close()
 	for _, hidden := range [][]int{{50}, {50, 50}} {
 		m := newMacKay(job, must(job.network(hidden, "tanh")), workers, 0)
@@ -40,7 +40,7 @@ func BenchmarkPosterior(b *testing.B) {
 			for b.Loop() {
 				workers.Run(tileCount(job.Rows), func(worker, tile int) {
 					m.forward(m.passes[worker], job.Rows, tile)
-					predictors[worker].Variances(m.passes[worker])
+					predictors[worker].Apply(m.passes[worker])
 				})
 			}
 			b.ReportMetric(rows*float64(b.N)/b.Elapsed().Seconds(), "rows/s")

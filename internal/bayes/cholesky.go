@@ -29,7 +29,7 @@ func (c *cholesky) row(i int) []float64 { return c.u.From(i, 0).Data[:c.size] }
 
 // factor factors A = F + diag(α). Data without noise can make F so large that
 // its rounding errors outweigh α; its diagonal is then raised to cover them.
-func (c *cholesky) factor(ctx context.Context, workers *crew, f kernel.Matrix64, alpha []float64) error {
+func (c *cholesky) factor(ctx context.Context, workers *workerPool, f kernel.Matrix64, alpha []float64) error {
 	for jitter := 0.0; jitter < 1; jitter = max(100*jitter, 1e-14) {
 		if c.eliminate(ctx, workers, f, alpha, jitter) || ctx.Err() != nil {
 			return ctx.Err()
@@ -39,7 +39,7 @@ func (c *cholesky) factor(ctx context.Context, workers *crew, f kernel.Matrix64,
 }
 
 // eliminate finds U row by row, from U_rr·U_rj = A_rj - Σ_{s<r} U_sr·U_sj.
-func (c *cholesky) eliminate(ctx context.Context, workers *crew, f kernel.Matrix64, alpha []float64, jitter float64) bool {
+func (c *cholesky) eliminate(ctx context.Context, workers *workerPool, f kernel.Matrix64, alpha []float64, jitter float64) bool {
 	const stretch = 4 * panel // of columns, for one task
 	for top := 0; top < c.size && ctx.Err() == nil; top += band {
 		end, cols := min(top+band, c.size), pad(c.size)-top
@@ -98,10 +98,9 @@ func (c *cholesky) solve(x []float64) {
 	}
 }
 
-// invert solves UᵀR = I, a panel of columns at a time. It stores R, and the
-// diagonal of A⁻¹ = RᵀR.
-func (c *cholesky) invert(ctx context.Context, workers *crew, r root, variances []float64) {
-	clear(variances)
+// invert solves UᵀR = I, so that A⁻¹ = RᵀR. It works on separate panels of columns at once, and calls visit with the
+// part of each row that lies in a panel, from column first up to the diagonal at most.
+func (c *cholesky) invert(ctx context.Context, workers *workerPool, visit func(row, first int, values []float64)) {
 	scratch := make([]kernel.Matrix64, workers.Size())
 	workers.Run(panels(c.size), func(worker, task int) {
 		if scratch[worker].Data == nil {
@@ -113,17 +112,25 @@ func (c *cholesky) invert(ctx context.Context, workers *crew, r root, variances 
 			c.startBand(x, first, top, end, panel)
 			for i := top; i < end; i++ {
 				c.addRows(x, top, i, i, 1, panel)
-				row, stored := x.From(i, 0).Data[:min(panel, i+1-first)], r.row(i)[first:]
+				row := x.From(i, 0).Data[:min(panel, i+1-first)]
 				if i < first+panel {
 					row[i-first] = -1
 				}
-				scale := -1 / c.row(i)[i]
-				for j := range row {
-					row[j] *= scale
-					stored[j] = float32(row[j])
-					variances[first+j] += row[j] * row[j]
-				}
+				floats.Scale(-1/c.row(i)[i], row)
+				visit(i, first, row)
 			}
+		}
+	})
+}
+
+// storeRoot stores R, and the diagonal of A⁻¹.
+func (c *cholesky) storeRoot(ctx context.Context, workers *workerPool, r root, variances []float64) {
+	clear(variances)
+	c.invert(ctx, workers, func(row, first int, values []float64) {
+		stored := r.row(row)[first:]
+		for j, x := range values {
+			stored[j] = float32(x)
+			variances[first+j] += x * x
 		}
 	})
 }

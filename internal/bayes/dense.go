@@ -68,13 +68,13 @@ func denseBytes(l *layout) (bytes float64) {
 
 // denseWork counts the operations that sum a full F over so many rows.
 func (l *layout) denseWork(rows int) float64 {
-	return float64(rows) * float64(l.end-l.first) * float64(l.size) * float64(l.size)
+	return float64(rows) * float64(l.outputs()) * float64(l.size) * float64(l.size)
 }
 
 // dense is a precision with a whole matrix for each block.
 type dense struct {
 	*layout
-	workers *crew
+	workers *workerPool
 	parts   []densePart
 }
 
@@ -84,7 +84,7 @@ type densePart struct {
 	*cholesky
 }
 
-func newDense(l *layout, workers *crew) precision {
+func newDense(l *layout, workers *workerPool) precision {
 	d := &dense{layout: l, workers: workers}
 	for _, b := range l.blocks() {
 		d.parts = append(d.parts, densePart{b, newGram(b.size), newCholesky(b.size)})
@@ -122,7 +122,7 @@ func (d *dense) solve(x []float64) {
 
 func (d *dense) invert(ctx context.Context, stored tensors, variances []float64) (logDet float64) {
 	for _, p := range d.parts {
-		p.invert(ctx, d.workers, root{p.block.size, stored.get(p.name)}, p.of(variances))
+		p.storeRoot(ctx, d.workers, root{p.block.size, stored.get(p.name)}, p.of(variances))
 		logDet += p.logDet()
 	}
 	return logDet

@@ -14,14 +14,15 @@ const quasiNewtonSteps = 10
 // A point is a value of the parameters, with what the rows say about it.
 type point struct {
 	w, gradient []float64
-	sse         []float64 // for each target
-	energy      float64   // Σ β·SSE/2 + Σ αw²/2, in nats
+	misfit      []float64 // for each target, as its likelihood measures it
+	energy      float64   // the likelihood's, plus Σ αw²/2, in nats
 }
 
 // place gives the network the parameters w, and rounds them to what it holds.
 func (m *mackay) place(w []float64) {
 	m.each(func(p, i int) {
-		if m.weights[i] = float32(w[p]); math.Abs(w[p]) < 1e-12 {
+		m.weights[i] = float32(w[p])
+		if math.Abs(w[p]) < 1e-12 {
 			m.weights[i] = 0 // a unit that the prior has switched off would go on to denormals
 		}
 		w[p] = float64(m.weights[i])
@@ -30,10 +31,10 @@ func (m *mackay) place(w []float64) {
 
 // evaluate leaves the network at w.
 func (m *mackay) evaluate(ctx context.Context, w []float64) point {
-	p := point{w: w, gradient: make([]float64, len(w)), sse: make([]float64, len(m.beta))}
+	p := point{w: w, gradient: make([]float64, len(w)), misfit: make([]float64, len(m.Targets))}
 	m.place(w)
-	m.gradient(ctx, p.gradient, p.sse, m.Rows, m.seedErrors)
-	p.energy = floats.Dot(m.beta, p.sse) / 2
+	m.gradient(ctx, p.gradient, p.misfit, m.Rows, m.likelihood.seed)
+	p.energy = m.likelihood.energy(p.misfit)
 	for i, alpha := range m.alpha {
 		p.gradient[i] += alpha * w[i]
 		p.energy += alpha * w[i] * w[i] / 2
@@ -49,7 +50,8 @@ func (m *mackay) try(ctx context.Context, step []float64, length float64) (ratio
 	expected := -floats.Dot(m.at.gradient, step) * length * (1 - length/2)
 	next := m.evaluate(ctx, floats.AddScaledTo(make([]float64, len(step)), m.at.w, length, step))
 	fall := m.at.energy - next.energy
-	if ratio = fall / expected; expected < rounding && math.Abs(fall) < 10*rounding {
+	ratio = fall / expected
+	if expected < rounding && math.Abs(fall) < 10*rounding {
 		ratio = 1
 	}
 	if !(ratio > 0) {
@@ -81,7 +83,8 @@ func (m *mackay) descend(ctx context.Context, stretch float64) error {
 		if err := m.precision.factor(ctx, damped); err != nil {
 			return err
 		}
-		if ratio = m.try(ctx, inverse.step(m.at.gradient), 1); ratio > 0.5 {
+		ratio = m.try(ctx, inverse.step(m.at.gradient), 1)
+		if ratio > 0.5 {
 			m.damping /= 3
 		} else if ratio < 0.25 {
 			m.damping = max(4*m.damping, slices.Min(m.alpha)/10)
@@ -112,13 +115,15 @@ func (h *inverseHessian) learn(from, to point) bool {
 	s, y := slices.Clone(to.w), slices.Clone(to.gradient)
 	floats.Sub(s, from.w)
 	floats.Sub(y, from.gradient)
-	h.s, h.y = append(h.s, s), append(h.y, y)
+	h.s = append(h.s, s)
+	h.y = append(h.y, y)
 	return floats.Dot(s, y) > 0
 }
 
 // step returns -H⁻¹·gradient.
 func (h *inverseHessian) step(gradient []float64) []float64 {
-	x, along := floats.ScaleTo(make([]float64, len(gradient)), -1, gradient), make([]float64, len(h.s))
+	x := floats.ScaleTo(make([]float64, len(gradient)), -1, gradient)
+	along := make([]float64, len(h.s))
 	for i, s := range slices.Backward(h.s) {
 		along[i] = floats.Dot(s, x) / floats.Dot(s, h.y[i])
 		floats.AddScaled(x, -along[i], h.y[i])

@@ -9,26 +9,27 @@ import (
 // Evidence reports what the evidence chose for a MacKay network. Precisions of
 // weights refer to standardised columns; everything else is in the targets' units.
 type Evidence struct {
+	Prior string
 	// Alpha is the prior precision of the weights: with several groups, the one
 	// value that the same re-estimation gives them all together.
-	Alpha float64 `json:"alpha"`
-	// Beta and NoiseSD are those of the first target.
-	Beta    float64 `json:"beta"`
-	NoiseSD float64 `json:"noise_sd"`
+	Alpha float64
+	// Beta and NoiseSD are those of the first target. A class has none.
+	Beta    float64
+	NoiseSD float64
 	// Gamma is the number of weights that the data determine, out of Weights.
-	Gamma       float64 `json:"gamma"`
-	Weights     int     `json:"weights"`
-	LogEvidence float64 `json:"log_evidence"`
+	Gamma       float64
+	Weights     int
+	LogEvidence float64
 	// Settled is false if the iterations ran out first.
-	Settled bool `json:"settled"`
+	Settled bool
 
-	Groups  []Group `json:"groups"`
-	Targets []Noise `json:"targets"`
+	Groups  []Group
+	Targets []Noise
 	// Relevance has an entry for each input column under ARD, the most relevant first.
-	Relevance []Relevance `json:"relevance,omitempty"`
+	Relevance []Relevance
 	// Sizes lists the networks tried, if the evidence chose among several.
-	Sizes []Size      `json:"sizes,omitempty"`
-	Path  []Iteration `json:"path"`
+	Sizes []Size
+	Path  []Iteration
 }
 
 // A Group is a set of weights that share a prior precision.
@@ -41,46 +42,58 @@ type Group struct {
 
 // Noise describes one target's noise.
 type Noise struct {
-	Target  string  `json:"target"`
-	Beta    float64 `json:"beta"`
-	NoiseSD float64 `json:"noise_sd"`
-	Gamma   float64 `json:"gamma"`
+	Target  string
+	Beta    float64
+	NoiseSD float64
+	Gamma   float64
 }
 
 // Relevance is the prior standard deviation of the weights that leave an input
 // column, as a share of the largest.
 type Relevance struct {
-	Column    string  `json:"column"`
-	Relevance float64 `json:"relevance"`
+	Column    string
+	Relevance float64
 }
 
 // A Size is one network that the evidence weighed.
 type Size struct {
-	Hidden      []int   `json:"hidden"`
-	Activation  string  `json:"activation"`
-	Gamma       float64 `json:"gamma"`
-	LogEvidence float64 `json:"log_evidence"`
-	// Symmetry is the logarithm of the number of copies of the mode. Sizes are
-	// compared by its sum with LogEvidence, which is that of one copy.
-	Symmetry float64 `json:"symmetry"`
+	Hidden      []int
+	Activation  string
+	Prior       string
+	Gamma       float64
+	LogEvidence float64
+	// Symmetry is the logarithm of the number of copies of the mode, and LogEvidence is that of one copy.
+	Symmetry float64
+	// Price is what LogEvidence gains by chance from an α for each input.
+	Price float64
 }
 
-func (s Size) total() float64 { return s.LogEvidence + s.Symmetry }
+func (s Size) total() float64 { return s.LogEvidence + s.Symmetry - s.Price }
 
 // An Iteration is the state after one round of training and re-estimation.
 type Iteration struct {
-	Alpha       float64 `json:"alpha"`
-	Beta        float64 `json:"beta"`
-	Gamma       float64 `json:"gamma"`
-	LogEvidence float64 `json:"log_evidence"`
+	Alpha       float64
+	Beta        float64
+	Gamma       float64
+	LogEvidence float64
 }
 
 func (m *mackay) evidence() *Evidence {
 	last := m.last()
-	e := &Evidence{Alpha: last.Alpha, Beta: last.Beta, NoiseSD: 1 / math.Sqrt(last.Beta), Gamma: last.Gamma, Weights: m.size,
-		LogEvidence: last.LogEvidence, Settled: m.settled, Groups: m.prior.groups, Path: m.path}
-	for t, target := range m.Targets {
-		e.Targets = append(e.Targets, Noise{target.Name, m.inUnits(t), 1 / math.Sqrt(m.inUnits(t)), m.gamma[t]})
+	e := &Evidence{
+		Prior:       m.Prior,
+		Alpha:       last.Alpha,
+		Beta:        last.Beta,
+		Gamma:       last.Gamma,
+		Weights:     m.size,
+		LogEvidence: last.LogEvidence,
+		Settled:     m.settled,
+		Groups:      m.prior.groups,
+		Targets:     m.likelihood.noise(m.Targets, m.gamma),
+		Path:        m.path,
+	}
+	if e.Targets != nil {
+		e.NoiseSD = e.Targets[0].NoiseSD
 	}
 	if m.Prior == ARD {
 		e.Relevance = relevance(m.Columns, m.prior.groups)

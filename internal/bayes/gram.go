@@ -25,8 +25,8 @@ func newMatrix(rows, cols int) kernel.Matrix64 {
 	return kernel.Matrix64{Data: kernel.NewFloats64(rows * stride), Row: stride, Col: 1}
 }
 
-// A crew is a team, with room for each worker to turn a panel of a chunk on its side.
-type crew struct {
+// A workerPool is a team, with room for each worker to turn a panel of a chunk on its side.
+type workerPool struct {
 	*team.Team
 	narrow []kernel.Matrix
 	wide   []kernel.Matrix64
@@ -37,8 +37,8 @@ type crew struct {
 	tiles  int
 }
 
-func newCrew(threads int) *crew {
-	c := &crew{Team: team.New(max(threads, 1))}
+func newWorkerPool(threads int) *workerPool {
+	c := &workerPool{Team: team.New(max(threads, 1))}
 	for range c.Size() {
 		c.narrow = append(c.narrow, kernel.Matrix{Data: kernel.Floats(kernel.NewVecs(panel)), Row: panel, Col: 1})
 		c.wide = append(c.wide, kernel.Matrix64{Data: kernel.NewFloats64(chunkRows * panel), Row: panel, Col: 1})
@@ -72,13 +72,13 @@ func (g *gram) set(tile int, fill func(x []kernel.Vec)) {
 }
 
 // add adds a chunk of the given number of tiles to the sum.
-func (g *gram) add(c *crew, tiles int) {
+func (g *gram) add(c *workerPool, tiles int) {
 	c.gram, c.tiles = g, tiles
 	c.Run(panels(g.size), c.addJob)
 }
 
 // addPanel adds the chunk to one panel of the sum's columns, the tallest first.
-func (c *crew) addPanel(worker, task int) {
+func (c *workerPool) addPanel(worker, task int) {
 	g, narrow, wide := c.gram, c.narrow[worker], c.wide[worker]
 	j := (panels(g.size) - 1 - task) * panel
 	cols := min(panel, pad(g.size)-j)

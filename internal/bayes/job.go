@@ -3,13 +3,14 @@ package bayes
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/mixden/mixden/internal/nn"
 )
 
 // A Job describes a MacKay network: the mean of each target, with Gaussian
-// noise of one size for each.
+// noise of one size for each, or else the chances of classes.
 type Job struct {
 	Options
 	Inputs nn.Inputs
@@ -29,6 +30,8 @@ type Job struct {
 	Data    *nn.Data
 	Rows    []int32
 	Targets []Target
+	// Classes, if a single target is a class, has the latent place of each.
+	Classes []float64
 	Seed    uint64
 
 	// Report, if set, is called after each round.
@@ -51,8 +54,13 @@ type Progress struct {
 
 // network lays out one of the job's networks, unless training it would take too much memory.
 func (job *Job) network(hidden []int, activation string) (*nn.Network, error) {
-	net, err := nn.New(nn.Spec{Inputs: job.Inputs, Hidden: hidden, Activation: activation, Head: nn.Head{
-		Targets: len(job.Targets), Components: 1, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp", ScaleFloor: minNoise / 10}})
+	head := nn.Head{Targets: len(job.Targets), Components: 1, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp"}
+	head.ScaleFloor = minNoise / 10
+	if job.Classes != nil {
+		head.Components = len(job.Classes)
+		head.Masses = job.Classes
+	}
+	net, err := nn.New(nn.Spec{Inputs: job.Inputs, Hidden: hidden, Activation: activation, Head: head})
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +87,23 @@ func (job *Job) trainingStructure(net *nn.Network) string {
 	return Kronecker
 }
 
+// keptStructure returns the structure of the posterior that a network predicts with.
+func (job *Job) keptStructure(net *nn.Network) string {
+	if cmp.Or(job.Structure, Auto) == Auto {
+		return job.trainingStructure(net)
+	}
+	return job.Structure
+}
+
+// trainsInDual reports whether there are so few rows that the dual form should take the training structure's place.
+// It can't share γ among several targets.
+func (job *Job) trainsInDual(net *nn.Network) bool {
+	const quick = 1e10 // operations
+	l := newLayout(net, Full, true)
+	dense := l.denseWork(len(job.Rows)) + math.Pow(float64(l.size), 3)
+	return len(job.Targets) == 1 && l.dualWork(len(job.Rows)) < min(dense, quick)
+}
+
 // sampleSize returns the number of rows whose curvature steers the training of so many parameters.
 func (job *Job) sampleSize(parameters int) int {
 	if enough := max(2048, 6*parameters); 2*enough < len(job.Rows) {
@@ -93,7 +118,9 @@ func (job *Job) sampleSize(parameters int) int {
 func (job *Job) work(net *nn.Network) float64 {
 	l := newLayout(net, Full, true)
 	p := float64(l.size)
-	curvature, factors, gradients := l.denseWork(job.sampleSize(l.size)), 2*p*p*p, 100*float64(len(job.Rows))*(p+200)
+	curvature := l.denseWork(job.sampleSize(l.size))
+	factors := 2 * p * p * p
+	gradients := 100 * float64(len(job.Rows)) * (p + 200)
 	return (curvature + factors + gradients) / cmp.Or(job.Effort, 1)
 }
 

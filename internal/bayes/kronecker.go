@@ -23,8 +23,10 @@ import (
 // is added exactly, in the factors' eigenvectors.
 type kronecker struct {
 	*layout
-	workers *crew
+	workers *workerPool
 	layers  []kroneckerLayer
+	// gain multiplies F. See calibrate.
+	gain float64
 }
 
 type kroneckerLayer struct {
@@ -37,8 +39,8 @@ type kroneckerLayer struct {
 	x, turned kernel.Matrix64 // scratch
 }
 
-func newKronecker(l *layout, workers *crew) precision {
-	k := &kronecker{layout: l, workers: workers}
+func newKronecker(l *layout, workers *workerPool) precision {
+	k := &kronecker{layout: l, workers: workers, gain: 1}
 	for _, s := range l.spans {
 		layer := kroneckerLayer{span: s, in: newAxes(s.rows), out: newAxes(s.cols),
 			variance: newMatrix(s.rows, s.cols), x: newMatrix(s.rows, s.cols), turned: newMatrix(s.cols, s.rows)}
@@ -106,7 +108,8 @@ func (k *kronecker) collect(pass *nn.Pass, output, tile int) {
 
 func (k *kronecker) add(output, tiles int) {
 	for i := range k.layers {
-		if k.layers[i].out.add(k.workers, tiles); output == k.end-1 {
+		k.layers[i].out.add(k.workers, tiles)
+		if output == k.end-1 {
 			k.layers[i].in.add(k.workers, tiles)
 		}
 	}
@@ -128,7 +131,7 @@ func (k *kronecker) factor(ctx context.Context, alpha []float64) error {
 		strength := max(floats.Sum(l.out.diagonal), math.SmallestNonzeroFloat64)
 		for i, lambda := range l.in.values {
 			for j, mu := range l.out.values {
-				l.variance.Data[i*l.variance.Row+j] = 1 / (lambda*mu/strength + common)
+				l.variance.Data[i*l.variance.Row+j] = 1 / (k.gain*lambda*mu/strength + common)
 			}
 		}
 	}

@@ -38,9 +38,10 @@ type layout struct {
 // newLayout covers the dense layers, or only the last. In the last layer alone,
 // the Fisher information ties a centre's weights to no other output's.
 func newLayout(net *nn.Network, structure string, centersOnly bool) *layout {
-	l := &layout{net: net, separate: structure == LastLayer}
-	if l.first, l.end = net.Head.Informative(); centersOnly || l.separate {
-		l.first, l.end = net.Head.Centers()
+	l := &layout{net: net, separate: structure == LastLayer && !net.Head.Classifies()}
+	l.first, l.end = doubted(&net.Head)
+	if !centersOnly && !l.separate && !net.Head.Classifies() {
+		l.first, l.end = net.Head.Informative()
 	}
 	last := len(net.Hidden)
 	if l.separate {
@@ -49,12 +50,25 @@ func newLayout(net *nn.Network, structure string, centersOnly bool) *layout {
 		}
 		return l
 	}
-	for layer, units := range net.Hidden {
-		l.add(layer, 0, units)
+	if structure != LastLayer {
+		for layer, units := range net.Hidden {
+			l.add(layer, 0, units)
+		}
 	}
 	l.add(last, l.first, l.end-l.first)
 	return l
 }
+
+// doubted returns the range of outputs whose variances a prediction needs.
+func doubted(head *nn.Head) (from, to int) {
+	if head.Classifies() {
+		return head.Logits()
+	}
+	return head.Centers()
+}
+
+// outputs returns the number of outputs that depend on the parameters.
+func (l *layout) outputs() int { return l.end - l.first }
 
 func (l *layout) add(layer, column, cols int) {
 	s := span{layer, column, l.net.Dense[layer].Rows, cols, l.size}

@@ -10,9 +10,9 @@ import (
 
 // Options say what kind of posterior to fit. The zero value works.
 type Options struct {
-	// Structure is Full, Kronecker, LastLayer None or Auto. If empty, it is Auto.
+	// Structure is Full, Kronecker, LastLayer, None or Auto. If empty, it is Auto.
 	Structure string
-	// Prior is Single, Layer or ARD. If empty, it is Layer.
+	// Prior is Single, Layer or ARD. If empty, it is Layer, unless the evidence chooses the network too.
 	Prior string
 	// Alpha is where the re-estimation of each α starts. If 0, it is 1.
 	Alpha float64
@@ -44,7 +44,8 @@ func (o *Options) structure(net *nn.Network, rows int) string {
 
 // Validate says what is wrong with the options, whatever the network.
 func (o *Options) Validate() error {
-	_, structure := check.Choose("posterior", cmp.Or(o.Structure, Auto), map[string]any{Auto: nil, Full: nil, Kronecker: nil, LastLayer: nil, None: nil})
+	names := map[string]any{Auto: nil, Full: nil, Kronecker: nil, LastLayer: nil, None: nil}
+	_, structure := check.Choose("posterior", cmp.Or(o.Structure, Auto), names)
 	_, prior := check.Choose("prior", cmp.Or(o.Prior, Layer), map[string]any{Single: nil, Layer: nil, ARD: nil})
 	return cmp.Or(structure, prior, check.Within("alpha", o.startingAlpha(), minAlpha, maxAlpha))
 }
@@ -55,7 +56,8 @@ func (o *Options) Check(net *nn.Network) error {
 		return err
 	}
 	if o.Structure == LastLayer && o.Prior == ARD && len(net.Hidden) > 0 {
-		return errors.New("the prior ard is on the first layer's weights, which a last-layer posterior leaves out; choose the posterior full or kronecker")
+		return errors.New("the prior ard is on the first layer's weights, which a last-layer posterior leaves out; " +
+			"choose the posterior full or kronecker")
 	}
 	return checkSize(net, o.structure(net, 0), false)
 }

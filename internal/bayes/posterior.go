@@ -78,32 +78,3 @@ func (p *Posterior) Tensors(net *nn.Network) ([]store.Slot, error) {
 	}
 	return slots, nil
 }
-
-// A Predictor finds the variances of a network's centres. It belongs to one goroutine.
-type Predictor struct {
-	layout     *layout
-	covariance covariance
-	weights    []float32
-	variances  []kernel.Vec
-}
-
-// NewPredictor allocates the buffers for one goroutine.
-func (p *Posterior) NewPredictor(net *nn.Network, weights []float32) *Predictor {
-	l := newLayout(net, p.Structure, p.CentersOnly)
-	return &Predictor{l, structures[p.Structure].newCovariance(l, p.stored), weights, kernel.NewVecs(net.Head.Targets * net.Head.Components)}
-}
-
-// Variances returns the variance of each centre, [target][component], for the
-// tile that pass has just predicted. It is valid until the next call, and leaves
-// the pass's Mixture as it is.
-func (q *Predictor) Variances(pass *nn.Pass) []kernel.Vec {
-	clear(q.variances)
-	q.covariance.prepare(pass)
-	first, _ := q.layout.net.Head.Centers()
-	for i := range q.variances {
-		pass.SeedOutput(first + i)
-		q.layout.backward(pass, q.weights)
-		q.covariance.addVariance(&q.variances[i], pass, first+i)
-	}
-	return q.variances
-}

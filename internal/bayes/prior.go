@@ -23,12 +23,15 @@ type prior struct {
 	groups  []Group
 	squares []float64 // each group's ‖w‖², as count last found it
 	groupOf []int32   // for each parameter
+	// columns is the number of leading groups that are input columns.
+	columns int
 }
 
 func newPrior(l *layout, o *Options) *prior {
 	p, alpha := &prior{}, o.startingAlpha()
 	ard := o.Prior == ARD && l.spans[0].layer == 0
 	if ard { // the columns come first, in their own order
+		p.columns = len(o.Columns)
 		for _, column := range o.Columns {
 			p.groups = append(p.groups, Group{Name: "input " + column, Alpha: alpha})
 		}
@@ -66,6 +69,14 @@ func (p *prior) setAll(alpha float64) {
 	}
 }
 
+// shareAmongColumns gives all the input columns together the prior variance that each has now. Otherwise a network with
+// many would start out passing through every row, and could not tell which of them matter.
+func (p *prior) shareAmongColumns() {
+	for g := range p.columns {
+		p.groups[g].Alpha *= float64(p.columns)
+	}
+}
+
 // round moves each α to the nearest power of 2.
 func (p *prior) round() {
 	for g := range p.groups {
@@ -84,7 +95,8 @@ func (p *prior) expand(alpha []float64) {
 // determine, γ = P - α·tr A⁻¹. It returns the total γ.
 func (p *prior) count(w, variances []float64) (gamma float64) {
 	for g := range p.groups {
-		p.groups[g].Gamma, p.squares[g] = 0, 0
+		p.groups[g].Gamma = 0
+		p.squares[g] = 0
 	}
 	for i, g := range p.groupOf {
 		determined := max(1-p.groups[g].Alpha*variances[i], 0)
@@ -117,15 +129,35 @@ func (p *prior) pooled() float64 {
 	return gamma / squares
 }
 
-// reestimate sets each α to γ/‖w‖², raising none by more than the given factor.
+// cost returns the α‖w‖² at which a group's α is best. For the evidence alone that is γ, and then a third of the
+// inputs that do nothing stay in by chance, and explain away the noise. So each of D columns also pays ln D - 1 nats,
+// times the share of its weights that the data determine (Schmolck and Everson 2007).
+func (p *prior) cost(g int) float64 {
+	group := &p.groups[g]
+	if g >= p.columns {
+		return group.Gamma
+	}
+	share := group.Gamma / float64(group.Weights)
+	return group.Gamma + 2*max(math.Log(float64(p.columns))-1, 0)*share*(1-share)
+}
+
+// price returns what the evidence gains by chance from an α for each of D columns: ln D for each that stays in.
+func (p *prior) price() (sum float64) {
+	for _, group := range p.groups[:p.columns] {
+		sum += min(group.Gamma, 1) * math.Log(float64(p.columns))
+	}
+	return sum
+}
+
+// reestimate sets each α to its cost over ‖w‖², raising none by more than the given factor.
 // It returns the largest relative change. A group that the data don't support
 // has its α rise without end, so a change counts for less as γ falls below 1.
 func (p *prior) reestimate(rise float64) (change float64) {
 	for g := range p.groups {
 		group := &p.groups[g]
 		alpha := min(rise*group.Alpha, maxAlpha)
-		if group.Gamma < alpha*p.squares[g] && group.Gamma > 0 {
-			alpha = max(group.Gamma/p.squares[g], minAlpha)
+		if cost := p.cost(g); cost < alpha*p.squares[g] && cost > 0 {
+			alpha = max(cost/p.squares[g], minAlpha)
 		}
 		change = max(change, min(group.Gamma, 1)*math.Abs(math.Log(alpha/group.Alpha)))
 		group.Alpha = alpha

@@ -76,8 +76,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func testCrew(t *testing.T) *crew {
-	workers := newCrew(1)
+func testPool(t *testing.T) *workerPool {
+	workers := newWorkerPool(1)
 	t.Cleanup(workers.Close)
 	return workers
 }
@@ -100,7 +100,7 @@ func predict(net *nn.Network, weights []float32, p *Posterior, query *nn.Data) (
 	for _, row := range query.Rows() {
 		pass.Load(query, []int32{row})
 		pass.Forward(weights, nn.Predicting)
-		for i, variance := range predictor.Variances(pass) {
+		for i, variance := range predictor.Apply(pass) {
 			m := net.Head.Components
 			centers, variances = append(centers, float64(pass.Mixture().Center(i / m)[i%m][0])), append(variances, float64(variance[0]))
 		}
@@ -111,12 +111,12 @@ func predict(net *nn.Network, weights []float32, p *Posterior, query *nn.Data) (
 func TestTanhNetworkMatchesPyTorch(t *testing.T) {
 	r, data, query := readReference(t)
 	job := &Job{Inputs: referenceInputs, Data: data, Rows: data.Rows(), Targets: []Target{{"a", 1}, {"b", 1}}}
-	m := newMacKay(job, must(job.network([]int{4, 3}, "tanh")), testCrew(t), 0)
+	m := newMacKay(job, must(job.network([]int{4, 3}, "tanh")), testPool(t), 0)
 	for g, alpha := range r.Alpha {
 		m.prior.groups[g].Alpha = alpha
 	}
 	for target, beta := range r.Beta {
-		m.setBeta(target, beta)
+		m.likelihood.(*gaussian).setBeta(target, beta)
 	}
 	m.at, m.report = m.evaluate(t.Context(), r.MacKay.Weights), func(float64) {}
 	if err := m.weigh(t.Context(), job.Rows); err != nil {
@@ -141,7 +141,7 @@ func TestTanhNetworkMatchesPyTorch(t *testing.T) {
 // posteriorAt returns the posterior with a given α for each layer, and ln det A.
 func posteriorAt(t *testing.T, net *nn.Network, weights []float32, data *nn.Data, structure string, alpha []float64) (*laplace, float64) {
 	t.Helper()
-	l := newLaplace(net, weights, data, structure, false, &Options{}, testCrew(t))
+	l := newLaplace(net, weights, data, structure, false, &Options{}, testPool(t))
 	for g, alpha := range alpha[len(alpha)-len(l.prior.groups):] {
 		l.prior.groups[g].Alpha = alpha
 	}

@@ -17,15 +17,19 @@ const (
 	Auto      = "auto" // one of the first three, by size
 )
 
-// A precision holds A = F + diag(α) while a posterior is fitted. Its vectors are laid out like the parameters.
-type precision interface {
-	// reset sets F to 0.
+// A collector sums over the gradients whose outer products make F.
+type collector interface {
+	// reset sets the sum to 0.
 	reset()
 	// collect takes one tile's gradients, seeded for an output. Separate tiles may be collected at once.
 	collect(pass *nn.Pass, output, tile int)
-	// add adds the outer products of the tiles collected to F.
+	// add adds the tiles collected to the sum.
 	add(output, tiles int)
+}
 
+// A precision holds A = F + diag(α) while a posterior is fitted. Its vectors are laid out like the parameters.
+type precision interface {
+	collector
 	// factor must come before the methods below.
 	factor(ctx context.Context, alpha []float64) error
 	// solve replaces x by A⁻¹x.
@@ -45,7 +49,7 @@ type covariance interface {
 type structure struct {
 	shapes        func(*layout) []shape
 	bytes         func(*layout) float64 // to fit it
-	newPrecision  func(*layout, *crew) precision
+	newPrecision  func(*layout, *workerPool) precision
 	newCovariance func(*layout, tensors) covariance
 }
 

@@ -14,7 +14,7 @@ import (
 // Its memory doesn't grow with the rows.
 type sweep struct {
 	*layout
-	workers *crew
+	workers *workerPool
 	data    *nn.Data
 	weights []float32
 
@@ -28,7 +28,7 @@ type shard struct {
 	sums     []float64 // one for each target
 }
 
-func newSweep(l *layout, workers *crew, data *nn.Data, weights []float32) *sweep {
+func newSweep(l *layout, workers *workerPool, data *nn.Data, weights []float32) *sweep {
 	s := &sweep{layout: l, workers: workers, data: data, weights: weights}
 	for range max(chunkTiles, workers.Size()) {
 		s.passes = append(s.passes, l.net.NewPass())
@@ -48,8 +48,8 @@ func (s *sweep) forward(pass *nn.Pass, rows []int32, tile int) {
 	pass.ForwardAll(s.weights)
 }
 
-// curvature sets the precision's F to gain times the rows' Fisher information.
-func (s *sweep) curvature(ctx context.Context, a precision, rows []int32, gain float64) error {
+// curvature gives a collector the gradients of gain times the rows' Fisher information.
+func (s *sweep) curvature(ctx context.Context, a collector, rows []int32, gain float64) error {
 	var chunk []int32
 	var output int
 	collect := func(_, tile int) {
@@ -76,7 +76,7 @@ func (s *sweep) curvature(ctx context.Context, a precision, rows []int32, gain f
 
 // gradient sets dst to the gradient of the loss that seed starts for each tile,
 // and sums to the total of what seed adds to its own.
-func (s *sweep) gradient(ctx context.Context, dst, sums []float64, rows []int32, seed func(pass *nn.Pass, sums []float64)) {
+func (s *sweep) gradient(ctx context.Context, dst, sums []float64, rows []int32, seed func(*nn.Pass, []float64)) {
 	const (
 		minTiles  = 8 // for a shard to be worth clearing and adding
 		maxShards = 16

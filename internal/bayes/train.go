@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -19,6 +21,9 @@ type Member struct {
 // ladder lists the hidden layers that the evidence chooses among, after the linear model.
 var ladder = [][]int{{4}, {8}, {8, 8}, {16}, {16, 16}, {24, 24}, {32, 32}}
 
+// patience is the number of sizes in a row that may lose before the climb ends.
+const patience = 2
+
 // Train fits a committee of MacKay networks, and returns it in order of falling
 // evidence. With an error, it returns those that it had finished.
 //
@@ -28,7 +33,7 @@ func Train(ctx context.Context, job Job) ([]*Member, error) {
 	if err := job.Validate(); err != nil {
 		return nil, err
 	}
-	t := &training{Job: &job, workers: newCrew(job.Threads), expected: cmp.Or(job.Members, 1)}
+	t := &training{Job: &job, workers: newWorkerPool(job.Threads), expected: cmp.Or(job.Members, 1)}
 	defer t.workers.Close()
 	err := t.choose(ctx)
 	if err == nil {
@@ -43,7 +48,7 @@ func Train(ctx context.Context, job Job) ([]*Member, error) {
 // training is a job under way.
 type training struct {
 	*Job
-	workers           *crew
+	workers           *workerPool
 	trained, expected int // networks
 
 	sizes   []Size
@@ -51,65 +56,129 @@ type training struct {
 	members []*Member // of the best size
 }
 
-// choose trains the network asked for. With none, it climbs the ladder with each
-// activation until two sizes in a row have less evidence than the best.
+// choose trains the network asked for. With none, it tries each prior on the linear model and on the smallest network.
+// With the prior that suits that network, it climbs the ladder for each activation. The best size gets the other too.
 func (t *training) choose(ctx context.Context) error {
-	const patience = 2
 	first, err := t.network(append([]int{}, t.Hidden...), cmp.Or(t.Activation, "tanh"))
 	if err != nil {
 		return err
 	}
-	if t.Hidden == nil {
-		t.expected += len(ladder) + 2*patience
-	}
-	if _, err := t.weigh(ctx, first); err != nil || t.Hidden != nil {
+	if t.Hidden != nil {
+		_, err := t.weigh(ctx, first, cmp.Or(t.Prior, Layer))
 		return err
 	}
+	t.expected += len(ladder) + 2*patience + 3*(len(t.priors())-1)
+	prior, err := t.bestPrior(ctx, first)
+	if smallest := t.rung(0, first.Activation); smallest != nil && err == nil {
+		prior, err = t.bestPrior(ctx, smallest)
+	}
 	for _, activation := range slices.Compact([]string{first.Activation, cmp.Or(t.Activation, "relu")}) {
-		for rung, misses := 0, 0; rung < len(ladder) && misses < patience; rung++ {
-			net, err := t.network(ladder[rung], activation)
-			if err != nil || !t.affordable(net, rung) {
-				break
-			}
-			best, err := t.weigh(ctx, net)
-			if err != nil {
-				return err
-			}
-			if misses++; best {
-				misses = 0
-			}
+		if err == nil {
+			err = t.climb(ctx, activation, prior)
+		}
+	}
+	if err == nil {
+		_, err = t.bestPrior(ctx, t.members[0].Net)
+	}
+	return err
+}
+
+// priors lists those that the evidence chooses among.
+func (t *training) priors() []string {
+	if t.Prior != "" || len(t.Columns) < 2 {
+		return []string{cmp.Or(t.Prior, Layer)}
+	}
+	return []string{Layer, ARD}
+}
+
+// bestPrior weighs a network with each prior.
+func (t *training) bestPrior(ctx context.Context, net *nn.Network) (string, error) {
+	var sizes []Size
+	for _, prior := range t.priors() {
+		size, err := t.weigh(ctx, net, prior)
+		if err != nil {
+			return "", err
+		}
+		sizes = append(sizes, size)
+	}
+	return slices.MaxFunc(sizes, func(a, b Size) int { return cmp.Compare(a.total(), b.total()) }).Prior, nil
+}
+
+// rung returns a network of the ladder, or nil if there is none that is quick enough.
+func (t *training) rung(i int, activation string) *nn.Network {
+	if i == len(ladder) {
+		return nil
+	}
+	net, err := t.network(ladder[i], activation)
+	if err != nil || !t.affordable(net, i) {
+		return nil
+	}
+	return net
+}
+
+// climb weighs larger networks until patience of them in a row have less evidence than the best.
+func (t *training) climb(ctx context.Context, activation, prior string) error {
+	for i, misses := 0, 0; misses < patience; i++ {
+		net := t.rung(i, activation)
+		if net == nil {
+			break
+		}
+		size, err := t.weigh(ctx, net, prior)
+		if err != nil {
+			return err
+		}
+		misses++
+		if size.total() == t.best.total() {
+			misses = 0
 		}
 	}
 	return nil
 }
 
-// weigh trains a network, and reports whether it has the most evidence so far.
-func (t *training) weigh(ctx context.Context, net *nn.Network) (best bool, err error) {
-	m, err := t.train(ctx, net, 0)
-	if err != nil {
-		return false, err
+// weigh trains a network unless it has already, and keeps it if it has the most evidence so far.
+func (t *training) weigh(ctx context.Context, net *nn.Network, prior string) (Size, error) {
+	for _, size := range t.sizes {
+		if slices.Equal(size.Hidden, net.Hidden) && size.Activation == net.Activation && size.Prior == prior {
+			return size, nil
+		}
 	}
-	size := Size{net.Hidden, net.Activation, m.last().Gamma, m.last().LogEvidence, m.symmetry()}
-	if t.sizes = append(t.sizes, size); t.members != nil && size.total() <= t.best.total() {
-		return false, nil
+	m, err := t.train(ctx, net, prior, 0)
+	if err != nil {
+		return Size{}, err
+	}
+	size := Size{
+		Hidden:      net.Hidden,
+		Activation:  net.Activation,
+		Prior:       prior,
+		Gamma:       m.last().Gamma,
+		LogEvidence: m.last().LogEvidence,
+		Symmetry:    m.symmetry(),
+		Price:       m.prior.price(),
+	}
+	t.sizes = append(t.sizes, size)
+	if t.members != nil && !(size.total() > t.best.total()) {
+		return size, nil
 	}
 	member, err := m.member(ctx)
 	if err == nil {
-		t.best, t.members = size, []*Member{member}
+		t.best = size
+		t.members = []*Member{member}
 	}
-	return true, err
+	return size, err
 }
 
 // restart fills the committee with networks of the best size. Unless their
 // number was given, it leaves out those that stuck in a poor mode.
 func (t *training) restart(ctx context.Context) error {
 	const poor = 0.3 // nats for each value, which is about a third more noise
-	net, count, margin := t.members[0].Net, t.Members, 0.0
+	net := t.members[0].Net
+	count := t.Members
 	if count == 0 && t.Hidden == nil && len(net.Hidden) > 0 {
 		count = t.share(3e9, net, 1, 10)
 	}
+	var margin float64
 	for start := 1; start < count; start++ {
-		m, err := t.train(ctx, net, start)
+		m, err := t.train(ctx, net, t.best.Prior, start)
 		if err != nil {
 			return err
 		}
@@ -117,9 +186,12 @@ func (t *training) restart(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.members, margin = append(t.members, member), poor*m.observations()
+		t.members = append(t.members, member)
+		margin = poor * floats.Sum(m.count)
 	}
-	slices.SortStableFunc(t.members, func(a, b *Member) int { return cmp.Compare(b.Evidence.LogEvidence, a.Evidence.LogEvidence) })
+	slices.SortStableFunc(t.members, func(a, b *Member) int {
+		return cmp.Compare(b.Evidence.LogEvidence, a.Evidence.LogEvidence)
+	})
 	if least := t.members[0].Evidence.LogEvidence - margin; t.Members == 0 {
 		t.members = slices.DeleteFunc(t.members, func(m *Member) bool { return m.Evidence.LogEvidence < least })
 	}
@@ -127,8 +199,10 @@ func (t *training) restart(ctx context.Context) error {
 }
 
 // train trains a network from one of its random starts.
-func (t *training) train(ctx context.Context, net *nn.Network, start int) (*mackay, error) {
-	m := newMacKay(t.Job, net, t.workers, start)
+func (t *training) train(ctx context.Context, net *nn.Network, prior string, start int) (*mackay, error) {
+	job := *t.Job
+	job.Prior = prior
+	m := newMacKay(&job, net, t.workers, start)
 	m.report = func(loss float64) {
 		if t.Report != nil {
 			done := float64(t.trained) + min(float64(len(m.path))/float64(t.rounds(net)), 1)
@@ -143,21 +217,25 @@ func (t *training) train(ctx context.Context, net *nn.Network, start int) (*mack
 // member returns the trained network, with a posterior of the structure asked for.
 func (m *mackay) member(ctx context.Context) (member *Member, err error) {
 	member = &Member{Net: m.net, Weights: m.weights, Evidence: m.evidence()}
-	switch m.Structure {
+	switch structure := m.keptStructure(m.net); structure {
 	case None:
-	case "", Auto, m.posterior.Structure:
-		member.Posterior = m.result()
+	case m.posterior.Structure:
+		member.Posterior, err = m.finish(ctx, m.Rows)
 	default:
-		member.Posterior, err = m.restructure(ctx)
+		member.Posterior, err = m.restructure(ctx, structure)
 	}
 	return member, err
 }
 
 // restructure builds another structure of posterior with the same α and β.
-func (m *mackay) restructure(ctx context.Context) (*Posterior, error) {
-	l := newLaplace(m.net, m.weights, m.Data, m.Structure, true, &m.Options, m.workers)
+func (m *mackay) restructure(ctx context.Context, structure string) (*Posterior, error) {
+	l := newLaplace(m.net, m.weights, m.Data, structure, true, &m.Options, m.workers)
+	alphas := map[string]float64{}
+	for _, group := range m.prior.groups {
+		alphas[group.Name] = group.Alpha
+	}
 	for i, group := range l.prior.groups {
-		l.prior.groups[i].Alpha = m.prior.groups[slices.IndexFunc(m.prior.groups, func(g Group) bool { return g.Name == group.Name })].Alpha
+		l.prior.groups[i].Alpha = alphas[group.Name]
 	}
 	if err := l.curvature(ctx, l.precision, m.Rows, 1); err != nil {
 		return nil, err
@@ -166,5 +244,5 @@ func (m *mackay) restructure(ctx context.Context) (*Posterior, error) {
 		return nil, err
 	}
 	l.prior.count(l.gather(m.weights), l.variances)
-	return l.result(), nil
+	return l.finish(ctx, m.Rows)
 }

@@ -19,10 +19,10 @@ type modelView struct {
 // A headline repeats the chief figures of a bayes model's evidence.
 type headline struct {
 	Alpha       float64 `json:"alpha"`
-	Beta        float64 `json:"beta"`
+	Beta        float64 `json:"beta,omitzero"`
 	Gamma       float64 `json:"gamma"`
 	LogEvidence float64 `json:"log_evidence"`
-	NoiseSD     float64 `json:"noise_sd"`
+	NoiseSD     float64 `json:"noise_sd,omitzero"`
 }
 
 func viewModel(info mixden.Info) modelView {
@@ -72,17 +72,24 @@ func describeHistory(history []mixden.Loss) string {
 
 func (p *page) evidencePath(e *mixden.Evidence) {
 	round := 0
-	section(p, "The path of the evidence", "rrrrr", []string{"round", "alpha", "beta", "gamma", "log evidence"}, e.Path, func(i mixden.Iteration) []string {
-		round++
-		return []string{strconv.Itoa(round), figure(i.Alpha), figure(i.Beta), figure(i.Gamma), decimals(i.LogEvidence)}
-	})
-	section(p, "Networks that the evidence weighed", "lrrr", []string{"", "gamma", "log evidence", "with symmetries"}, e.Sizes, func(s mixden.NetworkSize) []string {
-		return []string{s.String(), figure(s.Gamma), decimals(s.LogEvidence), decimals(s.LogEvidence + s.Symmetry)}
-	})
-	section(p, "Groups of weights", "lrrr", []string{"", "weights", "alpha", "gamma"}, e.Groups, func(g mixden.WeightGroup) []string {
-		return []string{g.Name, strconv.Itoa(g.Weights), figure(g.Alpha), figure(g.Gamma)}
-	})
-	section(p, "Each input's relevance, which is the prior sd of its weights as a share of the largest", "lr", nil, e.Relevance, func(r mixden.Relevance) []string {
+	section(p, "The path of the evidence", "rrrrr", []string{"round", "alpha", "beta", "gamma", "log evidence"}, e.Path,
+		func(i mixden.Iteration) []string {
+			round++
+			beta := unlessZero(figure, i.Beta)
+			return []string{strconv.Itoa(round), figure(i.Alpha), beta, figure(i.Gamma), decimals(i.LogEvidence)}
+		})
+	section(p, "Networks that the evidence weighed", "llrrr",
+		[]string{"", "prior", "gamma", "log evidence", "compared by"}, e.Sizes,
+		func(s mixden.NetworkSize) []string {
+			total := s.LogEvidence + s.Symmetry - s.Price
+			return []string{s.String(), s.Prior, figure(s.Gamma), decimals(s.LogEvidence), decimals(total)}
+		})
+	section(p, "Groups of weights", "lrrr", []string{"", "weights", "alpha", "gamma"}, e.Groups,
+		func(g mixden.WeightGroup) []string {
+			return []string{g.Name, strconv.Itoa(g.Weights), figure(g.Alpha), figure(g.Gamma)}
+		})
+	const relevance = "Each input's relevance, which is the prior sd of its weights as a share of the largest"
+	section(p, relevance, "lr", nil, e.Relevance, func(r mixden.Relevance) []string {
 		return []string{r.Column, fmt.Sprintf("%.4f", r.Relevance)}
 	})
 }

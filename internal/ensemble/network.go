@@ -154,7 +154,7 @@ func (p *networkPass) forward(data *nn.Data, rows []int32) (*nn.Mixture, []kerne
 	if p.posterior == nil {
 		return p.Mixture(), nil
 	}
-	return p.Mixture(), p.posterior.Variances(p.Pass)
+	return p.Mixture(), p.posterior.Apply(p.Pass)
 }
 
 func (p *networkPass) slopes(data *nn.Data, rows []int32) (*kernel.Vec, []kernel.Vec) {

@@ -11,6 +11,9 @@ import (
 // sum. A dense layer's is the outer product of its inputs and its deltas, so
 // these methods seed the deltas of the outputs, send them back, and show both.
 
+// leastInformation is the least that a row counts with. The products of less would be denormal.
+const leastInformation = 1e-20
+
 // Centers returns the range of outputs that are centres, [target][component].
 func (h *Head) Centers() (from, to int) { return h.Components, (1 + h.Targets) * h.Components }
 
@@ -118,6 +121,10 @@ func (p *Pass) SeedErrors(beta, sse []float64) {
 func (p *Pass) SeedFisher(output int, gain float32) {
 	h, m := &p.head, p.head.Components
 	clear(h.delta.all)
+	if h.Classifies() && m == 2 {
+		p.seedTwoClasses(gain)
+		return
+	}
 	block := output / m
 	k := output % m
 	delta := &h.delta.all[output]
@@ -143,7 +150,7 @@ func (p *Pass) SeedFisher(output int, gain float32) {
 		share := h.weight[k][lane]
 		information := gain * weight * known * share
 		switch {
-		case information < 1e-20: // nothing, and its products would be denormal
+		case information < leastInformation:
 			continue
 		case block == 0:
 			slope := 1 - float32(h.WeightFloor)/share

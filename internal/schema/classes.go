@@ -174,7 +174,7 @@ func checkOrder(classes []string) error {
 
 // classTarget returns the target for some classes. Ordered ones are cells of a latent line, as ratings are. Others
 // are each a point mass, so that their chances are a softmax.
-func classTarget(classes []string, rows Tally, ordered, monotone bool) (*Target, error) {
+func classTarget(classes []string, rows Tally, ordered, monotone, softmax bool) (*Target, error) {
 	if seen := rows.Where(func(y float64) bool { return rows.Counts[int(y)] > 0 }); len(seen.Values) < 2 {
 		return nil, errors.New("every row has the same class, so there is nothing to learn")
 	}
@@ -184,7 +184,7 @@ func classTarget(classes []string, rows Tally, ordered, monotone bool) (*Target,
 	}
 	t := &Target{Summary: TargetSummary{Exact: rows}, Fences: noFences}
 	t.Transform = dist.Transform{Spread: 1, Step: 1, Min: new(0.0), Max: new(rows.Max()), Classes: classes, Ordered: ordered}
-	if ordered || monotone {
+	if (ordered || monotone) && !softmax {
 		t.Center, t.Spread = rows.MeanSD()
 		return t, nil
 	}

@@ -139,6 +139,8 @@ type Options struct {
 	Shape string
 	// Period, if positive, is the value at which a single target wraps around.
 	Period float64
+	// Softmax gives ordered classes a chance each, as other classes have, in place of cells of a latent line.
+	Softmax bool
 }
 
 // Learn returns the schema of the chunks so far.
@@ -197,7 +199,8 @@ func (s *Summary) learnTarget(summary TargetSummary, rules Rules, opts Options) 
 	case s.outcome.HasClasses() && (shaped || rules.Step != nil || opts.Period > 0 || s.Roles.Exposure != ""):
 		return nil, errors.New("it holds classes, which have no transform, step, limits, period or exposure")
 	case s.outcome.HasClasses():
-		return classTarget(s.outcome.Classes, s.classes.tally(s.outcome.Classes), s.Roles.Ordered != nil, monotone)
+		classes := s.outcome.Classes
+		return classTarget(classes, s.classes.tally(classes), s.Roles.Ordered != nil, monotone, opts.Softmax)
 	case opts.Period > 0:
 		return periodicTarget(summary, rules.Step, opts.Period)
 	case s.Roles.Exposure != "":
