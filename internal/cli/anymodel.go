@@ -14,6 +14,9 @@ type anyModel = modelfile.Model
 
 // loadAny reads a model of either kind.
 func loadAny(path string) (anyModel, error) {
+	if a := client.Load().Attachment(path); a != nil {
+		return attachedModel(a, path)
+	}
 	if path != standard {
 		return modelfile.Load(path)
 	}

@@ -50,32 +50,50 @@ func Main(args []string) int {
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error like any other, and cleanups run
 	log.SetFlags(0)
 	log.SetOutput(noteWriter{})
-	root, ran := rootCommand(), false
-	for _, newCommand := range commands {
-		cmd := newCommand()
-		run := cmd.RunE
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			ran = true // cobra has no more complaints about the call
-			return run(cmd, args)
-		}
-		root.AddCommand(cmd)
+	root := rootCommand()
+	root.AddCommand(append(Commands(), bridgeCommand())...)
+	cmd, status, err := execute(context.Background(), root, args)
+	switch status {
+	case calledWrongly:
+		notef("%s (see '%s --help')", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+	case failed:
+		notef("%v", err)
 	}
+	return status
+}
+
+// Commands returns the commands that the help lists.
+func Commands() []*cobra.Command {
+	return each(commands, func(newCommand func() *cobra.Command) *cobra.Command { return newCommand() })
+}
+
+// execute runs a command, or one of those under it. It returns the one that was called, and how that ended.
+func execute(ctx context.Context, root *cobra.Command, args []string) (_ *cobra.Command, status int, _ error) {
+	ran := false
+	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+		if run := cmd.RunE; run != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				ran = true // cobra has no more complaints about the call
+				return run(cmd, args)
+			}
+		}
+	}
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetArgs(args)
-	cmd, err := root.ExecuteC()
+	cmd, err := root.ExecuteContextC(ctx)
 	_, wrong := errors.AsType[wrongCall](err)
 	switch {
 	case err == nil || errors.Is(err, errReaderLeft):
-		return succeeded
+		return cmd, succeeded, nil
 	case errors.Is(err, errDrifted):
-		return drifted
+		return cmd, drifted, nil
 	case wrong || !ran:
-		notef("%s (see '%s --help')", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
-		return calledWrongly
+		return cmd, calledWrongly, err
 	case errors.Is(err, context.Canceled):
-		err = errInterrupted
+		return cmd, failed, errInterrupted
 	}
-	notef("%v", err)
-	return failed
+	return cmd, failed, err
 }
 
 func rootCommand() *cobra.Command {
@@ -88,16 +106,20 @@ new row: its quantiles, its peaks, the chance of passing a limit, or random draw
 		Example: `  mixden demo
   mixden fit houses.csv --target price -o houses.mixden
   mixden predict houses.mixden listings.csv --survival 500000`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version: version(),
 	}
 	root.SetUsageFunc(usage)
 	return root
 }
 
-// version is the module's, which the go command derives from the repository's tag or commit.
+// release is set by the linker, for a wheel or a released binary.
+var release string
+
+// version is the release's, or else the module's, which the go command derives from the repository's tag or commit.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}

@@ -58,7 +58,7 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"step", s.rule(finite, func(r *mixden.Rules, x float64) { r.Step = &x }), "their spacing, `VALUE`: 1 for whole numbers, 0 for none", nil},
 		{"min", s.rule(number, func(r *mixden.Rules, x float64) { r.Min = &x }), "the least `VALUE`, or -inf", nil},
 		{"max", s.rule(number, func(r *mixden.Rules, x float64) { r.Max = &x }), "the greatest `VALUE`, or inf", nil},
-		{"masses", s.masses(), "`VALUES` that have a probability of their own, or none", nil},
+		{"masses", typed{s.masses(), "masses"}, "`VALUES` that have a probability of their own, or none", nil},
 		choice("transform", &c.Transform, "the `MAP` applied to every target", "none", "asinh", "log"),
 	})
 	declare(cmd, "Censored and truncated targets", []option{

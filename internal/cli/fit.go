@@ -140,7 +140,7 @@ func (f *fit) finishWith(ctx context.Context, model saver, started time.Time, su
 	summarise(&p)
 	p.gap()
 	p.linef("Fitted in %.1f s, and saved as %s", time.Since(started).Seconds(), f.out.path)
-	fmt.Fprint(os.Stderr, p.String())
+	fmt.Fprint(summaries(), p.String())
 	return nil
 }
 

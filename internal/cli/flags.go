@@ -36,7 +36,7 @@ func declare(cmd *cobra.Command, heading string, options []option) {
 		} else if o.complete == nil {
 			o.complete = cobra.NoFileCompletions
 		}
-		if o.complete != nil {
+		if o.complete != nil && client.Load() == nil { // cobra would keep it for ever
 			_ = cmd.RegisterFlagCompletionFunc(name, o.complete) // fails only for an unknown flag
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
@@ -67,7 +66,7 @@ add, so ask about a sum of steps with --over, and about a sum of series with --t
 		{"total", on(&f.paths.Total), "answer for the sum of all the series", nil},
 		{"total-by", list(&f.paths.TotalBy, word), "answer for a sum for each value of these `COLUMNS`", columns},
 		choice("over", &f.paths.Over, "answer the questions for this `SUMMARY` of the steps", "total", "max", "min"),
-		{"span", setter(f.setSpan), "the steps to summarise, `FIRST:LAST`, from 1 (default: all)", nil},
+		{"span", typed{f.setSpan, "span"}, "the steps to summarise, `FIRST:LAST`, from 1 (default: all)", nil},
 		{"paths", to(&f.paths.Count, count), "print `N` paths; with --over, the number to use (default 2000)", nil},
 		seedOption(&f.paths.Seed),
 	})
@@ -161,7 +160,7 @@ func (f *forecasting) run(ctx context.Context, args []string) error {
 		return err
 	}
 	if len(args) == 1 && !f.quiet {
-		fmt.Fprintln(os.Stderr, model.Info().Summary())
+		fmt.Fprintln(summaries(), model.Info().Summary())
 	}
 	notes(next.Notes())
 	return f.write(ctx, next)

@@ -40,7 +40,7 @@ func (in *input) declare(cmd *cobra.Command) {
 		{"decimal", to(&in.Decimal, oneOf(".", ",")), "the decimal `MARK`: . or ,", decimalMarks},
 		choice("date-order", &in.DateOrder, "the `ORDER` of a date's parts", "dmy", "mdy", "ymd", "my", "yw"),
 		{"timezone", to(&in.Zone, zone), "the IANA `ZONE` of times that state none (default UTC)", nil},
-		{"missing", setter(in.addMissing), "more `MARKERS` of a missing value; a number matches by value", nil},
+		{"missing", typed{in.addMissing, "[]marker"}, "more `MARKERS` of a missing value; a number matches by value", nil},
 	})
 }
 
@@ -78,10 +78,14 @@ func (in *input) addMissing(text string) error {
 
 // read reads a table, and tells the user what the reader left out.
 func (in input) read(path string) (data *table.Table, err error) {
-	if path == standard {
+	switch content := attached(path); {
+	case content != nil:
+		in.Name = path
+		data, err = in.Read(content)
+	case path == standard:
 		in.Name = standardInput
 		data, err = in.Read(os.Stdin)
-	} else {
+	default:
 		data, err = in.ReadFile(path)
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/bridge"
 	"github.com/mixden/mixden/table"
 )
 
@@ -44,6 +45,9 @@ func (i *inspect) run(ctx context.Context, path string) error {
 	if err := i.out.check(path); err != nil {
 		return err
 	}
+	if a := client.Load().Attachment(path); a != nil {
+		return i.showAttached(ctx, a, path)
+	}
 	if path == standard {
 		return i.showStream(ctx, os.Stdin, standardInput)
 	}
@@ -65,7 +69,11 @@ func (i *inspect) run(ctx context.Context, path string) error {
 func (i *inspect) showStream(ctx context.Context, r io.Reader, name string) error {
 	stream := bufio.NewReader(r)
 	if filepath.Ext(name) == ".mixden" || startsLikeModel(stream) {
-		return i.showModel(ctx, stream, name)
+		model, err := readAny(stream, name)
+		if err != nil {
+			return err
+		}
+		return i.showModel(ctx, model)
 	}
 	i.in.Name = name
 	data, err := i.in.Read(stream)
@@ -75,11 +83,14 @@ func (i *inspect) showStream(ctx context.Context, r io.Reader, name string) erro
 	return i.showTable(ctx, data)
 }
 
-func (i *inspect) showModel(ctx context.Context, r io.Reader, name string) error {
-	model, err := readAny(r, name)
-	if err != nil {
-		return err
+func (i *inspect) showAttached(ctx context.Context, a *bridge.Attachment, name string) error {
+	if model, ok := a.Parsed.(anyModel); ok {
+		return i.showModel(ctx, model)
 	}
+	return i.showStream(ctx, bytes.NewReader(a.Content), name)
+}
+
+func (i *inspect) showModel(ctx context.Context, model anyModel) error {
 	if model, ok := model.(*forecast.Model); ok {
 		return i.out.writeReport(ctx, model.Info(), func(p *page) { p.inspectForecaster(model.Info()) })
 	}

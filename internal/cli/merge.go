@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -59,6 +58,6 @@ func (m *merge) run(ctx context.Context, paths []string) (err error) {
 	p.Append(model.Info().Summary())
 	p.gap()
 	p.linef("Merged %d parts, and saved as %s", len(parts), m.out.path)
-	fmt.Fprint(os.Stderr, p.String())
+	fmt.Fprint(summaries(), p.String())
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/mixden/mixden/internal/atomicfile"
+	"github.com/mixden/mixden/internal/bridge"
 	"github.com/mixden/mixden/table"
 )
 
@@ -131,6 +132,9 @@ func (o output) write(ctx context.Context, produce func(context.Context, io.Writ
 }
 
 func writeStandard(ctx context.Context, produce func(context.Context, io.Writer) error) error {
+	if call := client.Load(); call != nil {
+		return produce(ctx, call.Writer(bridge.Output))
+	}
 	var stdout io.Writer = os.Stdout
 	if isTerminal(os.Stdout) {
 		stdout = transform.NewWriter(stdout, runes.Map(disarm))
@@ -225,11 +229,15 @@ func flush(w io.Writer) error {
 }
 
 // writeReport writes a value as JSON if that was asked for, and otherwise the page that describes it.
+// A client gets both.
 func (o output) writeReport(ctx context.Context, value any, describe func(*page)) error {
+	var p page
+	describe(&p)
 	if !o.json {
-		var p page
-		describe(&p)
 		return o.writePage(ctx, &p)
+	}
+	if call := client.Load(); call != nil {
+		call.Send(bridge.Text, []byte(p.String()))
 	}
 	return o.write(ctx, func(_ context.Context, w io.Writer) error {
 		encoder := json.NewEncoder(w)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/mixden/mixden/internal/bridge"
 	"github.com/mixden/mixden/internal/plaintext"
 )
 
@@ -32,7 +33,12 @@ var (
 
 // notef prints one line on standard error.
 func notef(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "mixden:", printable(fmt.Sprintf(format, args...)))
+	note := printable(fmt.Sprintf(format, args...))
+	if call := client.Load(); call != nil {
+		call.Send(bridge.Note, []byte(note))
+		return
+	}
+	fmt.Fprintln(os.Stderr, "mixden:", note)
 }
 
 // each maps a slice.

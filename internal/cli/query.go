@@ -43,8 +43,9 @@ func declareRows(cmd *cobra.Command, q *query.Query, in *input, out *output) {
 
 func givenOption(q *query.Query) option {
 	q.Given = map[string]query.Value{}
-	add := func(text string) (struct{}, error) { return struct{}{}, addCondition(q.Given, text) }
-	return option{"given", list(new([]struct{}), add), "suppose that `TARGET=VALUE`, and answer for the other targets", nil}
+	type condition struct{}
+	add := func(text string) (condition, error) { return condition{}, addCondition(q.Given, text) }
+	return option{"given", list(new([]condition), add), "suppose that `TARGET=VALUE`, and answer for the other targets", nil}
 }
 
 func addCondition(given map[string]query.Value, text string) error {

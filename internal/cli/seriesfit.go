@@ -34,7 +34,7 @@ func (s *settings) seriesOptions() []option {
 	})
 	return []option{
 		{"time", list(&c.Time, word), "the `COLUMNS` of times or steps, as in date or year,month; or none", columns},
-		{"series", addSeries, "the `COLUMNS` that tell several series apart, as in store,item", columns},
+		{"series", typed{addSeries, "[]string"}, "the `COLUMNS` that tell several series apart, as in store,item", columns},
 		{"known", list(&c.Known, word), "`COLUMNS` whose future values will be given", columns},
 		{"holidays", to(&c.Holidays, word), "the public holidays of this `COUNTRY`, as in US or DE-BY", nil},
 		{"wide", on(&c.Wide), "each column of numbers, or each of --target, is a series of its own", nil},

@@ -14,7 +14,7 @@ import (
 // collectSooner is for a command that streams. What it holds has few pointers, so to collect
 // the garbage more often costs little time, and takes a quarter off the memory.
 func collectSooner() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && client.Load() == nil { // the bridge may go on to other work
 		debug.SetGCPercent(50)
 	}
 }
@@ -23,7 +23,10 @@ func collectSooner() {
 func (in input) chunks(ctx context.Context, path string) iter.Seq2[*table.Table, error] {
 	collectSooner()
 	chunks := in.Chunks(path)
-	if path == standard {
+	if content := attached(path); content != nil {
+		in.Name = path
+		chunks = in.ChunksAt(content, content.Size())
+	} else if path == standard {
 		in.Name = standardInput
 		chunks = in.ReadChunks(os.Stdin)
 	}

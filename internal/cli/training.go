@@ -21,7 +21,11 @@ type trainingData struct {
 func (in input) openTraining(path string, small int64) (trainingData, error) {
 	d := trainingData{close: func() {}}
 	info, err := os.Stat(path)
-	switch {
+	switch content := attached(path); {
+	case content != nil && content.Size() > small:
+		in.Name = path
+		d.chunks = notingOnce(in.ChunksAt(content, content.Size()))
+		return d, nil
 	case path == standard:
 		in.Name = standardInput
 		return in.openOnce(os.Stdin, small)

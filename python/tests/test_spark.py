@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
+import mixden
 from mixden_spark import Mixden, MixdenError
 
 QUESTIONS = ("--stats", "mean,sd,novelty", "--survival", "limit", "--modes", "2")
@@ -50,7 +51,8 @@ class SparkTest(unittest.TestCase):
     def setUpClass(cls) -> None:
         cls.folder = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.folder)
-        os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+        # Outside any virtual environment, the executors do without the package.
+        os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys._base_executable)
         cls.spark = (
             SparkSession.builder.master("local-cluster[2,1,1024]")
             .config("spark.driver.host", "127.0.0.1")
@@ -105,6 +107,24 @@ class SparkTest(unittest.TestCase):
         )
         self.assert_answers(Mixden(self.spark, executor_binary=wrapper).predict(self.model, self.frame, *QUESTIONS))
         self.assertTrue(killed.exists())
+
+    def test_odd_names_and_unused_columns_of_any_type(self) -> None:
+        few = self.frame.where(f"id < {2**60 + 200}").coalesce(1).selectExpr(
+            "x as `x.1`",
+            "y as `y_q0.05`",
+            "repeat('a', if(id % 100 = 0, 2000000, 1)) as `a ``long`` cell`",
+            "make_ym_interval(1, int(id % 12)) as months",
+            "array(make_ym_interval(0, 2)) as nested",
+            "make_interval(0, 1, 0, 2) as calendar",
+        )
+        path = self.folder / "odd.mixden"
+        model = self.mixden.fit(few, path, target="y_q0.05", features="x.1", hidden=8, epochs=3, quiet=True, members=1)
+        scored = self.mixden.predict(model, few, quantiles=[0.1])
+        self.assertEqual([f.dataType for f in scored.schema[:6]], [f.dataType for f in few.schema])
+        as_text = ["string(months)", "string(nested)", "string(calendar)", "length(`a ``long`` cell`)"]
+        got = scored.selectExpr("`x.1`", "`y_q0.05_q0.1`", *as_text).toArrow()
+        self.assertEqual(got.columns[2:], few.selectExpr(*as_text).toArrow().columns)
+        self.assertEqual(got[1], mixden.predict(path, got.select([0]), quantiles=0.1)["y_q0.05_q0.1"])
 
     def test_a_failure_has_the_childs_message(self) -> None:
         faulty = self.frame.selectExpr("shop", "at", f"if(id = {2**60 + 7000}, '12,5x', string(x)) as x")

@@ -7,10 +7,12 @@ import sys
 
 from pyspark import cloudpickle
 
-from ._child import MixdenError
+from mixden import MixdenError, _errors
+
 from ._driver import Mixden
 
 __all__ = ["Mixden", "MixdenError"]
 
 # Tasks then carry this code with them, so only the driver needs the package.
 cloudpickle.register_pickle_by_value(sys.modules[__name__])
+cloudpickle.register_pickle_by_value(_errors)

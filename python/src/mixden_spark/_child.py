@@ -11,9 +11,7 @@ from typing import IO
 
 from pyspark import TaskContext
 
-
-class MixdenError(RuntimeError):
-    """The mixden command failed. The message is its own."""
+from mixden._errors import MixdenError
 
 
 @contextlib.contextmanager

@@ -9,7 +9,9 @@ from typing import IO
 
 import pyarrow as pa
 
-from ._child import MixdenError, child, run
+from mixden._errors import MixdenError
+
+from ._child import child, run
 
 
 def result_schema(command: Sequence[str], schema: pa.Schema) -> pa.Schema:

@@ -9,7 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 from pyspark import SparkContext
 from pyspark.sql import DataFrame
-from pyspark.sql.pandas.types import to_arrow_schema
+
+from ._plain import arrow_schema, to_plain
 
 # Spark serves a file from its path for as long as it runs, so this lasts until Python exits.
 _store = tempfile.TemporaryDirectory(prefix="mixden-")
@@ -35,14 +36,19 @@ def ship(context: SparkContext, content: Iterable[bytes]) -> str:
     return path.name
 
 
+def local_copy(name: str) -> str:
+    """Return the driver's path of a file that was shipped."""
+    return str(Path(_store.name, name))
+
+
 def arrow_stream(data: DataFrame) -> Iterator[bytes]:
     """Yield a DataFrame as an Arrow stream, a partition at a time."""
-    schema = to_arrow_schema(data.schema)
+    schema = arrow_schema(data)
 
     def serialize(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            yield pa.record_batch({"batch": [batch.cast(schema).serialize().to_pybytes()]})
+            yield pa.record_batch({"batch": [batch.rename_columns(schema.names).cast(schema).serialize().to_pybytes()]})
 
     yield schema.serialize().to_pybytes()
-    for row in data.mapInArrow(serialize, "batch binary").toLocalIterator():
+    for row in to_plain(data).mapInArrow(serialize, "batch binary").toLocalIterator():
         yield row.batch
