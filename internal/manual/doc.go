@@ -1,0 +1,12 @@
+// Package manual holds the tests of the README and of docs. They run the examples of the pages that teach, and follow
+// every link. After a change to what mixden prints, this puts the new output and pictures into those pages:
+//
+//	go test ./internal/manual -update
+//
+// Each page is run from top to bottom, in an empty folder. A fenced block is treated by its language:
+//
+//	console   Each line that starts with "$ " is run by bash, and the lines up to the next one are its output.
+//	go        A whole program. Its output is the text block that follows.
+//	python    The same.
+//	sh        Commands to build and test mixden itself. Each must be a line of .ci/run.
+package manual
