@@ -1,5 +1,6 @@
 // Package manual holds the tests of the README and of docs. They run the examples of the pages that teach, and follow
-// every link. After a change to what mixden prints, this puts the new output and pictures into those pages:
+// every link. After a change to what mixden prints, this puts the new output and pictures into those pages, and
+// rewrites the list of flags:
 //
 //	go test ./internal/manual -update
 //

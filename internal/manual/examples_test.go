@@ -52,9 +52,7 @@ func TestExamplesRunAndPrintWhatThePagesShow(t *testing.T) {
 			case printed == shown:
 				return
 			case *update:
-				if err := os.WriteFile(filepath.Join(root, path), []byte(printed), 0o666); err != nil {
-					t.Fatal(err)
-				}
+				write(t, path, printed)
 				return
 			case kernel.InstructionSet() == shownOn && wordsOf(printed) != wordsOf(shown):
 				report = t.Errorf
@@ -107,12 +105,8 @@ func (r *reader) follow(blocks []block) {
 // keepPictures replaces the pictures that a page shows by those of the same names that its commands drew.
 func (r *reader) keepPictures(page string) {
 	for _, target := range linksOf(r.T, page) {
-		picture, err := os.ReadFile(filepath.Join(r.folder, filepath.Base(target)))
-		if err != nil {
-			continue
-		}
-		if err := os.WriteFile(filepath.Join(root, target), picture, 0o666); err != nil {
-			r.Fatal(err)
+		if picture, err := os.ReadFile(filepath.Join(r.folder, filepath.Base(target))); err == nil {
+			write(r.T, target, string(picture))
 		}
 	}
 }

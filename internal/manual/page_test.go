@@ -64,3 +64,10 @@ func read(t *testing.T, path string) string {
 	}
 	return string(text)
 }
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(root, path), []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
