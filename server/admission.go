@@ -10,10 +10,11 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// A request is small if it is within all three of these. That takes a few milliseconds at most, and so little memory
-// that the length of the small requests' queue bounds it well enough.
+// A request is small if it is within all of these. That takes a few milliseconds at most, and so little memory that
+// the length of the small requests' queue bounds it well enough.
 const (
 	smallBodyBytes = 32 << 10
+	smallObjects   = 32 // in its JSON, which can be counted before it takes a turn
 	smallMemory    = 1 << 20
 	smallWork      = 2000
 )

@@ -95,6 +95,28 @@ func TestALargeRequestWaitsForWhatItNeedsAndASmallOneNeverDoes(t *testing.T) {
 	}
 }
 
+func TestStalledBodiesAndShortRowsLeaveRoomForOneRow(t *testing.T) {
+	h := must(New(houses(), Options{MaxConcurrent: 1, MaxWaiting: 1}))
+	turns := takeAll(t, h.admission.large.turns)
+	var clients sync.WaitGroup
+	var stalled []*io.PipeWriter
+	for range 2 {
+		body, writer := io.Pipe()
+		clients.Go(func() { h.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("POST", "/v1/predict", body)) })
+		must(writer.Write([]byte("{")))
+		stalled = append(stalled, writer)
+		clients.Go(func() { ask(h, "/v1/predict", manyRows(smallObjects, "")) })
+	}
+	await(func() bool { return h.admission.large.turns.waiting.Load() == 2 })
+	answers(t, h, "/v1/predict", oneRow)
+	turns.shrinkTo(0)
+	for _, writer := range stalled {
+		writer.Close()
+	}
+	clients.Wait()
+	checkAllIsFree(t, h)
+}
+
 func TestABodyOfUnstatedLengthHasTheSameLimits(t *testing.T) {
 	h := must(New(houses(), Options{MaxBodyBytes: 2 * smallBodyBytes}))
 	for size, want := range map[int]int{smallBodyBytes: 200, 2 * smallBodyBytes: 200, 2*smallBodyBytes + 1: 413} {

@@ -154,6 +154,27 @@ func TestExcessAndARowsOwnLevelAgreeWithTheTruth(t *testing.T) {
 	})
 }
 
+func TestATotalIsProportionalToItsExposure(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	lines := []string{"x,years,claims"}
+	for range 2000 {
+		years := 0.1 + rng.Float64()
+		lines = append(lines, fmt.Sprint(rng.Float64(), ",", years, ",", distuv.Poisson{Lambda: 2 * years, Src: rng}.Rand()))
+	}
+	data := must(table.Read(strings.NewReader(strings.Join(lines, "\n"))))
+	h := must(New(must(mixden.Fit(t.Context(), data, mixden.Config{Exposure: "years", Effort: 0.1})), Options{}))
+	for _, years := range []float64{0, 0.02, 3} {
+		row := answers(t, h, "/v1/predict", fmt.Sprintf(`{"rows": [{"x": 0.5, "years": %v}], "cdf": [0]}`, years)).Rows[0]
+		checkNear(t, row, 1e-6+0.15*years, map[string]float64{"claims_mean": 2 * years, "claims_cdf_0": math.Exp(-2 * years)})
+	}
+	for _, years := range []string{"-1", "null"} {
+		got := ask(h, "/v1/predict", `{"rows": [{"x": 0.5, "years": 1}, {"x": 0.5, "years": `+years+`}]}`)
+		if got.Code != 422 || !strings.Contains(got.Body.String(), `"row":1,"column":"years"`) {
+			t.Errorf("an exposure of %s got %d %s", years, got.Code, got.Body)
+		}
+	}
+}
+
 func TestClassesAgreeWithTheTruth(t *testing.T) {
 	h := fitTo(t, mixden.Config{}, func(x float64, rng *rand.Rand) string {
 		return map[bool]string{true: "yes", false: "no"}[rng.Float64() < x]

@@ -62,7 +62,7 @@ func (x *transfer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// receive admits a request and reads its body. A large body stays with its sender until there is room for it.
+// receive admits a request and reads its body.
 func (t *ticket) receive(w http.ResponseWriter, r *http.Request, o *Options) ([]byte, error) {
 	limit := int64(o.MaxBodyBytes)
 	tooLarge := func() error {
@@ -71,39 +71,26 @@ func (t *ticket) receive(w http.ResponseWriter, r *http.Request, o *Options) ([]
 	if r.ContentLength > limit {
 		return nil, tooLarge()
 	}
-	deadline := time.Now().Add(o.Timeout)
 	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(o.Timeout))
 	var body bytes.Buffer
-	readUpTo := func(size int64) error {
-		x := t.watch(deadline, control.SetReadDeadline)
-		defer x.stop()
-		_, err := body.ReadFrom(io.TeeReader(io.LimitReader(r.Body, size+1-int64(body.Len())), x))
-		return describeReadError(err)
-	}
-
+	// A small body takes no more memory than a header may, so it needs no place in a queue until it has come.
 	if r.ContentLength <= smallBodyBytes { // or not stated
-		if err := t.join(t.small); err != nil {
-			return nil, err
-		}
-		if err := readUpTo(min(smallBodyBytes, limit)); err != nil {
-			return nil, err
+		if _, err := body.ReadFrom(io.LimitReader(r.Body, min(smallBodyBytes, limit)+1)); err != nil {
+			return nil, describeReadError(err)
 		}
 	}
-	if r.ContentLength > smallBodyBytes || body.Len() > smallBodyBytes {
-		size := r.ContentLength
-		if size < 0 {
-			size = limit
-		}
-		ctx, cancel := context.WithDeadline(r.Context(), deadline)
-		defer cancel()
-		if err := t.awaitBody(ctx, size); err != nil {
-			return nil, err
-		}
-		deadline = time.Now().Add(o.Timeout) // the wait was not the client's doing
-		body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
-		if err := readUpTo(size); err != nil {
-			return nil, err
-		}
+	var err error
+	switch {
+	case r.ContentLength > smallBodyBytes || body.Len() > smallBodyBytes:
+		err = t.receiveLarge(&body, control, r, o)
+	case bytes.Count(body.Bytes(), []byte("{")) > smallObjects:
+		err = t.join(t.large)
+	default:
+		err = t.join(t.small)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if int64(body.Len()) > limit {
 		return nil, tooLarge()
@@ -111,6 +98,24 @@ func (t *ticket) receive(w http.ResponseWriter, r *http.Request, o *Options) ([]
 	t.body.shrinkTo(bodyCopies * int64(body.Len()))
 	_ = control.SetReadDeadline(time.Time{}) // or its passing would cancel the request's context
 	return body.Bytes(), nil
+}
+
+// receiveLarge reads the rest of a large body, which stays with its sender until there is room for it.
+func (t *ticket) receiveLarge(body *bytes.Buffer, control *http.ResponseController, r *http.Request, o *Options) error {
+	size := r.ContentLength
+	if size < 0 {
+		size = int64(o.MaxBodyBytes)
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), o.Timeout)
+	defer cancel()
+	if err := t.awaitBody(ctx, size); err != nil {
+		return err
+	}
+	body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
+	x := t.watch(time.Now().Add(o.Timeout), control.SetReadDeadline) // the wait was not the client's doing
+	defer x.stop()
+	_, err := body.ReadFrom(io.TeeReader(io.LimitReader(r.Body, size+1-int64(body.Len())), x))
+	return describeReadError(err)
 }
 
 func describeReadError(err error) error {

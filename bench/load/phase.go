@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -18,72 +18,108 @@ import (
 // mostRequests bounds a phase, however fast the server is.
 const mostRequests = 4_000_000
 
-// A phase keeps some connections busy for a time.
+// A phase times one-row requests, beside any crowds.
 type phase struct {
-	name        string
-	requests    [][]byte
-	connections int
-	length      time.Duration
+	name     string
+	requests [][]byte
+	length   time.Duration
 	// rate is in requests a second. With 0, each connection sends its next as soon as it has an answer.
-	rate              int
-	reload, mayRefuse bool
+	rate   int
+	reload bool
+	crowds []crowd
 }
 
-// A tally is what one connection saw.
+// A tally is what a phase's clients saw.
 type tally struct {
-	latencies []time.Duration // of the successes
-	statuses  map[int]int
+	sync.Mutex
+	latencies []time.Duration // of the one-row requests
+	statuses  map[int]int     // of the crowds'
 	err       error
 }
 
-func (s *server) run(ctx context.Context, p phase) error {
-	const reloads, resident, processor = `mixden_reloads_total{result="ok"}`, "process_resident_memory_bytes", "process_cpu_seconds_total"
-	reloadsBefore, processorBefore := s.metric(reloads), s.metric(processor)
-	start, tallies := time.Now(), make([]tally, p.connections)
-	var clients sync.WaitGroup
-	for i := range tallies {
-		clients.Go(func() { tallies[i].err = tallies[i].drive(ctx, s.address, p, i, start) })
-	}
-	var memory []int
-	for at := time.Second / 2; at < p.length && ctx.Err() == nil; at += time.Second {
-		time.Sleep(time.Until(start.Add(at)))
-		if memory = append(memory, int(s.metric(resident)/1e6)); p.reload {
-			_ = s.process.Process.Signal(syscall.SIGHUP) // a failure shows in the count of reloads
-		}
-	}
-	clients.Wait()
-	elapsed, total := time.Since(start), tally{statuses: map[int]int{}}
-	for _, t := range tallies {
-		total.latencies, total.err = append(total.latencies, t.latencies...), cmp.Or(total.err, t.err)
-		for status, count := range t.statuses {
-			total.statuses[status] += count
-		}
-	}
-	if len(total.latencies) == 0 {
-		return cmp.Or(total.err, errors.New("no request succeeded"))
-	}
-	slices.Sort(total.latencies)
-	n := float64(len(total.latencies))
-	quantile := func(level float64) float64 { return 1000 * total.latencies[int(level*(n-1))].Seconds() }
-	fmt.Printf("%-10s %9.0f %8.2f %8.2f %8.1f %8.0f %8.0f  %-12s %v\n", p.name, n/elapsed.Seconds(), quantile(0.5), quantile(0.99), quantile(1),
-		1e6*(s.metric(processor)-processorBefore)/n, s.metric(reloads)-reloadsBefore,
-		fmt.Sprint(memory[0], "/", slices.Max(memory), "/", memory[len(memory)-1]), total.statuses)
-	return total.err
+func printHeader() {
+	fmt.Println("| Phase | One-row requests a second | p50, ms | p99, ms | Server's MB | The crowd's statuses |")
+	fmt.Println("|---|---|---|---|---|---|")
 }
 
-// drive runs one connection. A paced request is timed from when it was due, so a stall counts against all that it delays.
-func (t *tally) drive(ctx context.Context, address string, p phase, index int, start time.Time) error {
+func (s *server) run(ctx context.Context, p phase) error {
+	start := time.Now()
+	during, end := context.WithTimeout(ctx, p.length)
+	defer end()
+	t := tally{statuses: map[int]int{}}
+	var clients sync.WaitGroup
+	for i := range *connections {
+		clients.Go(func() { t.addLatencies(p.drive(during, s.address, i, start)) })
+	}
+	for _, c := range p.crowds {
+		for range c.clients {
+			clients.Go(func() { t.addStatuses(c.drive(during, s.address)) })
+		}
+	}
+	memory := s.watch(during, p.reload)
+	clients.Wait()
+	if t.err != nil || len(t.latencies) == 0 {
+		return cmp.Or(t.err, errors.New("no request succeeded"))
+	}
+	slices.Sort(t.latencies)
+	n := float64(len(t.latencies))
+	quantile := func(level float64) float64 { return 1000 * t.latencies[int(level*(n-1))].Seconds() }
+	fmt.Printf("| %s | %.0f | %.2f | %.2f | %.0f | %s |\n", p.name, n/p.length.Seconds(), quantile(0.5), quantile(0.99),
+		memory/1e6, strings.Trim(fmt.Sprint(t.statuses), "map[]"))
+	return s.awaitIdle(ctx)
+}
+
+// watch returns the most resident memory that the server showed before ctx ended. It can reload every second.
+func (s *server) watch(ctx context.Context, reload bool) (memory float64) {
+	for tick := 0; ctx.Err() == nil; tick++ {
+		memory = max(memory, s.metric("process_resident_memory_bytes"))
+		if reload && tick%4 == 2 {
+			_ = s.process.Process.Signal(syscall.SIGHUP) // if it has died, the clients will say so
+		}
+		pause(ctx, time.Second/4)
+	}
+	return memory
+}
+
+// awaitIdle fails if work goes on for clients that have left.
+func (s *server) awaitIdle(ctx context.Context) error {
+	for range 100 {
+		if s.metric("mixden_requests_in_flight") == 0 {
+			return nil
+		}
+		pause(ctx, 100*time.Millisecond)
+	}
+	return errors.New("the server is still at work 10 s after its clients left")
+}
+
+func (t *tally) addLatencies(latencies []time.Duration, err error) {
+	t.Lock()
+	defer t.Unlock()
+	t.latencies = append(t.latencies, latencies...)
+	t.err = cmp.Or(t.err, err)
+}
+
+func (t *tally) addStatuses(statuses []int) {
+	t.Lock()
+	defer t.Unlock()
+	for _, status := range statuses {
+		t.statuses[status]++
+	}
+}
+
+// drive runs one connection. A paced request is timed from when it was due, so a stall counts against all it delays.
+func (p phase) drive(ctx context.Context, address string, index int, start time.Time) ([]time.Duration, error) {
 	conn, err := net.Dial("tcp", address)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer conn.Close()
 	if err := conn.SetDeadline(start.Add(p.length + time.Minute)); err != nil {
-		return err
+		return nil, err
 	}
-	t.statuses = map[int]int{}
 	reader := bufio.NewReader(conn)
-	for n := index; n < mostRequests && ctx.Err() == nil && time.Since(start) < p.length; n += p.connections {
+	var latencies []time.Duration
+	for n := index; n < mostRequests && ctx.Err() == nil; n += *connections {
 		due := time.Now()
 		if p.rate > 0 {
 			due = start.Add(time.Duration(n) * time.Second / time.Duration(p.rate))
@@ -91,29 +127,12 @@ func (t *tally) drive(ctx context.Context, address string, p phase, index int, s
 		}
 		status, err := exchange(conn, reader, p.requests[n%len(p.requests)])
 		if err != nil {
-			return err
+			return nil, err
 		}
-		switch t.statuses[status]++; {
-		case status == http.StatusOK:
-			t.latencies = append(t.latencies, time.Since(due))
-		case status == http.StatusServiceUnavailable && p.mayRefuse:
-			time.Sleep(100 * time.Millisecond)
-		default:
-			return fmt.Errorf("the server answered %d", status)
+		if status != http.StatusOK {
+			return nil, fmt.Errorf("a one-row request got %d", status)
 		}
+		latencies = append(latencies, time.Since(due))
 	}
-	return ctx.Err()
-}
-
-func exchange(conn net.Conn, reader *bufio.Reader, request []byte) (status int, err error) {
-	if _, err := conn.Write(request); err != nil {
-		return 0, err
-	}
-	response, err := http.ReadResponse(reader, nil)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
-	return response.StatusCode, err
+	return latencies, nil
 }
