@@ -23,15 +23,15 @@ type JointMode struct {
 // the components that climb to it. The climb is on the density in the targets' units before rounding and limits, and
 // the fall between two peaks is measured along the straight latent line.
 func (j Joint) Modes() []JointMode {
-	if j.Validate() != nil {
-		return nil
-	}
 	var modes []JointMode
 	if j.Dim() == 1 {
 		for _, mode := range j.Marginal(0).Modes() {
 			modes = append(modes, JointMode{[]float64{mode.Value}, mode.Mass})
 		}
 		return modes
+	}
+	if j.Validate() != nil {
+		return nil
 	}
 	l := newLandscape(&j)
 	var peaks []peak
@@ -164,7 +164,7 @@ func (l *landscape) climb(k int) int {
 	const (
 		maxSteps = 500
 		arrived  = 1e-8 // a step's length, in local standard deviations
-		nearby   = 0.3  // the distance from a known summit at which the rest of the way is not in doubt
+		reached  = 0.3  // the distance from a known summit at which the rest of the way is not in doubt
 	)
 	dim := l.joint.Dim()
 	s := summit{z: slices.Clone(l.joint.Centers[k*dim:][:dim]), precision: mat.NewSymDense(dim, nil)}
@@ -172,7 +172,7 @@ func (l *landscape) climb(k int) int {
 	step := mat.NewVecDense(dim, nil)
 	var cholesky mat.Cholesky
 	for range maxSteps {
-		if i := slices.IndexFunc(l.summits, func(known summit) bool { return known.distance(s.z) < nearby }); i >= 0 {
+		if i := slices.IndexFunc(l.summits, func(known summit) bool { return known.distance(s.z) < reached }); i >= 0 {
 			return i
 		}
 		l.bound(s.z, gradient.RawVector().Data, s.precision)

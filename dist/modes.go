@@ -36,12 +36,13 @@ func (m Mixture) Modes() []Mode {
 
 // modes counts each mass so many times, as the turns of a periodic mixture need.
 func (m Mixture) modes(times float64) []Mode {
-	p, ok := newProfile(m, 0)
-	if !ok {
+	p := newProfile(m, 0)
+	if p == nil {
 		return nil
 	}
-	var peaks []peak
-	var passes []pass
+	defer p.release()
+	peaks := make([]peak, 0, usualPeaks)
+	passes := make([]pass, 0, usualPeaks)
 	var massBefore float64
 	v, valley := p.vertices, 0
 	for i := range v {
@@ -54,10 +55,10 @@ func (m Mixture) modes(times float64) []Mode {
 		if n := len(peaks); n > 0 {
 			// The valley's own mass goes up the steeper side.
 			boundary, top := m.latentInterval(v[valley].y, v[valley].y)
-			if p.height(valley-1) >= p.height(valley+1) {
+			if boundary < top && p.risesMoreBelow(valley) {
 				boundary = top
 			}
-			mass := m.tail(boundary, lower)
+			mass := p.mixture.tail(boundary, lower)
 			peaks[n-1].mass, massBefore = mass-massBefore, mass
 			passes = append(passes, pass{n - 1, n, v[valley].height})
 		}
@@ -67,12 +68,19 @@ func (m Mixture) modes(times float64) []Mode {
 	for i := range peaks {
 		peaks[i].mass *= times
 	}
-	var modes []Mode
-	for _, peak := range distinctPeaks(peaks, passes) {
-		modes = append(modes, Mode{v[peak.index].y, peak.mass})
+	peaks = distinctPeaks(peaks, passes)
+	if len(peaks) == 0 {
+		return nil
+	}
+	modes := make([]Mode, len(peaks))
+	for i, peak := range peaks {
+		modes[i] = Mode{v[peak.index].y, peak.mass}
 	}
 	return modes
 }
+
+// usualPeaks is how many peaks there is room for on the stack.
+const usualPeaks = 8
 
 // peak is a local maximum, which its finder knows by index. Heights are log densities.
 type peak struct {
@@ -87,16 +95,16 @@ type pass struct {
 }
 
 // distinctPeaks merges peaks across the passes that do not separate them, from the highest pass down, and returns
-// those that are left, heaviest first.
+// those that are left, heaviest first, in the same array.
 func distinctPeaks(peaks []peak, passes []pass) []peak {
 	const (
 		leastFall = 0.2
 		// The mass times the fall is roughly the excess mass of Müller and Sawitzki: what lies above the pass.
 		leastExcess = 0.02
 	)
-	owner := make([]int, len(peaks))
-	for i := range owner {
-		owner[i] = i
+	owner := make([]int, 0, usualPeaks)
+	for i := range peaks {
+		owner = append(owner, i)
 	}
 	slices.SortStableFunc(passes, func(a, b pass) int { return cmp.Compare(b.height, a.height) })
 	for _, pass := range passes {
@@ -118,7 +126,7 @@ func distinctPeaks(peaks []peak, passes []pass) []peak {
 			}
 		}
 	}
-	var distinct []peak
+	distinct := peaks[:0]
 	for i, p := range peaks {
 		if owner[i] == i {
 			p.mass = min(p.mass, 1)

@@ -3,6 +3,7 @@ package dist
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/mixden/mixden/internal/kernel"
 )
@@ -18,106 +19,128 @@ type profile struct {
 	mixture   latent
 	transform *Transform
 	grid      grid
+	fineCell  float64
 	vertices  []vertex
+	values    []float64 // scratch
 }
 
-// newProfile returns the profile of m. A point mass lighter than leastAtom does not stand out from its surroundings.
-func newProfile(m Mixture, leastAtom float64) (profile, bool) {
-	w, ok := newWalker(m)
-	if !ok {
-		return profile{}, false
+var profiles = sync.Pool{New: func() any { return new(profile) }}
+
+// newProfile returns the profile of m, which the caller releases, or nil if m is not valid. A point mass lighter than
+// leastAtom does not stand out from its surroundings.
+func newProfile(m Mixture, leastAtom float64) *profile {
+	if !m.usable() || m.Validate() != nil {
+		return nil
 	}
-	values, ok := w.survey()
-	if !ok {
-		return profile{}, false
-	}
-	p := profile{transform: w.transform, grid: w.grid, vertices: make([]vertex, len(values))}
+	p := profiles.Get().(*profile)
+	p.transform = m.Transform.orIdentity()
+	p.grid = p.transform.grid()
 	p.mixture.init(m)
-	for i := 0; i < len(values); i += kernel.Lanes64 {
-		p.trace(&w, p.vertices[i:], values[i:min(i+kernel.Lanes64, len(values))])
+	var ok bool
+	p.values, ok = m.survey(p.values[:0])
+	if !ok {
+		p.release()
+		return nil
 	}
-	v, t := p.vertices, w.transform
-	for i := range v {
-		switch {
-		case t.Step > 0 || !t.isAtom(v[i].y):
-		case v[i].height >= math.Log(leastAtom):
-			v[i].height += atomHeight
-		default:
-			v[i].height = max(p.height(i-1), p.height(i+1))
-		}
+	p.fineCell = fineCellOf(m)
+	p.vertices = p.vertices[:0]
+	for values := range slices.Chunk(p.values, kernel.Lanes64) {
+		p.trace(values)
 	}
+	p.liftAtoms(leastAtom)
+	v := p.vertices
 	for i := 1; i < len(v)-1; i++ {
-		if t.isAtom(v[i].y) {
-			continue
-		}
-		if p.isPeak(i) {
-			v[i] = p.refine(v[i-1], v[i], v[i+1], +1)
-		} else if v[i].height < min(v[i-1].height, v[i+1].height) {
+		isValley := v[i].height < v[i-1].height && v[i].height < v[i+1].height
+		switch {
+		case isValley && !p.transform.isAtom(v[i].y):
 			v[i] = p.refine(v[i-1], v[i], v[i+1], -1)
+		case p.isPeak(i) && !p.transform.isAtom(v[i].y):
+			v[i] = p.refine(v[i-1], v[i], v[i+1], +1)
 		}
 	}
-	return p, true
+	return p
 }
 
-// survey returns possible values, in order and close enough together that no peak or valley of note lies unseen
-// between them. The density jumps at a limit or point mass, so its neighbours are among them.
-func (w *walker) survey() ([]float64, bool) {
-	t, g := w.transform, w.grid
-	const usualNodes = 256
-	values := append(make([]float64, 0, usualNodes), w.first)
-	for _, atom := range t.atoms(nil) {
-		before, _ := g.within(atom, math.Inf(-1), atom)
-		after, _ := g.within(atom, atom, math.Inf(1))
-		values = append(values, before, atom, after)
-	}
-	ok := w.walk(w.last, func(n node) { values = append(values, g.round(n.y)) })
-	values = slices.DeleteFunc(values, func(y float64) bool { return !(w.first <= y && y <= w.last) })
-	values = append(values, w.last)
-	slices.Sort(values)
-	return slices.Compact(values), ok
+func (p *profile) release() {
+	p.mixture.components = nil
+	p.transform = nil
+	profiles.Put(p)
 }
 
 func (p *profile) at(y float64) vertex { return vertex{y, p.mixture.logProb(p.transform, y)} }
 
-// trace sets dst to the vertices at up to a vector of ascending, possible values. It heeds only the components near
-// them, and leaves to at the values where the others could show.
-func (p *profile) trace(w *walker, dst []vertex, values []float64) {
-	const least = 1e-8 // of a cell's mass, or of the mass within the narrowest scale
-	t := w.transform
-	ends := func(edge func(y float64) float64) (z kernel.Vec64) {
-		for i := range z {
-			z[i] = edge(values[min(i, len(values)-1)])
-		}
-		t.smoothLatents(&z)
-		for i := range z {
-			z[i] += t.shiftBelow(values[min(i, len(values)-1)])
-		}
-		return z
+// trace appends the vertices at up to a vector of values.
+func (p *profile) trace(values []float64) {
+	t := p.transform
+	var slopes, sums kernel.Vec64
+	byCell := false
+	for i, y := range values {
+		slopes[i] = t.slope(y)
+		byCell = byCell || t.Step > p.fineCell*slopes[i]
 	}
-	low := ends(w.grid.edgeBelow)
-	high, width := low, math.Inf(1)
-	if t.Step > 0 {
-		high, width = ends(w.grid.edgeAbove), 1
-	}
-	var near batch
-	var sum kernel.Vec64
-	for k := range w.groups {
-		w.groups[k].near(&near, low[0], high[len(high)-1])
-		if t.Step > 0 {
-			near.masses(&low, &high, &sum)
-		} else {
-			near.densities(&low, &sum)
-			width = min(width, w.groups[k].minScale)
+	if byCell {
+		low := p.latents(values, p.grid.edgeBelow)
+		high := p.latents(values, p.grid.edgeAbove)
+		for range p.mixture.batches {
+			p.mixture.batch.masses(&low, &high, &sums)
+		}
+	} else {
+		z := p.latents(values, nil)
+		for range p.mixture.batches {
+			p.mixture.batch.densities(&z, &sums)
 		}
 	}
 	for i, y := range values {
+		v := vertex{y: y}
 		switch {
-		case t.isAtom(y) || !(sum[i]*width > least):
-			dst[i] = p.at(y)
-		case t.Step > 0:
-			dst[i] = vertex{y, math.Log(sum[i] / t.Step)}
+		case t.isAtom(y) || !(sums[i] > underflow):
+			v = p.at(y)
+		case byCell:
+			v.height = math.Log(sums[i] / t.Step)
 		default:
-			dst[i] = vertex{y, math.Log(sum[i] / t.slope(y))}
+			v.height = math.Log(sums[i] / slopes[i])
+		}
+		p.vertices = append(p.vertices, v)
+	}
+}
+
+// fineCellOf returns the latent width of a cell whose mass the density stands for, to about 1e-5.
+func fineCellOf(m Mixture) float64 {
+	if shapes[m.Kernel].kinked() {
+		return 0
+	}
+	narrowest := math.Inf(1)
+	for i := range m.Components {
+		narrowest = lesser(narrowest, m.Components[i].Scale)
+	}
+	return 0.015 * narrowest
+}
+
+// latents returns the latent point of an edge of each value's cell, or of the value itself if edge is nil.
+func (p *profile) latents(values []float64, edge func(y float64) float64) (z kernel.Vec64) {
+	t := p.transform
+	for i := range z {
+		z[i] = values[min(i, len(values)-1)]
+		if edge != nil {
+			z[i] = edge(z[i])
+		}
+	}
+	t.smoothLatents(&z)
+	for i := 0; len(t.Masses) > 0 && i < len(values); i++ {
+		z[i] += t.shiftBelow(values[i])
+	}
+	return z
+}
+
+func (p *profile) liftAtoms(least float64) {
+	t, v := p.transform, p.vertices
+	for i := 0; t.Step == 0 && t.hasFlats() && i < len(v); i++ {
+		switch {
+		case !t.isAtom(v[i].y):
+		case v[i].height >= math.Log(least):
+			v[i].height += atomHeight
+		default:
+			v[i].height = max(p.height(i-1), p.height(i+1))
 		}
 	}
 }
@@ -134,43 +157,15 @@ func (p *profile) isPeak(i int) bool {
 	return p.height(i) > p.height(i-1) && p.height(i) >= p.height(i+1)
 }
 
-// refine finds the maximum of sign times the height between low and high, by golden-section search from best. Once a
-// continuous peak looks flat, a parabola gives as many digits again as the search has found.
-func (p *profile) refine(low, best, high vertex, sign float64) vertex {
-	const (
-		golden = 2 - math.Phi
-		steps  = 40 // enough for the corner of a Laplace kernel
-		flat   = 1e-8
-	)
-	try := func(y float64) {
-		worse := p.at(y)
-		if sign*worse.height > sign*best.height {
-			best, worse = worse, best
+// risesMoreBelow reports whether, from the valley at vertex i, the next value down is as high as the next value up.
+func (p *profile) risesMoreBelow(i int) bool {
+	v := p.vertices
+	next := func(neighbour int) float64 {
+		low, high := min(v[i].y, v[neighbour].y), max(v[i].y, v[neighbour].y)
+		if y, ok := p.grid.within(v[i].y, low, high); ok && p.grid.step > 0 {
+			return p.at(y).height
 		}
-		if worse.y < best.y {
-			low = worse
-		} else {
-			high = worse
-		}
+		return v[neighbour].height
 	}
-	for range steps {
-		a, b := best.y-low.y, high.y-best.y
-		if fallA, fallB := sign*(best.height-low.height), sign*(best.height-high.height); p.grid.step == 0 &&
-			fallA+fallB < flat {
-			if y := best.y + (b*b*fallA-a*a*fallB)/(2*(b*fallA+a*fallB)); low.y < y && y < high.y {
-				try(y)
-			}
-			break
-		}
-		left, hasLeft := p.grid.within(best.y-golden*a, low.y, best.y)
-		y, hasRight := p.grid.within(best.y+golden*b, best.y, high.y)
-		if !hasLeft && !hasRight {
-			break
-		}
-		if !hasRight || hasLeft && a > b {
-			y = left
-		}
-		try(y)
-	}
-	return best
+	return next(i-1) >= next(i+1)
 }

@@ -1,6 +1,7 @@
 package dist_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -30,6 +31,7 @@ func TestProperties(t *testing.T) {
 					checkTails(t, m, truth)
 					checkDraws(t, m)
 					checkModes(t, m)
+					checkBasins(t, m, truth)
 					checkRegions(t, m, truth)
 				})
 			}
@@ -209,6 +211,23 @@ func checkModes(t *testing.T, m dist.Mixture) {
 		}
 	}
 	near(t, "mass of the modes", total, 1, 1e-12)
+}
+
+// checkBasins counts each mode's mass by a dense search for the lowest point between it and the next.
+func checkBasins(t *testing.T, m dist.Mixture, truth table) {
+	modes := m.Modes()
+	slices.SortFunc(modes, func(a, b dist.Mode) int { return cmp.Compare(a.Value, b.Value) })
+	var below float64
+	for i := 1; i < len(modes) && m.Transform.IsLinear(); i++ {
+		below += modes[i-1].Mass
+		valley, lowest := nan, inf
+		for _, y := range truth.values {
+			if modes[i-1].Value < y && y < modes[i].Value && m.LogProb(y) < lowest {
+				valley, lowest = y, m.LogProb(y)
+			}
+		}
+		near(t, "the mass below a valley", below, m.CDF(valley), 1e-3)
+	}
 }
 
 func checkRegions(t *testing.T, m dist.Mixture, truth table) {

@@ -49,10 +49,11 @@ func (m Mixture) HighestDensity(level float64) []Interval {
 }
 
 func (m Mixture) highestDensity(level float64, massOf func(Interval) float64) []Interval {
-	p, ok := newProfile(m, (1-level)/10)
-	if !ok {
+	p := newProfile(m, (1-level)/10)
+	if p == nil {
 		return nil
 	}
+	defer p.release()
 	if level == 1 {
 		return []Interval{m.Central(1)}
 	}

@@ -53,7 +53,7 @@ var badRequests = []struct {
 	{"/v1/predict", `{"rows": [], "keep_as_text": true}`, 422, `so it needs "keep"`},
 	{"/v1/predict", `{"rows": [], "by": ["town"]}`, 422, `need "over": "total"`},
 	{"/v1/predict", `{"rows": [], "over": "max"}`, 422, `can only be "total"`},
-	{"/v1/predict", `{"rows": [` + house + `], "over": "total", "draws": 40000000}`, 413, "MB of memory"},
+	{"/v1/predict", `{"rows": [` + house + `], "over": "total", "draws": 1000000}`, 413, "MB of memory"},
 	{"/v1/predict", `{"rows": [` + house + `], "quantiles": ["area"]}`, 422, `rows[0]: column "area": a level`},
 	{"/v1/explain", `{"rows": [], "of": "q7"}`, 422, "can't be explained"},
 	{"/v1/read", "area,town,sold\nlarge,Ames,\n1,Ames,\n", 422, `text:2: column "area": "large" is not a number`},
@@ -67,7 +67,7 @@ var badRequests = []struct {
 	{"/v2/predict", "{}", 404, "no such route"},
 }
 
-var tight = Options{MaxBodyBytes: 4096, MaxRows: 5, MaxValues: 100}
+var tight = Options{MaxBodyBytes: 4096, MaxRows: 5, MaxValues: 100, MaxMemory: 64 << 20}
 
 func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	h := must(New(houses(), tight))
@@ -197,7 +197,8 @@ func (c closing) Close() error {
 }
 
 func TestServeDrains(t *testing.T) {
-	h, body := must(New(houses(), Options{})), `{"rows": [`+house+`]}`
+	h := must(New(houses(), Options{}))
+	body := oneRow + strings.Repeat(" ", smallBodyBytes)
 	listener, stopped := closing{must(net.Listen("tcp", "127.0.0.1:0")), make(chan struct{})}, make(chan error)
 	ctx, stop := context.WithCancel(t.Context())
 	go func() { stopped <- h.Serve(ctx, listener) }()
