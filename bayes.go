@@ -124,7 +124,7 @@ func trainBayes(ctx context.Context, data *dataset.Set, c *Config) (*trained, er
 		member.Posterior = network.Posterior
 		result.ensemble.Members = append(result.ensemble.Members, member)
 	}
-	result.foldPools = []ensemble.Trial{{Ensemble: &result.ensemble, Held: data.Fold(0).Held}}
+	result.foldPools = []ensemble.FoldPool{{Ensemble: &result.ensemble, Held: data.Fold(0).Held}}
 	return result, err
 }
 

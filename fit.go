@@ -179,7 +179,7 @@ func (c *Config) needsMemory() string {
 type trained struct {
 	ensemble ensemble.Ensemble
 	// foldPools are pools like the ensemble, each with rows that it never trained on.
-	foldPools []ensemble.Trial
+	foldPools []ensemble.FoldPool
 	plan      search.Plan
 	evidence  *Evidence
 }
@@ -208,7 +208,7 @@ func assemble(data *dataset.Set, members *trained, c *Config) (*Model, error) {
 }
 
 // scoreHeldOut scores each held-out row with members that never trained on it.
-func (m *Model) scoreHeldOut(ctx context.Context, data *dataset.Set, pools []ensemble.Trial) error {
+func (m *Model) scoreHeldOut(ctx context.Context, data *dataset.Set, pools []ensemble.FoldPool) error {
 	sum, err := evaluate.HeldOut(ctx, m.workers, data, pools)
 	if err == nil && sum.Model.Rows > 0 {
 		m.saved.HeldOut = evaluationOf(sum, m.Targets())

@@ -99,7 +99,7 @@ func (c *Config) refit() search.Refit {
 	case c.Validation != nil || c.ValidationData != nil || search.OverridesOf(c).FixesLength():
 		return search.Never
 	}
-	return search.LastCycle
+	return search.Briefly
 }
 
 // Search runs Fit's search alone.

@@ -48,17 +48,17 @@ func (c *Calibration) check(targets int) error {
 		check.Within("its noise", max(slices.Max(c.Noise), -slices.Min(c.Noise)), 0, 1e6))
 }
 
-// A Trial is an ensemble, and rows that none of its members trained on.
-type Trial struct {
+// A FoldPool is an ensemble, and rows that none of its members trained on.
+type FoldPool struct {
 	*Ensemble
 	Fold int
 	Held []int32
 }
 
-// Calibrate returns the calibration under which the trials' held-out rows are
+// Calibrate returns the calibration under which the pools' held-out rows are
 // likeliest, or nil if it gains no more than chance would, and their mean loss with it.
-func Calibrate(data *nn.Data, ranges [][2]float64, trials []Trial) (*Calibration, float64) {
-	return NewHeldOut(data, ranges, trials).Calibrate()
+func Calibrate(data *nn.Data, ranges [][2]float64, pools []FoldPool) (*Calibration, float64) {
+	return NewHeldOut(data, ranges, pools).Calibrate()
 }
 
 // Calibrate returns the calibration under which the rows are likeliest, or nil if it

@@ -13,7 +13,7 @@ import (
 type HeldOut struct {
 	data   *nn.Data // without inputs
 	ranges [][2]float64
-	folds  []foldPools
+	folds  []foldTiles
 	// steady rules out widening by the members' disagreement. That would undo a monotone input, and on a circle
 	// their means can differ by whole turns.
 	steady bool
@@ -24,19 +24,19 @@ type HeldOut struct {
 	typical []float64 // the geometric mean of each target's scales
 }
 
-// foldPools is one trial's part of a HeldOut.
-type foldPools struct {
+// foldTiles is one pool's part of a HeldOut.
+type foldTiles struct {
 	rows   [][]int32
 	tiles  []*tile
 	work   *tile
 	scorer *nn.Pass
 }
 
-// NewHeldOut predicts for each trial's rows. ranges holds the least and the greatest latent value of each target.
-func NewHeldOut(data *nn.Data, ranges [][2]float64, trials []Trial) *HeldOut {
+// NewHeldOut predicts for each pool's rows. ranges holds the least and the greatest latent value of each target.
+func NewHeldOut(data *nn.Data, ranges [][2]float64, pools []FoldPool) *HeldOut {
 	h := &HeldOut{data: data.WithoutInputs(), ranges: ranges, typical: make([]float64, data.Targets())}
-	for _, trial := range trials {
-		h.add(data, trial)
+	for _, pool := range pools {
+		h.add(data, pool)
 	}
 	for target, sum := range h.typical {
 		h.typical[target] = math.Exp(sum / float64(h.rows))
@@ -44,20 +44,20 @@ func NewHeldOut(data *nn.Data, ranges [][2]float64, trials []Trial) *HeldOut {
 	return h
 }
 
-func (h *HeldOut) add(data *nn.Data, trial Trial) {
-	p := trial.NewPredictor()
+func (h *HeldOut) add(data *nn.Data, pool FoldPool) {
+	p := pool.NewPredictor()
 	p.calibration = &Calibration{Ranges: h.ranges}
-	fold := foldPools{work: trial.newTile()}
+	fold := foldTiles{work: pool.newTile()}
 	head := nn.Head{Targets: p.targets, Components: fold.work.components, Kernel: p.kernel.String(), Scale: "exp"}
 	head.Covariance = nn.Diagonal
-	head.Period = trial.Members[0].Head().Period
-	h.steady = head.Period > 0 || trial.Members[0].Network.Monotone != nil
+	head.Period = pool.Members[0].Head().Period
+	h.steady = head.Period > 0 || pool.Members[0].Network.Monotone != nil
 	if p.pairs > 0 {
 		head.Covariance = nn.Full
 	}
 	fold.scorer = nn.NewScorer(head)
-	for rows := range slices.Chunk(trial.Held, kernel.Lanes) {
-		p.tile = trial.newTile()
+	for rows := range slices.Chunk(pool.Held, kernel.Lanes) {
+		p.tile = pool.newTile()
 		p.gather(data, rows)
 		fold.rows = append(fold.rows, rows)
 		fold.tiles = append(fold.tiles, p.tile)
@@ -98,7 +98,7 @@ func (h *HeldOut) Loss(c *Calibration) float64 {
 	return sum / h.weight
 }
 
-// Losses returns each row's latent loss under a calibration, in the order of the trials and their rows.
+// Losses returns each row's latent loss under a calibration, in the order of the pools and their rows.
 func (h *HeldOut) Losses(c *Calibration) []float64 {
 	all := make([]float64, 0, h.rows)
 	h.score(c, func(rows []int32, _ float64, losses *kernel.Vec) {

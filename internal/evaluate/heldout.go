@@ -18,7 +18,7 @@ const mostHeldOut = 5000
 
 // HeldOut scores a fit's held-out rows, each with the pool of members that never trained on it.
 func HeldOut(
-	ctx context.Context, model predict.Workers, data *dataset.Set, pools []ensemble.Trial,
+	ctx context.Context, model predict.Workers, data *dataset.Set, pools []ensemble.FoldPool,
 ) (*Comparison, error) {
 	sum := &Comparison{}
 	for _, pool := range pools {
@@ -44,7 +44,7 @@ func HeldOut(
 }
 
 // Recorded is HeldOut for pools that answer from a record of their outputs, on rows that have no inputs.
-func Recorded(model *predict.Model, data *nn.Data, observed *schema.Observed, pools []ensemble.Trial) *Comparison {
+func Recorded(model *predict.Model, data *nn.Data, observed *schema.Observed, pools []ensemble.FoldPool) *Comparison {
 	sum := &Comparison{}
 	baseline := model.Unconditional()
 	for _, pool := range pools {

@@ -34,7 +34,7 @@ type Part struct {
 }
 
 // Record fills in what the part holds of the data. There is one pool, or none if no rows were held out.
-func (p *Part) Record(data *dataset.Set, pools []ensemble.Trial) {
+func (p *Part) Record(data *dataset.Set, pools []ensemble.FoldPool) {
 	p.Ranges = data.Ranges
 	p.Cells = data.Data.HasCells()
 	all := Held{data.Data.WithoutInputs(), data.Rows.Observed}
@@ -65,19 +65,19 @@ func (p *Part) Tensors(model *predict.Model) ([]store.Slot, error) {
 }
 
 // Pool pools the members that held out the same rows, and returns those rows. Each member has its part.
-func Pool(outcome *schema.Outcome, parts []*Part, members []*ensemble.Member) (Held, []ensemble.Trial, error) {
-	var pools []ensemble.Trial
+func Pool(outcome *schema.Outcome, parts []*Part, members []*ensemble.Member) (Held, []ensemble.FoldPool, error) {
+	var pools []ensemble.FoldPool
 	var record []float64
 	rows := 0
 	for member, p := range parts {
 		if p.Rows == 0 {
 			continue
 		}
-		i := slices.IndexFunc(pools, func(pool ensemble.Trial) bool { return pool.Fold == p.Fold })
+		i := slices.IndexFunc(pools, func(pool ensemble.FoldPool) bool { return pool.Fold == p.Fold })
 		if i < 0 {
 			i = len(pools)
 			held := rowset.Upto(rows + p.Rows)[rows:]
-			pools = append(pools, ensemble.Trial{Ensemble: &ensemble.Ensemble{}, Fold: p.Fold, Held: held})
+			pools = append(pools, ensemble.FoldPool{Ensemble: &ensemble.Ensemble{}, Fold: p.Fold, Held: held})
 			rows += p.Rows
 			record = append(record, p.targets...)
 		}

@@ -36,7 +36,7 @@ func (t *Trainer) balance(e *ensemble.Ensemble, rows []int32) {
 
 	sample := rowset.Thin[int32](rows, mostHeld)
 	loss := func(shift float64) float64 {
-		pools := []ensemble.Trial{{Ensemble: e.Shifted(shift), Held: sample}}
+		pools := []ensemble.FoldPool{{Ensemble: e.Shifted(shift), Held: sample}}
 		return ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, pools).Loss(e.Calibration)
 	}
 	curvature := (loss(probe) - 2*loss(0) + loss(-probe)) / (probe * probe)

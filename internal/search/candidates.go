@@ -70,6 +70,18 @@ func (r recipe) usual(inputs nn.Inputs, targets, rows int) Candidate {
 	return c
 }
 
+// A clue is a result of the race that makes a further candidate worth its time: one candidate did about as well as
+// another, or better.
+type clue struct{ candidate, rival string }
+
+// clues lists the candidates that wait for one.
+var clues = map[string]clue{
+	"fast waves":      {"slow waves", "smooth"},
+	"very fast waves": {"fast waves", "slow waves"},
+	"one component":   {"smooth", "slow waves"},
+	"few inputs":      {"with dropout", "smooth"},
+}
+
 // candidates returns the entrants of the race. They differ in how fast the
 // prediction may change with a numeric input, and in how hard it is held back.
 // linear adds a network with no hidden layers.

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 )
 
@@ -17,13 +18,15 @@ type Goal struct {
 	NetworksOnly bool
 }
 
-// Refit says how much of the chosen training is to be done again on all the rows.
+// Refit says how members that held rows out go on to train on all the rows.
 type Refit int
 
 // The choices of Refit.
 const (
 	Never Refit = iota
-	LastCycle
+	// Briefly takes one more cycle from the trained weights.
+	Briefly
+	// FromTheStart runs every cycle again.
 	FromTheStart
 )
 
@@ -46,8 +49,8 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 	rows := t.Data.Fold(0).Size()
 	r := recipeFor(rows, goal.Effort)
 	plan := &Plan{Extrapolate: true, Together: goal.Members == 0}
-	if goal.Refit != Never && !t.Data.OnDisk() {
-		plan.Repeat = 1
+	if !t.Data.OnDisk() {
+		plan.Refit = goal.Refit
 	}
 	if err := t.begin(ctx, plan); err != nil {
 		return nil, err
@@ -70,9 +73,6 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 		t.planOneCycle(plan, t.atLeastAnEpoch(sum(r.cycles), r.batch, goal))
 	} else if err := t.planCycles(ctx, plan, r, goal); err != nil {
 		return nil, err
-	}
-	if plan.Repeat > 0 && goal.Refit == FromTheStart {
-		plan.Repeat = len(plan.Cycles)
 	}
 	if t.mayPool(goal) && !t.Data.OnDisk() {
 		t.planRegression(plan)
@@ -99,14 +99,15 @@ func (t *Trainer) atLeastAnEpoch(steps, batch int, goal Goal) int {
 
 // planCycles trains the members cycle after cycle, and plans to stop where the held-out rows stop gaining.
 func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goal) error {
-	const gain = 0.002 // the least that is worth a longer cycle
+	// A cycle seldom gains more than half as much as the one before, and costs more than all before it.
+	const worthKeeping, worthAnother = 0.002, 0.02
 	runs := start(t.Data, plan.Members, 0)
 	stages := []stage{{runs: runs}}
 	best := 0
 	total := sum(r.cycles)
 	for _, steps := range r.cycles {
 		var err error
-		runs, err = t.cycle(ctx, runs, steps, 0.6*float64(steps)/float64(total))
+		runs, err = t.cycle(ctx, runs, steps, 0.75*float64(steps)/float64(total))
 		if err != nil {
 			if best == 0 {
 				t.keep(runs)
@@ -116,27 +117,29 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 		t.prepare(stage{runs: runs})
 		stages = append(stages, t.score(runs, 0))
 		last := len(stages) - 1
-		if best == 0 || stages[last].loss < stages[best].loss-gain {
+		gain := math.Inf(1)
+		if best > 0 {
+			gain = stages[best].loss - stages[last].loss
+		}
+		if gain > worthKeeping {
 			best = last
 			t.best = stages[best]
-			continue
 		}
-		// Past its best a pool can recover, as its members come to differ, so a cheap cycle gets a second try.
-		if last > best+1 || 15*steps > total {
+		if gain < worthAnother {
 			break
 		}
 	}
 	t.stages = stages[:best+1]
 	plan.Cycles = r.cycles[:best]
-	plan.Keep = cmp.Or(goal.Members, t.worthKeeping(t.best, goal))
+	plan.Keep = cmp.Or(goal.Members, t.membersToKeep(t.best, goal))
 	return nil
 }
 
-// worthKeeping returns one fold's worth of members if pooling them gains next to nothing, and else three folds'.
-func (t *Trainer) worthKeeping(s stage, goal Goal) int {
+// membersToKeep returns one fold's worth of members if pooling them gains next to nothing, and else two folds'.
+func (t *Trainer) membersToKeep(s stage, goal Goal) int {
 	alone := t.score(slices.DeleteFunc(slices.Clone(s.runs), func(r run) bool { return r.Rank != 0 }), 0)
 	if alone.loss < s.loss+0.005 {
 		return replicas
 	}
-	return min(len(s.runs), between(3*goal.Effort, 2, 10)*replicas)
+	return min(len(s.runs), between(2*goal.Effort, 2, 10)*replicas)
 }

@@ -47,9 +47,7 @@ func (t *Trainer) FollowOne(ctx context.Context, plan *Plan, member int) (*Resul
 // complete runs those of the plan's cycles that are yet to be run.
 func (t *Trainer) complete(ctx context.Context, plan *Plan) error {
 	left := 1 - t.done
-	if plan.Repeat > 0 {
-		left *= 0.6
-	}
+	left *= map[Refit]float64{Never: 1, Briefly: 0.9, FromTheStart: 0.5}[plan.Refit]
 	for _, steps := range plan.Cycles[len(t.stages)-1:] {
 		runs, err := t.cycle(ctx, t.stages[len(t.stages)-1].runs, steps, left*float64(steps)/float64(sum(plan.Cycles)))
 		t.keep(runs)
@@ -62,20 +60,38 @@ func (t *Trainer) complete(ctx context.Context, plan *Plan) error {
 	return nil
 }
 
-// finish takes the members that are kept through the last cycles again, on all the rows, and prunes them.
-func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
-	first := max(len(plan.Cycles)-plan.Repeat, 0)
-	runs := t.stages[first].runs
-	runs = slices.Clone(runs[:min(len(runs), plan.Keep)])
-	for cycle := first; cycle < len(plan.Cycles); cycle++ {
-		for i := range runs {
+// refit returns the members that are kept, once they have trained on all the rows as far as the plan says.
+func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error) {
+	from := t.stages[len(t.stages)-1]
+	var cycles []int
+	switch {
+	case plan.Refit == FromTheStart:
+		from = t.stages[0]
+		cycles = plan.Cycles
+	case plan.Refit == Briefly && len(plan.Cycles) > 0:
+		cycles = []int{plan.Cycles[len(plan.Cycles)-1] * 2 / 3}
+	}
+	runs = slices.Clone(from.runs[:min(len(from.runs), plan.Keep)])
+	for i := range runs {
+		if cycles != nil {
 			runs[i].fold = t.Data.AllRows()
 		}
-		var err error
-		runs, err = t.cycle(ctx, runs, plan.Cycles[cycle], (1-t.done)/float64(len(plan.Cycles)-cycle))
+	}
+	left := 1 - t.done
+	for _, steps := range cycles {
+		runs, err = t.cycle(ctx, runs, steps, left*float64(steps)/float64(max(sum(cycles), 1)))
 		if err != nil {
 			return nil, err
 		}
+	}
+	return runs, nil
+}
+
+// finish refits the members that are kept, prunes them, and balances their pool.
+func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
+	runs, err := t.refit(ctx, plan)
+	if err != nil {
+		return nil, err
 	}
 	result := t.result(stage{runs: runs, regression: plan.Regression, calibration: t.best.calibration})
 	result.FoldPools = t.foldPools(t.best)

@@ -3,7 +3,7 @@
 // A few candidates race over a short distance. The best of them become members,
 // three to a fold, and train in ever longer cycles for as long as the held-out
 // rows gain. Those rows score each fold's members as one calibrated pool, since
-// that is how they will be used. Last, the best cycle is run again on all the rows.
+// that is how they will be used. Last, a short cycle on all the rows lets them learn from the held-out ones too.
 //
 // A member depends only on the plan and its place in it, so members can be trained apart.
 package search
@@ -23,8 +23,8 @@ type Plan struct {
 	Keep int `json:"keep"`
 	// Cycles holds the steps of each cycle of training.
 	Cycles []int `json:"cycles"`
-	// Repeat is the number of last cycles that are run again on all the rows.
-	Repeat int `json:"repeat,omitempty"`
+	// Refit says how the members that are kept come to learn from the held-out rows too.
+	Refit Refit `json:"refit,omitempty"`
 	// Calibrate fits the pool's widening to the held-out rows.
 	Calibrate bool `json:"calibrate,omitempty"`
 	// Prune drops the components that carry no weight on any row.
@@ -61,9 +61,9 @@ func (p *Plan) Check(data *dataset.Set, members int) error {
 	unfit := func(m Place) bool {
 		return m.Fold < 0 || !m.Network.Inputs.Equal(data.Encoder.Layout()) || m.Network.Head.Targets != data.Data.Targets()
 	}
-	networks := len(p.Cycles) > 0 && p.Repeat <= len(p.Cycles) && p.Keep >= max(members, 1) && p.Keep <= len(p.Members)
+	networks := len(p.Cycles) > 0 && p.Keep >= max(members, 1) && p.Keep <= len(p.Members)
 	pools := p.Regression == 0 || p.Regression > 0 && p.Regression <= 1 && members == 0 && regressible(data)
-	if !pools || !networks && p.Regression < 1 || p.Repeat < 0 || slices.ContainsFunc(p.Members, unfit) {
+	if !pools || !networks && p.Regression < 1 || slices.ContainsFunc(p.Members, unfit) {
 		return errors.New("the plan's members don't fit the data")
 	}
 	return p.Dependence.Check(&data.Schema)

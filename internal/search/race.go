@@ -13,34 +13,71 @@ import (
 // firstRacer numbers the runs of the race apart from the members.
 const firstRacer = ensemble.MaxMembers
 
-// race trains each candidate briefly on the same folds of the rows in memory, and returns them, the best first.
+// race trains candidates briefly on the same folds of the rows in memory, and returns them, the best first. It goes in
+// heats, so that the results of one can spare the candidates of the next.
 func (t *Trainer) race(ctx context.Context, r recipe, candidates []Candidate) ([]stage, error) {
 	sample := t.Data.InMemory()
-	entrants := t.distinct(candidates, r.raceSteps, sample.Fold(0).Size())
-	var places []Place
-	for _, c := range entrants {
-		c.Training.KeepLast = !t.Overrides.FixesLength()
-		for fold := range r.raceFolds {
-			places = append(places, Place{Candidate: c, Fold: fold})
+	waiting := t.distinct(candidates, r.raceSteps, sample.Fold(0).Size())
+	for i := range waiting {
+		waiting[i].Training.KeepLast = !t.Overrides.FixesLength()
+	}
+	if len(waiting) == 1 {
+		return []stage{{runs: start(sample, []Place{{Candidate: waiting[0]}}, firstRacer)}}, nil
+	}
+	var ranked []stage
+	for len(waiting) > 0 {
+		var heat []Candidate
+		heat, waiting = nextHeat(waiting, ranked)
+		var places []Place
+		for _, c := range heat {
+			for fold := range r.raceFolds {
+				places = append(places, Place{Candidate: c, Fold: fold})
+			}
+		}
+		runs := start(sample, places, firstRacer+len(ranked)*r.raceFolds)
+		runs, err := t.cycle(ctx, runs, r.raceSteps, 0.02*float64(len(heat)))
+		if ranked == nil {
+			t.keep(runs)
+		}
+		if err != nil {
+			return nil, err
+		}
+		t.prepare(stage{runs: runs})
+		scored := make([]stage, len(heat))
+		team.Each(t.Checkpointer.Threads, len(heat), func(_, i int) {
+			scored[i] = t.score(runs[i*r.raceFolds:][:r.raceFolds], 0)
+		})
+		ranked = append(ranked, scored...)
+		slices.SortStableFunc(ranked, func(a, b stage) int { return cmp.Compare(a.loss, b.loss) })
+		t.best = ranked[0]
+	}
+	return ranked, nil
+}
+
+// nextHeat returns the candidates that race now, and those that wait for their results. It drops any that the
+// results so far speak against.
+func nextHeat(waiting []Candidate, ranked []stage) (heat, later []Candidate) {
+	const margin = 0.02 // nats
+	losses := map[string]float64{}
+	for _, s := range ranked {
+		losses[s.runs[0].Name] = s.loss
+	}
+	for _, c := range waiting {
+		clue := clues[c.Name]
+		pending := func(other Candidate) bool { return other.Name == clue.candidate || other.Name == clue.rival }
+		loss, raced := losses[clue.candidate]
+		rivalLoss, rivalRaced := losses[clue.rival]
+		_, waited := clues[clue.candidate]
+		outrun := raced && rivalRaced && loss > rivalLoss+margin
+		switch {
+		case slices.ContainsFunc(waiting, pending):
+			later = append(later, c)
+		case outrun, waited && !raced: // dropped
+		default:
+			heat = append(heat, c)
 		}
 	}
-	runs := start(sample, places, firstRacer)
-	if len(entrants) == 1 {
-		return []stage{{runs: runs}}, nil
-	}
-	runs, err := t.cycle(ctx, runs, r.raceSteps, 0.15)
-	t.keep(runs)
-	if err != nil {
-		return nil, err
-	}
-	t.prepare(stage{runs: runs})
-	ranked := make([]stage, len(entrants))
-	team.Each(t.Checkpointer.Threads, len(ranked), func(_, i int) {
-		ranked[i] = t.score(runs[i*r.raceFolds:][:r.raceFolds], 0)
-	})
-	slices.SortStableFunc(ranked, func(a, b stage) int { return cmp.Compare(a.loss, b.loss) })
-	t.best = ranked[0]
-	return ranked, nil
+	return heat, later
 }
 
 // distinct drops the candidates that the user's settings, or a lack of numeric inputs, rule out or make the same.
@@ -72,7 +109,7 @@ func ranking(ranked []stage) (scores []Score) {
 		return nil
 	}
 	for _, s := range ranked {
-		scores = append(scores, Score{s.runs[0].Name, s.loss})
+		scores = append(scores, Score{s.runs[0].Name, s.nll})
 	}
 	return scores
 }

@@ -26,18 +26,18 @@ func recipeFor(rows int, effort float64) recipe {
 	n := float64(rows)
 	r := recipe{
 		width: 48, components: 5, batch: 64,
-		raceSteps: between(n/2, 100, 400),
-		raceFolds: between(3000/n, 3, 10),
-		cycles:    cyclesOf(2000*effort, 50),
-		folds:     between(2500/n, 4, 10),
+		raceSteps: between(n/2, 100, 300),
+		raceFolds: between(800/n, 1, 4),
+		cycles:    cyclesOf(1700*effort, 50),
+		folds:     between(2000/n, 2, 4),
 	}
 	if rows >= manyRows {
 		r = recipe{
 			width: 64, components: 6, batch: 256,
-			raceSteps: between(5*math.Sqrt(n), 300, 1500),
-			raceFolds: between(20_000/n, 1, 3),
-			cycles:    cyclesOf(min(40*math.Sqrt(n), 30_000)*effort, n/256*4),
-			folds:     between(30_000/n, 2, 3),
+			raceSteps: between(3*math.Sqrt(n), 150, 800),
+			raceFolds: 1,
+			cycles:    cyclesOf(min(40*math.Sqrt(n), 30_000)*effort, min(n/256*4, 600)),
+			folds:     between(12_000/n, 1, 2),
 		}
 	}
 	if rows >= 30_000 {

@@ -51,7 +51,7 @@ func (t *Trainer) begin(ctx context.Context, plan *Plan) error {
 
 // learnable returns the rows in memory that the final model may learn from.
 func (t *Trainer) learnable(plan *Plan) []int32 {
-	if plan.Repeat > 0 {
+	if plan.Refit != Never {
 		return t.Data.AllRows().Rows
 	}
 	return t.Data.Fold(0).Rows
@@ -96,7 +96,7 @@ func pooled(networks []*ensemble.Member, regression *glm.Model, share float64) [
 // planRegression gives the regression its share of the pool. It has it all unless the networks add more than chance
 // would: a standard error, and two nats for having been chosen.
 func (t *Trainer) planRegression(plan *Plan) {
-	shares := []float64{0, 0.25, 0.6, 1}
+	shares := []float64{0, 0.08, 0.4, 1}
 	stages := make([]stage, len(shares))
 	stages[0] = t.best
 	team.Each(t.Checkpointer.Threads, len(shares)-1, func(_, i int) { stages[1+i] = t.score(t.best.runs, shares[1+i]) })
@@ -108,7 +108,7 @@ func (t *Trainer) planRegression(plan *Plan) {
 		}
 	}
 	alone := stages[len(stages)-1]
-	plan.Ranking = append(plan.Ranking, Score{t.textbook.whole.Name(), alone.loss})
+	plan.Ranking = append(plan.Ranking, Score{t.textbook.whole.Name(), alone.nll})
 	slices.SortStableFunc(plan.Ranking, func(a, b Score) int { return cmp.Compare(a.NLL, b.NLL) })
 	if alone.loss-best.loss < 2/rows+alone.standardError(best) {
 		best = alone

@@ -90,8 +90,8 @@ func (s screen) train(ctx context.Context, data *dataset.Set, sparsity float64) 
 }
 
 func (s screen) score(data *dataset.Set, member *ensemble.Member) stage {
-	pool := ensemble.Trial{Ensemble: &ensemble.Ensemble{Members: []*ensemble.Member{member}}, Held: s.held}
-	held := ensemble.NewHeldOut(data.Data, data.Ranges, []ensemble.Trial{pool})
+	pool := ensemble.FoldPool{Ensemble: &ensemble.Ensemble{Members: []*ensemble.Member{member}}, Held: s.held}
+	held := ensemble.NewHeldOut(data.Data, data.Ranges, []ensemble.FoldPool{pool})
 	calibration, loss := held.Calibrate()
 	return stage{loss: loss, losses: held.Losses(calibration)}
 }

@@ -1,7 +1,10 @@
 package search
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
@@ -19,7 +22,10 @@ type stage struct {
 
 	scored      bool
 	calibration *ensemble.Calibration
-	loss        float64
+	nll         float64
+	// loss is what the search goes by: the mean of the NLL and the logarithm of the CRPS. Both are in nats, and
+	// rise alike if all errors grow. The NLL alone would be blind to how far off a miss is.
+	loss float64
 	// losses and weights have an element for each held-out row.
 	losses, weights []float64
 }
@@ -30,7 +36,7 @@ type Result struct {
 	// Rows holds the rows that each network was last trained on.
 	Rows [][]int32
 	// FoldPools are pools like the ensemble, each with rows that it never trained on.
-	FoldPools []ensemble.Trial
+	FoldPools []ensemble.FoldPool
 }
 
 // folds returns the different folds of the runs that hold rows out.
@@ -49,18 +55,34 @@ func (t *Trainer) score(runs []run, regression float64) stage {
 	s := stage{runs: runs, regression: regression, scored: true}
 	pools := t.foldPools(s)
 	held := ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, pools)
-	s.calibration, s.loss = held.Calibrate()
+	s.calibration, s.nll = held.Calibrate()
+	s.loss = s.nll
 	s.losses = held.Losses(s.calibration)
 	for _, pool := range pools {
 		for _, row := range pool.Held {
 			s.weights = append(s.weights, float64(t.Data.Data.Weight(int(row))))
 		}
 	}
+	if t.hasCRPS() {
+		s.addCRPS(t.roughCRPS(pools, s.calibration))
+	}
 	return s
 }
 
+// addCRPS makes each row's CRPS a part of the loss.
+func (s *stage) addCRPS(crps []float64) {
+	mean := stat.Mean(crps, s.weights)
+	if !(mean > 0) {
+		return
+	}
+	s.loss = (s.nll + math.Log(mean)) / 2
+	for i := range s.losses {
+		s.losses[i] = (s.losses[i] + crps[i]/mean - 1 + math.Log(mean)) / 2
+	}
+}
+
 // foldPools pools the trained runs that hold out the same rows, and the regression that does.
-func (t *Trainer) foldPools(s stage) (pools []ensemble.Trial) {
+func (t *Trainer) foldPools(s stage) (pools []ensemble.FoldPool) {
 	for _, fold := range s.folds() {
 		pool := &ensemble.Ensemble{Calibration: s.calibration, Extrapolation: t.extrapolations[fold.Number]}
 		for _, r := range s.runs {
@@ -73,7 +95,7 @@ func (t *Trainer) foldPools(s stage) (pools []ensemble.Trial) {
 		}
 		if pool.Members != nil {
 			held := rowset.Thin[int32](fold.Held, mostHeld)
-			pools = append(pools, ensemble.Trial{Ensemble: pool, Fold: fold.Number, Held: held})
+			pools = append(pools, ensemble.FoldPool{Ensemble: pool, Fold: fold.Number, Held: held})
 		}
 	}
 	return pools

@@ -65,7 +65,7 @@ func start(data *dataset.Set, places []Place, first int) []run {
 func (t *Trainer) settle(c Candidate, steps, rows int) Candidate {
 	rounds := 100
 	if c.Training.KeepLast {
-		rounds = 4 // the validations only show the progress
+		rounds = 3 // the validations only show the progress
 	}
 	c.Training.Steps = max(steps, 1)
 	c.Training.Round = max((steps+rounds-1)/rounds, 1)
