@@ -199,7 +199,8 @@ func (t *Target) within(lower, upper *float64) *Target {
 // withinEdges returns the target with a limit wherever its values end sharply and it has none nearby.
 func (t *Target) withinEdges() *Target {
 	exact := t.Summary.Exact
-	if t.coarse() || t.censored() || !t.Summary.Below.Empty() || !math.IsInf(t.Summary.To-t.Summary.From, 0) {
+	hidden := t.censored() || !t.Summary.Below.Empty() || !math.IsInf(t.Summary.To-t.Summary.From, 0)
+	if exact.Empty() || t.coarse() || hidden {
 		return t
 	}
 	c := t.within(t.Min, t.Max)
