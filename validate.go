@@ -109,6 +109,8 @@ func (c *Config) checkTraining() error {
 			"--member counts from 0, and needs --members to say how many there are in all"),
 		refuse(c.Model == "bayes" && (c.Member != nil || c.Plan != nil),
 			"a bayes model is trained whole, so it takes no --member and no --plan"),
+		refuse(c.plain() && c.Epochs != 0 && c.Effort != 0,
+			"--hidden and --epochs say what to train and for how long, so --effort has nothing to do; drop one of them"),
 		refuse(c.Resume && c.Checkpoint == "", "--resume needs the --checkpoint to resume from"),
 		refuse(c.CheckpointEvery != 0 && c.Checkpoint == "", "--checkpoint-every needs the --checkpoint to write"),
 		refuse(c.Effort != 0 && c.Model != "bayes" && c.plain() && c.Epochs != 0,

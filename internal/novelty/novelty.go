@@ -21,10 +21,13 @@ import (
 
 const (
 	maxPrototypes = 128
+	// mostKept is the most prototypes that With lets an index grow to.
+	mostKept = 4 * maxPrototypes
 	// fewestRows is the size of the smallest cluster that is kept, so that no prototype is someone's row.
 	fewestRows = 3
-	// SampleRows is the most rows that Fit needs.
-	SampleRows = 8192
+	// A fit takes at most so many rows, and of a wide table at most so many cells.
+	mostRows  = 8192
+	mostCells = 1 << 22
 )
 
 // An Index is stored in the model file.
@@ -42,8 +45,13 @@ type Index struct {
 // the prediction moves for each unit of each numeric input, and is negative
 // for an input that is to be left out.
 func Fit(data *nn.Data, rows []int32, slopes []float64) *Index {
-	x := &Index{Scales: scalesFor(slopes), Prototypes: min(maxPrototypes, max(len(rows)/(2*fewestRows), 1))}
-	rows, width := rows[:min(len(rows), SampleRows)], len(slopes)
+	return fitScaled(data, rows, scalesFor(slopes))
+}
+
+func fitScaled(data *nn.Data, rows []int32, scales []float64) *Index {
+	width := len(scales)
+	rows = rows[:min(len(rows), mostRows, max(mostCells/width, mostRows/16))]
+	x := &Index{Scales: scales, Prototypes: min(maxPrototypes, max(len(rows)/(2*fewestRows), 1))}
 	x.centers = make([]float32, x.Prototypes*width)
 	for k, i := range rand.New(rand.NewPCG(0, 0)).Perm(len(rows))[:x.Prototypes] {
 		x.addTo(x.centers[k*width:], data.Inputs(int(rows[i])), 1)
@@ -57,12 +65,32 @@ func Fit(data *nn.Data, rows []int32, slopes []float64) *Index {
 	return x
 }
 
+// With returns the index that also knows some more rows, which are in random order. If it has too many prototypes
+// then, it forgets the oldest.
+func (x *Index) With(data *nn.Data, rows []int32) *Index {
+	rows = rows[:min(len(rows), mostRows)]
+	meter := x.NewMeter()
+	novel := slices.DeleteFunc(slices.Clone(rows), func(row int32) bool {
+		_, distance := meter.nearest(data.Inputs(int(row)))
+		return distance <= x.Radius
+	})
+	if len(novel) < max(len(rows)/30, 2*fewestRows) {
+		return x
+	}
+	grown := *x
+	grown.centers = slices.Concat(x.centers, fitScaled(data, novel, x.Scales).centers)
+	grown.Prototypes = min(len(grown.centers)/len(x.Scales), mostKept)
+	grown.centers = grown.centers[len(grown.centers)-grown.Prototypes*len(x.Scales):]
+	return &grown
+}
+
 // scalesFor gives every input some say, and all together at least half a latent unit's.
 func scalesFor(slopes []float64) []float64 {
 	scales := make([]float64, len(slopes))
+	steepest := floats.Max(slopes)
 	for j, slope := range slopes {
 		if slope >= 0 {
-			scales[j] = max(slope, 0.1*floats.Max(slopes), 1e-6)
+			scales[j] = max(slope, 0.1*steepest, 1e-6)
 		}
 	}
 	if norm := floats.Norm(scales, 2); norm > 0 {
@@ -80,8 +108,11 @@ func (x *Index) addTo(center, inputs []float32, share float32) {
 // improve takes one step of Lloyd's algorithm. It returns each row's distance
 // from the centre that its cluster would have had without it.
 func (x *Index) improve(data *nn.Data, rows []int32) []float64 {
-	meter, width := x.NewMeter(), len(x.Scales)
-	nearest, distances, sizes := make([]int, len(rows)), make([]float64, len(rows)), make([]int, x.Prototypes)
+	meter := x.NewMeter()
+	width := len(x.Scales)
+	nearest := make([]int, len(rows))
+	distances := make([]float64, len(rows))
+	sizes := make([]int, x.Prototypes)
 	for i, row := range rows {
 		nearest[i], distances[i] = meter.nearest(data.Inputs(int(row)))
 		sizes[nearest[i]]++
@@ -92,18 +123,19 @@ func (x *Index) improve(data *nn.Data, rows []int32) []float64 {
 		x.addTo(centers[nearest[i]*width:], data.Inputs(int(row)), 1/float32(size))
 		distances[i] *= float64(size) / max(float64(size-1), 1)
 	}
-	x.centers, x.Prototypes = x.centers[:0], 0
+	x.centers = x.centers[:0]
 	for k, size := range sizes {
 		if size >= min(fewestRows, slices.Max(sizes)) {
-			x.centers, x.Prototypes = append(x.centers, centers[k*width:][:width]...), x.Prototypes+1
+			x.centers = append(x.centers, centers[k*width:][:width]...)
 		}
 	}
+	x.Prototypes = len(x.centers) / width
 	return distances
 }
 
 // Tensors checks the index against the number of numeric inputs, and lists what the model file holds.
 func (x *Index) Tensors(numbers int) ([]store.Slot, error) {
-	if len(x.Scales) != numbers || numbers == 0 || x.Prototypes < 1 || x.Prototypes > maxPrototypes || !(x.Radius > 0) {
+	if len(x.Scales) != numbers || numbers == 0 || x.Prototypes < 1 || x.Prototypes > mostKept || !(x.Radius > 0) {
 		return nil, errors.New("its novelty index doesn't fit its inputs")
 	}
 	return []store.Slot{{Name: "novelty.prototypes", Shape: []int{x.Prototypes, numbers}, Float32: &x.centers}}, nil
@@ -121,9 +153,14 @@ type Meter struct {
 
 // NewMeter allocates the buffers for one goroutine.
 func (x *Index) NewMeter() *Meter {
-	width, lanes := len(x.Scales), kernel.RoundUp(x.Prototypes, kernel.Width)
-	m := &Meter{x, kernel.Matrix{Data: make([]float32, (width+1)*lanes), Row: lanes, Col: 1},
-		kernel.Matrix{Data: make([]float32, lanes), Col: 1}, make([]float32, width+1)}
+	width := len(x.Scales)
+	lanes := kernel.RoundUp(x.Prototypes, kernel.Width)
+	m := &Meter{
+		Index:     x,
+		columns:   kernel.Matrix{Data: make([]float32, (width+1)*lanes), Row: lanes, Col: 1},
+		closeness: kernel.Matrix{Data: make([]float32, lanes), Col: 1},
+		scaled:    make([]float32, width+1),
+	}
 	for k := range x.Prototypes {
 		for j, c := range x.centers[k*width:][:width] {
 			m.columns.Data[j*lanes+k] = c

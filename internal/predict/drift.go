@@ -31,7 +31,7 @@ func (m *Model) FitDrifts(data *nn.Data, rows []int32) {
 		span := in.Time
 		trend := slices.Index(m.Encoder.Sources(), i)
 		rate := func(from float64) float64 {
-			return probe.move(trend, setTo(span.Trend(from)), setTo(span.Trend(span.Last))) / (span.Last - from)
+			return probe.move(setTo(trend, span.Trend(from)), setTo(trend, span.Trend(span.Last))) / (span.Last - from)
 		}
 		fastest := max(rate(span.First), rate((span.First+span.Last)/2))
 		m.Drifts = append(m.Drifts, Drift{i, span.First, span.Last, fastest})

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mixden/mixden/internal/memory"
 	"github.com/mixden/mixden/internal/team"
 )
 
@@ -20,6 +21,9 @@ func Run(ctx context.Context, trainers []*Trainer, threads int) error {
 	q := &queue{
 		waiting: slices.DeleteFunc(slices.Clone(trainers), func(t *Trainer) bool { return t.Done }),
 		inTurn:  4 * threads,
+	}
+	if err := checkMemory(q.waiting, q.inTurn+threads, memory.Room); err != nil {
+		return err
 	}
 	teams := min(threads, len(q.waiting))
 	group, ctx := errgroup.WithContext(ctx)
