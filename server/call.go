@@ -38,6 +38,10 @@ var operations = []operation{
 		forTables: true, newRequest: func() request { return new(explainRequest) },
 	},
 	{
+		path: "/v1/evaluate", summary: "Score the model on the text of a table that has the targets",
+		forTables: true, newRequest: func() request { return new(evaluateRequest) },
+	},
+	{
 		path: "/v1/forecast", summary: "Summarise the distribution of each step of the horizon, or of their total",
 		forSeries: true, newRequest: func() request { return new(forecastRequest) },
 	},

@@ -9,6 +9,7 @@
 //	POST /v1/sample     random draws
 //	POST /v1/explain    each input's part of a prediction
 //	POST /v1/forecast   summaries of each step, or of their total, from a forecaster
+//	POST /v1/evaluate   the scores on the text of a table that has the targets
 //	POST /v1/read       the text of a table, as rows for the other routes
 //	GET  /v1/model      the model's inputs and targets
 //	GET  /openapi.json  all of this, with the model's own columns

@@ -9,6 +9,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
 	"github.com/mixden/mixden/modelfile"
+	"github.com/mixden/mixden/profile"
 	"github.com/mixden/mixden/table"
 )
 
@@ -50,6 +51,7 @@ type aboutInput struct {
 	Type    string    `json:"type" doc:"number, category or time."`
 	Role    string    `json:"role,omitempty" doc:"For a forecaster: time, series, known, past or static."`
 	Levels  []string  `json:"levels,omitempty" doc:"A category's values, the commonest first."`
+	Shares  []float64 `json:"shares,omitempty" doc:"The share of the training rows that had each of the first levels."`
 	Typical []float64 `json:"typical,omitempty" doc:"Evenly spaced quantiles in training; for a time, as Unix seconds."`
 	Min     *float64  `json:"min,omitempty" doc:"The least value in training."`
 	Max     *float64  `json:"max,omitempty" doc:"The greatest."`
@@ -88,11 +90,12 @@ func (s *served) setTableModel(model *mixden.Model) {
 	info := model.Info()
 	s.table = &tableModel{model: model.WithThreads(1)}
 	s.about = about{Kind: info.Kind, Inputs: []aboutInput{}, Targets: aboutTargets(info.Targets)}
+	histograms := model.Profile().Inputs
 	for i, spec := range model.Inputs() {
 		in := info.Inputs[i]
 		s.table.inputs = append(s.table.inputs, inputField(spec, in.Levels))
 		s.about.Inputs = append(s.about.Inputs, aboutInput{
-			Name: in.Name, Type: in.Kind.String(), Levels: in.Levels,
+			Name: in.Name, Type: in.Kind.String(), Levels: in.Levels, Shares: levelShares(histograms[i]),
 			Typical: in.Typical, Min: in.Min, Max: in.Max, Blank: in.Blank, Zone: spec.Zone,
 		})
 	}
@@ -103,6 +106,13 @@ func (s *served) setTableModel(model *mixden.Model) {
 	for _, member := range info.Members {
 		s.components += member.Components
 	}
+}
+
+func levelShares(h profile.Histogram) (shares []float64) {
+	for _, count := range h.Counts[:len(h.Levels)] {
+		shares = append(shares, float64(count)/float64(max(h.Rows(), 1)))
+	}
+	return shares
 }
 
 func inputField(spec table.Spec, levels []string) field {

@@ -72,7 +72,7 @@ func (s *served) route(id, summary, mediaType string, result object) object {
 }
 
 func (s *served) body(r request) object {
-	if _, isText := r.(*readRequest); isText {
+	if _, isText := r.(textRequest); isText {
 		return content("text/plain", object{"type": "string", "description": "CSV, TSV or JSON Lines."})
 	}
 	return content(jsonMedia, s.schema(reflect.TypeOf(r), ""))

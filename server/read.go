@@ -11,24 +11,42 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
-// A readRequest is the text of a table, and has no options. The server reads it as the command reads a file.
-type readRequest struct{ text []byte }
+// A tableText is a body that is the text of a table, and has no options. The server reads it as the command reads a
+// file.
+type tableText struct{ text []byte }
+
+// A textRequest is one that embeds a tableText.
+type textRequest interface{ setText(body []byte) }
+
+func (r *tableText) setText(body []byte) { r.text = body }
 
 // readingCopies is the most memory for each byte of the text, which a table of one-digit cells comes near.
 const readingCopies = 12
 
-func (r *readRequest) answer(ctx context.Context, c *call) error {
+// measure returns the most rows that the text can have, and the cost of reading them.
+func (r *tableText) measure(c *call) (rows float64, work cost, err error) {
 	if !isText(r.text) {
 		// A small packed file can hold a table of any size.
-		return refuse(http.StatusUnsupportedMediaType, "the body is not text; send CSV, TSV or JSON Lines, uncompressed")
+		return 0, work, refuse(http.StatusUnsupportedMediaType,
+			"the body is not text; send CSV, TSV or JSON Lines, uncompressed")
 	}
-	rows := min(bytes.Count(r.text, []byte("\n"))+bytes.Count(r.text, []byte("\r"))+1, c.opts.MaxRows)
-	shape := c.newResult(float64(rows), fieldNames(c.fields()))
+	lines := bytes.Count(r.text, []byte("\n")) + bytes.Count(r.text, []byte("\r")) + 1
+	size := float64(len(r.text))
+	return float64(min(lines, c.opts.MaxRows)), cost{work: size / 8, memory: readingCopies * size}, nil
+}
+
+type readRequest struct{ tableText }
+
+func (r *readRequest) answer(ctx context.Context, c *call) error {
+	rows, work, err := r.measure(c)
+	if err != nil {
+		return err
+	}
+	shape := c.newResult(rows, fieldNames(c.fields()))
 	shape.columns = 0 // the rows are bounded as a request's are
-	shape.valueBytes += float64(len(r.text)) / float64(rows)
-	work := cost{work: float64(len(r.text)) / 8, memory: readingCopies * float64(len(r.text))}
+	shape.valueBytes += float64(len(r.text)) / rows
 	if c.series != nil {
-		work.memory += stepBytes * float64(stepsFor(rows))
+		work.memory += stepBytes * float64(stepsFor(int(rows)))
 	}
 	if err := c.admit(ctx, shape, work); err != nil {
 		return err
@@ -54,7 +72,7 @@ func (r *readRequest) answer(ctx context.Context, c *call) error {
 }
 
 // read stops soon after the limit on rows.
-func (r *readRequest) read(ctx context.Context, c *call) (*table.Table, error) {
+func (r *tableText) read(ctx context.Context, c *call) (*table.Table, error) {
 	options := c.model.ReadOptions()
 	options.Name = "text"
 	options.Format = "csv"

@@ -67,8 +67,8 @@ func listNamed(r request, options []option, key string) *rowList {
 
 // decode fills a request from its body. Lists of rows are nearly all of that, so they stay as text.
 func decode(body []byte, r request, options []option) error {
-	if r, ok := r.(*readRequest); ok {
-		r.text = body
+	if r, ok := r.(textRequest); ok {
+		r.setText(body)
 		return nil
 	}
 	if !json.Valid(body) {

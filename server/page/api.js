@@ -12,10 +12,14 @@ export class Refusal extends Error {
   constructor(status, detail) {
     super(detail || `The server answered with the status ${status}.`);
     this.status = status;
+    // isFinal is set if the fault is in the request, so that it is no use to send it again.
+    this.isFinal = [400, 413, 415, 422].includes(status);
   }
 }
 
-export class ModelChanged extends Error {}
+export class ModelChanged extends Error {
+  message = "The server now has another model.";
+}
 
 // fetchText sends a body, which is text or a file, or else makes a GET request.
 export async function fetchText(path, body, signal) {

@@ -1,7 +1,7 @@
 // The panel for a target of classes: a bar for the chance of each.
 
 import { post } from "./api.js";
-import { barList, caption, card, element } from "./dom.js";
+import { barList, caption, card, element, figures } from "./dom.js";
 import { percent, sum } from "./numbers.js";
 
 const mostBars = 20;
@@ -19,7 +19,18 @@ export class ClassPanel {
       rows[1] && post("v1/predict", { rows: [rows[1]] }, signal),
       post("v1/predict", { ...request, stats: ["novelty"], quantiles: [] }, signal),
     ]);
-    return { request, novelty, notes: reply.notes ?? [], show: () => this.show(reply.rows[0], pinned?.rows[0]) };
+    const [result] = reply.rows;
+    const show = () => this.show(result, pinned?.rows[0]);
+    return { request, novelty, notes: reply.notes ?? [], quantities: this.quantities(result), show };
+  }
+
+  // quantities puts the second of two classes first, and the likeliest of more.
+  quantities(result) {
+    const { name, classes } = this.target;
+    const chance = (label) => result[`${name}_p_${label}`];
+    const sorted = classes.length === 2 ? classes.toReversed() : classes.toSorted((a, b) => chance(b) - chance(a));
+    return sorted.slice(0, mostBars).map((label) =>
+      ({ id: `p_${label}`, target: name, of: `p_${label}`, label: `the chance of ${label}`, isChance: true }));
   }
 
   show(result, pinned) {
@@ -35,8 +46,7 @@ export class ClassPanel {
       all.length > mostBars ? `The other ${all.length - mostBars} classes share ${percent(rest)}.` : "",
       pinned ? "The upright marks are the pinned row." : "",
     ];
-    const headline = element("dl", {}, element("div", {},
-      element("dt", {}, "Likeliest"), element("dd", {}, `${likeliest[0].label} (${likeliest[0].amount})`)));
+    const headline = figures([["Likeliest", `${likeliest[0].label} (${likeliest[0].amount})`]]);
     this.node.replaceChildren(card("classes", name, headline, barList(bars), caption(sentences.join(" "))));
   }
 }

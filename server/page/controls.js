@@ -2,15 +2,24 @@
 
 import { day, isoText, readingAt, readingOf, spellReading } from "./clock.js";
 import { $, element, instance } from "./dom.js";
-import { distinct, roundStep, show, snap, upTo } from "./numbers.js";
+import { clamp, distinct, roundStep, show, snap, upTo } from "./numbers.js";
 
 const ascending = (values) => distinct(values).toSorted((a, b) => a - b);
+
+// shortened rounds those of some rising values that are too long for their box, to a thousandth of the range or less.
+function shortened(values) {
+  const range = values.at(-1) - values[0];
+  const isLong = (x) => range > 0 && !Number.isInteger(x) && String(x).length > 8;
+  const rounded = (x) => clamp(snap(x, 10 ** Math.floor(Math.log10(range) - 3)), values[0], values.at(-1));
+  return values.map((x) => (isLong(x) ? rounded(x) : x));
+}
 
 // A scale turns the values of a number or a time into numbers and back, and lists those that training had.
 function scaleOf(input) {
   const isTime = input.type === "time";
   const fromModel = (x) => (isTime ? readingAt(x, input.zone) : x);
-  const typical = (input.typical ?? [0]).map(fromModel).toSorted((a, b) => a - b);
+  const quantiles = (input.typical ?? [0]).toSorted((a, b) => a - b);
+  const typical = isTime ? quantiles.map(fromModel) : shortened(quantiles);
   const extremes = [input.min, input.max].filter(Number.isFinite).map(fromModel);
   return {
     typical,
@@ -113,11 +122,11 @@ export class Control {
 
   // usualValues lists a few values that training had, the most usual first, with the share of rows each stands for.
   usualValues() {
-    const { levels = [], shares } = this.input;
-    if (!this.scale) return levels.slice(0, 5).map((value, i) => ({ value, share: shares?.[i] ?? 0.5 / (i + 1) ** 2 }));
+    const { levels = [], shares = [], blank = 0 } = this.input;
+    if (!this.scale) return levels.slice(0, 5).map((value, i) => ({ value, share: shares[i] ?? 0 }));
     const { typical, toValue } = this.scale;
     const at = (level) => toValue(typical[Math.floor(level * typical.length)]);
-    return [0.5, 0.1, 0.3, 0.7, 0.9].map((level) => ({ value: at(level), share: 0.2 }));
+    return [0.5, 0.1, 0.3, 0.7, 0.9].map((level) => ({ value: at(level), share: (1 - blank) / 5 }));
   }
 
   reset() {

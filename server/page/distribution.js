@@ -160,7 +160,6 @@ export function drawSurvival(svg, { predictions: [current, pinned], bins, thresh
   if (threshold !== null && bins.low <= threshold && threshold <= bins.high) {
     plot.vertical("cut", threshold);
     plot.dots("strong", [[threshold, current.chance]]);
-    plot.label([threshold, current.chance], percent(current.chance));
   }
   return plot;
 }

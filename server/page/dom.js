@@ -30,6 +30,14 @@ export const notices = (texts) => texts.map((text) => element("p", { className: 
 export const card = (id, title, ...children) =>
   element("article", { className: "card", id }, element("h2", {}, title), ...children);
 
+// figures sets out headline numbers, each as [label, text].
+export const figures = (pairs) => element("dl", {}, ...pairs.map(([label, text]) =>
+  element("div", {}, element("dt", {}, label), element("dd", {}, text))));
+
+// legend has a swatch for each [class, label]. A swatch takes its colour from the rule that its mark does.
+export const legend = (keys) => element("p", { className: "muted legend" }, ...keys.map(([className, label]) =>
+  element("span", {}, element("span", { className: `swatch ${className}` }), label)));
+
 export function table(header, rows) {
   const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
   const lines = [line("th", header), ...rows.map((row) => line("td", row))];

@@ -2,10 +2,12 @@
 
 import { answersTo, post, usageCard } from "./api.js";
 import { day, readingOf, spellReading } from "./clock.js";
-import { $, caption, card, element, instance, notices, svgElement, table } from "./dom.js";
+import { $, caption, card, element, instance, legend, notices, svgElement, table } from "./dom.js";
 import { distinct, listed, show } from "./numbers.js";
 import { Plot, padded } from "./plot.js";
+import { SlowAnswer } from "./slow.js";
 import { Source } from "./source.js";
+import { hasTotal, totalFigures, totalQuery } from "./total.js";
 
 // The widest band comes first. Each is opaque, so it has its swatch's colour.
 const bands = [
@@ -25,6 +27,7 @@ export class ForecastPage {
     this.keys = names(withRole("series"));
     this.source = previous instanceof ForecastPage ? previous.source : new Source("", refresh);
     this.source.forget();
+    this.total = new SlowAnswer("There is no total");
     $("#question").replaceChildren(instance("#history-form"));
     $(".source").append(this.source.node);
     $("textarea").placeholder = names(model.inputs).join(",");
@@ -67,8 +70,18 @@ export class ForecastPage {
     return () => {
       $("#answer").replaceChildren(...notices(messages));
       for (const target of this.model.targets) this.showFan(target.name, name, history, steps);
+      if (steps.length > 1 && this.model.targets.every(hasTotal)) this.showTotal(history, steps.length);
       $("#answer").append(usageCard("v1/forecast", request));
     };
+  }
+
+  showTotal(history, steps) {
+    const note = caption("It comes from whole sample paths, since the bands of the steps can't be added up.");
+    $("#answer").append(card("total", `The total over those ${steps} steps`, this.total.node, note));
+    this.total.update(JSON.stringify(history), async (signal) => {
+      const [result] = (await post("v1/forecast", { history, ...totalQuery }, signal)).rows;
+      return (node) => node.replaceChildren(...this.model.targets.map((target) => totalFigures(target, result)));
+    });
   }
 
   showFan(target, series, history, steps) {
@@ -76,15 +89,13 @@ export class ForecastPage {
     const keys = [
       ["curve", "history"], ["curve dashed", "median"], ...bands.map(({ className, label }) => [className, label]),
     ];
-    const legend = element("p", { className: "muted legend" }, ...keys.map(([className, label]) =>
-      element("span", {}, element("span", { className: `swatch ${className}` }), label)));
     const quantiles = steps.map((step) => answersTo(step, `${target}_q`));
     const timeName = this.times[0].name;
     const lines = steps.map((step, i) =>
       [String(step[timeName]), ...[0.5, 0.025, 0.975].map((level) => show(quantiles[i].get(level)))]);
     const numbers = element("details", {}, element("summary", {}, "The numbers"),
       table([timeName, "Median", "2.5%", "97.5%"], lines));
-    $("#answer").append(card("", series ? `${target} in ${series}` : target, legend, svg, numbers));
+    $("#answer").append(card("", series ? `${target} in ${series}` : target, legend(keys), svg, numbers));
 
     const past = history
       .map((row) => [this.timeOf(row), row[target]])

@@ -40,7 +40,7 @@ export class Source {
       if (changed) say($(".notice", this.node), "");
       return changed;
     } catch (error) {
-      if (![400, 413, 422].includes(error.status)) throw error;
+      if (!error.isFinal) throw error;
       say($(".notice", this.node), `These rows were not used. ${error.message}`);
       Object.assign(this, { rows: [], notes: [], fileRead: file });
       return true;

@@ -6,8 +6,10 @@ import { Control } from "./controls.js";
 import { $, element, instance, notices } from "./dom.js";
 import { JointPanel } from "./joint.js";
 import { listed, sum } from "./numbers.js";
+import { RowsCard } from "./scores.js";
 import { Source } from "./source.js";
 import { TargetPanel } from "./target.js";
+import { WhyCard } from "./why.js";
 
 // The part of the URL after the # holds the state as JSON. It is never sent to the server.
 function readState() {
@@ -19,14 +21,14 @@ function readState() {
 }
 
 // Each panel has answer(rows, signal), where the rows are the current one and any pinned one. It gives a function
-// that shows the answer, and may give a request for curl, notes, a novelty and a state to keep.
+// that shows the answer, and may give a request for curl, notes, a novelty, quantities to explain and a state.
 export class TablePage {
   // previous is the page for the model before, whose inputs carry over.
   constructor(model, refresh, previous) {
     this.refresh = refresh;
     this.controls = model.inputs.map((input, i) => new Control(input, `input-${i}`, refresh));
     this.source = new Source(model.inputs.map((input) => input.name).join(","), refresh);
-    const { row, pinned, targets } = { ...readState(), ...(previous?.row && { row: previous.row() }) };
+    const { row, pinned, targets, why } = { ...readState(), ...(previous?.row && { row: previous.row() }) };
     if (pinned) {
       this.setRow(pinned);
       this.pinned = this.row();
@@ -36,8 +38,11 @@ export class TablePage {
       target.classes ? new ClassPanel(target) : new TargetPanel(target, targets?.[target.name], refresh));
     if (model.targets.length > 1) this.panels.unshift(new JointPanel(model.targets));
     this.notes = element("div", { id: "notes" });
+    this.why = new WhyCard(this.controls, why, refresh);
+    this.allRows = new RowsCard(model.targets);
     this.usage = element("div");
-    $("#answer").replaceChildren(this.notes, ...this.panels.map((panel) => panel.node), this.usage);
+    const cards = [...this.panels, this.why, this.allRows].map(({ node }) => node);
+    $("#answer").replaceChildren(this.notes, ...cards, this.usage);
     this.buildForm();
   }
 
@@ -46,6 +51,7 @@ export class TablePage {
     $(".source").append(this.source.node);
     $("#inputs").append(...this.controls.map((control) => control.node));
     $("#search").hidden = this.controls.length <= 6;
+    $("#search").placeholder = `Find one of the ${this.controls.length} inputs`;
     $("#search").oninput = ({ target }) => {
       const wanted = target.value.trim().toLowerCase();
       for (const { node, input } of this.controls) node.hidden = !input.name.toLowerCase().includes(wanted);
@@ -82,14 +88,17 @@ export class TablePage {
   async answer(signal) {
     if (!this.sorted) await this.sortInputs(signal);
     if (await this.source.tryRead(signal)) this.useSource();
+    const { rows: allRows, fileRead } = this.source;
     const rows = this.pinned ? [this.row(), this.pinned] : [this.row()];
-    const answers = await Promise.all(this.panels.map((panel) => panel.answer(rows, signal, this.source.rows)));
+    const answers = await Promise.all(this.panels.map((panel) => panel.answer(rows, signal)));
     const main = answers.find((answer) => answer.request);
     return () => {
       $("#unpin").hidden = rows.length < 2;
       const notes = [...this.source.notes, ...this.warnings(rows[0], main.novelty), ...main.notes];
-      this.notes.replaceChildren(...notices([...notes, ...this.differences(...rows)]));
+      this.notes.replaceChildren(...notices(notes), ...this.differences(...rows));
       for (const answer of answers) answer.show();
+      this.why.show(rows[0], answers.flatMap((answer) => answer.quantities ?? []));
+      this.allRows.show(allRows, fileRead);
       this.usage.replaceChildren(usageCard("v1/predict", main.request));
       this.keepState(rows, answers);
     };
@@ -124,12 +133,9 @@ export class TablePage {
     const columns = Object.keys(before).filter((name) => typeof before[name] === "number");
     const effects = new Map(this.controls.map((control) => [control, 0]));
     for (const name of columns) {
-      const moves = after.map((result) => Math.abs(result[name] - before[name]));
+      const moves = after.map((result, i) => trials[i].share * (result[name] - before[name]) ** 2);
       const total = sum(moves) || 1;
-      trials.forEach(({ control, share }, i) => {
-        const filled = 1 - (control.input.blank ?? 0);
-        effects.set(control, effects.get(control) + (filled * share * moves[i]) / total);
-      });
+      trials.forEach(({ control }, i) => effects.set(control, effects.get(control) + moves[i] / total));
     }
     const sorted = this.controls.toSorted((a, b) => effects.get(b) - effects.get(a));
     $("#inputs").append(...sorted.map((control) => control.node));
@@ -156,13 +162,14 @@ export class TablePage {
     const changes = this.controls
       .filter(({ input }) => row[input.name] !== pinned[input.name])
       .map((control) => `${control.input.name} = ${control.spell(pinned[control.input.name])}`);
-    return [changes.length > 0 ? `The pinned row has ${listed(changes, 8)}.` : "This is the pinned row."];
+    const text = changes.length > 0 ? `The pinned row has ${listed(changes, 8)}.` : "This is the pinned row.";
+    return [element("p", { className: "notice plain" }, text)];
   }
 
   // keepState waits for a pause, since browsers limit how often the URL may change.
   keepState([row, pinned], answers) {
     const targets = Object.assign({}, ...answers.map((answer) => answer.state));
-    const hash = `#${encodeURIComponent(JSON.stringify({ row, pinned, targets }))}`;
+    const hash = `#${encodeURIComponent(JSON.stringify({ row, pinned, targets, why: this.why.chosen }))}`;
     clearTimeout(this.stateTimer);
     this.stateTimer = setTimeout(() => history.replaceState(null, "", hash), 100);
   }
