@@ -23,7 +23,8 @@ func (a *analysis) showCalibration(_ context.Context, r *Report) error {
 	}
 	if joint := a.jointCoverages(); len(joint) > 0 {
 		c := coverageCurve("level of the densest region", joint)
-		c.Size = chart.Half
+		c.Size = chart.Full
+		c.Height = 320
 		part.add("joint-coverage", "Coverage of the targets together", "Each target's own intervals can be right "+
 			"while their dependence is wrong. Below the diagonal, the joint regions are too small.", c)
 	}

@@ -2,12 +2,14 @@ package report
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/report/internal/chart"
+	"github.com/mixden/mixden/score"
 )
 
 // showChances draws the chance of each class along the most important inputs.
@@ -101,4 +103,20 @@ func (c *classification) addReliability(part *Section) {
 	plot.Dots(passed, passedDot)
 	plot.Dots(failed, failedDot)
 	part.add("reliability", "Reliability", "Each dot gathers the chances in a tenth of the range. "+toleranceText, plot)
+	part.add("sureness", "How sure it is", "A useful model gives many chances near the two ends.", c.sureness(label))
+}
+
+// sureness draws the share of the chances that lie in each of the reliability plot's bins.
+func (c *classification) sureness(label string) *chart.Chart {
+	const bins = 10
+	plot := chart.New(chart.Half,
+		chart.Axis{Label: label, Low: -0.02, High: 1.02, Percent: true},
+		chart.Axis{Label: "share of the chances", Percent: true})
+	all := floats.Sum(each(c.model.Reliability, func(bin score.Bin) float64 { return float64(bin.Rows) }))
+	for _, bin := range c.model.Reliability {
+		left := min(math.Floor(bins*bin.Predicted), bins-1)
+		plot.Box(chart.Point{X: (left + 0.1) / bins}, chart.Point{X: (left + 0.9) / bins, Y: float64(bin.Rows) / all},
+			chart.Style{Color: chart.Shades[1]})
+	}
+	return plot
 }

@@ -63,7 +63,7 @@ func (c *classification) counts() []*target {
 	}
 	return each(classes, func(k int) *target {
 		t := &target{counted: brief(c.classes()[k])}
-		t.Name = "chance of " + t.counted
+		t.Name = "chance"
 		for i, row := range c.rows {
 			chance := row.Chances[k]
 			o := outcome{row: c.outcomes[i].row, weight: row.Weight, sd: math.Sqrt(max(chance*(1-chance), 0))}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/report/internal/chart"
 )
@@ -21,6 +23,9 @@ func regionStyle(i int) chart.Style {
 func (a *analysis) showDensities(ctx context.Context, r *Report) error {
 	if a.classes != nil {
 		return a.showChances(ctx, r)
+	}
+	if a.followUp() > 0 {
+		return a.showLifetimes(ctx, r)
 	}
 	inputs := first(a.movable(), max(4/len(a.targets), 1))
 	part := r.section("The predicted distribution",
@@ -61,13 +66,7 @@ func (w *sweep) densityChart(t *target) *chart.Chart {
 		c.Cells(w.regions(t, marginals, level), regionStyle(i))
 	}
 	w.drawData(c, t)
-	medians := each(marginals, func(m dist.Mixture) float64 {
-		if m.Central(0.5).Width() < span.Width()/40 {
-			return math.NaN() // its line would hide the peak
-		}
-		return m.Median()
-	})
-	c.Line(breakJumps(w.curve(medians), span.Width()/12), chart.Style{Label: "median", Color: chart.Ink, Size: 1})
+	c.Line(w.curve(visibleMedians(t, marginals, span)), chart.Style{Label: "median", Color: chart.Ink, Size: 1})
 	w.markNovel(c)
 	return c
 }
@@ -86,15 +85,18 @@ func (w *sweep) regions(t *target, marginals []dist.Mixture, level float64) (box
 	return boxes
 }
 
-// breakJumps leaves out the leaps that a quantile makes from one branch to another.
-func breakJumps(points []chart.Point, leap float64) (broken []chart.Point) {
-	for i, p := range points {
-		if i > 0 && math.Abs(p.Y-points[i-1].Y) > leap {
-			broken = append(broken, chart.Gap)
-		}
-		broken = append(broken, p)
+// visibleMedians returns the medians, unless their line would mislead: it would hide a sharp peak, and between two
+// branches it leaps about through values that never occur. Then all are NaN.
+func visibleMedians(t *target, marginals []dist.Mixture, span dist.Interval) []float64 {
+	unfit := where(marginals, func(m dist.Mixture) bool {
+		inner := m.Central(0.5)
+		densest := each(t.densest(m, 0.5), func(part dist.Interval) float64 { return part.Width() + t.step() })
+		return inner.Width() < span.Width()/40 || inner.Width() > 3*floats.Sum(densest)
+	})
+	if t.Transform.Periodic() || len(unfit) > len(marginals)/4 {
+		return slices.Repeat([]float64{math.NaN()}, len(marginals))
 	}
-	return broken
+	return quantiles(marginals, 0.5)
 }
 
 // addPointMass draws the chance of the target's commonest value, if it has one, which a thin line can't show.

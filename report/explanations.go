@@ -40,11 +40,10 @@ func (a *analysis) showExplanations(ctx context.Context, r *Report) error {
 			return err
 		}
 		e := explanations[0][t.index]
-		c := a.partBars(e, picked.row, q)
-		c.Size = sizeFor(len(t.picked))
 		part.add("why", picked.title, fmt.Sprintf("For %s, the %s is %s. For typical inputs it is %s.",
-			a.data.Where(picked.row), q.name, q.spell(e.Value), q.spell(e.Base)), c)
+			a.data.Where(picked.row), q.name, q.spell(e.Value), q.spell(e.Base)), a.partBars(e, picked.row, q))
 	}
+	part.fillLines()
 	return nil
 }
 

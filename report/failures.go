@@ -14,6 +14,7 @@ func (a *analysis) showFailures(_ context.Context, r *Report) error {
 	for _, t := range where(a.sliced, func(t *target) bool { return len(t.cuts) > 0 }) {
 		a.addSlices(part, t)
 	}
+	part.fillLines()
 	for _, t := range a.targets {
 		if a.classes != nil {
 			part.Tables = append(part.Tables, a.worstClassRows(a.classes))

@@ -82,7 +82,7 @@ func (line timeline) label() string {
 // addPaths draws some sample paths of the first target, and the distribution of its total over the horizon.
 func (f *seriesForecast) addPaths(ctx context.Context, part *Section) error {
 	const drawn = 12
-	count := min(1000, forecast.MaxPathValues/(len(f.steps)*len(f.targets)), max(50_000/len(f.steps), 200))
+	count := min(4000, forecast.MaxPathValues/(len(f.steps)*len(f.targets)), max(50_000/len(f.steps), 200))
 	paths, err := f.forecast.Paths(ctx, 0, count, 0)
 	if err != nil {
 		return err

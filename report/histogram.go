@@ -11,6 +11,12 @@ import (
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
+// A histogram has about so many bins, over the central interval of this level.
+const (
+	histogramBins = 60
+	drawnLevel    = 0.995
+)
+
 // binEdges cuts a span into about n equal bins. On a grid, each holds the same number of its values.
 func (t *target) binEdges(span dist.Interval, n int) []float64 {
 	span = padded(span, 0)
@@ -41,8 +47,7 @@ func pointMasses(m dist.Mixture) (masses []dist.Mode) {
 
 // histogram draws one prediction as bars of equal width. None is cut short, so area is probability.
 func histogram(m dist.Mixture, t *target, observed float64) *chart.Chart {
-	const bins = 60
-	edges := t.binEdges(t.span(padded(including(m.Central(0.995), observed), 0.05)), bins)
+	edges := t.binEdges(t.span(padded(including(m.Central(drawnLevel), observed), 0.05)), histogramBins)
 	cdf := each(edges, m.CDF)
 	chances := each(upTo(len(edges)-1), func(i int) float64 { return max(cdf[i+1]-cdf[i], 0) })
 	peak := cmp.Or(slices.Max(chances), 1)
@@ -87,9 +92,22 @@ func drawPointMasses(c *chart.Chart, m dist.Mixture, edges []float64) {
 	}
 }
 
+// distinctModes joins each peak to a heavier one that is too near for a histogram to tell them apart.
+func distinctModes(m dist.Mixture) (modes []dist.Mode) {
+	near := 2 * m.Central(drawnLevel).Width() / histogramBins
+	for _, mode := range m.Modes() {
+		if i := slices.IndexFunc(modes, func(kept dist.Mode) bool { return math.Abs(kept.Value-mode.Value) < near }); i >= 0 {
+			modes[i].Mass += mode.Mass
+		} else {
+			modes = append(modes, mode)
+		}
+	}
+	return rising(modes, func(mode dist.Mode) float64 { return -mode.Mass })
+}
+
 // modesText gives the chance of each peak, if there are several: a low, wide one is easy to overlook.
 func modesText(m dist.Mixture) string {
-	modes := m.Modes()
+	modes := distinctModes(m)
 	if len(modes) < 2 {
 		return ""
 	}

@@ -61,7 +61,7 @@ func (a *analysis) showInputs(ctx context.Context, r *Report) error {
 			"Inputs that repeat each other can all look small." +
 			leftOut(mostBars, len(a.importance), " These are the first %d of %d.")
 		part.add("importance", "Importance", caption, a.importanceBars(first(a.importance, mostBars)))
-		size = chart.Third
+		size = part.Figures[0].chart.Size
 	}
 	if !slices.ContainsFunc(a.info.Inputs, func(in mixden.InputInfo) bool { return in.Kind == table.Number }) {
 		return nil
@@ -70,7 +70,14 @@ func (a *analysis) showInputs(ctx context.Context, r *Report) error {
 }
 
 func (a *analysis) importanceBars(shown []mixden.Importance) *chart.Chart {
-	c := chart.New(chart.Third, chart.Axis{Label: "rise in " + strings.ToUpper(shown[0].Score)}, chart.Axis{})
+	label := "rise in " + strings.ToUpper(shown[0].Score)
+	if shown[0].Score == "crps" && len(a.info.Targets) > 1 {
+		label += ", as a share of the baseline's"
+	}
+	c := chart.New(chart.Half, chart.Axis{Label: label}, chart.Axis{})
+	if a.hasSpread() {
+		c.Size = chart.Third
+	}
 	var whiskers []chart.Point
 	for _, importance := range slices.Backward(shown) {
 		x := importance.Rise
@@ -83,7 +90,13 @@ func (a *analysis) importanceBars(shown []mixden.Importance) *chart.Chart {
 }
 
 func (a *analysis) addStress(ctx context.Context, part *Section, size chart.Size) error {
-	steps, err := a.model.Stress(ctx, a.head(1000), 0.05, 6)
+	const cells, fewestRows, mostRows = 10_000, 50, 1000
+	rows := a.head(min(max(cells/len(a.inputs), fewestRows), mostRows))
+	steps, err := a.model.Stress(ctx, rows, 0.05, 6)
+	if err != nil {
+		return err
+	}
+	unpushed, err := a.model.Evaluate(ctx, rows)
 	if err != nil {
 		return err
 	}
@@ -95,10 +108,11 @@ func (a *analysis) addStress(ctx context.Context, part *Section, size chart.Size
 		return c
 	}
 	nll := path("NLL", func(step mixden.StressStep) float64 { return step.NLL })
-	nll.Horizontal(a.scores.Baseline.NLL, labelled(idealLine, "baseline"))
+	nll.Horizontal(unpushed.Baseline.NLL, labelled(idealLine, "baseline"))
 	part.add("stress", "NLL under stress",
-		"A sharp model is bound to suffer. Above the baseline, the pushed inputs mislead more than they tell.", nll)
-	if a.classes != nil {
+		"A sharp model is bound to suffer. Above the baseline, the pushed inputs mislead more than they tell."+
+			leftOut(rows.Len(), a.sampled, " This is on %d of the %d rows."), nll)
+	if !a.hasSpread() {
 		return nil
 	}
 	spread := path("mean predicted sd", func(step mixden.StressStep) float64 { return step.SD })

@@ -20,6 +20,7 @@ type input struct {
 	// distinct counts the different values.
 	distinct int
 	zone     *time.Location // set for a time
+	isChance bool
 	// weight says how much it matters in telling rows apart.
 	weight float64
 }
@@ -108,7 +109,9 @@ func (in *input) spell(x float64) string {
 		return "blank"
 	case in.column.Kind() == table.Category:
 		return brief(in.column.Levels()[int(x)])
-	case in.zone != nil && bulk(in.sorted, 0).Width() > 60*secondsPerDay:
+	case in.isChance:
+		return percent(x)
+	case in.zone != nil && in.sorted[len(in.sorted)-1]-in.sorted[0] > 60*secondsPerDay:
 		return instant(x).In(in.zone).Format(time.DateOnly)
 	case in.zone != nil:
 		return instant(x).In(in.zone).Format("2006-01-02 15:04")

@@ -25,9 +25,9 @@ func (a *analysis) showPairs(ctx context.Context, r *Report) error {
 		}
 		joint := a.prediction.Joint(picked.row)
 		c := jointChart(joint, x, y, chart.Point{X: x.values[picked.row], Y: y.values[picked.row]})
-		c.Size = sizeFor(len(x.picked))
 		part.add("joint", picked.title, a.describe(picked.row, 3)+"."+jointModesText(joint), c)
 	}
+	part.fillLines()
 	if len(a.inputs) == 1 && a.inputs[0].column.Kind() == table.Number {
 		a.addSurfaces(part, a.inputs[0], x, y)
 	}
@@ -37,11 +37,16 @@ func (a *analysis) showPairs(ctx context.Context, r *Report) error {
 func jointChart(j dist.Joint, x, y *target, observed chart.Point) *chart.Chart {
 	across := padded(including(j.Marginal(x.index).Central(0.995), observed.X), 0.12)
 	up := padded(including(j.Marginal(y.index).Central(0.995), observed.Y), 0.12)
-	c := chart.New(chart.Third, axisOver(x.Name, across), axisOver(y.Name, up))
+	c := chart.New(chart.Half, axisOver(x.Name, across), axisOver(y.Name, up))
 	grid := newJointGrid(j, x.index, y.index, across, up)
 	for i, level := range slices.Backward(regionLevels) {
 		c.Cells(grid.region(level), regionStyle(i))
 	}
+	// A sharp peak covers too few cells to be seen.
+	peaks := each(j.Modes(), func(mode dist.JointMode) chart.Point {
+		return chart.Point{X: mode.Values[x.index], Y: mode.Values[y.index]}
+	})
+	c.Dots(peaks, chart.Style{Label: "peak", Color: chart.Green, Size: 3.5})
 	mean := j.Mean(nil)
 	c.Dots([]chart.Point{{X: mean[x.index], Y: mean[y.index]}},
 		chart.Style{Label: "mean", Color: chart.Ink, Size: 5, Cross: true})
@@ -70,7 +75,7 @@ type jointGrid struct {
 }
 
 func newJointGrid(j dist.Joint, x, y int, across, up dist.Interval) jointGrid {
-	const draws = 200_000
+	const draws = 100_000
 	g := jointGrid{across, up, make([]float64, gridCells*gridCells)}
 	sample := make([]float64, draws*j.Dim())
 	j.Sample(sample, newRandom())

@@ -127,10 +127,16 @@ func (s *Section) add(kind, title, caption string, c *chart.Chart) {
 	s.Figures = append(s.Figures, &Figure{name, title, strings.TrimSpace(caption), c})
 }
 
-// fillLines widens the first of an odd number of half-width figures.
+// fillLines leaves no gap after an odd number of half-width figures: three share a line, or else the first has its own.
 func (s *Section) fillLines() {
-	if len(s.Figures)%2 == 1 {
-		s.Figures[0].chart.Size = chart.Full
+	halves := where(s.Figures, func(f *Figure) bool { return f.chart.Size == chart.Half })
+	switch {
+	case len(halves) == 3 && !slices.ContainsFunc(halves, func(f *Figure) bool { return len(f.chart.Y.Names) > 8 }):
+		for _, f := range halves {
+			f.chart.Size = chart.Third
+		}
+	case len(halves)%2 == 1:
+		halves[0].chart.Size = chart.Full
 	}
 }
 

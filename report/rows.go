@@ -3,6 +3,8 @@ package report
 import (
 	"context"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/mixden/mixden/report/internal/chart"
 )
@@ -16,12 +18,24 @@ type pickedRow struct {
 	row   int
 }
 
-// pickRows returns the rows that the user chose, or else a typical row and the extremes. A row may be several of them.
-func (a *analysis) pickRows(t *target) []pickedRow {
-	const searched = 500 // rows, since modes are slow to find
+// pickRows returns the rows that the user chose, or else a typical row and the extremes. A row that is several of
+// those comes once.
+func (a *analysis) pickRows(t *target) (picked []pickedRow) {
 	if chosen := a.chosen(); len(chosen) > 0 || len(t.outcomes) == 0 {
 		return each(chosen, func(row int) pickedRow { return pickedRow{a.data.Where(row), row} })
 	}
+	for _, next := range a.notableRows(t) {
+		if i := slices.IndexFunc(picked, func(p pickedRow) bool { return p.row == next.row }); i >= 0 {
+			picked[i].title += ", and " + strings.ToLower(next.title)
+		} else {
+			picked = append(picked, next)
+		}
+	}
+	return picked
+}
+
+func (a *analysis) notableRows(t *target) []pickedRow {
+	const searched = 300 // rows, since modes are slow to find
 	if t.classes() != nil {
 		byLoss := rising(t.outcomes, func(o outcome) float64 { return o.NLL })
 		leastSure := greatest(first(t.outcomes, searched), func(o outcome) float64 { return a.marginal(o.row, t).Entropy() })
@@ -47,7 +61,7 @@ func (a *analysis) pickRows(t *target) []pickedRow {
 		{"The widest prediction", byWidth[len(byWidth)-1].row},
 	}
 	modeEntropy := func(o outcome) (entropy float64) {
-		for _, mode := range a.marginal(o.row, t).Modes() {
+		for _, mode := range distinctModes(a.marginal(o.row, t)) {
 			entropy -= mode.Mass * math.Log(mode.Mass)
 		}
 		return entropy
@@ -68,10 +82,10 @@ func (a *analysis) showRows(_ context.Context, r *Report) error {
 	for _, t := range a.targets {
 		for _, picked := range t.picked {
 			c, caption := a.rowChart(t, picked.row)
-			c.Size = sizeFor(len(t.picked))
 			part.add("row", picked.title+a.of(t), a.describe(picked.row, 3)+"."+caption, c)
 		}
 	}
+	part.fillLines()
 	return nil
 }
 
@@ -84,12 +98,4 @@ func (a *analysis) rowChart(t *target, row int) (c *chart.Chart, caption string)
 		return lifetimeChart(m, t, row), ""
 	}
 	return histogram(m, t, t.values[row]), modesText(m)
-}
-
-// sizeFor returns the size at which so many small figures fill their lines best.
-func sizeFor(figures int) chart.Size {
-	if figures%3 == 0 {
-		return chart.Third
-	}
-	return chart.Half
 }

@@ -50,6 +50,7 @@ func (a *analysis) cutSlices() {
 		}
 		name := "predicted " + t.Name
 		predicted := newInput(name, table.Numbers(name, means))
+		predicted.isChance = a.classes != nil
 		inputs := first(a.inputs, mostCutInputs)
 		if !t.Transform.Periodic() { // whose means were moved towards their values
 			inputs = slices.Concat([]*input{predicted}, inputs)

@@ -123,6 +123,33 @@ func (a *analysis) showSurvival(_ context.Context, r *Report) error {
 	return nil
 }
 
+// showLifetimes draws the chance of passing a few times along the most important inputs. Those times are within the
+// follow-up, whereas most of a distribution may lie beyond it.
+func (a *analysis) showLifetimes(ctx context.Context, r *Report) error {
+	t := a.targets[0]
+	inputs := first(a.movable(), 4)
+	part := r.section("The predicted chances", "How the chance of lasting changes as one input moves."+
+		a.followedText(inputs)+a.heldText())
+	last := roundDown(a.followUp())
+	times := []float64{roundDown(last / 4), roundDown(last / 2), last}
+	for _, in := range inputs {
+		w, err := a.nearSweep(ctx, in, 160)
+		if err != nil {
+			return err
+		}
+		c := chart.New(chart.Half, w.axis, survivalAxis)
+		c.Height = 290
+		for i, time := range times {
+			chances := each(w.marginals(t), func(m dist.Mixture) float64 { return m.Survival(time) })
+			c.Line(w.curve(chances), chart.Style{Label: "past " + number(time), Color: chart.Series[i], Size: 2})
+		}
+		w.markNovel(c)
+		part.add("density", t.Name+" along "+in.name, w.levelsText(), c)
+	}
+	part.fillLines()
+	return nil
+}
+
 // followUp returns the time beyond which too few rows are left to judge by, or NaN if there are no curves.
 func (a *analysis) followUp() float64 {
 	if len(a.scores.Curves) == 0 || len(a.scores.Curves[0].Points) == 0 {

@@ -32,13 +32,22 @@ func (a *analysis) nearSweep(ctx context.Context, in *input, columns int) (*swee
 	if reach.Width() == 0 {
 		reach = bulk(in.values, 0)
 	}
-	return w, a.predictAlong(ctx, w, padded(reach, 0.02), columns)
+	return w, a.predictAlong(ctx, w, in.around(reach, 0.02), columns)
 }
 
 // wideSweep spans all of an input's values, and a fifth as much beyond each end.
 func (a *analysis) wideSweep(ctx context.Context, in *input, columns int) (*sweep, error) {
 	w := a.newSweep(in)
-	return w, a.predictAlong(ctx, w, padded(bulk(in.values, 0), 0.2), columns)
+	return w, a.predictAlong(ctx, w, in.around(bulk(in.values, 0), 0.2), columns)
+}
+
+// around pads a span, but not below 0 if no value is: an area or an age can't be negative.
+func (in *input) around(span dist.Interval, share float64) dist.Interval {
+	wider := padded(span, share)
+	if in.sorted[0] >= 0 {
+		wider.Low = max(wider.Low, 0)
+	}
+	return wider
 }
 
 func (a *analysis) newSweep(in *input) *sweep {

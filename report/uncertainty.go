@@ -8,8 +8,11 @@ import (
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
+// hasSpread reports whether a standard deviation means something. A lifetime's rests on times that no row reached.
+func (a *analysis) hasSpread() bool { return a.classes == nil && a.events == nil }
+
 func (a *analysis) showUncertainty(ctx context.Context, r *Report) error {
-	if a.classes != nil {
+	if !a.hasSpread() {
 		return nil
 	}
 	t := a.targets[0]

@@ -145,8 +145,9 @@ func (a *analysis) farMisses(t *target) (weaknesses []weakness) {
 			}
 			return m.Survival(o.Median + reach(o))
 		})
-		sentence := fmt.Sprintf("%s of the rows%s are %s by over %s, far from the bulk of their predictions. "+
-			"The model expected that of %s.", percent(far.mean), a.of(t), side.verb, number(large), percent(foreseen.mean))
+		sentence := fmt.Sprintf("%s of the rows%s are %s by over %s and by over 3 times the width of their 50%% "+
+			"interval. The model expected that of %s.",
+			percent(far.mean), a.of(t), side.verb, number(large), percent(foreseen.mean))
 		weaknesses = append(weaknesses, weakness{"On a few rows, by far", Doubtful, sentence})
 	}
 	return weaknesses

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/mixden/mixden"
-	"github.com/mixden/mixden/internal/example"
 	"github.com/mixden/mixden/server"
 )
 
@@ -16,10 +15,9 @@ import (
 func (p *chromiumPage) paintedShare(selector string) float64 {
 	p.t.Helper()
 	// In pure colours on black, a pixel's channels say how much of it each kind covers.
-	p.eval(nil, `$$(".bars, .bars *").forEach((node) => {
-		const ink = node.matches(`+quote(selector)+`) ? "#f00" : node.matches(".below, .above") ? "#00f" : "none";
-		Object.assign(node.style, { fill: ink, stroke: "none", background: "#000" });
-	})`)
+	rules := `.bars { background: #000 } .bars * { fill: none !important; stroke: none !important }
+		.bars :is(.below, .above) { fill: #00f !important } #answer .bars ` + selector + ` { fill: #f00 !important }`
+	p.eval(nil, `(document.adoptedStyleSheets = [new CSSStyleSheet()])[0].replaceSync(`+quote(rules)+`)`)
 	picture := p.photograph(`$(".bars")`)
 	var chosen, others float64
 	for y := picture.Bounds().Min.Y; y < picture.Bounds().Max.Y; y++ {
@@ -75,10 +73,9 @@ func TestAPointMassHasItsOwnChance(t *testing.T) {
 }
 
 func TestJointPeaksAreTheHeadline(t *testing.T) {
-	arm := must(example.Named("robot-arm"))
-	model := fit(must(arm.Table(1500, 0)), mixden.Config{Targets: arm.Targets, Components: 4})
+	model := poses()
 	modes := predict(model, "x,y\n0,0.75").Joint(0).Modes()
-	if len(modes) < 2 {
+	if len(modes) < 2 || modes[0].Mass > 0.7 {
 		t.Fatalf("the model has the modes %v", modes)
 	}
 	p := openChromium(t, serve(t, model, server.Options{}).page)
@@ -95,7 +92,7 @@ func TestJointPeaksAreTheHeadline(t *testing.T) {
 			}
 		}
 	}
-	if median := p.text(".median"); median != "" {
+	if median := p.text(".mean, .median"); median != "" {
 		t.Errorf("the page still shows %q, which may be neither pose", median)
 	}
 }
@@ -114,6 +111,11 @@ func TestAForecastersPageDrawsAPastedHistory(t *testing.T) {
 	p.click("#answer summary")
 	median := regexp.MustCompile(`\.?0*$`).ReplaceAllString(fmt.Sprintf("%.2f", next.At(7).Median()), "")
 	p.awaitText("#answer tr:nth-child(2)", "^2024-04-30"+median)
+	total := 0.0
+	for step := range 7 {
+		total += next.At(7 + step).Mean()
+	}
+	expectNear(t, "the total", []float64{p.number("#total dd", "")}, []float64{total}, 1)
 	p.expectSwatches(`$("#answer article")`,
 		`["inner", "middle", "outer"].map((band) => [$(".swatch." + band), $("path." + band)])`, 3)
 	p.resize(390)

@@ -21,6 +21,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/example"
 	"github.com/mixden/mixden/report"
 	"github.com/mixden/mixden/server"
 	"github.com/mixden/mixden/table"
@@ -66,7 +67,9 @@ func asCSV(data *table.Table) string {
 }
 
 func fit(data *table.Table, config mixden.Config) *mixden.Model {
-	config.Hidden = []int{16}
+	if config.Hidden == nil {
+		config.Hidden = []int{16}
+	}
 	config.Members = 1
 	config.Epochs = 100
 	return must(mixden.Fit(context.Background(), data, config))
@@ -110,6 +113,12 @@ var houseColumns = []string{"pool", "a", "b", "c", "d", "e" + markup, "area", "p
 
 var prices = sync.OnceValue(func() *mixden.Model {
 	return fit(houses(houseColumns, 600, 0), mixden.Config{Components: 1})
+})
+
+var robotArm = must(example.Named("robot-arm"))
+
+var poses = sync.OnceValue(func() *mixden.Model {
+	return fit(must(robotArm.Table(1500, 0)), mixden.Config{Targets: robotArm.Targets, Hidden: []int{32, 32}, Components: 4})
 })
 
 var firstDay = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -170,9 +179,13 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // reportFile returns the URL of a report.
 func reportFile(t *testing.T, model report.Model, data *table.Table) string {
+	return reportFileWith(t, model, data, report.Options{})
+}
+
+func reportFileWith(t *testing.T, model report.Model, data *table.Table, options report.Options) string {
 	path := filepath.Join(t.TempDir(), "report.html")
 	file := must(os.Create(path))
-	must(0, must(report.New(t.Context(), model, data, report.Options{})).WriteHTML(file))
+	must(0, must(report.New(t.Context(), model, data, options)).WriteHTML(file))
 	must(0, file.Close())
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }

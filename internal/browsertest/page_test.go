@@ -77,24 +77,30 @@ func (p *page) await(expression string) {
 	eventually(p.t, holds, func() string { return expression + " stayed false; the status is " + p.text("#status") })
 }
 
-// awaitText returns once the text in view under a selector matches a pattern.
-func (p *page) awaitText(selector, pattern string) {
+// awaitText waits until the text in view under a selector matches a pattern, and returns the match and its groups.
+func (p *page) awaitText(selector, pattern string) (match []string) {
 	p.t.Helper()
-	holds := func() bool { return regexp.MustCompile(pattern).MatchString(p.text(selector)) }
+	holds := func() bool {
+		match = regexp.MustCompile(pattern).FindStringSubmatch(p.text(selector))
+		return match != nil
+	}
 	eventually(p.t, holds, func() string {
 		return fmt.Sprintf("%s shows %q, want %q; the status is %q", selector, p.text(selector), pattern, p.text("#status"))
 	})
+	return match
 }
 
 // enter sets a field as the user would.
 func (p *page) enter(selector, value string) {
 	p.t.Helper()
+	p.await("$(" + quote(selector) + ")")
 	p.eval(nil, fmt.Sprintf(`Object.assign($(%s), { value: %s }).dispatchEvent(new Event("input", { bubbles: true }))`,
 		quote(selector), quote(value)))
 }
 
 func (p *page) click(selector string) {
 	p.t.Helper()
+	p.await("$(" + quote(selector) + ")")
 	p.eval(nil, "$("+quote(selector)+").click()")
 }
 

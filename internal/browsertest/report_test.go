@@ -99,6 +99,10 @@ func TestLongNamesStayApartAndLegibleAtEveryWidth(t *testing.T) {
 		}
 	}
 
+	// The layout is for Arial's widths, which a reader may have no font with.
+	p.eval(nil, `$$("svg").forEach((svg) => svg.setAttribute("font-family", "monospace"))`)
+	p.expectLegible()
+
 	var flagged int
 	p.eval(&flagged, `$$("[data-label='outside it']").length`)
 	if flagged == 0 {
@@ -116,14 +120,15 @@ func TestLongNamesStayApartAndLegibleAtEveryWidth(t *testing.T) {
 func TestReportKeepsMarkupAsTextAndSavesTitledFigures(t *testing.T) {
 	p := openChromium(t, reportFile(t, prices(), houses(houseColumns, 200, 1)))
 	p.expectNone("names became elements", `$$("#injected")`)
-	for _, selector := range []string{"h1", "#density h3", "td"} {
+	for _, selector := range []string{"h1", "#density h3", ".intro"} {
 		if !strings.Contains(p.text(selector), markup) {
 			t.Errorf("%s doesn't show the markup", selector)
 		}
 	}
 
 	// The files are caught on their way out.
-	p.eval(nil, `(files = [], URL.createObjectURL = (blob) => files.push(blob), HTMLAnchorElement.prototype.click = () => {})`)
+	p.eval(nil, `[files = [], URL.createObjectURL = (blob) => files.push(blob)]`)
+	p.eval(nil, `[HTMLAnchorElement.prototype.click = () => {}]`)
 	p.click("#pit [value=svg]")
 	p.click("#pit [value=png]")
 	p.await("files.length === 2")

@@ -30,7 +30,7 @@ export class Plot {
   constructor(svg, { x, y, height }) {
     const yTicks = numberTicks(y, height / 60);
     Object.assign(this, { svg, xAxis: x, yAxis: y, width: svg.getBoundingClientRect().width });
-    this.frame = { left: Math.max(widest(yTicks) + 10, 48), right: this.width - 10, top: 28, bottom: height - 40 };
+    this.frame = { left: Math.max(widest(yTicks) + 10, 48), right: this.width - 18, top: 28, bottom: height - 40 };
     svg.setAttribute("height", height);
     svg.replaceChildren();
     this.drawYAxis(yTicks);

@@ -29,12 +29,13 @@ func (l *layout) addMark(m mark) {
 
 // addCells puts the boxes' sides on whole pixels, so that neighbours meet exactly.
 func (l *layout) addCells(m mark) {
+	const nudge = 1e-3 // or a side halfway between two pixels could round up in one box, and down in the next
 	area := mark{kind: areaMark, style: m.style}
 	for _, corners := range m.pieces {
 		a, b := l.place(corners[0]), l.place(corners[1])
 		middle := (a.Y + b.Y) / 2
 		half := max(math.Abs(a.Y-b.Y), m.style.Size) / 2
-		box := Box{{math.Round(a.X), middle - half}, {math.Round(b.X), middle + half}}
+		box := Box{{math.Round(a.X + nudge), middle - half}, {math.Round(b.X + nudge), middle + half}}
 		if box[0].X != box[1].X {
 			area.pieces = append(area.pieces, box.outline())
 		}

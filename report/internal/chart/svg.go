@@ -134,8 +134,14 @@ func (w *svgWriter) label(l label) {
 	if l.anchor > 0 {
 		w.printf(` text-anchor="%s"`, map[float64]string{0.5: "middle", 1: "end"}[l.anchor])
 	}
+	width := textWidth(l.text)
 	if l.title {
 		w.printf(` class="title" font-size="%d" fill="%s"`, titleSize, Ink.hex())
+		width *= float64(titleSize) / fontSize
+	}
+	// A reader may have none of the fonts, and then a wider one is squeezed into the room that was laid out.
+	if measurable(l.text) {
+		w.printf(` textLength="%s" lengthAdjust="spacingAndGlyphs"`, pixels(width))
 	}
 	w.printf(">%s</text>", html.EscapeString(l.text))
 }

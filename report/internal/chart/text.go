@@ -41,6 +41,16 @@ func textWidth(text string) (width float64) {
 	return width
 }
 
+// measurable reports whether textWidth is exact for a text, as a browser shows it.
+func measurable(text string) bool {
+	var buffer sfnt.Buffer
+	lacks := func(r rune) bool {
+		glyph, _ := typeface().GlyphIndex(&buffer, r)
+		return glyph == 0
+	}
+	return !strings.ContainsFunc(text, lacks) && !strings.Contains(text, "  ")
+}
+
 // printable makes a user's text one line that XML allows.
 func printable(text string) []rune {
 	runes := []rune(text)
