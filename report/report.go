@@ -88,7 +88,7 @@ const (
 	Unknown  Grade = "unknown"
 )
 
-// A Section holds the figures and tables on one subject. The page leaves out one that has neither.
+// A Section holds the figures and tables on one subject.
 type Section struct {
 	Title, Intro string
 	Figures      []*Figure
@@ -115,6 +115,10 @@ func (r *Report) section(title, intro string) *Section {
 	s := &Section{Title: title, Intro: intro, report: r}
 	r.Sections = append(r.Sections, s)
 	return s
+}
+
+func (r *Report) dropEmptySections() {
+	r.Sections = where(r.Sections, func(s *Section) bool { return len(s.Figures)+len(s.Tables) > 0 })
 }
 
 // add numbers the second and later figures of a kind: density, density-2.

@@ -44,6 +44,7 @@ func ofSeries(ctx context.Context, model *forecast.Model, data *table.Table, opt
 	}
 	showPools(r, h.info.Pools)
 	showTrials(r, h.info.Trials)
+	r.dropEmptySections()
 	return r, ctx.Err()
 }
 

@@ -34,6 +34,7 @@ func ofTable(ctx context.Context, model *mixden.Model, data *table.Table, option
 			return nil, err
 		}
 	}
+	r.dropEmptySections()
 	return r, nil
 }
 

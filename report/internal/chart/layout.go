@@ -38,7 +38,7 @@ type layout struct {
 // Room around the plot, in pixels.
 const (
 	margin     = 4
-	tickGap    = 6
+	tickGap    = 8
 	rightSpace = 12
 )
 
