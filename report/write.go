@@ -1,46 +1,12 @@
 package report
 
 import (
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"html/template"
 	"io"
 	"path/filepath"
 	"strings"
-
-	"github.com/mixden/mixden/report/internal/chart"
 )
-
-var (
-	//go:embed page.html
-	pageTemplate string
-	//go:embed page.css
-	pageStyle string
-	//go:embed page.js
-	pageScript string
-)
-
-// WriteHTML writes the page.
-func (r *Report) WriteHTML(w io.Writer) error {
-	// A browser hashes the script with plain line ends, whatever the checkout has.
-	digest := sha256.Sum256([]byte(strings.ReplaceAll(pageScript, "\r", "")))
-	page, err := template.New("page").Funcs(template.FuncMap{
-		"style":      func() template.CSS { return template.CSS(pageStyle) },
-		"darkCharts": func() template.CSS { return template.CSS(chart.DarkStyle()) },
-		"script":     func() template.JS { return template.JS(pageScript) },
-		"digest":     func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
-		"size":       func(f *Figure) chart.Size { return f.chart.Size },
-		// Package chart escapes all the text that it draws.
-		"svg": func(f *Figure) template.HTML { return template.HTML(f.chart.Elements(f.Title)) },
-	}).Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	return page.Execute(w, r)
-}
 
 // WriteSVG writes the figure under its title.
 func (f *Figure) WriteSVG(w io.Writer) error { return f.chart.WriteSVG(w, f.Title) }
