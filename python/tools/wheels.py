@@ -59,7 +59,8 @@ def build_program(system: str) -> bytes:
     linker = f"-ldflags=-s -w -X {go('list', '-m').strip()}/internal/cli.release=v{VERSION}"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "mixden")
-        flags = ["-trimpath", "-buildvcs=false", linker, "-o", str(path)]
+        # The tag spares the Arrow library a JSON library of its own, which the program never calls.
+        flags = ["-trimpath", "-buildvcs=false", "-tags=arrow_json_stdlib", linker, "-o", str(path)]
         go("build", *flags, "./cmd/mixden", CGO_ENABLED="0", GOOS=goos, GOARCH=goarch)
         return path.read_bytes()
 
