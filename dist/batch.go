@@ -18,6 +18,11 @@ type batch struct {
 	weight, center, scale [batchSize]float64
 }
 
+func (b *batch) reset(k Kernel) {
+	b.kernel = k
+	b.n = 0
+}
+
 func (b *batch) add(weight, center, scale float64) {
 	b.weight[b.n] = weight
 	b.center[b.n] = center
@@ -54,14 +59,37 @@ func (b *batch) vectors() (weight, center, scale []kernel.Vec64) {
 	return kernel.Vecs64(b.weight[:n]), kernel.Vecs64(b.center[:n]), kernel.Vecs64(b.scale[:n])
 }
 
+func (b *batch) totalWeight() (total float64) {
+	weight, _, _ := b.vectors()
+	for i := range weight {
+		total += kernel.Total(&weight[i])
+	}
+	return total
+}
+
 // tailSum is the result of one sweep over the components: their mass on one side of a latent point, and its first
 // three derivatives as the point moves in the direction that makes it grow. So d1 is the density.
 type tailSum struct{ mass, d1, d2, d3 float64 }
 
 func (b *batch) sweep(z, side float64) tailSum {
-	var mass, d1, d2, d3 kernel.Vec64
 	weight, center, scale := b.vectors()
-	if b.kernel == Laplace {
+	return b.kernel.sweep(weight, center, scale, z, side)
+}
+
+// shortSweep is sweep for components that fit in one vector, where clearing a batch would take most of the time.
+func (m Mixture) shortSweep(z, side float64) tailSum {
+	var weight, center, scale [1]kernel.Vec64
+	for i := range kernel.Lanes64 {
+		c := &m.Components[min(i, len(m.Components)-1)]
+		weight[0][i], center[0][i], scale[0][i] = c.Weight, c.Center, c.Scale
+	}
+	clear(weight[0][len(m.Components):])
+	return m.Kernel.sweep(weight[:], center[:], scale[:], z, side)
+}
+
+func (k Kernel) sweep(weight, center, scale []kernel.Vec64, z, side float64) tailSum {
+	var mass, d1, d2, d3 kernel.Vec64
+	if k == Laplace {
 		kernel.LaplaceSweep(weight, center, scale, z, side, &mass, &d1, &d2, &d3)
 	} else {
 		kernel.NormalSweep(weight, center, scale, z, side, &mass, &d1, &d2, &d3)

@@ -50,17 +50,16 @@ func (j *Joint) correlation(k, a, b int) float64 {
 // axis holds the moments of one target, for each component and for all together.
 type axis struct {
 	integrator
-	pieces     []piece
 	components []Component
 	means, sds []float64
 	all        pool
 }
 
 func (a *axis) init(m Mixture) {
-	a.pieces = a.integrator.init(m, nil)
+	a.integrator.init(m)
 	a.components = m.Components
 	for i := range m.Components {
-		mean, variance := a.meanVariance(a.pieces, m.Components[i])
+		mean, variance := a.meanVariance(m.Components[i])
 		a.means = append(a.means, mean)
 		a.sds = append(a.sds, math.Sqrt(variance))
 	}
@@ -80,7 +79,7 @@ func (a *axis) covariance(other *axis, k int, correlation float64) float64 {
 	var sum float64
 	a.expect(c, func(z, value, mass float64) {
 		given.Center = marginal.Center + correlation*marginal.Scale*c.standard(z)
-		mean, _ := other.meanVariance(other.pieces, given)
+		mean, _ := other.meanVariance(given)
 		sum += mass * (value - a.means[k]) * (mean - other.means[k])
 	})
 	return clamp(sum, -bound, bound)

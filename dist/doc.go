@@ -19,5 +19,5 @@
 //   - A method that takes dst and returns a slice uses dst's array if it has room, and allocates otherwise.
 //   - A bad argument or parameter gives NaN, a nil slice or an error, and never a panic. Not every method checks
 //     every parameter: Validate does.
-//   - A Mixture's density, CDF, quantiles, mean and variance allocate nothing.
+//   - A Mixture's density, CDF, quantiles, mean and variance make no garbage.
 package dist

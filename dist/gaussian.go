@@ -16,7 +16,6 @@ func (gaussian) variance() float64            { return 1 }
 func (g gaussian) density(x float64) float64  { return math.Exp(g.logDensity(x)) }
 func (gaussian) logDensity(x float64) float64 { return -x*x/2 - logSqrt2Pi }
 func (gaussian) tailPoint(p float64) float64  { return -mathext.NormalQuantile(p) }
-func (gaussian) reach(b float64) float64      { return 7 + clamp(3*b, 0, 5) }
 func (gaussian) curvature(float64) float64    { return 1 }
 func (gaussian) kinked() bool                 { return false }
 

@@ -3,6 +3,7 @@ package dist
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // moments holds E[1], E[d] and E[d²] over part of a distribution, where d is the distance from a reference value.
@@ -23,30 +24,77 @@ type integrator struct {
 	shape     shape
 	transform *Transform
 	grid      grid
-	bend      float64 // the Transform's
+	// bend and leastSlope are the Transform's, apart from its tapers.
+	bend, leastSlope float64
 	// fineInside takes the place of fineCell for a component that meets no corner.
 	fineInside float64
+
+	// pieces are those of the transform that mapped describes.
+	pieces []piece
+	mapped mapping
+
+	// triage sorts components into these.
+	inside       batch // wholly inside a curved piece, and measured from its anchor
+	fine, coarse group // by the cells that they meet
 }
 
-// init prepares in for m, and appends the pieces of its Transform to dst. They are kept apart from in so that both
-// can live on the caller's stack.
-func (in *integrator) init(m Mixture, dst []piece) []piece {
+// A mapping is a Transform's numbers, in a form that can be compared.
+type mapping struct {
+	center, spread, step, origin        float64
+	lowest, highest, minTaper, maxTaper float64
+	warp                                Warp
+	massWidth                           float64
+	masses                              [2]float64
+	count                               int // of the masses
+}
+
+func mappingOf(t *Transform) mapping {
+	m := mapping{
+		center: t.Center, spread: t.Spread, step: t.Step, origin: t.Origin,
+		minTaper: t.MinTaper, maxTaper: t.MaxTaper, massWidth: t.MassWidth, count: len(t.Masses),
+	}
+	m.lowest, m.highest = t.limits()
+	copy(m.masses[:], t.Masses)
+	if t.Warp != nil {
+		m.warp = *t.Warp
+	}
+	return m
+}
+
+// integrators keep their pieces, since the next row most likely has the same Transform.
+var integrators = sync.Pool{New: func() any { return new(integrator) }}
+
+// newIntegrator returns an integrator for m, which the caller releases.
+func newIntegrator(m Mixture) *integrator {
+	in := integrators.Get().(*integrator)
+	in.init(m)
+	return in
+}
+
+func (in *integrator) release() { integrators.Put(in) }
+
+func (in *integrator) init(m Mixture) {
 	in.kernel = m.Kernel
 	in.shape = shapes[m.Kernel]
 	in.transform = m.Transform.orIdentity()
-	in.grid = in.transform.grid()
 	in.bend = in.transform.bend()
 	in.fineInside = 1.1
 	if in.shape.kinked() {
 		in.fineInside = fineCell
 	}
-	return in.transform.pieces(dst, in.grid)
+	mapped := mappingOf(in.transform)
+	if mapped != in.mapped || mapped.count > len(mapped.masses) {
+		in.mapped = mapped
+		in.grid = in.transform.grid()
+		in.leastSlope = in.transform.untaperedSlope(in.transform.Center)
+		in.pieces = in.transform.pieces(in.pieces[:0], in.grid)
+	}
 }
 
 // reach returns the latent distance beyond which a component adds less than about 1e-8 to its variance.
 func (in *integrator) reach(scale float64) float64 {
 	const twoMoments = 0.87 // The shape's reach is for three.
-	return twoMoments * scale * in.shape.reach(in.bend*scale)
+	return twoMoments * scale * in.kernel.reach(in.bend*scale)
 }
 
 // span is the latent interval that an integral covers.
@@ -58,7 +106,7 @@ type span struct {
 
 // newSpan puts the heart as near as it can to the components' latent mean. Its value then lies within a few standard
 // deviations of the target's mean, so that moments around it do not cancel.
-func (in *integrator) newSpan(pieces []piece, components []Component, low, high float64) span {
+func (in *integrator) newSpan(components []Component, low, high float64) span {
 	var weight, shift float64
 	for i := range components {
 		c := &components[i]
@@ -66,78 +114,22 @@ func (in *integrator) newSpan(pieces []piece, components []Component, low, high 
 		shift += c.Weight * (c.Center - components[0].Center)
 	}
 	heart := clamp(components[0].Center+shift/weight, low, high)
-	return span{low, high, heart, in.valueAt(pieceAt(pieces, heart), heart)}
+	return span{low, high, heart, in.valueAt(pieceAt(in.pieces, heart), heart)}
 }
 
 // integrate returns the mass of the components between low and high, and their mean and variance there. It takes a
 // multiple of its Doubt out of each first.
-func (in *integrator) integrate(
-	pieces []piece, components []Component, low, high, doubts float64,
-) (mass, mean, variance float64) {
-	if len(pieces) == 0 {
+func (in *integrator) integrate(components []Component, low, high, doubts float64) (mass, mean, variance float64) {
+	if len(in.pieces) == 0 {
 		return math.NaN(), math.NaN(), math.NaN()
 	}
-	s := in.newSpan(pieces, components, low, high)
+	s := in.newSpan(components, low, high)
 	var sum moments
 	for some := range slices.Chunk(components, batchSize) {
-		sum.add(in.triage(pieces, some, s, doubts))
+		sum.add(in.triage(some, s, doubts))
 	}
 	shift := sum.first / sum.mass
 	return sum.mass, s.ref + shift, max(sum.second/sum.mass-shift*shift, 0)
-}
-
-// triage returns the moments of one batch of components, after sorting them by how much work they need.
-func (in *integrator) triage(pieces []piece, components []Component, s span, doubts float64) (sum moments) {
-	var (
-		inside       batch // wholly inside a curved piece, and measured from its anchor
-		fine, coarse group // by the cells that they meet
-		onFlats      moments
-	)
-	inside.kernel = in.kernel
-	fine.kernel = in.kernel
-	coarse.kernel = in.kernel
-	t := in.transform
-	kinked := in.shape.kinked()
-	leastSlope := t.untaperedSlope(t.Center)
-	for i := range components {
-		c := &components[i]
-		scale := c.Scale
-		if doubts != 0 && c.Doubt != 0 {
-			const leastShare = 1e-18 // keeps the scale positive
-			scale *= math.Sqrt(max(1-doubts*c.Doubt/(in.shape.variance()*scale*scale), leastShare))
-		}
-		reach := in.reach(scale)
-		if !(reach > 0 && reach+math.Abs(c.Center) <= math.MaxFloat64 && c.Weight >= 0) {
-			return moments{math.NaN(), math.NaN(), math.NaN()}
-		}
-		heart := clamp(c.Center, s.low, s.high)
-		from := heart - reach
-		to := heart + reach
-		p := pieceAt(pieces, heart)
-		within := p.low <= from && s.low <= from && to <= p.high && to <= s.high
-		switch {
-		case c.Weight == 0:
-		case within && p.form == flat:
-			onFlats.addPoint(c.Weight, p.level-s.ref)
-		case !in.isFine(leastSlope, scale, fineCell) && !in.ignoresCells(p, c.Center, scale, &s, within):
-			coarse.add(c.Weight, c.Center, scale, from, to)
-		case within && p.form == curved && (!kinked || p.gain*scale < 0.3):
-			inside.add(c.Weight, c.Center-p.anchor, scale)
-			sum.mass += c.Weight
-		default:
-			fine.add(c.Weight, c.Center, scale, from, to)
-		}
-	}
-	if inside.n > 0 {
-		inside.pad()
-		first, second := inside.sinhMoments(t.Warp.Gain, s.ref/t.Spread)
-		sum.first = t.Spread * first
-		sum.second = t.Spread*t.Spread*second + sum.mass*sheppard(t.Step)
-	}
-	sum.add(onFlats)
-	sum.add(in.between(pieces, &fine, s, false))
-	sum.add(in.between(pieces, &coarse, s, true))
-	return sum
 }
 
 func pieceAt(pieces []piece, z float64) *piece {
@@ -158,13 +150,13 @@ func (in *integrator) valueAt(p *piece, z float64) float64 {
 }
 
 // between returns a group's moments, piece by piece.
-func (in *integrator) between(pieces []piece, g *group, s span, coarse bool) (sum moments) {
+func (in *integrator) between(g *group, s span, coarse bool) (sum moments) {
 	if g.n == 0 {
 		return sum
 	}
 	g.close()
-	for i := range pieces {
-		p := &pieces[i]
+	for i := range in.pieces {
+		p := &in.pieces[i]
 		from := clamp(p.low, s.low, s.high)
 		to := clamp(p.high, s.low, s.high)
 		switch {

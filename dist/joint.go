@@ -108,8 +108,16 @@ func (j Joint) MarginalInto(dst []Component, target int) Mixture {
 		return Mixture{Components: dst[:0]}
 	}
 	dst = resize(dst, len(j.Weights))
-	for k := range dst {
-		j.componentInto(&dst[k], k, target)
+	if len(j.Lower) == 0 && len(j.Members) > 0 && len(j.Doubts) > 0 { // as in most predictions
+		for k, weight := range j.Weights {
+			i := k*len(j.Transforms) + target
+			c := &dst[k]
+			c.Weight, c.Center, c.Scale, c.Doubt, c.Member = weight, j.Centers[i], j.Scales[i], j.Doubts[i], j.Members[k]
+		}
+	} else {
+		for k := range dst {
+			j.componentInto(&dst[k], k, target)
+		}
 	}
 	return Mixture{Kernel: j.Kernel, Components: dst, Transform: j.Transforms[target]}
 }

@@ -28,9 +28,6 @@ type shape interface {
 	logTail(x float64) float64
 	// tailPoint inverts tail.
 	tailPoint(p float64) float64
-	// reach returns the x beyond which the first three moments of exp(bX) have nothing left to gain,
-	// given that a Warp ends the exponential growth sooner or later.
-	reach(b float64) float64
 	// curvature returns c such that the parabola with second derivative -c that touches logDensity at x stays below it.
 	// That parabola peaks at 0, so the slope at x is -c x.
 	curvature(x float64) float64
@@ -41,6 +38,15 @@ type shape interface {
 var shapes = [...]shape{Gaussian: gaussian{}, Laplace: laplace{}}
 
 func (k Kernel) known() bool { return k >= 0 && int(k) < len(shapes) }
+
+// reach returns the standard x beyond which the first three moments of exp(bX) have nothing left to gain, given that
+// a Warp ends the exponential growth sooner or later. It is asked of every component, and so avoids the interface.
+func (k Kernel) reach(b float64) float64 {
+	if k == Laplace {
+		return 30 / max(1-3*b, 0.3)
+	}
+	return 7 + lesser(3*b, 5)
+}
 
 // String returns "gaussian" or "laplace".
 func (k Kernel) String() string {

@@ -12,6 +12,5 @@ func (laplace) logDensity(x float64) float64 { return -math.Abs(x) - math.Ln2 }
 func (laplace) tail(x float64) float64       { return math.Exp(-x) / 2 }
 func (l laplace) logTail(x float64) float64  { return l.logDensity(x) }
 func (laplace) tailPoint(p float64) float64  { return -math.Log(2 * p) }
-func (laplace) reach(b float64) float64      { return 30 / max(1-3*b, 0.3) }
 func (laplace) curvature(x float64) float64  { return 1 / max(math.Abs(x), 1e-3) }
 func (laplace) kinked() bool                 { return true }

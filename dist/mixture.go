@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/mixden/mixden/internal/kernel"
 )
 
 // Component is one kernel of a Mixture, in latent units.
@@ -178,6 +180,9 @@ const (
 )
 
 func (m Mixture) tail(z, side float64) float64 {
+	if len(m.Components) <= kernel.Lanes64 && !math.IsInf(z, 0) {
+		return clamp(m.shortSweep(z, side).mass, 0, 1)
+	}
 	var l latent
 	l.init(m)
 	return l.tail(z, side)

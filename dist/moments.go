@@ -111,9 +111,9 @@ func (m Mixture) pool() (all pool) {
 	if !m.usable() {
 		return all
 	}
-	var in integrator
-	var buffer [usualPieces]piece
-	all.add(in.summary(in.init(m, buffer[:0]), m.Components, 0))
+	in := newIntegrator(m)
+	defer in.release()
+	all.add(in.summary(m.Components, 0))
 	return all
 }
 
@@ -122,26 +122,25 @@ func (m Mixture) byMember(doubts float64) (all pool) {
 	if !m.usable() {
 		return all
 	}
-	var in integrator
-	var buffer [usualPieces]piece
-	pieces := in.init(m, buffer[:0])
+	in := newIntegrator(m)
+	defer in.release()
 	for rest := m.Components; len(rest) > 0; {
 		member := firstMember(rest)
-		all.add(in.summary(pieces, member, doubts))
+		all.add(in.summary(member, doubts))
 		rest = rest[len(member):]
 	}
 	return all
 }
 
 // summary is integrate over the whole line.
-func (in *integrator) summary(pieces []piece, components []Component, doubts float64) (weight, mean, variance float64) {
-	return in.integrate(pieces, components, math.Inf(-1), math.Inf(1), doubts)
+func (in *integrator) summary(components []Component, doubts float64) (weight, mean, variance float64) {
+	return in.integrate(components, math.Inf(-1), math.Inf(1), doubts)
 }
 
 // meanVariance is the summary of one component, whatever its weight.
-func (in *integrator) meanVariance(pieces []piece, c Component) (mean, variance float64) {
+func (in *integrator) meanVariance(c Component) (mean, variance float64) {
 	c.Weight = 1
-	_, mean, variance = in.summary(pieces, []Component{c}, 0)
+	_, mean, variance = in.summary([]Component{c}, 0)
 	return mean, variance
 }
 
@@ -188,9 +187,9 @@ func (m Mixture) latentMean(low, high float64) float64 {
 	if !(low < high) {
 		return math.NaN()
 	}
-	var in integrator
-	var buffer [usualPieces]piece
-	mass, mean, _ := in.integrate(in.init(m, buffer[:0]), m.Components, low, high, 0)
+	in := newIntegrator(m)
+	defer in.release()
+	mass, mean, _ := in.integrate(m.Components, low, high, 0)
 	if mass < underflow {
 		return math.NaN()
 	}

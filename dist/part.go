@@ -27,11 +27,10 @@ func (m Mixture) Parts(dst []Part) []Part {
 		fill(dst, Part{Weight: math.NaN(), Median: math.NaN(), Mean: math.NaN(), StdDev: math.NaN()})
 		return dst
 	}
-	var in integrator
-	var buffer [usualPieces]piece
-	pieces := in.init(m, buffer[:0])
+	in := newIntegrator(m)
+	defer in.release()
 	for i, c := range m.Components {
-		mean, variance := in.meanVariance(pieces, c)
+		mean, variance := in.meanVariance(c)
 		dst[i] = Part{
 			c.Weight,
 			in.transform.value(in.grid, c.Center),

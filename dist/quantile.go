@@ -139,8 +139,8 @@ func (q *quantileFinder) solve(mass, side float64, cellOnly bool) float64 {
 			return z
 		case size < lastStep:
 			return next
-		case cellOnly && size < 0.05 && q.sameValue(z, z-2*side*newton):
-			return z
+		case cellOnly && size < 0.1 && q.settled(next, newton, size):
+			return next
 		case !(low <= next && next <= high && math.Abs(step) < previous/2):
 			next = low + (high-low)/2
 		}
@@ -161,8 +161,14 @@ func (q *quantileFinder) begin(z, side float64) tailSum {
 	return q.start.sum
 }
 
-func (q *quantileFinder) sameValue(a, b float64) bool {
-	return q.transform.value(q.grid, a) == q.transform.value(q.grid, b)
+// settled reports whether the end of a short step has the quantile's value, whatever error the step has left. size is
+// the step in the narrowest scale.
+func (q *quantileFinder) settled(z, step, size float64) bool {
+	doubt := step
+	if !q.shape.kinked() {
+		doubt *= 8 * size * size * size // 200 times what is usual
+	}
+	return q.transform.value(q.grid, z-doubt) == q.transform.value(q.grid, z+doubt)
 }
 
 // stepTo returns Newton's step and Householder's fourth-order step towards the target mass. Both work on the

@@ -88,6 +88,12 @@ func scan(edges []float64, k int, x float64) int {
 
 // values replaces each latent draw by its value, which under a Warp may differ in the last bit from Value's.
 func (t *Transform) values(draws []float64) {
+	if t.IsLinear() {
+		for i, z := range draws {
+			draws[i] = t.Center + t.Spread*z
+		}
+		return
+	}
 	g := t.grid()
 	lowest, highest := t.limits()
 	var standard [drawsAtOnce]float64

@@ -82,8 +82,7 @@ func (m Mixture) withLandmarks(values []float64, first, last float64) []float64 
 // the target's density only falls away.
 func (m Mixture) extent() (whole, turning Interval) {
 	t := m.Transform.orIdentity()
-	s := shapes[m.Kernel]
-	kinked := s.kinked()
+	kinked := shapes[m.Kernel].kinked()
 	// Dividing by the map's slope tilts a component, and so moves its peak.
 	tilt := t.bend()
 	if t.MinTaper > 0 {
@@ -99,7 +98,7 @@ func (m Mixture) extent() (whole, turning Interval) {
 		if c.Weight == 0 {
 			continue
 		}
-		reach := s.reach(t.bend() * c.Scale)
+		reach := m.Kernel.reach(t.bend() * c.Scale)
 		margin := 1 + tilt*c.Scale
 		if margin > reach || kinked && margin > 2 {
 			margin = reach

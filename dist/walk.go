@@ -44,7 +44,7 @@ func newWalker(m Mixture) (walker, bool) {
 		g.kernel = m.Kernel
 		for i := k * batchSize; i < min((k+1)*batchSize, len(m.Components)); i++ {
 			if c := &m.Components[i]; c.Weight > 0 {
-				reach := c.Scale * w.shape.reach(t.bend()*c.Scale)
+				reach := c.Scale * m.Kernel.reach(t.bend()*c.Scale)
 				g.add(c.Weight, c.Center, c.Scale, c.Center-reach, c.Center+reach)
 			}
 		}

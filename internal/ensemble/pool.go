@@ -62,24 +62,36 @@ func (f Format) Unpack(j *dist.Joint, pool Pool) {
 	j.Scales = resize(j.Scales, n*c)
 	j.Doubts = resize(j.Doubts, n*c)
 	j.Lower = resize(j.Lower, n*f.pairs)
+	size := f.size()
+	weights, members := j.Weights, j.Members[:len(j.Weights)]
 	var total float64
-	for k := range n {
-		record := pool[k*f.size():]
-		j.Members[k] = int(record[memberField])
-		j.Weights[k] = float64(record[weightField])
-		total += j.Weights[k]
-		centers, scales, doubts, lower := f.split(record)
-		for t := range c {
-			j.Centers[k*c+t] = float64(centers[t])
-			j.Scales[k*c+t] = float64(scales[t])
-			j.Doubts[k*c+t] = float64(max(doubts[t], 0))
-		}
-		for i, x := range lower {
-			j.Lower[k*f.pairs+i] = float64(x)
+	for k := range weights {
+		members[k] = int(pool[k*size+memberField])
+		weights[k] = float64(pool[k*size+weightField])
+		total += weights[k]
+	}
+	for k := range weights {
+		weights[k] /= total
+	}
+	for t := range c {
+		unpackField(j.Centers[t:], c, pool[f.center(t):], size)
+		unpackField(j.Scales[t:], c, pool[f.scale(t):], size)
+		unpackField(j.Doubts[t:], c, pool[f.doubt(t):], size)
+	}
+	for i := range f.pairs {
+		unpackField(j.Lower[i:], f.pairs, pool[f.factor(1, 0)+i:], size)
+	}
+	for i, doubt := range j.Doubts {
+		if doubt < 0 { // the mark of a point mass
+			j.Doubts[i] = 0
 		}
 	}
-	for k := range j.Weights {
-		j.Weights[k] /= total
+}
+
+// unpackField converts one field of each record. Both slices start at the first, and have a stride.
+func unpackField(to []float64, toStride int, from []float32, fromStride int) {
+	for i, k := 0, 0; i < len(to) && k < len(from); i, k = i+toStride, k+fromStride {
+		to[i] = float64(from[k])
 	}
 }
 

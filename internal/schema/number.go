@@ -31,7 +31,15 @@ func (n *Number) compress(x float64) float64 {
 	if n.Soft == 0 {
 		return x
 	}
-	return math.Asinh((x - n.Median) / n.Soft)
+	return asinh((x - n.Median) / n.Soft)
+}
+
+// asinh is three times as fast as math.Asinh, and its error of 2e-16 is absolute near 0.
+func asinh(x float64) float64 {
+	if !(math.Abs(x) < 1e150) {
+		return math.Asinh(x)
+	}
+	return math.Copysign(math.Log(math.Abs(x)+math.Sqrt(1+x*x)), x)
 }
 
 func (n *Number) encode(x float64) float32 {
