@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -28,10 +29,7 @@ const fewestPaths = 256
 // targets and the series together as the data's are. At each step the results are then replaced, rank for rank, by the
 // quantiles of that step's forecast, so the paths agree with it.
 func (f *Forecast) Paths(ctx context.Context, index, n int, seed uint64) (*Paths, error) {
-	if index < 0 || index >= len(f.histories) {
-		return nil, fmt.Errorf("there is no series %d among the forecast's %d", index, len(f.histories))
-	}
-	if err := f.checkPaths(n); err != nil {
+	if err := cmp.Or(f.checkSeries(index), f.checkPaths(n)); err != nil {
 		return nil, err
 	}
 	h := f.histories[index]
@@ -56,6 +54,13 @@ func (f *Forecast) Paths(ctx context.Context, index, n int, seed uint64) (*Paths
 	}
 	p.values = p.values[:n*len(scopes)*f.Horizon()]
 	return p, nil
+}
+
+func (f *Forecast) checkSeries(index int) error {
+	if index < 0 || index >= len(f.histories) {
+		return fmt.Errorf("there is no series %d among the forecast's %d", index, len(f.histories))
+	}
+	return nil
 }
 
 func (f *Forecast) checkPaths(n int) error {

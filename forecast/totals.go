@@ -34,7 +34,8 @@ func (f *Forecast) Groups(by ...string) (groups []Group, err error) {
 		key := ""
 		for i, column := range columns {
 			if !isStatic(column, f.records[series:series+1]) {
-				return nil, fmt.Errorf("column %q changes within %s, so the series can't be grouped by it", column.Name(), r.label())
+				return nil, fmt.Errorf("column %q changes within %s, so the series can't be grouped by it",
+					column.Name(), r.label())
 			}
 			labels[i] = column.Text(r.rows[0])
 			key += strconv.Quote(labels[i])
@@ -56,18 +57,23 @@ func (f *Forecast) Sum(ctx context.Context, series []int, n int, seed uint64) (s
 		return nil, errors.New("there are no series to add up")
 	}
 	for _, index := range series {
+		if err := f.checkSeries(index); err != nil {
+			return nil, err
+		}
+		if err := f.checkSameEnd(series[0], index); err != nil {
+			return nil, err
+		}
+	}
+	for _, index := range series {
 		paths, err := f.Paths(ctx, index, n, seed)
 		if err != nil {
 			return nil, err
 		}
 		if sum == nil {
 			sum = paths
-			continue
+		} else {
+			sum.add(paths)
 		}
-		if err := f.checkSameEnd(series[0], index); err != nil {
-			return nil, err
-		}
-		sum.add(paths)
 	}
 	return sum, nil
 }
@@ -77,8 +83,9 @@ func (f *Forecast) checkSameEnd(a, b int) error {
 		return nil
 	}
 	end := func(series int) string {
-		return f.records[series].label() + " ends at " + f.model.saved.Clock.Format(f.time(series, f.histories[series].len()-1))
+		last := f.time(series, f.histories[series].len()-1)
+		return f.records[series].label() + " ends at " + f.model.saved.Clock.Format(last)
 	}
 	return fmt.Errorf("%s and %s, so their forecasts are for other times and can't be added up; "+
-		"give every series its rows up to one time, or leave out those that have ended", end(a), end(b))
+		"leave out the series that have ended, or pass --gaps zero if they have been 0 since", end(a), end(b))
 }

@@ -31,7 +31,7 @@ func TestThePageOfFlagsIsTheCommandsHelp(t *testing.T) {
 				continue // --help alone
 			case repeated:
 				group = title + " as for " + first
-			case strings.Count(flags, "\n") > 1:
+			case strings.HasSuffix(title, ":") && strings.Count(flags, "\n") > 1:
 				listedUnder[group] = command
 			}
 			groups = append(groups, group)
