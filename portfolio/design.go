@@ -3,6 +3,7 @@ package portfolio
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/profile"
@@ -20,6 +21,8 @@ type design struct {
 	histograms []profile.Histogram
 	rows       float64
 	categories float64
+	// exposure is the index of the input to which the mean is proportional, or -1.
+	exposure int
 	// firsts has the index of each input's first feature.
 	firsts []int32
 	// latest has the last training value of each time.
@@ -30,6 +33,7 @@ type design struct {
 
 func newDesign(model *mixden.Model) *design {
 	d := &design{specs: model.Inputs(), histograms: model.Profile().Inputs, rows: float64(model.Info().Rows)}
+	d.exposure = slices.IndexFunc(model.Info().Inputs, func(in mixden.InputInfo) bool { return in.Exposure })
 	var features int32
 	for i, in := range model.Info().Inputs {
 		h := &d.histograms[i]
@@ -53,7 +57,7 @@ type point struct {
 	categories float64
 	// own is the row's similarity to itself.
 	own float64
-	// rows is the number of training rows.
+	// rows is the number of training rows, or with an exposure the number of rows like this one that theirs amounts to.
 	rows float64
 	// beyond is set if the row lies outside the training data.
 	beyond bool
@@ -93,6 +97,10 @@ func (in *inputs) point(dst []feature, row int) point {
 	for i := range in.histograms {
 		h := &in.histograms[i]
 		f := feature{index: in.firsts[i]}
+		if i == in.exposure {
+			p.rows *= h.Mean / in.values[i][row]
+			continue
+		}
 		if h.Kind == table.Category {
 			cell := in.cells[i][row]
 			f.index += int32(cell)

@@ -48,7 +48,7 @@ func (p *Portfolio) newGroup(place int) *group {
 	g.rng = rand.New(rand.NewPCG(g.seed, 0))
 	for range p.model.Targets() {
 		draws := make([]float64, p.opts.Draws)
-		g.sums = append(g.sums, sum{covariance: newCovariance(p.members), draws: draws, quota: quotaStep})
+		g.sums = append(g.sums, sum{covariance: newCovariance(len(p.members)), draws: draws, quota: quotaStep})
 	}
 	return g
 }

@@ -56,7 +56,7 @@ type Portfolio struct {
 	model     *mixden.Model
 	opts      Options
 	design    *design
-	members   int
+	members   []bool // whether each is a regression
 	surprises *mixden.Surprises
 
 	keys   *keys
@@ -83,7 +83,7 @@ func New(model *mixden.Model, opts Options) (*Portfolio, error) {
 		model:     model.WithThreads(opts.Threads),
 		opts:      opts,
 		design:    newDesign(model),
-		members:   len(model.Info().Members),
+		members:   regressions(model.Info().Members),
 		surprises: model.NewSurprises(),
 		keys:      newKeys(opts.By),
 	}, nil

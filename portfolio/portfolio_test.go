@@ -156,3 +156,28 @@ func TestRefusals(t *testing.T) {
 		t.Error("a total had a PIT")
 	}
 }
+
+// A rate that was learned from k events has a relative variance of 1/k, however many coefficients share them.
+func TestATotalOfClaimsHasTheDoubtOfAPoissonRegression(t *testing.T) {
+	policies := func(rows int, seed uint64, longest float64) *table.Table {
+		return mt.Table(rows, seed, append(numbers, "years", "y"), func(rng *rand.Rand) mt.Row {
+			years := longest * (0.1 + 0.9*rng.Float64())
+			row := mt.Row{"years": years}
+			var logRate float64
+			for _, name := range numbers {
+				row[name] = rng.NormFloat64()
+				logRate += 0.3 * row[name].(float64)
+			}
+			row["y"] = distuv.Poisson{Lambda: years * math.Exp(logRate), Src: rng}.Rand()
+			return row
+		})
+	}
+	training := policies(1000, 1, 1)
+	model := mt.Must(mixden.Fit(t.Context(), training, mixden.Config{Exposure: "years"}))
+	events := floats.Sum(mt.Floats(training, "y"))
+	for _, longest := range []float64{1, 20} {
+		total := totalOf(t, model, policies(3000, 2, longest))
+		sd := math.Sqrt(total.Mean() + total.Mean()*total.Mean()/events)
+		mt.Near(t, "sd", total.StdDev(), sd, 0.15*sd)
+	}
+}

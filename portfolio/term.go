@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 )
 
@@ -41,8 +42,9 @@ func (m *meter) sample(mixture dist.Mixture, n int, rng *rand.Rand) []float64 {
 	return m.draws
 }
 
-// measure returns the term of one target of m.joint, which comes from a model with so many members.
-func (m *meter) measure(target, members int) term {
+// measure returns the term of one target of m.joint, which comes from a model whose members are regressions or not.
+func (m *meter) measure(target int, regressions []bool) term {
+	members := len(regressions)
 	mixture := m.mixture(target)
 	mean, sd := mixture.MeanStdDev()
 	t := term{mean: mean, variance: sd * sd, members: make([]float64, members)}
@@ -67,17 +69,45 @@ func (m *meter) measure(target, members int) term {
 		t.members[rest[0].Member%members] += weight * gap
 		weights[rest[0].Member%members] += weight
 	}
-	for i, weight := range weights {
-		if weight > 0 {
-			t.members[i] /= math.Sqrt(weight)
-		}
-	}
 	t.modelVariance = between
 	if slices.ContainsFunc(mixture.Components, func(c dist.Component) bool { return c.Doubt > 0 }) {
 		t.modelVariance = math.Pow(mixture.ModelSD(), 2)
 		t.doubt = max(t.modelVariance-between, 0)
 	}
+	t.doubt += joinSides(t.members, weights, regressions)
+	for i, weight := range weights {
+		if weight > 0 {
+			t.members[i] /= math.Sqrt(weight)
+		}
+	}
 	return t
+}
+
+func regressions(members []mixden.MemberInfo) []bool {
+	are := make([]bool, len(members))
+	for i, member := range members {
+		are[i] = member.Network == nil
+	}
+	return are
+}
+
+// joinSides moves the weighted gaps and the weights of all the regressions to the first, and returns the variance
+// among them. They are the two sides of one posterior, so one is above the other on every row, and yet the errors that
+// they stand for are a regression's, which partly cancel.
+func joinSides(gaps, weights []float64, regressions []bool) (variance float64) {
+	first := slices.Index(regressions, true)
+	for i := first + 1; first >= 0 && i < len(gaps); i++ {
+		if !regressions[i] || weights[i] == 0 || weights[first] == 0 {
+			continue
+		}
+		apart := gaps[i]/weights[i] - gaps[first]/weights[first]
+		variance += apart * apart * weights[i] * weights[first] / (weights[i] + weights[first])
+		gaps[first] += gaps[i]
+		weights[first] += weights[i]
+		gaps[i] = 0
+		weights[i] = 0
+	}
+	return variance
 }
 
 // takeMember copies the components of the first member into m.member, with weights that sum to 1. It returns what they
