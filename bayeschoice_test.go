@@ -1,7 +1,6 @@
 package mixden_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -77,7 +76,7 @@ func TestAPosteriorModeratesTheChancesOfClasses(t *testing.T) {
 		"ordered":    {Model: "bayes", Ordered: []string{"0", "1"}, Hidden: []int{5}, Posterior: "kronecker"},
 		"last layer": {Hidden: []int{16}, Classes: true, Epochs: 300, LearningRate: 0.02, Posterior: "last-layer"},
 	} {
-		model := ok(mixden.Read(bytes.NewReader(saved(fit(t, data, config)))))
+		model := reloaded(fit(t, data, config))
 		for _, x := range []float64{-1.5, -1, 0, 0.5, 1.5} {
 			about(t, name, one(model, x).Prob(1), chance(x), 0.11)
 		}

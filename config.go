@@ -141,6 +141,9 @@ type Config struct {
 	Checkpoint      string        `json:"-"`
 	CheckpointEvery time.Duration `json:"-"`
 	Resume          bool          `json:"-"`
+
+	// classes are those of the whole table, when the rows are a fold that may lack some.
+	classes []string
 }
 
 // Censoring names the columns that say how a single target was observed.

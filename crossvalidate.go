@@ -41,6 +41,7 @@ func CrossValidate(ctx context.Context, t *table.Table, config Config, folds int
 	var total evaluate.Comparison
 	for i, split := range splits {
 		inner := config
+		inner.classes = data.Outcome.Classes
 		inner.Progress = func(p Progress) {
 			p.Done = (float64(i) + p.Done) / float64(folds)
 			config.report(p)

@@ -27,7 +27,9 @@ func daily(days int, level func(day int, r *rand.Rand) float64) *table.Table {
 }
 
 // reopened takes a model through its file.
-func reopened(model *mixden.Model) *mixden.Model { return ok(mixden.Read(bytes.NewReader(saved(model)))) }
+func reopened(model *mixden.Model) *mixden.Model {
+	return ok(mixden.Read(bytes.NewReader(saved(model))))
+}
 
 // onDay returns the mean and the sd of a model of daily rows.
 func onDay(model *mixden.Model, day int) (mean, sd float64) {

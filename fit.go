@@ -108,6 +108,7 @@ func load(ctx context.Context, chunks Stream, c *Config) (*dataset.Set, error) {
 			Exposure:    c.Exposure,
 			Classes:     c.Classes,
 			Ordered:     c.Ordered,
+			Levels:      c.classes,
 			Increasing:  c.Increasing,
 			Decreasing:  c.Decreasing,
 			Censoring:   schema.Censoring(c.Censoring),

@@ -72,6 +72,8 @@ type InputInfo struct {
 	Max *float64 `json:"max,omitempty"`
 	// Blank is the share of the training rows that had no value.
 	Blank float64 `json:"blank,omitempty"`
+	// Exposure marks the input to which the target's mean is proportional.
+	Exposure bool `json:"exposure,omitempty"`
 	// Idle says that the input showed no effect, so that predictions don't depend on it.
 	Idle bool `json:"idle,omitempty"`
 	// Encoding says in words how the column reaches the network.
@@ -143,6 +145,7 @@ func (m *Model) Info() Info {
 
 func inputInfo(in schema.Input) InputInfo {
 	info := InputInfo{Name: in.Name, Kind: in.Kind, Blank: in.BlankShare, Idle: in.Idle, Encoding: describeEncoding(in)}
+	info.Exposure = in.Exposure
 	if in.Kind == table.Category {
 		info.Levels = slices.Clone(in.Category.Levels)
 	} else {

@@ -23,7 +23,8 @@ func (info Info) Summary() string {
 	}
 	p.Fields("Inputs", describeInputs(info.Inputs))
 	p.Field("Left out", plaintext.List(each(info.LeftOut, Omission.String)))
-	p.Fields("Model", describeMembers(info.Members))
+	classes := slices.ContainsFunc(info.Targets, func(t TargetInfo) bool { return len(t.Transform.Classes) > 0 })
+	p.Fields("Model", describeMembers(info.Members, classes))
 	if len(info.Trials) > 1 {
 		p.Field("Chosen", fmt.Sprintf("from %d candidates, by their likelihood on held-out rows", len(info.Trials)))
 	}
@@ -68,13 +69,16 @@ func describeInputs(inputs []InputInfo) []string {
 	for kind, heading := range headings {
 		var names []string
 		for _, in := range inputs {
-			if in.Kind == table.Kind(kind) && !in.Idle {
+			if in.Kind == table.Kind(kind) && !in.Idle && !in.Exposure {
 				names = append(names, in.Name)
 			}
 		}
 		if names != nil {
 			groups = append(groups, heading+": "+plaintext.List(names))
 		}
+	}
+	if i := slices.IndexFunc(inputs, func(in InputInfo) bool { return in.Exposure }); i >= 0 {
+		groups = append(groups, "exposure: "+inputs[i].Name)
 	}
 	idle := slices.DeleteFunc(slices.Clone(inputs), func(in InputInfo) bool { return !in.Idle })
 	if len(idle) > 0 {
@@ -87,7 +91,7 @@ func describeInputs(inputs []InputInfo) []string {
 }
 
 // describeMembers describes each design in the ensemble once.
-func describeMembers(members []MemberInfo) []string {
+func describeMembers(members []MemberInfo, classes bool) []string {
 	var designs []string
 	alike := map[string][]MemberInfo{}
 	for _, member := range members {
@@ -98,10 +102,16 @@ func describeMembers(members []MemberInfo) []string {
 		alike[design] = append(alike[design], member)
 	}
 	return each(designs, func(design string) string {
+		if first := alike[design][0]; first.Network == nil {
+			return first.Name // a regression, whose two members are the sides of its posterior
+		}
 		components := each(alike[design], func(m MemberInfo) int { return m.Components })
 		mixed := plaintext.Counted(slices.Max(components), alike[design][0].Kernel+" component")
 		if slices.Min(components) < slices.Max(components) {
 			mixed = "up to " + mixed
+		}
+		if classes {
+			return plaintext.Counted(len(components), "network") + design
 		}
 		return plaintext.Counted(len(components), "network") + design + ", " + mixed
 	})

@@ -82,7 +82,7 @@ func (c *Config) checkKind() error {
 		refuse(exposed && c.Period != 0, "a total over an exposure doesn't wrap around; give --exposure or --period"),
 		refuse(special && len(c.Targets) > 1, "--exposure and --period describe one target, and there are several"),
 		refuse(special && shaped, "--exposure and --period take no transform, limits, point masses or censoring"),
-		refuse(special && monotone, "--exposure and --period take no --increasing or --decreasing"),
+		refuse(c.Period != 0 && monotone, "a target that wraps around can't rise or fall; drop --increasing and --decreasing"),
 		refuse(c.Model == "bayes" && (special || monotone),
 			"a bayes model takes no --exposure, --period, --increasing or --decreasing"),
 		refuse(exposed && networks, "--exposure is fitted by a regression, so it takes no settings for networks"),

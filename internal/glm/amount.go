@@ -73,7 +73,7 @@ func newAmountFamily(p *Problem, rows []int32) *amountFamily {
 	f := &amountFamily{signed: p.Transform.Min == nil, exposures: p.exposures(rows), zeros: p.hasZeros()}
 	for i, row := range rows {
 		f.totals = append(f.totals, max(float64(p.Data.Middle(row, 0)), f.least()))
-		f.weights = append(f.weights, float64(p.Data.Weight(int(row))))
+		f.weights = append(f.weights, p.weight(row))
 		if f.exposures[i] == 0 {
 			f.weights[i] = 0
 		}
@@ -91,7 +91,7 @@ func (f *amountFamily) least() float64 {
 // hasZeros reports whether any row with some exposure lies on the lower limit.
 func (p *Problem) hasZeros() bool {
 	for row := range p.Data.Len() {
-		if low, _ := p.Data.Cell(row, 0); low < -math.MaxFloat32 && p.Data.Inputs(row)[*p.Exposure] > 0 {
+		if p.isZero(int32(row)) && p.Data.Inputs(row)[*p.Exposure] > 0 {
 			return true
 		}
 	}

@@ -98,7 +98,7 @@ func newCountFamily(p *Problem, rows []int32, extraZeros bool) *countFamily {
 		f.logExposures = append(f.logExposures, math.Log(exposures[i]+1e-300))
 		y, width, exact := p.count(row)
 		if exact && exposures[i] > 0 {
-			f.weights[i] = float64(p.Data.Weight(int(row)))
+			f.weights[i] = p.weight(row)
 		}
 		if y > 0 {
 			f.offset -= f.weights[i] * math.Log(width)
@@ -219,7 +219,7 @@ func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []f
 		return 0
 	}
 	off := func(j int) float64 { return r.side * min(math.Sqrt(variances[j]), furthestLogMean) }
-	law := countLaw{exposure * math.Exp(min(max(means[logMean]+off(logMean), -30), 20)), r.dispersion}
+	law := r.law(exposure*math.Exp(min(max(means[logMean], -30), 20)), off(logMean))
 	var extra float64
 	if len(means) > zeroOdds {
 		extra = logistic(means[zeroOdds] - off(zeroOdds))
@@ -229,13 +229,17 @@ func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []f
 
 	var masses, centers, widths [bins]float64
 	masses[0] = math.Exp(law.logProb(0))
-	from := max(1, math.Floor(law.mean-5*sd))
+	const reach = 2e4 // how far the bins can grow
+	from := max(1, math.Floor(law.mean-5*sd), math.Floor(end/reach))
 	for k := 1; k < bins; k++ {
 		// Even steps in the root of the count follow its spread, and no bin is wide beside its distance from 0.
 		next := math.Sqrt(from) + (math.Sqrt(max(end, from))-math.Sqrt(from))/float64(bins-k)
 		widths[k] = max(1, min(math.Round(next*next-from), math.Floor(from/2)))
 		masses[k], centers[k] = law.bin(from, widths[k])
 		from += widths[k]
+	}
+	if end > 2*reach {
+		masses[1] += max(1-floats.Sum(masses[:]), 0) // what lies below the bins
 	}
 	floats.Scale(1/floats.Sum(masses[:]), masses[:])
 
@@ -255,6 +259,16 @@ func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []f
 		r.set(dst, k, lane, (1-extra)*masses[k], centers[k], widths[k])
 	}
 	return 0
+}
+
+// law returns one side's law, for a mean whose logarithm is in doubt by ±off. Two sides that are far apart beside the
+// noise would be two modes, so they then move closer and grow wider. Their mean and their variance stay the same.
+func (r *countRenderer) law(mean, off float64) countLaw {
+	doubt := math.Tanh(off) // the sides' relative distance from their mean
+	mean *= math.Cosh(off)
+	excess := max(doubt*doubt-1/mean-r.dispersion, 0) / 2
+	near := math.Copysign(math.Sqrt(doubt*doubt-excess), off)
+	return countLaw{mean * (1 + near), (1+r.dispersion)*(1+doubt*doubt)/(1+near*near) - 1}
 }
 
 // bin returns the mass and the mean of a run of counts. A long run is judged from a few of them.

@@ -69,3 +69,51 @@ func TestTheMeanIsProportionalToTheExposure(t *testing.T) {
 		}
 	}
 }
+
+func poissonProblem(rows int, rate func(x []float32) float64) *Problem {
+	counts := &dist.Transform{Spread: 1, Step: 1, Min: new(0.0)}
+	p := generate(rows, 3, func(rng *rand.Rand, x []float32) (float64, float64) {
+		x[2] = 0.5 + rng.Float32()
+		return counts.Cell(distuv.Poisson{Lambda: float64(x[2]) * rate(x), Src: rng}.Rand())
+	})
+	p.Transform = counts
+	p.Exposure = new(2)
+	return p
+}
+
+func TestARateWithAnInteraction(t *testing.T) {
+	rate := func(x []float32) float64 { return math.Exp(float64(0.4*x[0] - 0.3*x[1] + 0.3*x[0]*x[1])) }
+	p := poissonProblem(3000, rate)
+	m := fit(t, p)
+	for _, x := range [][]float32{{1, 1, 1}, {1, -1, 1}, {-1, 1, 1}} {
+		near(t, "rate", predict(m, p.Transform, x...).Mean(), rate(x), 0.1*rate(x))
+	}
+}
+
+func TestASampleKeepsRareEventsAndTheirRate(t *testing.T) {
+	p := poissonProblem(40_000, func([]float32) float64 { return 0.02 })
+	tally := func(p *Problem, rows []int32) (events, total float64) {
+		for _, row := range rows {
+			total += p.weight(row)
+			if !p.isZero(row) {
+				events += p.weight(row)
+			}
+		}
+		return events, total
+	}
+	wantEvents, wantTotal := tally(p, p.Data.Rows())
+	weighted, rows := p.sampled(p.Data.Rows(), 3, 1000)
+	events, total := tally(weighted, rows)
+	near(t, "rows", float64(len(rows)), 4000, 0)
+	near(t, "events", events, wantEvents, 0)
+	near(t, "weight", total, wantTotal, 1e-6)
+}
+
+func TestAVastExposureHasOneMode(t *testing.T) {
+	p := poissonProblem(300, func([]float32) float64 { return 1 })
+	m := fit(t, p)
+	got := predict(m, p.Transform, 0, 0, 1e6)
+	near(t, "mean", got.Mean()/predict(m, p.Transform, 0, 0, 1).Mean(), 1e6, 200)
+	near(t, "relative sd", got.StdDev()/got.Mean(), 1/math.Sqrt(300), 0.01)
+	near(t, "mass within half an sd", got.CDF(got.Mean()+got.StdDev()/2)-got.CDF(got.Mean()-got.StdDev()/2), 0.38, 0.05)
+}

@@ -24,21 +24,10 @@ type Problem struct {
 	// Exposure, if set, is the place of the input to which a single target's mean is proportional. The Transform must
 	// then only scale the target, with a lower limit of 0 or none.
 	Exposure *int
-}
+	// Monotone lists the inputs with which a total over an exposure moves one way.
+	Monotone []nn.Monotone
 
-func exposureOf(inputs []float32, place *int) float64 {
-	if place == nil {
-		return 1
-	}
-	return max(float64(inputs[*place]), 0)
-}
-
-func (p *Problem) exposures(rows []int32) []float64 {
-	exposures := make([]float64, len(rows))
-	for i, row := range rows {
-		exposures[i] = exposureOf(p.Data.Inputs(int(row)), p.Exposure)
-	}
-	return exposures
+	zeroWeight float64 // if positive, the factor on the weights of the rows whose total is 0
 }
 
 const (
@@ -65,6 +54,9 @@ func Fit(ctx context.Context, p *Problem, rows []int32) (*Model, error) {
 			m.trend = append(m.trend, fits[0].blocks[location].Predictor)
 		}
 		best := slices.MaxFunc(fits, func(a, b *estimate) int { return cmp.Compare(a.evidence, b.evidence) })
+		if p.Exposure != nil {
+			best = s.interact(ctx, best)
+		}
 		if best.law.counts() {
 			m.Transform = p.Transform
 		}
@@ -97,7 +89,8 @@ func (m *Model) Refit(p *Problem, rows []int32) *Model {
 	refitted := *m
 	refitted.Targets = nil
 	for target, r := range m.Targets {
-		e := &estimate{data: p.Data, rows: sample(rows, r.columns(), mostRows), law: r.Law}
+		p, some := p.sampled(rows, r.columns(), mostRows)
+		e := &estimate{data: p.Data, rows: some, law: r.Law}
 		switch {
 		case r.Law.counts():
 			e.family = newCountFamily(p, e.rows, len(r.Predictors) > zeroOdds)

@@ -90,6 +90,8 @@ func (p *Pass) predict(r *Regression, inputs []float32) {
 		var mean float64
 		mean, p.columns = r.Predictors[j].At(inputs, p.columns)
 		p.means = append(p.means, mean)
+		// A doubt that grew with a monotone input would move some quantiles the wrong way.
+		r.Predictors[j].clearMonotone(p.columns, func(_, _ float64) bool { return true })
 		p.variances = append(p.variances, r.Predictors[j].variance(p.columns))
 	}
 }

@@ -20,14 +20,12 @@ type search struct {
 func newSearch(p *Problem, rows []int32) *search {
 	s := &search{Problem: p, rounds: 4}
 	s.candidates = candidates(p, sample(rows, p.Inputs.Width()+1, mostSearchRows), mostCells/fewestRows/2)
-	var terms []Term
 	columns := 1
 	for _, c := range s.candidates {
-		terms = append(terms, c.Term)
 		columns += c.width()
 	}
-	s.rows = sample(rows, columns, mostSearchRows)
-	s.design = newDesign(terms, p.Data, s.rows)
+	s.Problem, s.rows = p.sampled(rows, columns, mostSearchRows)
+	s.design = newDesign(termsOf(s.candidates), p.Data, s.rows)
 	return s
 }
 
@@ -71,7 +69,7 @@ func (s *search) counts(ctx context.Context) []*estimate {
 	return fits
 }
 
-// run improves the location, the law and the other predictors in turn, for as long as the evidence rises.
+// run returns the best regression of a family, from a start with only intercepts.
 func (s *search) run(ctx context.Context, f family, law Law) *estimate {
 	best := &estimate{family: f, data: s.Data, rows: s.rows, law: law}
 	for _, intercept := range f.start() {
@@ -79,6 +77,11 @@ func (s *search) run(ctx context.Context, f family, law Law) *estimate {
 	}
 	best = best.clone()
 	best.converge()
+	return s.improve(ctx, best)
+}
+
+// improve tries to better the location, the law and the other predictors in turn, for as long as the evidence rises.
+func (s *search) improve(ctx context.Context, best *estimate) *estimate {
 	try := func(e *estimate) {
 		if e == nil || ctx.Err() != nil {
 			return
@@ -91,7 +94,7 @@ func (s *search) run(ctx context.Context, f family, law Law) *estimate {
 	for range s.rounds {
 		before := best.evidence
 		try(s.reselect(ctx, best, location))
-		for _, rival := range f.rivals(best.law) {
+		for _, rival := range best.family.rivals(best.law) {
 			e := best.clone()
 			e.law = rival
 			try(e)
@@ -129,6 +132,7 @@ func (s *search) reselect(ctx context.Context, present *estimate, predictor int)
 func (s *search) quadratic(e *estimate, predictor int, unknownNoise bool) *quadratic {
 	at := e.evaluate(e.newPoint())
 	q := &quadratic{design: s.design, candidates: s.candidates, weights: e.information(at, predictor)}
+	q.noMonotone = e.law.counts() && predictor == zeroOdds
 	q.gram = make([][]float64, s.design.columns)
 	q.diagonal = s.design.squares(q.weights)
 
@@ -155,6 +159,9 @@ func (s *search) quadratic(e *estimate, predictor int, unknownNoise bool) *quadr
 }
 
 func (e *estimate) regression() Regression {
+	for _, b := range e.blocks {
+		b.clearMonotone(b.Coefficients, func(sign, x float64) bool { return sign*x < 0 })
+	}
 	if amounts, ok := e.family.(*amountFamily); ok {
 		amounts.balance(e)
 	}

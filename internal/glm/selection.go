@@ -36,6 +36,8 @@ type quadratic struct {
 
 	// If rows is positive, the noise is unknown too. It is then that of so many rows, with this variance at present.
 	rows, variance float64
+	// noMonotone is set for a predictor whose rise would not raise the target.
+	noMonotone bool
 }
 
 // need computes the products of those of the columns that have none yet.
@@ -93,7 +95,7 @@ func (q *quadratic) newSelection(ridge bool) *selection {
 	shared := &group{fixed: true}
 	for term, c := range q.candidates {
 		columns := q.design.columnsOf(term)
-		if ridge && c.main && c.Form != levels {
+		if ridge && c.main && c.Form != levels && c.Sign == 0 {
 			shared.terms = append(shared.terms, term)
 			shared.columns = append(shared.columns, columns...)
 			continue
@@ -220,7 +222,7 @@ func (s *selection) grow() bool {
 	sparsity, quality := s.unexplained()
 	mainsIn := s.mainsIn()
 	for _, g := range s.rest {
-		if g.tried {
+		if g.tried || s.opposes(g, quality[g.columns[0]]) {
 			continue
 		}
 		if gain := g.promise(sparsity, quality) - s.price(g, mainsIn); gain > 0 {
@@ -297,6 +299,10 @@ func (s *selection) prune() bool {
 	worst, least := -1, 0.0
 	first, mainsIn := 1, s.mainsIn()
 	for i, g := range s.active {
+		if s.opposes(g, s.means[first]) {
+			worst = i
+			break
+		}
 		if !g.fixed {
 			if gain := s.worth(g, first) - s.price(g, max(mainsIn-1, 0)); gain < least {
 				worst, least = i, gain

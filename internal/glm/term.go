@@ -17,6 +17,7 @@ const (
 	raw       = "raw"       // the number itself
 	logarithm = "logarithm" // of a positive number
 	curve     = "curve"     // cosines over the range of the number, level beyond it
+	ramp      = "ramp"      // the encoded number, held within a range
 	levels    = "levels"    // a column for each level of a category
 )
 
@@ -43,7 +44,7 @@ func (n Number) decode(x float64) float64 {
 	return math.Sinh(min(max(n.Shift+n.Gain*x, -mostAngle), mostAngle)) - n.Zero
 }
 
-// A Term is one or more columns of a regression, all made from one place in an encoded row.
+// A Term is one or more columns of a regression, made from one place in an encoded row, or from two.
 type Term struct {
 	Input int    `json:"input"`
 	Form  string `json:"form"`
@@ -53,13 +54,27 @@ type Term struct {
 	Spread float64 `json:"spread,omitempty"`
 	// Least is the value below which a logarithm stays level.
 	Least float64 `json:"least,omitempty"`
+	// From and To are the ends of a ramp.
+	From float64 `json:"from,omitempty"`
+	To   float64 `json:"to,omitempty"`
+	// Sign, unless it is 0, is the sign that the coefficient of a monotone input must have.
+	Sign float64 `json:"sign,omitempty"`
 	// Levels is the number of leading levels that have columns. Those are the commonest.
 	Levels int `json:"levels,omitempty"`
+	// Times makes the term an interaction: each of its own columns times each of the other term's.
+	Times *Term `json:"times,omitempty"`
 
 	variance float64 // of the prior on each coefficient
 }
 
 func (t *Term) width() int {
+	if t.Times != nil {
+		return t.ownWidth() * t.Times.ownWidth()
+	}
+	return t.ownWidth()
+}
+
+func (t *Term) ownWidth() int {
 	switch t.Form {
 	case curve:
 		return cosines
@@ -76,12 +91,30 @@ func (t *Term) value(x float64) float64 {
 		return t.decode(x)
 	case logarithm:
 		return math.Log(max(t.decode(x), t.Least))
+	case ramp:
+		return min(max(x, t.From), t.To)
 	}
 	return x
 }
 
 // appendColumns appends the term's columns for a row of inputs.
 func (t *Term) appendColumns(dst []float64, inputs []float32) []float64 {
+	start := len(dst)
+	dst = t.appendOwn(dst, inputs)
+	if t.Times == nil {
+		return dst
+	}
+	dst = t.Times.appendOwn(dst, inputs)
+	middle, end := start+t.ownWidth(), len(dst)
+	for _, x := range dst[start:middle] {
+		for _, y := range dst[middle:end] {
+			dst = append(dst, x*y)
+		}
+	}
+	return slices.Delete(dst, start, end)
+}
+
+func (t *Term) appendOwn(dst []float64, inputs []float32) []float64 {
 	x := float64(inputs[t.Input])
 	switch t.Form {
 	case curve:
@@ -106,11 +139,13 @@ func (t *Term) appendColumns(dst []float64, inputs []float32) []float64 {
 func (t *Term) check(inputs nn.Inputs) error {
 	firstCode := inputs.Width() - len(inputs.Levels)
 	switch {
+	case t.Times != nil && (t.Times.Times != nil || t.Times.check(inputs) != nil):
+		return errors.New("an interaction's second term is wrong")
 	case t.Input < 0 || t.Input >= inputs.Width():
 		return errors.New("a term belongs to no input")
 	case t.Form == levels && t.Input >= firstCode && t.Levels > 0 && t.Levels <= mostColumns:
 		return nil
-	case !slices.Contains([]string{encoded, raw, logarithm, curve}, t.Form):
+	case !slices.Contains([]string{encoded, raw, logarithm, curve, ramp}, t.Form):
 		return errors.New("a term has an unknown form")
 	case !(t.Spread > 0) || t.Form == logarithm && !(t.Least > 0):
 		return errors.New("a term has no spread")
@@ -123,6 +158,14 @@ type candidate struct {
 	Term
 	// main marks an input's usual term. The others are tried as corrections to it.
 	main bool
+}
+
+func termsOf(candidates []candidate) []Term {
+	terms := make([]Term, len(candidates))
+	for i, c := range candidates {
+		terms[i] = c.Term
+	}
+	return terms
 }
 
 // candidates lists the terms that can be made from the rows, within a budget of columns for curves.
@@ -142,7 +185,11 @@ func candidates(p *Problem, rows []int32, curveColumns int) []candidate {
 		if input < len(p.Numbers) {
 			term.Number = p.Numbers[input]
 		}
-		all = append(all, numberTerms(term, values, curves)...)
+		terms := numberTerms(term, values, curves)
+		if i := slices.IndexFunc(p.Monotone, func(m nn.Monotone) bool { return m.Input == input }); i >= 0 {
+			terms = monotoneTerms(terms, p.Monotone[i], values)
+		}
+		all = append(all, terms...)
 	}
 	for i, count := range p.Inputs.Levels {
 		term := Term{Input: firstCode + i, Form: levels, Levels: min(count, mostColumns-mostColumns/5)}

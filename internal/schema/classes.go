@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/table"
 )
@@ -20,7 +22,7 @@ const MaxClasses = 500
 // targetKind says whether a target is a number or a class. A column of text in which most rows have numbers is
 // a number, so that the word among them is named as a mistake.
 func (r *Roles) targetKind(claims *Claims, column *table.Column) table.Kind {
-	if r.Classes || r.Ordered != nil {
+	if r.Classes || r.Ordered != nil || r.Levels != nil {
 		return table.Category
 	}
 	if column.Kind() != table.Category {
@@ -175,8 +177,13 @@ func checkOrder(classes []string) error {
 // classTarget returns the target for some classes. Ordered ones are cells of a latent line, as ratings are. Others
 // are each a point mass, so that their chances are a softmax.
 func classTarget(classes []string, rows Tally, ordered, monotone, softmax bool) (*Target, error) {
-	if seen := rows.Where(func(y float64) bool { return rows.Counts[int(y)] > 0 }); len(seen.Values) < 2 {
+	seen := rows.Where(func(y float64) bool { return rows.Counts[int(y)] > 0 })
+	if len(seen.Values) < 2 {
 		return nil, errors.New("every row has the same class, so there is nothing to learn")
+	}
+	if lone := rows.Where(func(y float64) bool { return rows.Counts[int(y)] == 1 }); len(lone.Values) > 10 &&
+		2*float64(len(lone.Values)) > floats.Sum(rows.Counts) {
+		return nil, errors.New("most rows have a value of their own, as ids and free text do, so they are no classes")
 	}
 	yesOrNo := len(classes) == 2 && !truth[classKey(classes[0])] && truth[classKey(classes[1])]
 	if monotone && !ordered && !yesOrNo {

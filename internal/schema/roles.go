@@ -21,12 +21,14 @@ type Roles struct {
 	Exposure    string
 	Classes     bool
 	Ordered     []string
-	Increasing  []string
-	Decreasing  []string
-	Censoring   Censoring
-	Group       string
-	ValidateBy  string
-	Timezone    string
+	// Levels, if set, lists the classes that have no order, although the rows may lack some.
+	Levels     []string
+	Increasing []string
+	Decreasing []string
+	Censoring  Censoring
+	Group      string
+	ValidateBy string
+	Timezone   string
 }
 
 const (
@@ -67,6 +69,9 @@ func (r *Roles) outcome(claims *Claims) (*Outcome, error) {
 		return nil, errors.New("there is no target to predict")
 	}
 	o := &Outcome{Weight: r.Weight, Censoring: r.Censoring, Classes: r.Ordered}
+	if r.Ordered == nil {
+		o.Classes = r.Levels
+	}
 	for _, name := range names {
 		column, err := claims.Claim(name, targetRole)
 		if err == nil {

@@ -21,9 +21,10 @@ type textbook struct {
 	byFold  map[int]*glm.Model
 }
 
-// regressible reports whether a regression can describe the target: none wraps around, or keeps to a monotone input.
+// regressible reports whether a regression can describe the target: none wraps around, and only that of a total over
+// an exposure keeps to a monotone input.
 func regressible(data *dataset.Set) bool {
-	return !data.Transforms[0].Periodic() && data.Monotone == nil
+	return !data.Transforms[0].Periodic() && (data.Monotone == nil || data.Encoder.ExposurePlace() != nil)
 }
 
 // begin fits the regression and finds the range of the inputs, if the plan extrapolates and that isn't done yet.
