@@ -124,7 +124,7 @@ func (r *explainRequest) answer(ctx context.Context, c *call) error {
 	if err := r.Validate(); err != nil {
 		return err
 	}
-	data, _, err := c.readRows(r.Rows, query.Query{}, nil)
+	data, _, err := c.readRows(r.Rows, query.Query{Keep: r.Keep, KeepAsText: r.KeepAsText}, r.Keep)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,9 @@ func (r *explainRequest) answer(ctx context.Context, c *call) error {
 		work:   float64(data.Len()) * each * predictionWork,
 		memory: (each + float64(data.Len())) * (c.predicting(1, 0).memory + cellBytes*float64(inputs)),
 	}
-	if err := c.admit(ctx, c.newResult(float64(data.Len()), names), work); err != nil {
+	shape := c.newResult(float64(data.Len()), names)
+	shape.copy(data, r.Keep)
+	if err := c.admit(ctx, shape, work); err != nil {
 		return err
 	}
 	r.Threads = 1

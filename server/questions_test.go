@@ -58,6 +58,10 @@ func TestTextThatIsReadGivesTheLibrarysAnswers(t *testing.T) {
 	explainer := must(explain.New(ctx, houses(), explain.Options{Of: "q0.9", Samples: 4}))
 	checkSame(t, answers(t, h, "/v1/explain", rows+`, "of": "q0.9", "samples": 4}`), must(explainer.Table(ctx, data)))
 
+	if kept := answers(t, h, "/v1/explain", `{"keep": ["id"], "rows": [{"id": "x", `+house[1:]+`]}`); kept.Rows[0]["id"] != "x" {
+		t.Errorf("an explanation kept %v", kept.Rows[0]["id"])
+	}
+
 	sum := must(portfolio.New(houses(), portfolio.Options{By: []string{"town"}, Draws: 200, Seed: 3}))
 	must(0, sum.Add(ctx, data))
 	got = answers(t, h, "/v1/predict", rows+`, "over": "total", "by": ["town"], "draws": 2e2, "seed": 3.0}`)

@@ -8,6 +8,7 @@
 //
 //	console   Each line that starts with "$ " is run by bash, and the lines up to the next one are its output.
 //	go        A whole program. Its output is the text block that follows.
-//	python    The same.
+//	          If it starts with "import", it is a program's head, and the page's later ones are the body of main.
+//	python    A whole program, likewise.
 //	sh        Commands to build and test mixden itself. Each must be a line of .ci/run.
 package manual

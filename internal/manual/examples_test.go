@@ -23,7 +23,10 @@ import (
 
 var update = flag.Bool("update", false, "put the examples' output into the pages")
 
-var teaching = []string{"README.md", "docs/tutorial.md", "docs/recipes/*.md", "docs/ideas.md", "docs/series.md"}
+var teaching = []string{
+	"README.md", "docs/tutorial.md", "docs/recipes/*.md", "docs/ideas.md", "docs/series.md",
+	"docs/command.md", "docs/go.md", "docs/server.md",
+}
 
 // shownOn is the instruction set whose output the pages show. With another, a fit may even choose another model.
 const shownOn = "AVX-512"
@@ -79,7 +82,13 @@ type reader struct {
 
 // follow runs the blocks, and replaces the output that they show.
 func (r *reader) follow(blocks []block) {
+	var guide guide
+	defer guide.run(r)
 	for i := 0; i < len(blocks); i++ {
+		if used := guide.take(blocks[i:]); used > 0 {
+			i += used - 1
+			continue
+		}
 		switch b := &blocks[i]; b.language {
 		case "console":
 			var transcript strings.Builder
