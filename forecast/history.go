@@ -57,8 +57,8 @@ type sourceColumn struct {
 	raw    []float64 // [row]
 	codes  []int32   // [row], for a category
 	levels []string
-	// blankMeans is set if a blank is a value of its own, as in a column of holidays' names, and flag if it is 0.
-	blankMeans, flag bool
+	// blankMeans is set if a blank is a value of its own, as in a column of holidays' names, and blankIsZero if it is 0.
+	blankMeans, blankIsZero bool
 }
 
 func (s *saved) newSource(e *schema.Encoder, t *table.Table) (source, error) {
@@ -70,10 +70,10 @@ func (s *saved) newSource(e *schema.Encoder, t *table.Table) (source, error) {
 			return source{}, err
 		}
 		columns[i] = sourceColumn{
-			codes:      column.Codes(),
-			levels:     column.Levels(),
-			blankMeans: in.Kind == table.Category && in.Blanks,
-			flag:       slices.Contains(s.Flags, in.Name),
+			codes:       column.Codes(),
+			levels:      column.Levels(),
+			blankMeans:  in.Kind == table.Category && in.Blanks,
+			blankIsZero: slices.Contains(s.Flags, in.Name) || slices.Contains(s.Amounts, in.Name),
 		}
 		if columns[i].raw, err = in.Raw(t); err != nil {
 			return source{}, err
@@ -87,7 +87,7 @@ func (c *sourceColumn) at(row int) (_ cell, ok bool) {
 	switch {
 	case row == gap:
 		return cell{}, false
-	case math.IsNaN(c.raw[row]) && c.flag:
+	case math.IsNaN(c.raw[row]) && c.blankIsZero:
 		return cell{}, true
 	case math.IsNaN(c.raw[row]):
 		return cell{raw: math.NaN()}, c.blankMeans
@@ -97,14 +97,15 @@ func (c *sourceColumn) at(row int) (_ cell, ok bool) {
 	return cell{raw: c.raw[row]}, true
 }
 
-// cells returns the cells of some rows: [column][step]. Through gaps and blanks a column keeps its last value, and a flag is 0.
+// cells returns the cells of some rows: [column][step]. Through gaps and blanks a column keeps its last value,
+// unless a blank is 0.
 func (s source) cells(rows []int) [][]cell {
 	all := make([][]cell, len(s.columns))
 	for i := range s.columns {
 		all[i] = make([]cell, len(rows))
 		last := cell{raw: math.NaN()}
 		for step, row := range rows {
-			if c, ok := s.columns[i].at(row); ok || s.columns[i].flag {
+			if c, ok := s.columns[i].at(row); ok || s.columns[i].blankIsZero {
 				last = c
 			}
 			all[i][step] = last

@@ -69,7 +69,7 @@ type Pool struct {
 // A Member is one of the forecasters that a pool averages.
 type Member struct {
 	Name string `json:"name"`
-	// Weight is its share before each series' own record moves it.
+	// Weight is its mean share of the forecasts, before each series' own record moves it.
 	Weight float64 `json:"weight"`
 	// Loss is as in PoolScores, and 0 if the member was never scored.
 	Loss float64 `json:"loss,omitempty"`
@@ -169,8 +169,8 @@ func (s *saved) describeFitted(info *Info) {
 func (t *pooledTarget) info(name string) Pool {
 	p := Pool{Target: name, Effects: t.clearEffects()}
 	scores := cmp.Or(t.Scores, &pool.Scores{})
-	for _, name := range slices.Sorted(maps.Keys(t.Weights)) {
-		p.Members = append(p.Members, Member{name, t.Weights[name], scores.Members[name]})
+	for _, name := range slices.Sorted(maps.Keys(t.Shares)) {
+		p.Members = append(p.Members, Member{name, t.Shares[name], scores.Members[name]})
 	}
 	slices.SortStableFunc(p.Members, func(a, b Member) int { return cmp.Compare(b.Weight, a.Weight) })
 	if t.Scores == nil {

@@ -30,8 +30,10 @@ type saved struct {
 	Keys  keys           `json:"keys"`
 	Clock calendar.Clock `json:"clock"`
 	Known schema.Encoder `json:"known"`
-	// Flags names the known columns of 0 and 1, in which a blank is 0.
-	Flags []string `json:"flags,omitempty"`
+	// Flags names the known columns of 0 and 1, and Amounts those of other numbers that are mostly blank and never 0,
+	// as a discount may be. In both, a blank is 0.
+	Flags   []string `json:"flags,omitempty"`
+	Amounts []string `json:"amounts,omitempty"`
 	// Pool is nil if the model is one network that was asked for by name, or comes from a file of format 1.
 	Pool *pooling `json:"pool,omitempty"`
 

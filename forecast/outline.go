@@ -106,21 +106,27 @@ func fitEncoder(s *saved, t *table.Table, specs []table.Spec, chosen bool) (sche
 	return *encoder, nil
 }
 
-// fitKnown fits the encoder of the known columns to a table, and lists the flags among them. It starts s.LeftOut anew.
+// fitKnown fits the encoder of the known columns to a table, and lists those in which a blank is 0. It starts
+// s.LeftOut anew.
 func (f *fitting) fitKnown(s *saved, t *table.Table) (err error) {
 	s.LeftOut = slices.Clone(f.leftOut)
 	if s.Known, err = fitEncoder(s, t, f.known, true); err != nil {
 		return err
 	}
 	s.Flags = nil
+	s.Amounts = nil
 	for _, in := range s.Known.Inputs {
 		raw, err := in.Raw(t)
 		if err != nil {
 			return err
 		}
 		other := func(x float64) bool { return x != 0 && x != 1 && !math.IsNaN(x) }
-		if in.Kind == table.Number && !slices.ContainsFunc(raw, other) {
+		switch {
+		case in.Kind != table.Number:
+		case !slices.ContainsFunc(raw, other):
 			s.Flags = append(s.Flags, in.Name)
+		case 2*len(classical.Seen(raw)) < len(raw) && !slices.Contains(raw, 0):
+			s.Amounts = append(s.Amounts, in.Name)
 		}
 	}
 	return nil

@@ -102,7 +102,7 @@ type replay struct {
 // drawErrors fills a target's paths with errors, of which only the ranks at each step matter.
 func (r *replay) drawErrors(p *Paths, target int, s *pool.Series) {
 	// Runs of dates keep whatever memory the shocks still have. A short past is blurred, so that paths don't repeat.
-	runLength := 1 + r.dates.steps/20
+	runLength := 1 + r.dates.steps/100
 	blur := 2 / float64(r.dates.steps+2)
 	for path := range p.Len() {
 		shocks := p.Path(path, target)

@@ -1,8 +1,7 @@
 // Command forecast backtests the default fit on the series that the peers are
-// scored on, and prints the same JSON lines as they do. It also scores
-// from 400 origins, since 40 can't measure a coverage to better than 5 points.
+// scored on, and prints the same JSON lines as they do.
 //
-//	go run ./bench/forecast [-tuning] bench/forecast/tasks.json DATA [TASK...]
+//	go run ./bench/forecast [-tuning] [-many] bench/forecast/tasks.json DATA [TASK...]
 package main
 
 import (
@@ -30,8 +29,14 @@ type task struct {
 func main() {
 	log.SetFlags(0)
 	tuning := flag.Bool("tuning", false, "use only the first 80% of each series, which the benchmark never scores")
-	if flag.Parse(); flag.NArg() < 2 {
-		log.Fatal("usage: forecast [-tuning] TASKS.json DATA [TASK...]")
+	many := flag.Bool("many", false, "also score from 400 origins, since 40 can't measure a coverage to within 5 points")
+	flag.Parse()
+	if flag.NArg() < 2 {
+		log.Fatal("usage: forecast [-tuning] [-many] TASKS.json DATA [TASK...]")
+	}
+	counts := []int{40}
+	if *many {
+		counts = append(counts, 400)
 	}
 	var tasks map[string]task
 	succeed(json.Unmarshal(must(os.ReadFile(flag.Arg(0))), &tasks))
@@ -48,7 +53,7 @@ func main() {
 		start := time.Now()
 		model := must(forecast.Fit(context.Background(), firstPart(data), forecast.Config{Time: t.Time, Targets: []string{t.Target}, Horizon: t.Horizon}))
 		seconds := time.Since(start).Seconds()
-		for _, origins := range []int{40, 400} {
+		for _, origins := range counts {
 			e := must(model.Evaluate(context.Background(), data, origins))
 			steps := e.Targets[0].Steps
 			succeed(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "origins": origins, "rows": e.Rows,

@@ -76,29 +76,37 @@ func Theta(values []float64, scale Scale, horizon int) *Forecast {
 	level, _ := smooth(values, gain, errors)
 	sd, count := errorSize(errors)
 
-	var steps, plain []float64
-	for t, z := range values {
-		if !math.IsNaN(z) {
-			steps = append(steps, float64(t))
-			plain = append(plain, scale.From(z))
-		}
+	steps, plain := seenWithSteps(values)
+	for i, z := range plain {
+		plain[i] = scale.From(z)
 	}
 	_, slope := stat.LinearRegression(steps, plain, nil, false)
 	lag := min(1/gain, float64(len(values)+1)/2) // of the smoothed level
 	start := scale.From(level)
 	f := newForecast(horizon, count)
 	for h := range horizon {
-		rise := slope / 2 * (float64(h) + lag)
-		if scale.kind != linear && rise < 0 {
-			rise = start * math.Expm1(rise/start) // it slows as it nears 0
-		}
-		if room := scale.Ceiling - start; scale.kind == logit && rise > 0 {
-			rise = -room * math.Expm1(-rise/room)
-		}
-		f.Centers[h] = scale.To(start + rise)
+		f.Centers[h] = scale.risen(start, slope/2*(float64(h)+lag))
 		f.Spreads[h] = sd * math.Sqrt(1+float64(h)*gain*gain)
 	}
 	return f
+}
+
+// LinearTrend is the damped trend of trimmed values in their own units, in which growth doesn't compound. The values
+// and the result are on a scale, and onScale is their DampedTrend there, whose spreads it keeps.
+func LinearTrend(values []float64, scale Scale, onScale *Forecast) *Forecast {
+	if scale.kind == linear {
+		return onScale
+	}
+	plain := slices.Clone(latest(values, trendSteps))
+	for t, z := range plain {
+		plain[t] = scale.From(z)
+	}
+	centers := DampedTrend(plain, len(onScale.Centers)).Centers
+	start := scale.From(onScale.Centers[0])
+	for h, y := range centers {
+		centers[h] = scale.risen(start, y-start)
+	}
+	return &Forecast{centers, onScale.Spreads, onScale.Errors}
 }
 
 // smooth runs simple exponential smoothing, which starts as a plain mean, and sets the error at each step.

@@ -3,6 +3,8 @@ package classical
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Scale maps values to units in which their errors have about one size. The zero Scale leaves them as they are.
@@ -62,6 +64,19 @@ func (s Scale) Beside(center, distance float64) float64 {
 	return s.From(center + distance)
 }
 
+// risen returns the point on the scale that lies some rise above a value, in the values' units. The rise slows as it
+// nears an end of the scale.
+func (s Scale) risen(start, rise float64) float64 {
+	room := s.Ceiling - start
+	switch {
+	case s.kind != linear && rise < 0:
+		rise = start * math.Expm1(rise/start)
+	case s.kind == logit && rise > 0:
+		rise = -room * math.Expm1(-rise/room)
+	}
+	return s.To(start + rise)
+}
+
 // All returns the values on the scale.
 func (s Scale) All(values []float64) []float64 {
 	scaled := make([]float64, len(values))
@@ -71,7 +86,7 @@ func (s Scale) All(values []float64) []float64 {
 	return scaled
 }
 
-// ChooseScale returns the scale on which the changes over a season are likeliest. Only positive series get another
+// ChooseScale returns the scale on which the changes are likeliest. Only positive series get another
 // than the linear one. A ceiling of 1 or 100 is believed if the changes shrink as the values near it.
 func ChooseScale(values []float64, season int) Scale {
 	seen := Seen(values)
@@ -91,7 +106,7 @@ func ChooseScale(values []float64, season int) Scale {
 	highest := slices.Max(seen)
 	for _, ceiling := range []float64{1, 100} {
 		if highest > 0.75*ceiling && highest < ceiling {
-			candidates = append(candidates, candidate{Scale{logit, ceiling}, 8})
+			candidates = append(candidates, candidate{Scale{logit, ceiling}, 3})
 		}
 	}
 	best := Log
@@ -105,24 +120,49 @@ func ChooseScale(values []float64, season int) Scale {
 	return best
 }
 
-// likelihood returns that of the differences between successive changes over a season, in the values' units. It takes
-// their density to fall as exp(-√|x|), so that a stray or a jump counts for little.
+// likelihood returns that of the errors of a simple forecast on the scale, in the values' units: the last value, plus
+// the change a season before or, with no season, the median change.
 func (s Scale) likelihood(values []float64, season int) float64 {
 	scaled := s.All(values)
-	var errors, slopes, count float64
+	errors := make([]float64, 0, len(values))
+	slopes := 0.0
 	for t := season + 1; t < len(scaled); t++ {
-		miss := scaled[t] - scaled[t-season] - (scaled[t-1] - scaled[t-1-season])
-		if math.IsNaN(miss) {
-			continue
+		miss := scaled[t] - scaled[t-1]
+		earliest := t - 1
+		if season > 1 {
+			earliest -= season
+			miss -= scaled[t-season] - scaled[earliest]
 		}
-		count++
-		errors += math.Sqrt(math.Abs(miss))
-		slopes += s.logSlope(math.Sqrt(values[t]) * math.Sqrt(values[t-1-season]))
+		if !math.IsNaN(miss) {
+			errors = append(errors, miss)
+			slopes += s.logSlope(math.Sqrt(values[t]) * math.Sqrt(values[earliest]))
+		}
 	}
-	if count < 3 {
+	if len(errors) < 3 {
 		return 0
 	}
-	return slopes - 2*count*math.Log(errors+1e-150)
+	if season == 1 {
+		slices.Sort(errors)
+		floats.AddConst(-errors[len(errors)/2], errors)
+	}
+	return slopes + studentLikelihood(errors)
+}
+
+// studentLikelihood returns the log-likelihood of some errors, up to a constant, under Student's distribution with 4
+// degrees of freedom. A stray or a jump counts for little.
+func studentLikelihood(errors []float64) float64 {
+	const freedom = 4
+	n := float64(len(errors))
+	var roots float64
+	for _, e := range errors {
+		roots += math.Sqrt(math.Abs(e))
+	}
+	unit := 1.3*(roots/n)*(roots/n) + 1e-150 // 1.3 makes it the distribution's scale
+	sum := -n * math.Log(unit)
+	for _, e := range errors {
+		sum -= (freedom + 1) / 2.0 * math.Log(1+(e/unit)*(e/unit)/freedom)
+	}
+	return sum
 }
 
 // logSlope returns the logarithm of To's derivative.

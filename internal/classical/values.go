@@ -3,10 +3,33 @@ package classical
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // Seen returns a copy of the values that aren't missing.
 func Seen(values []float64) []float64 { return slices.DeleteFunc(slices.Clone(values), math.IsNaN) }
+
+// seenWithSteps returns the values that aren't missing, and the step of each.
+func seenWithSteps(values []float64) (steps, seen []float64) {
+	steps = make([]float64, 0, len(values))
+	for t, y := range values {
+		if !math.IsNaN(y) {
+			steps = append(steps, float64(t))
+		}
+	}
+	return steps, Seen(values)
+}
+
+// Trendiness returns the share of the values' variance that a straight line explains, or 0 if they have none.
+func Trendiness(values []float64) float64 {
+	steps, seen := seenWithSteps(values)
+	correlation := stat.Correlation(steps, seen, nil)
+	if math.IsNaN(correlation) {
+		return 0
+	}
+	return correlation * correlation
+}
 
 // Trim returns the index of the first value that isn't missing, and the index after the last.
 func Trim(values []float64) (from, to int) {

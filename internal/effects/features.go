@@ -59,7 +59,7 @@ func Quantity(name string, values []float64, past int) []Feature {
 		}
 	}
 	curve.Steps = line.Steps
-	if len(slices.Compact(sorted)) < 5 {
+	if len(slices.Compact(sorted)) < 3 {
 		return []Feature{line}
 	}
 	return []Feature{line, curve}

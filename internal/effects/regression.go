@@ -183,7 +183,7 @@ func (r *regression) workingResiduals(refined bool) (residuals []float64, varian
 	const clip = 4
 	residuals, _ = r.residuals()
 	if refined {
-		limit := clip * math.Sqrt(dailyNoise(residuals, 1))
+		limit := clip * math.Sqrt(typicalVariance(classical.Seen(residuals)))
 		for t, x := range residuals {
 			residuals[t] = min(max(x, -limit), limit)
 			if r.Relative {

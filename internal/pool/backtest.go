@@ -139,3 +139,13 @@ func (b *Backtest) truth(task int) []float64 {
 	t := b.Tasks[task]
 	return t.Values[t.Length:min(t.Length+b.horizon, len(t.Values))]
 }
+
+// fewestSteps returns the length of the shortest history that a series of some length is backtested from. That is
+// half of it and, if there is room, enough to show its season.
+func (p *Pool) fewestSteps(length int) int {
+	fewest := max(length/2, 4)
+	if season := p.longestSeason(); length > season+max(3, season/4) {
+		fewest = max(fewest, season+max(3, season/4))
+	}
+	return fewest
+}

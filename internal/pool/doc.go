@@ -4,7 +4,7 @@
 //   - series.go readies a history: its scale, its strays and breaks, and its limits.
 //   - members.go has each member forecast it.
 //   - weigh.go learns the members' weights from rolling backtests over the panel.
-//   - pool.go moves those weights by each member's record on the series itself, and averages.
+//   - shares.go moves those weights for each series, and pool.go averages.
 //   - curve.go turns the averaged quantiles into a mixture.
 //
 // Averaging quantiles, and not densities, keeps the spread of members that disagree. It also lets each member work on

@@ -18,6 +18,7 @@ const (
 	adjustedNetwork
 	fitted
 	dampedTrend
+	linearTrend
 	theta
 	autoregression
 	recent
@@ -39,12 +40,13 @@ var members = [memberCount]struct {
 	adjustedNetwork: {"pretrained network, seasonally adjusted", 0.1},
 	fitted:          {Fitted, 0.15},
 	dampedTrend:     {"damped trend", 0.1},
+	linearTrend:     {"damped linear trend", 0.05},
 	theta:           {"theta", 0.15},
 	autoregression:  {"autoregression", 0.03},
 	recent:          {"recent values", 0.02},
 	naive:           {"seasonal naive", 0.05},
 	drift:           {"random walk with drift", 0.05},
-	intermittent:    {"intermittent demand", 0.6},
+	intermittent:    {"intermittent demand", 1.5},
 }
 
 // A Grid is a list of probability levels, with the median in the middle, and their normal scores.
@@ -160,11 +162,13 @@ func (p *Pool) askClassical(v *view, grid Grid) (f forecasts) {
 		f[intermittent] = v.intermittent(p.longestSeason(), grid)
 		return f
 	}
-	f[dampedTrend] = v.quantiles(classical.DampedTrend(adjusted, reach), v.parts, grid)
+	trend := classical.DampedTrend(adjusted, reach)
+	f[dampedTrend] = v.quantiles(trend, v.parts, grid)
 	if v.Rising {
 		f[drift] = v.quantiles(classical.Drift(adjusted, reach), v.parts, grid)
 		return f
 	}
+	f[linearTrend] = v.quantiles(classical.LinearTrend(adjusted, *v.Scale, trend), v.parts, grid)
 	f[theta] = v.quantiles(classical.Theta(adjusted, *v.Scale, reach), v.parts, grid)
 	f[autoregression] = v.quantiles(classical.Autoregression(adjusted, reach), v.parts, grid)
 	if usual := classical.Recent(adjusted, grid.Levels); usual != nil {
@@ -174,8 +178,12 @@ func (p *Pool) askClassical(v *view, grid Grid) (f forecasts) {
 			}
 		}
 	}
-	f[naive] = v.quantiles(classical.SeasonalNaive(v.Scale.All(v.values), p.longestSeason(), reach), nil, grid)
+	f[naive] = v.naive(p.longestSeason(), grid)
 	return f
+}
+
+func (v *view) naive(season int, grid Grid) []float64 {
+	return v.quantiles(classical.SeasonalNaive(v.Scale.All(v.values), season, v.reach()), nil, grid)
 }
 
 func (v *view) intermittent(season int, grid Grid) (quantiles []float64) {

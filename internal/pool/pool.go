@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/classical"
 	"github.com/mixden/mixden/internal/pretrained"
@@ -95,10 +97,8 @@ func (p *Pool) Forecast(
 	}
 	curves := make([][]Curve, len(all))
 	for i, s := range all {
-		w := p.weights()
-		for member := range w {
-			w[member] *= records[i][member]
-		}
+		w := p.shares(tasks[i], &answers[i], horizon)
+		floats.Mul(w[:], records[i][:])
 		w = w.among(&answers[i])
 		curves[i] = make([]Curve, horizon)
 		for step := range horizon {
@@ -148,69 +148,6 @@ func widened(y, median, width, low float64) float64 {
 		return plain
 	}
 	return low + (y-low)*(y-low)/(2*y-low-plain)
-}
-
-// records returns a factor for each member's weight in each series, from its losses on the series' two latest
-// stretches. So a member that suits the panel, and is far off for one series, has little say there. The fitted member
-// has learned those stretches, and gets the factor of the pool's usual loss.
-func (p *Pool) records(ctx context.Context, net *pretrained.Network, all []*Series, horizon int) ([]weights, error) {
-	const stretches = 2
-	var tasks []Task
-	for _, s := range all {
-		from, to := classical.Trim(s.Values)
-		stretch := min(horizon, (to-from-p.fewestSteps(to-from))/stretches)
-		for back := 1; back <= stretches; back++ {
-			task := Task{Series: s}
-			if stretch > 0 {
-				task.Length = to - back*stretch
-			}
-			tasks = append(tasks, task)
-		}
-	}
-	answers, err := p.ask(ctx, net, tasks, horizon, BacktestGrid)
-	if err != nil {
-		return nil, err
-	}
-	factors := make([]weights, len(all))
-	for i := range all {
-		factors[i] = p.factors(tasks[i*stretches:][:stretches], answers[i*stretches:][:stretches], horizon)
-	}
-	return factors, nil
-}
-
-// factors returns a power of the usual loss over each member's. A member that missed a task gets 1.
-func (p *Pool) factors(tasks []Task, answers []forecasts, horizon int) (factors weights) {
-	var losses weights
-	for i, task := range tasks {
-		truth := task.Values[task.Length:min(task.Length+horizon, len(task.Values))]
-		for member, quantiles := range answers[i] {
-			losses[member] += loss(quantiles, truth)
-		}
-	}
-	var usual, total float64
-	for member, weight := range p.weights() {
-		if losses[member] > 0 {
-			usual += weight * math.Log(losses[member])
-			total += weight
-		}
-	}
-	for member, loss := range losses {
-		factors[member] = 1
-		if loss >= 0 && total > 0 {
-			factors[member] = math.Exp(2 * min(max(usual/total-math.Log(loss), -10), 10))
-		}
-	}
-	return factors
-}
-
-// fewestSteps returns the length of the shortest history that a series of some length is backtested from. That is
-// half of it and, if there is room, enough to show its season.
-func (p *Pool) fewestSteps(length int) int {
-	fewest := max(length/2, 4)
-	if season := p.longestSeason(); length > season+max(3, season/4) {
-		fewest = max(fewest, season+max(3, season/4))
-	}
-	return fewest
 }
 
 // Share returns a member's usual share of a forecast.

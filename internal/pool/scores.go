@@ -65,9 +65,9 @@ func (p *Pool) Score(b *Backtest, names []string) *Scores {
 	scores := &Scores{Members: map[string]float64{}}
 	tallies := make([]tally, len(names))
 	for task := range b.Tasks {
-		if b.answers[task][naive] != nil {
+		if baseline := p.baseline(b, task); baseline != nil {
 			scores.Forecasts++
-			p.tally(&tallies[b.Series[task]], b, task)
+			p.tally(&tallies[b.Series[task]], b, task, baseline)
 		}
 	}
 	var all tally
@@ -100,19 +100,33 @@ func (p *Pool) Score(b *Backtest, names []string) *Scores {
 	return scores
 }
 
-func (p *Pool) tally(t *tally, b *Backtest, task int) {
+// baseline returns a task's seasonal naive forecast, or nil. For some series that is no member of the pool.
+func (p *Pool) baseline(b *Backtest, task int) []float64 {
+	if quantiles := b.answers[task][naive]; quantiles != nil {
+		return quantiles
+	}
+	v := p.view(b.Tasks[task], b.horizon)
+	if v == nil {
+		return nil
+	}
+	alone := forecasts{naive: v.naive(p.longestSeason(), BacktestGrid)}
+	alone.clamp(v.Bounds(v.Length))
+	return alone[naive]
+}
+
+func (p *Pool) tally(t *tally, b *Backtest, task int, baseline []float64) {
 	answers := &b.answers[task]
 	truth := b.truth(task)
 	history := b.Tasks[task].Values[:b.Tasks[task].Length]
 	levels := len(BacktestGrid.Levels)
-	base := loss(answers[naive], truth)
+	base := loss(baseline, truth)
 	for member, quantiles := range answers {
 		if quantiles != nil {
 			t.members[member].add(loss(quantiles, truth), base)
 		}
 	}
 	unit := classical.NaiveError(history, p.longestSeason())
-	w := p.weights().among(answers)
+	w := p.shares(b.Tasks[task], answers, b.horizon)
 	pooled := make([]float64, len(truth)*levels)
 	for step, y := range truth {
 		quantiles := pooled[step*levels:][:levels]
@@ -121,7 +135,7 @@ func (p *Pool) tally(t *tally, b *Backtest, task int) {
 			continue
 		}
 		t.mase.add(math.Abs(y-quantiles[levels/2]), unit)
-		t.naiveMASE.add(math.Abs(y-answers[naive][step*levels+levels/2]), unit)
+		t.naiveMASE.add(math.Abs(y-baseline[step*levels+levels/2]), unit)
 		t.coverage.base++
 		if quantiles[0] <= y && y <= quantiles[levels-1] {
 			t.coverage.sum++

@@ -29,12 +29,34 @@ func (p *Pool) Weigh(b *Backtest) {
 		w[adjustedNetwork] = 0
 	}
 	p.Width = math.Exp(x[memberCount])
-	p.Weights = map[string]float64{}
+	p.Weights = w.byName()
+	p.Shares = p.meanShares(b).byName()
+}
+
+// byName returns the weights that aren't 0, scaled to add up to 1.
+func (w weights) byName() map[string]float64 {
+	named := map[string]float64{}
 	for member, weight := range w {
 		if weight > 0 {
-			p.Weights[members[member].name] = weight / floats.Sum(w[:])
+			named[members[member].name] = weight / floats.Sum(w[:])
 		}
 	}
+	return named
+}
+
+// meanShares returns each member's mean share of a backtest's forecasts. The fitted member made only the latest of
+// them, and will make nearly all that the network makes. Series too short for a backtest are left to the network.
+func (p *Pool) meanShares(b *Backtest) (sum weights) {
+	for i, task := range b.Tasks {
+		answers := b.answers[i]
+		answers[fitted] = answers[network]
+		w := p.shares(task, &answers, b.horizon)
+		floats.Add(sum[:], w[:])
+	}
+	if sum == (weights{}) {
+		sum[network] = 1
+	}
+	return sum
 }
 
 // parameters holds the logarithm of each member's weight over its default, and then that of the width.
