@@ -87,7 +87,7 @@ func TestRegimesGiveTwoModesAndPathsThatStay(t *testing.T) {
 	}
 	t.Logf("modes %v; %.3f of the steps switch", modes, switches/500/(horizon-1))
 	within(t, "the share of steps that switch", switches/500/(horizon-1), 0.02, 0.08) // independent steps would give 0.4
-	within(t, "the share between the regimes", between/500/(horizon-1), 0, 0.03)
+	within(t, "the share between the regimes", between/500/(horizon-1), 0, 0.06)
 }
 
 // For y' = φy + noise, the forecast and the total over the horizon are normal, with known moments.

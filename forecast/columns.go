@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
@@ -15,31 +16,32 @@ type roles struct {
 	*Config
 	table  *table.Table // the user's at first, and then its long form
 	source reshaped
-	taken  map[string]string // by column name
+	claims *schema.Claims
 
 	known, past, static []table.Spec
 	leftOut             []mixden.Omission
 }
 
+const ignoredRole = "ignored"
+
+func newRoles(config *Config, t *table.Table) roles {
+	return roles{Config: config, table: t, claims: schema.NewClaims(t, config.Options.Timezone)}
+}
+
+// use goes on with another form of the table, in which the columns keep their roles.
+func (r *roles) use(t *table.Table) {
+	r.table = t
+	r.claims = r.claims.On(t)
+}
+
 // claim gives the named column a role, and returns how it is read as the kind that choose picks.
 func (r *roles) claim(name, role string, choose func(*table.Column) table.Kind) (table.Spec, error) {
-	column, err := r.table.Column(name)
+	column, err := r.claims.Claim(name, role)
 	if err != nil {
 		return table.Spec{}, err
 	}
-	if earlier, ok := r.taken[column.Name()]; ok {
-		return table.Spec{}, fmt.Errorf("column %q can't be both %s and %s", column.Name(), earlier, role)
-	}
-	r.taken[column.Name()] = role
-	if choose == nil {
-		return column.Spec(), nil
-	}
-	spec := column.Spec()
-	spec.Kind = choose(column)
-	if spec.Kind == table.Time {
-		spec.Zone = cmp.Or(r.Options.Timezone, spec.Zone)
-	}
-	if column, err = column.As(spec); err != nil {
+	column, err = r.claims.As(column, choose(column))
+	if err != nil {
 		return table.Spec{}, err
 	}
 	return column.Spec(), nil
@@ -74,11 +76,13 @@ func (r *roles) inputs(records []*record) error {
 	if r.known, err = r.claimAll(r.Known, "known", r.inputKind); err != nil {
 		return err
 	}
-	if _, err = r.claimAll(ignored, "ignored", nil); err != nil {
-		return err
+	for _, name := range ignored {
+		if _, err := r.claims.Claim(name, ignoredRole); err != nil {
+			return err
+		}
 	}
 	for _, column := range r.table.Columns() {
-		if role := r.taken[column.Name()]; role != "" && role != "ignored" {
+		if role := r.claims.Role(column); role != "" && role != ignoredRole {
 			continue
 		}
 		static := isStatic(column, records)
@@ -109,8 +113,8 @@ func (r *roles) inputKind(column *table.Column) table.Kind {
 // reasonToLeaveOut returns "" for a column that is an input.
 func (r *roles) reasonToLeaveOut(column *table.Column, static bool) string {
 	switch {
-	case r.taken[column.Name()] == "ignored":
-		return "ignored"
+	case r.claims.Role(column) == ignoredRole:
+		return ignoredRole
 	case r.isNamed(column, r.Options.Features):
 		return ""
 	case len(r.Options.Features) > 0:

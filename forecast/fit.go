@@ -76,7 +76,7 @@ func newFitting(t *table.Table, config *Config) (f *fitting, err error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	f = &fitting{roles: roles{Config: config, table: t, taken: map[string]string{}}}
+	f = &fitting{roles: newRoles(config, t)}
 	s := &f.common
 	if s.Settings, err = json.Marshal(config); err != nil {
 		return nil, err

@@ -68,7 +68,7 @@ func (r *roles) chooseLayout(k *keys) (wanted keyNames, err error) {
 	if r.source, err = k.Layout.reshape(t); err != nil {
 		return wanted, err
 	}
-	r.table = r.source.long
+	r.use(r.source.long)
 	return wanted, nil
 }
 

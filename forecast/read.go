@@ -19,7 +19,7 @@ func (r *roles) readSeries(k *keys) (*panel, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.table = p.table
+	r.use(p.table)
 	if name := zone.String(); name != cmp.Or(usual, "UTC") {
 		usual = name
 		k.Time[0].Zone = name // for a later table whose times state no offset

@@ -25,7 +25,7 @@ func readText(text string, config Config) (reading, error) {
 	if err != nil {
 		return reading{}, err
 	}
-	r := roles{Config: &config, table: data, taken: map[string]string{}}
+	r := newRoles(&config, data)
 	k, err := r.keys()
 	if err != nil {
 		return reading{}, err

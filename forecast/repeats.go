@@ -33,7 +33,7 @@ func (r *roles) separatingColumns(k *keys, zone *time.Location) []string {
 	trial := *k
 	trial.Series = slices.Clone(k.Series)
 	for _, column := range r.table.Columns() {
-		if r.taken[column.Name()] == "" && isLabel(column) && len(trial.Series) < mostColumns {
+		if r.claims.Role(column) == "" && isLabel(column) && len(trial.Series) < mostColumns {
 			trial.Series = append(trial.Series, table.Spec{Name: column.Name(), Kind: table.Category})
 		}
 	}

@@ -40,27 +40,32 @@ func TestARuleThatTheHistoryBreaksDoesNotBind(t *testing.T) {
 	}
 }
 
-func TestATrendPassesOnlyAGuessedLimit(t *testing.T) {
+func TestATrendPassesOnlyAGuessedMaximum(t *testing.T) {
+	t.Parallel()
+	rising := noisy(150, 1, func(i, e float64) float64 { return 0.3 + 0.0044*i + 0.003*e })
+	within(t, "the mean of a series that rises through 1", ahead(t, rising, byStep(14)).At(13).Mean(), 1.005, 1.03)
+
+	config := byStep(14)
+	config.Options.Rules = map[string]mixden.Rules{"y": {Max: new(1.0)}}
+	within(t, "the greatest value under a given maximum", ahead(t, rising, config).At(13).Quantile(1-1e-9), 0.98, 1)
+}
+
+func TestFallingDemandStopsAtZero(t *testing.T) {
 	t.Parallel()
 	falling := func(i, e float64) float64 { return 125 - i + e }
-	last := ahead(t, noisy(120, 1, falling), byStep(12)).At(11)
-	within(t, "the mean of a falling series", last.Mean(), -8, -4)
-	within(t, "its sd", last.StdDev(), 0.7, 2)
-	within(t, "the mean of a rising one", ahead(t, noisy(150, 1, func(i, e float64) float64 { return 0.3 + 0.0044*i + 0.003*e }), byStep(14)).At(13).Mean(), 1.005, 1.03)
-
-	config := byStep(12)
-	config.Options.Rules = map[string]mixden.Rules{"y": {Min: new(0.0)}}
-	model := must(forecast.Fit(t.Context(), noisy(120, 1, falling), config))
-	for _, n := range []int{120, 140} {
-		within(t, "the least value above a given limit", must(model.Forecast(t.Context(), noisy(n, 1, falling), nil)).At(11).Quantile(1e-9), 0, 0)
-	}
 	for name, value := range map[string]func(step, noise float64) float64{
+		"amounts":           falling,
 		"counts":            func(i, e float64) float64 { return math.Round(falling(i, e)) },
 		"dwindling demand":  func(i, e float64) float64 { return 100 * math.Exp(-i/25+e/10) },
 		"demand that sinks": func(i, e float64) float64 { return (100 - 98*math.Floor(i/100)) * (1 + e/10) },
 	} {
-		last := ahead(t, noisy(120, 1, value), byStep(12)).At(11)
-		within(t, name+": the least value", last.Quantile(1e-9), 0, 2)
-		within(t, name+": the sd", last.StdDev(), 0.05, 20)
+		next := ahead(t, noisy(120, 1, value), byStep(12))
+		within(t, name+": the least value", next.At(11).Quantile(1e-9), 0, 2)
+		within(t, name+": the last mean", next.At(11).Mean(), 0, 3)
+		within(t, name+": the first sd", next.At(0).StdDev(), 0.05, 2)
 	}
+
+	config := byStep(12)
+	config.Options.Rules = map[string]mixden.Rules{"y": {Min: new(math.Inf(-1))}}
+	within(t, "the mean with no minimum", ahead(t, noisy(120, 1, falling), config).At(11).Mean(), -8, -3)
 }

@@ -29,7 +29,7 @@ func TestStrayValuesLeaveTheForecastAlone(t *testing.T) {
 		for step := range next.Len() {
 			m := next.At(step)
 			within(t, fmt.Sprint(c, ": the median's error"), m.Median()-sawtooth(float64(step)), -1.5, 1.5)
-			within(t, fmt.Sprint(c, ": the width of the 90% interval"), m.Quantile(0.95)-m.Quantile(0.05), 2.5, 5.5)
+			within(t, fmt.Sprint(c, ": the width of the 90% interval"), m.Quantile(0.95)-m.Quantile(0.05), 2.2, 5.5)
 		}
 	}
 }

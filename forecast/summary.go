@@ -29,11 +29,7 @@ func (info Info) Summary() string {
 	p.Field("Known", plaintext.List(info.Known))
 	p.Field("Past only", plaintext.List(info.Past))
 	p.Field("Static", plaintext.List(info.Static))
-	var leftOut []string
-	for _, omission := range info.LeftOut {
-		leftOut = append(leftOut, omission.String())
-	}
-	p.Field("Left out", plaintext.List(leftOut))
+	p.Field("Left out", info.leftOutText())
 	p.Field("Fitted", info.fittedText())
 	for _, pool := range info.Pools {
 		pool.describe(&p)
@@ -75,6 +71,21 @@ func (r Reading) describe(p *plaintext.Page) {
 	if r.Absent > 0 {
 		p.Field("Absent", fmt.Sprintf("%.3g%% of the steps have no row, and count as %s", 100*r.Absent, r.Gaps))
 	}
+}
+
+// leftOutText lists the columns that were left out, with each reason once.
+func (info Info) leftOutText() string {
+	var reasons []string
+	names := map[string][]string{}
+	for _, omission := range info.LeftOut {
+		if names[omission.Reason] == nil {
+			reasons = append(reasons, omission.Reason)
+		}
+		names[omission.Reason] = append(names[omission.Reason], omission.Name)
+	}
+	return strings.Join(texts(reasons, func(reason string) string {
+		return plaintext.List(names[reason]) + " (" + reason + ")"
+	}), "; ")
 }
 
 // fittedText describes the fitted member, if there is one.

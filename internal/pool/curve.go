@@ -12,6 +12,27 @@ import (
 	"github.com/mixden/mixden/dist"
 )
 
+// A Grid is a list of probability levels, with the median in the middle, and their normal scores.
+type Grid struct {
+	Levels, Scores []float64
+	masses         []float64 // the probability that lies nearest to each score
+}
+
+func newGrid(scores []float64) Grid {
+	g := Grid{Scores: scores}
+	below := 0.0
+	for i, score := range scores {
+		upTo := 1.0
+		if i+1 < len(scores) {
+			upTo = distuv.UnitNormal.CDF((score + scores[i+1]) / 2)
+		}
+		g.Levels = append(g.Levels, distuv.UnitNormal.CDF(score))
+		g.masses = append(g.masses, upTo-below)
+		below = upTo
+	}
+	return g
+}
+
 // A Curve holds a forecast's quantiles at the levels of CurveGrid.
 type Curve [nodes]float64
 
@@ -120,6 +141,9 @@ func (l *Layout) Joint(j *dist.Joint, curves []*Curve, rules []dist.Transform) {
 	*j = dist.Joint{
 		Weights: append(j.Weights[:0], l.weights...), Members: j.Members[:0],
 		Centers: j.Centers[:0], Scales: j.Scales[:0], Lower: j.Lower[:0], Doubts: j.Doubts[:0],
+	}
+	if l == Single && curves[0][0] == curves[0].Median() {
+		copy(j.Weights, CurveGrid.masses) // most of its components are sharp, and add no width of their own
 	}
 	for target, curve := range curves {
 		t := rules[target]

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/classical"
 	"github.com/mixden/mixden/internal/pretrained"
@@ -47,17 +45,6 @@ var members = [memberCount]struct {
 	naive:           {"seasonal naive", 0.05},
 	drift:           {"random walk with drift", 0.05},
 	intermittent:    {"intermittent demand", 1.5},
-}
-
-// A Grid is a list of probability levels, with the median in the middle, and their normal scores.
-type Grid struct{ Levels, Scores []float64 }
-
-func newGrid(scores []float64) Grid {
-	levels := make([]float64, len(scores))
-	for i, score := range scores {
-		levels[i] = distuv.UnitNormal.CDF(score)
-	}
-	return Grid{levels, scores}
 }
 
 // A Task asks for a forecast from the first so many values of a series.

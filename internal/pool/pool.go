@@ -102,15 +102,15 @@ func (p *Pool) Forecast(
 		w = w.among(&answers[i])
 		curves[i] = make([]Curve, horizon)
 		for step := range horizon {
-			p.average(curves[i][step][:], &answers[i], w, step, s.Bounds(len(s.Values)))
+			p.average(curves[i][step][:], CurveGrid, &answers[i], w, step, s.Bounds(len(s.Values)))
 		}
 	}
 	return curves, nil
 }
 
-// average sets one step's quantiles. One that most of the weight puts on a limit lies on it, so that a series which
-// is usually 0 keeps that mass.
-func (p *Pool) average(dst []float64, f *forecasts, w weights, step int, bounds dist.Interval) {
+// average sets one step's quantiles on a grid. One that most of the weight puts on a limit lies on it, so that a series
+// which is usually 0 keeps that mass.
+func (p *Pool) average(dst []float64, grid Grid, f *forecasts, w weights, step int, bounds dist.Interval) {
 	var buffer [nodes]float64
 	onLimit := buffer[:len(dst)] // the weight on the upper one, less that on the lower
 	clear(dst)
@@ -127,24 +127,38 @@ func (p *Pool) average(dst []float64, f *forecasts, w weights, step int, bounds 
 			}
 		}
 	}
-	median := dst[len(dst)/2]
-	for i, y := range dst {
-		switch {
-		case onLimit[i] < -0.5:
+	mean := floats.Dot(dst, grid.masses)
+	for i, weight := range onLimit {
+		if weight < -0.5 {
 			dst[i] = bounds.Low
-		case onLimit[i] > 0.5:
+		} else if weight > 0.5 {
 			dst[i] = bounds.High
-		default:
-			dst[i] = min(max(widened(y, median, p.Width, bounds.Low), bounds.Low), bounds.High)
 		}
+	}
+	median := dst[len(dst)/2]
+	width := p.Width
+	if median == bounds.Low {
+		// Here a width moves the mean, so it serves to give back what the limit took.
+		const most = 1.25
+		kept := max(floats.Dot(dst, grid.masses)-median, 1e-300)
+		width = min(max((mean-median)/kept, 1), most)
+	}
+	for i, y := range dst {
+		if y < bounds.High {
+			dst[i] = widened(y, median, width, bounds.Low)
+		}
+		dst[i] = min(max(dst[i], bounds.Low), bounds.High)
 	}
 	slices.Sort(dst)
 }
 
 // widened multiplies a quantile's distance from the median. It slows as it nears a lower limit, and doesn't reach it.
 func widened(y, median, width, low float64) float64 {
+	if y <= low {
+		return low
+	}
 	plain := median + width*(y-median)
-	if width <= 1 || y >= median || math.IsInf(low, -1) || y <= low {
+	if width <= 1 || y >= median || math.IsInf(low, -1) {
 		return plain
 	}
 	return low + (y-low)*(y-low)/(2*y-low-plain)

@@ -130,7 +130,7 @@ func (p *Pool) tally(t *tally, b *Backtest, task int, baseline []float64) {
 	pooled := make([]float64, len(truth)*levels)
 	for step, y := range truth {
 		quantiles := pooled[step*levels:][:levels]
-		p.average(quantiles, answers, w, step, b.Tasks[task].Bounds(len(history)))
+		p.average(quantiles, BacktestGrid, answers, w, step, b.Tasks[task].Bounds(len(history)))
 		if math.IsNaN(y) {
 			continue
 		}

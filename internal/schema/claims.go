@@ -17,6 +17,9 @@ type Claims struct {
 // NewClaims returns Claims in which no column has a role. zone, if set, is that of times that state none.
 func NewClaims(t *table.Table, zone string) *Claims { return &Claims{t, zone, map[string]string{}} }
 
+// On returns Claims on another form of the table. The two share their roles, by the columns' names.
+func (c *Claims) On(t *table.Table) *Claims { return &Claims{t, c.zone, c.roles} }
+
 // Claim gives the named column a role, such as "a target", which errors quote.
 func (c *Claims) Claim(name, role string) (*table.Column, error) {
 	column, err := c.table.Column(name)
