@@ -1,9 +1,10 @@
 // Command interfaces times each feature as users call it, through the library
 // and through the command, on a small and a large input, and prints a table.
 //
-//	go run ./bench/interfaces MIXDEN_BINARY
+//	go run ./bench/interfaces MIXDEN_BINARY [WORD]
 //
-// The model is the default fit to 5,000 generated rows of nine inputs and a skewed target.
+// With a WORD, it times only the commands that have it. Most use the default fit to 5,000 generated
+// claims, of nine inputs and a skewed target.
 package main
 
 import (
@@ -26,7 +27,8 @@ import (
 )
 
 func claims(n int) *table.Table {
-	rng, rows := rand.New(rand.NewPCG(uint64(n), 0)), make([][]float64, n)
+	rng := rand.New(rand.NewPCG(uint64(n), 0))
+	rows := make([][]float64, n)
 	for i := range rows {
 		x := make([]float64, 9)
 		for j := range x {
@@ -47,7 +49,7 @@ func writeCSV(w io.Writer, t *table.Table) error {
 // best returns the least time of a few calls, or of one if it is slow.
 func best(call func()) time.Duration {
 	least := time.Duration(math.MaxInt64)
-	for calls, first := 0, time.Now(); calls < 30 && time.Since(first) < 2*time.Second; calls++ {
+	for calls, first := 0, time.Now(); calls < 30 && time.Since(first) < time.Second/2; calls++ {
 		start := time.Now()
 		call()
 		least = min(least, time.Since(start))
@@ -55,48 +57,88 @@ func best(call func()) time.Duration {
 	return least
 }
 
-func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: interfaces MIXDEN_BINARY")
-	}
-	const large = 500_000
-	ctx, binary, dir := context.Background(), measure.Must(filepath.Abs(os.Args[1])), measure.Must(os.MkdirTemp("", "interfaces"))
-	defer os.RemoveAll(dir)
-	tables := map[int]*table.Table{}
-	for _, n := range []int{1, 100, 1000, 5000, 50_000, large} {
-		tables[n] = claims(n)
-		measure.Check(atomicfile.Write(filepath.Join(dir, fmt.Sprint(n, ".csv")), func(w io.Writer) error { return writeCSV(w, tables[n]) }))
-	}
-	model, path := measure.Must(mixden.Fit(ctx, tables[5000], mixden.Config{})), filepath.Join(dir, "m")
-	measure.Check(model.Save(path))
-	info := model.Info()
-	fmt.Printf("The model has %d members of %d components.\n\n", len(info.Members), info.Members[0].Components)
+// A folder holds the tables and the models, and is where the command runs.
+type folder struct{ path, binary string }
 
-	command := func(line string) func(int) {
-		return func(n int) {
-			cmd := exec.Command(binary, strings.Fields(strings.ReplaceAll(line, "DATA", fmt.Sprint(n, ".csv")))...)
-			cmd.Dir = dir
-			measure.Check(cmd.Run())
+func (f folder) run(args ...string) {
+	cmd := exec.Command(f.binary, args...)
+	cmd.Dir = f.path
+	if output, err := cmd.CombinedOutput(); err != nil {
+		log.Fatalf("mixden %s: %v\n%s", strings.Join(args, " "), err, output)
+	}
+}
+
+// table returns the path of so many rows of the named table, and writes them if they aren't there.
+func (f folder) table(name string, rows int) string {
+	path := filepath.Join(f.path, fmt.Sprint(name, rows, ".csv"))
+	_, err := os.Stat(path)
+	switch {
+	case err == nil:
+	case name == "claims":
+		measure.Check(atomicfile.Write(path, func(w io.Writer) error { return writeCSV(w, claims(rows)) }))
+	default:
+		f.run("example", name, "--rows", fmt.Sprint(rows), "-o", path)
+	}
+	return path
+}
+
+// command returns a call that runs a feature on so many rows.
+func (f folder) command(line string, rows int) func() {
+	args := strings.Fields(line)
+	for i, arg := range args {
+		if name, ok := strings.CutSuffix(arg, ".csv"); ok {
+			args[i] = f.table(name, rows)
 		}
 	}
-	fmt.Println("| Feature | Small | Large |\n|---|---|---|")
-	for _, f := range []struct {
-		name         string
-		small, large int
-		run          func(rows int)
-	}{
-		{"`mixden fit`", 1000, 50_000, command("fit DATA --target claim -o fitted")},
-		{"`mixden predict`", 1, large, command("predict m DATA")},
-		{"`mixden predict --modes 2`", 1, 50_000, command("predict m DATA --modes 2")},
-		{"`mixden sample -n 100`", 1, 50_000, command("sample m DATA -n 100")},
-		{"`mixden eval`", 100, 50_000, command("eval m DATA")},
-		{"`mixden report`", 100, large, command("report m DATA -o report.html")},
-		{"`Load`, then `Predict`", 1, large, func(n int) { measure.Must(measure.Must(mixden.Load(path)).Predict(ctx, tables[n])) }},
-		{"`Evaluate`", 100, 50_000, func(n int) { measure.Must(model.Evaluate(ctx, tables[n])) }},
-		{"`table.ReadFile`", 1, large, func(n int) { measure.Must(table.ReadFile(filepath.Join(dir, fmt.Sprint(n, ".csv")))) }},
-		{"`table.Writer`", 1, large, func(n int) { measure.Check(writeCSV(io.Discard, tables[n])) }},
-	} {
-		small, large := best(func() { f.run(f.small) }), best(func() { f.run(f.large) })
-		fmt.Printf("| %s | %d: %.3g ms | %d: %.3g s, %.0f rows/s |\n", f.name, f.small, 1000*small.Seconds(), f.large, large.Seconds(), float64(f.large)/large.Seconds())
+	if args[0] == "drift" {
+		args = append(args, "--threshold", "10") // so that its status is 0
+	}
+	return func() { f.run(append(args, "-o", "result")...) }
+}
+
+// printRow times what prepare returns for each size.
+func printRow(name string, small, large int, prepare func(rows int) func()) {
+	quick := best(prepare(small)).Seconds()
+	slow := best(prepare(large)).Seconds()
+	fmt.Printf("| %s | %d | %.0f | %d | %.3g |\n", name, small, math.Ceil(1000*quick), large, slow)
+}
+
+func timeLibrary(f folder) {
+	ctx := context.Background()
+	path := filepath.Join(f.path, "m")
+	printRow("`Load`, then `Predict`", 1, 500_000, func(rows int) func() {
+		data := claims(rows)
+		return func() { measure.Must(measure.Must(mixden.Load(path)).Predict(ctx, data)) }
+	})
+	printRow("`table.ReadFile`", 1, 500_000, func(rows int) func() {
+		file := f.table("claims", rows)
+		return func() { measure.Must(table.ReadFile(file)) }
+	})
+	printRow("`table.Writer`", 1, 500_000, func(rows int) func() {
+		data := claims(rows)
+		return func() { measure.Check(writeCSV(io.Discard, data)) }
+	})
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 || len(os.Args) > 3 {
+		log.Fatal("usage: interfaces MIXDEN_BINARY [WORD]")
+	}
+	word := strings.Join(os.Args[2:], "")
+	f := folder{measure.Must(os.MkdirTemp("", "interfaces")), measure.Must(filepath.Abs(os.Args[1]))}
+	defer os.RemoveAll(f.path)
+	f.run("fit", f.table("claims", 5000), "--target", "claim", "-o", "m")
+	f.run("fit", f.table("claims", 5000), "--target", "claim", "--hidden", "128,128", "--epochs", "5", "-o", "plain")
+
+	fmt.Println("| Feature | Few rows | ms | Many rows | s |\n|---|---|---|---|---|")
+	for _, feature := range features {
+		if strings.Contains(feature.line, word) {
+			prepare := func(rows int) func() { return f.command(feature.line, rows) }
+			printRow(feature.name(), feature.small, feature.large, prepare)
+		}
+	}
+	if word == "" {
+		timeLibrary(f)
 	}
 }

@@ -27,14 +27,14 @@ func Must[T any](value T, err error) T {
 func Print(fields map[string]any) { Check(json.NewEncoder(os.Stdout).Encode(fields)) }
 
 // BestSeconds is the stopwatch of peers/timing.py: the seconds that a call
-// takes in the fastest of five rounds, after two calls of warm-up.
+// takes in the fastest of four rounds, after two calls of warm-up.
 func BestSeconds(call func()) float64 {
 	call()
 	call()
 	best := math.Inf(1)
-	for range 5 {
+	for range 4 {
 		calls, start := 0, time.Now()
-		for ; time.Since(start) < 300*time.Millisecond; calls++ {
+		for ; time.Since(start) < 150*time.Millisecond; calls++ {
 			call()
 		}
 		best = min(best, time.Since(start).Seconds()/float64(calls))
