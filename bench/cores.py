@@ -41,6 +41,8 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 4, 16])
     args = parser.parse_args()
+    if max(args.cores) > len(os.sched_getaffinity(0)):
+        parser.error(f"this machine has {len(os.sched_getaffinity(0))} cores; name fewer with --cores")
     print("| Rows |", " | ".join(f"On {cores}" for cores in args.cores), "|")
     print("|---" * (1 + len(args.cores)) + "|")
     with tempfile.TemporaryDirectory() as folder:

@@ -41,7 +41,7 @@ var features = []feature{
 	{"fit " + sales, 1000, 50_000},
 }
 
-const sales = "sales.csv --series store,item --target units --known offer --horizon 7"
+const sales = "sales.csv --series store,item --target units --horizon 7"
 
 // name shortens the line for the table.
 func (f feature) name() string { return "`" + strings.Replace(f.line, sales, "SALES", 1) + "`" }
