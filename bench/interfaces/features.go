@@ -35,13 +35,16 @@ var features = []feature{
 	{"drift m claims.csv", 1000, 500_000},
 	{"report m claims.csv", 100, 500_000},
 	{"inspect claims.csv", 100, 500_000},
-	{"forecast " + sales, 1000, 50_000},
-	{"forecast " + sales + " --total-by store", 1000, 50_000},
-	{"forecast " + sales + " --paths 1000", 1000, 50_000},
-	{"fit " + sales, 1000, 50_000},
+	{"forecast " + sales, 2 * days, 100 * days},
+	{"forecast " + sales + " --total-by store", 2 * days, 100 * days},
+	{"forecast " + sales + " --paths 1000", 2 * days, 100 * days},
+	{"fit " + sales, 2 * days, 100 * days},
 }
 
-const sales = "sales.csv --series store,item --target units --horizon 7"
+const (
+	sales = "sales.csv --series store,item --target units --horizon 7"
+	days  = 546 // in each of its series
+)
 
 // name shortens the line for the table.
 func (f feature) name() string { return "`" + strings.Replace(f.line, sales, "SALES", 1) + "`" }
