@@ -21,6 +21,8 @@ var features = []feature{
 	{"fit pumps.csv --target days --event failed", 1000, 20_000},
 	{"fit robot-arm.csv --target shoulder,elbow", 1000, 20_000},
 	{"fit robot-arm.csv --target shoulder --ignore elbow --period 6.2832", 1000, 20_000},
+	{"fit claims.csv --target claim --from m", 1000, 50_000},
+	{"fit claims.csv --target claim --time-limit 2s", 1000, 50_000},
 	{"cv claims.csv --target claim", 300, 5000},
 	{"predict m claims.csv", 1, 500_000},
 	{"predict m claims.csv --bfloat16", 1, 500_000},
@@ -42,8 +44,8 @@ var features = []feature{
 }
 
 const (
-	sales = "sales.csv --series store,item --target units --horizon 7"
-	days  = 546 // in each of its series
+	sales = "sales.csv --series store,item --target units --known offer --horizon 7"
+	days  = 553 // the rows of each of its series
 )
 
 // name shortens the line for the table.
