@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/table"
 )
 
@@ -50,6 +51,9 @@ type Config struct {
 	Model string `json:"model,omitempty"`
 	// Effort scales the time that the default fit spends. The default is 1.
 	Effort float64 `json:"effort,omitempty"`
+	// TimeLimit, if set, shortens the search and the training so that a whole model is ready in about that time. The
+	// model then depends on the machine's speed, and Model.Plan makes it again.
+	TimeLimit time.Duration `json:"-"`
 	// Hidden lists the widths of the hidden layers; {0} is a linear model.
 	// Setting it asks for exactly that plain network on standardised columns,
 	// with nothing else chosen or added unless another field asks for it.
@@ -123,6 +127,10 @@ type Config struct {
 	// ValidationData is held out in place of any of the training rows.
 	ValidationData *table.Table `json:"-"`
 
+	// From, if set, is a model to go on from: the fit takes its settings, its columns and its members, and trains them
+	// further. The table may hold only new rows, or the earlier ones too, which is better.
+	From *Model `json:"-"`
+
 	// Member, if set, trains just that one of the Members, counted from 0. Merge joins such parts.
 	Member *int `json:"-"`
 	// Plan, if set, takes the place of the search. It comes from Search with the same rows and settings.
@@ -144,6 +152,8 @@ type Config struct {
 
 	// classes are those of the whole table, when the rows are a fold that may lack some.
 	classes []string
+	// deadline is set from TimeLimit, as the fit starts.
+	deadline search.Deadline
 }
 
 // Censoring names the columns that say how a single target was observed.

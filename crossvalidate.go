@@ -22,9 +22,10 @@ type CrossValidation struct {
 // on the other rows. Groups and copies stay within one fold. With ValidateBy,
 // each fold is a period, and is predicted from the periods before it.
 func CrossValidate(ctx context.Context, t *table.Table, config Config, folds int) (*CrossValidation, error) {
-	if config.ValidationData != nil || config.Checkpoint != "" || config.Plan != nil || config.Member != nil {
+	if config.ValidationData != nil || config.Checkpoint != "" || config.Plan != nil || config.Member != nil ||
+		config.From != nil {
 		return nil, errors.New("cross-validation makes several fits, " +
-			"so it takes no validation file, checkpoint, plan or member")
+			"so it takes no validation file, checkpoint, plan, member or earlier model")
 	}
 	if err := check.Within("the number of folds", folds, 2, 1000); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"time"
 
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
@@ -64,6 +65,8 @@ func FitStream(ctx context.Context, chunks Stream, config Config) (*Model, error
 	trainMembers := trainMixtures
 	if config.Model == "bayes" {
 		trainMembers = trainBayes
+	} else if config.From != nil {
+		trainMembers = trainFurther
 	}
 	members, err := trainMembers(ctx, data, &config)
 	if members == nil || err != nil && !errors.Is(err, ctx.Err()) {
@@ -83,6 +86,9 @@ func FitStream(ctx context.Context, chunks Stream, config Config) (*Model, error
 	if err != nil {
 		return nil, &Interrupted{model, err}
 	}
+	if config.timed() {
+		model.saved.Plan = &newPlan(members.plan, data, &config).saved
+	}
 	if config.Member != nil {
 		model.saved.Part = newPart(data, members, &config)
 	}
@@ -91,14 +97,21 @@ func FitStream(ctx context.Context, chunks Stream, config Config) (*Model, error
 
 // load learns the table's schema, encodes its rows and divides them into folds.
 func load(ctx context.Context, chunks Stream, c *Config) (*dataset.Set, error) {
+	if err := c.inherit(); err != nil {
+		return nil, err
+	}
 	if err := c.Validate(); err != nil {
 		return nil, err
+	}
+	if c.TimeLimit > 0 {
+		const forTraining = 0.88 // the rest is for the baseline, the novelty index and the held-out scores
+		c.deadline.Time = time.Now().Add(time.Duration(forTraining * float64(c.TimeLimit)))
 	}
 	rules := map[string]schema.Rules{}
 	for target, given := range c.Rules {
 		rules[target] = schema.Rules(given)
 	}
-	return dataset.Load(ctx, chunks, dataset.Options{
+	options := dataset.Options{
 		Roles: schema.Roles{
 			Targets:     c.Targets,
 			Features:    c.Features,
@@ -131,7 +144,11 @@ func load(ctx context.Context, chunks Stream, c *Config) (*dataset.Set, error) {
 		NeedsMemory: c.needsMemory(),
 		Seed:        c.Seed,
 		Threads:     c.Threads,
-	})
+	}
+	if c.From != nil {
+		c.From.extend(&options)
+	}
+	return dataset.Load(ctx, chunks, options)
 }
 
 // inMemory returns the Config for a table that is already in memory, however large it is.
@@ -147,6 +164,8 @@ func (c *Config) heldShare(rows int) float64 {
 	switch {
 	case c.Model == "bayes":
 		return valueOr(c.Validation, 0)
+	case c.From != nil:
+		return valueOr(c.Validation, min(0.25, 4000/float64(rows)))
 	case c.Validation != nil && (c.plain() || *c.Validation > 0): // the search always needs rows to choose by
 		return *c.Validation
 	case c.plain() && rows < 2000:
@@ -157,10 +176,13 @@ func (c *Config) heldShare(rows int) float64 {
 
 // screen returns the inputs that have no effect. Those that the user has named are all kept.
 func (c *Config) screen(ctx context.Context, data *dataset.Set) ([]int, error) {
-	if c.Features != nil {
+	switch {
+	case c.Features != nil:
 		return nil, nil
+	case c.Plan != nil:
+		return c.Plan.saved.Idle, nil
 	}
-	return search.Screen(ctx, data, c.Seed, c.Threads)
+	return search.Screen(ctx, data, c.Seed, c.Threads, c.deadline)
 }
 
 // needsMemory returns the reason why the fit can't train from disk, or "".
@@ -168,6 +190,8 @@ func (c *Config) needsMemory() string {
 	switch {
 	case c.Model == "bayes" || c.addsPosteriors():
 		return "a posterior needs them all at once; raise it, or fit to a sample"
+	case c.From != nil:
+		return "--from needs them all at once; raise it, or give only the new rows"
 	case train.FullBatch(c.Optimizer):
 		return c.Optimizer + " needs them all at once; raise it, or choose another optimizer"
 	case !c.plain() && c.holdsNothingOut():
@@ -194,7 +218,11 @@ func assemble(data *dataset.Set, members *trained, c *Config) (*Model, error) {
 		return nil, err
 	}
 	rand.New(rand.NewPCG(0, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	m.FitNovelty(data.Data, rows)
+	if c.From != nil && c.From.saved.Novelty != nil && data.Absent() > 0.1 {
+		m.Novelty = c.From.saved.Novelty.With(data.Data, rows)
+	} else {
+		m.FitNovelty(data.Data, rows)
+	}
 	m.FitDrifts(data.Data, rows)
 	return newModel(saved{
 		Kind:     cmp.Or(c.Model, "mdn"),

@@ -24,6 +24,8 @@ type Info struct {
 	// Rows were fitted to. SkippedRows had no target or no weight.
 	Rows        int `json:"rows"`
 	SkippedRows int `json:"skipped_rows"`
+	// InheritedRows is about how many other rows the model knows through the one that it went on from.
+	InheritedRows int `json:"inherited_rows,omitempty"`
 
 	// Notes has a sentence for each thing about the training targets that the user should know.
 	Notes []string `json:"notes,omitempty"`
@@ -114,17 +116,18 @@ type MemberInfo struct {
 func (m *Model) Info() Info {
 	s := &m.saved
 	info := Info{
-		Kind:        s.Kind,
-		Settings:    s.Settings,
-		Rows:        s.Count,
-		SkippedRows: s.Skipped,
-		Notes:       s.Notes,
-		Inputs:      each(s.Encoder.Inputs, inputInfo),
-		LeftOut:     each(s.LeftOut, func(o schema.Omission) Omission { return Omission(o) }),
-		Trials:      each(s.Ranking, func(score search.Score) Trial { return Trial(score) }),
-		Dependence:  s.Dependence.Describe(s.Encoder.Inputs),
-		HeldOut:     s.HeldOut,
-		Evidence:    s.Evidence,
+		Kind:          s.Kind,
+		Settings:      s.Settings,
+		Rows:          s.Count,
+		SkippedRows:   s.Skipped,
+		InheritedRows: s.Inherited,
+		Notes:         s.Notes,
+		Inputs:        each(s.Encoder.Inputs, inputInfo),
+		LeftOut:       each(s.LeftOut, func(o schema.Omission) Omission { return Omission(o) }),
+		Trials:        each(s.Ranking, func(score search.Score) Trial { return Trial(score) }),
+		Dependence:    s.Dependence.Describe(s.Encoder.Inputs),
+		HeldOut:       s.HeldOut,
+		Evidence:      s.Evidence,
 	}
 	for i, name := range m.Targets() {
 		t := s.Transforms[i]

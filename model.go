@@ -37,6 +37,7 @@ type saved struct {
 	HeldOut  *Evaluation       `json:"held_out,omitempty"`
 	Evidence *Evidence         `json:"evidence,omitempty"`
 	Profile  *profile.Profile  `json:"profile,omitempty"`
+	Plan     *savedPlan        `json:"plan,omitempty"`
 	Part     *parts.Part       `json:"part,omitempty"`
 }
 

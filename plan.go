@@ -18,11 +18,32 @@ import (
 
 // A Plan is what the default fit's search chose: each member's network, and how
 // long to train. With it in Config.Plan, members can be trained on separate machines.
-type Plan struct {
-	saved struct {
-		search.Plan
-		Identity string `json:"identity"`
+type Plan struct{ saved savedPlan }
+
+// savedPlan is the description in a plan's file.
+type savedPlan struct {
+	search.Plan
+	// Identity is a checksum of the rows and the settings.
+	Identity string `json:"identity"`
+	// Timed says that a time limit shaped the plan, so that its model has to keep it.
+	Timed bool `json:"timed,omitempty"`
+}
+
+func newPlan(chosen search.Plan, data *dataset.Set, c *Config) *Plan {
+	chosen.Idle = data.Encoder.IdleInputs()
+	return &Plan{savedPlan{chosen, data.Identity(c.settings()), c.timed()}}
+}
+
+// timed reports whether the model depends on the clock, now or in the search that made its plan.
+func (c *Config) timed() bool { return c.TimeLimit > 0 || c.Plan != nil && c.Plan.saved.Timed }
+
+// Plan returns the plan that a fit with a TimeLimit followed, with which the same rows and settings give the same
+// model again. It is nil for any other model, which its settings determine alone.
+func (m *Model) Plan() *Plan {
+	if m.saved.Plan == nil {
+		return nil
 	}
+	return &Plan{*m.saved.Plan}
 }
 
 // trainMixtures makes a plan, unless it was given one, and follows it. If ctx
@@ -39,13 +60,20 @@ func trainMixtures(ctx context.Context, data *dataset.Set, c *Config) (*trained,
 	} else if err == nil {
 		result, err = trainer.Follow(ctx, plan)
 	}
-	if err != nil {
+	return finishTraining(ctx, trainer, result, err, plan, c)
+}
+
+// finishTraining adds any posteriors to what a trainer made. If that failed, it returns the best members so far.
+func finishTraining(
+	ctx context.Context, trainer *search.Trainer, result *search.Result, failure error, plan *search.Plan, c *Config,
+) (*trained, error) {
+	if failure != nil {
 		if best := trainer.BestSoFar(); best != nil {
-			return &trained{ensemble: best.Ensemble}, err
+			return &trained{ensemble: best.Ensemble}, failure
 		}
-		return nil, err
+		return nil, failure
 	}
-	err = addPosteriors(ctx, data, result, c)
+	err := addPosteriors(ctx, trainer.Data, result, c)
 	return &trained{ensemble: result.Ensemble, foldPools: result.FoldPools, plan: *plan}, err
 }
 
@@ -65,6 +93,7 @@ func newTrainer(data *dataset.Set, c *Config) (*search.Trainer, error) {
 		Data:      data,
 		Overrides: search.OverridesOf(c),
 		Seed:      c.Seed,
+		Deadline:  c.deadline,
 		Checkpointer: &train.Checkpointer{
 			Threads:    team.Threads(c.Threads),
 			Bfloat16:   c.Bfloat16,
@@ -75,6 +104,11 @@ func newTrainer(data *dataset.Set, c *Config) (*search.Trainer, error) {
 		Report: func(p search.Progress) { c.report(Progress{p.Done, p.Network, p.Candidate, Loss(p.Point)}) },
 	}
 	return trainer, trainer.Checkpointer.Open(c.Resume, func(w io.Writer) error {
+		if c.From != nil {
+			if err := c.From.Write(w); err != nil {
+				return err
+			}
+		}
 		return json.NewEncoder(w).Encode([]any{data.Identity(c.settings()), c.Member, given})
 	})
 }
@@ -86,7 +120,7 @@ func makePlan(ctx context.Context, trainer *search.Trainer, c *Config) (*search.
 	case c.Plan != nil:
 		return &c.Plan.saved.Plan, nil
 	case c.plain():
-		return trainer.Given(goal), nil
+		return trainer.Given(ctx, goal)
 	}
 	return trainer.Choose(ctx, goal)
 }
@@ -109,9 +143,9 @@ func Search(ctx context.Context, t *table.Table, config Config) (*Plan, error) {
 
 // SearchStream is Search for FitStream.
 func SearchStream(ctx context.Context, chunks Stream, config Config) (*Plan, error) {
-	if config.Model == "bayes" || config.Plan != nil || config.Member != nil {
+	if config.Model == "bayes" || config.Plan != nil || config.Member != nil || config.From != nil {
 		return nil, errors.New("a search makes a plan for all the members of a mixture density network, " +
-			"so it takes no --model bayes, --plan or --member")
+			"so it takes no --model bayes, --plan, --member or --from")
 	}
 	data, err := load(ctx, chunks, &config)
 	if err != nil {
@@ -126,10 +160,7 @@ func SearchStream(ctx context.Context, chunks Stream, config Config) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{}
-	plan.saved.Plan = *chosen
-	plan.saved.Identity = data.Identity(config.settings())
-	return plan, nil
+	return newPlan(*chosen, data, &config), nil
 }
 
 const planKind = "plan"
@@ -139,14 +170,24 @@ func (p *Plan) Save(path string) error {
 	return atomicfile.Write(path, func(w io.Writer) error { return store.Write(w, planKind, &p.saved, nil) })
 }
 
-// LoadPlan reads a plan from a file that Plan.Save wrote.
+// LoadPlan reads a plan from a file that Plan.Save wrote, or from that of a model that has one.
 func LoadPlan(path string) (*Plan, error) {
 	return store.Load(path, func(r io.Reader) (*Plan, error) {
 		file, err := store.Read(r)
 		if err != nil {
 			return nil, err
 		}
-		p := &Plan{}
-		return p, file.Describe(planKind, &p.saved)
+		if file.Kind != fileKind {
+			p := &Plan{}
+			return p, file.Describe(planKind, &p.saved)
+		}
+		var model Model
+		if err := file.Describe(fileKind, &model.saved); err != nil {
+			return nil, err
+		}
+		if model.Plan() == nil {
+			return nil, errors.New("the file holds a model, and only one that was fitted with --time-limit keeps its plan")
+		}
+		return model.Plan(), nil
 	})
 }

@@ -17,6 +17,9 @@ func (info Info) Summary() string {
 	if info.SkippedRows > 0 {
 		rows += fmt.Sprintf(", after leaving out %d with no target or no weight", info.SkippedRows)
 	}
+	if info.InheritedRows > 0 {
+		rows += fmt.Sprintf(", and about %d others through the earlier model", info.InheritedRows)
+	}
 	p.Field("Rows", rows)
 	for _, target := range info.Targets {
 		p.Field("Target", target.String())

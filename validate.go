@@ -18,7 +18,7 @@ func (c *Config) Validate() error {
 	_, notFinite := json.Marshal(c)
 	return cmp.Or(
 		c.checkValues(), c.checkNetwork(), c.checkBayes(), c.checkColumns(), c.checkTraining(), c.checkHoldOut(),
-		c.checkKind(), notFinite,
+		c.checkKind(), c.checkTimeLimit(), notFinite,
 	)
 }
 
@@ -109,12 +109,25 @@ func (c *Config) checkTraining() error {
 			"--member counts from 0, and needs --members to say how many there are in all"),
 		refuse(c.Model == "bayes" && (c.Member != nil || c.Plan != nil),
 			"a bayes model is trained whole, so it takes no --member and no --plan"),
-		refuse(c.plain() && c.Epochs != 0 && c.Effort != 0,
-			"--hidden and --epochs say what to train and for how long, so --effort has nothing to do; drop one of them"),
 		refuse(c.Resume && c.Checkpoint == "", "--resume needs the --checkpoint to resume from"),
 		refuse(c.CheckpointEvery != 0 && c.Checkpoint == "", "--checkpoint-every needs the --checkpoint to write"),
-		refuse(c.Effort != 0 && c.Model != "bayes" && c.plain() && c.Epochs != 0,
+		refuse(c.Effort != 0 && c.Model != "bayes" && c.plain() && c.Epochs != 0 && c.From == nil,
 			"--hidden and --epochs fix the whole fit, so --effort has nothing to scale; leave one out"),
+	)
+}
+
+func (c *Config) checkTimeLimit() error {
+	if c.TimeLimit == 0 {
+		return nil
+	}
+	return cmp.Or(
+		refuse(c.TimeLimit < 0, "the time limit can't be negative"),
+		refuse(c.Epochs != 0 || c.Plan != nil,
+			"--epochs and --plan say how long to train, so they take no --time-limit"),
+		refuse(c.Model == "bayes" || c.addsPosteriors() || train.FullBatch(c.Optimizer),
+			"a posterior or a full-batch optimizer can't be cut short, so it takes no --time-limit"),
+		refuse(c.Checkpoint != "" || c.Member != nil || c.From != nil,
+			"--time-limit decides by the clock, so it takes no --checkpoint, --member or --from"),
 	)
 }
 

@@ -90,6 +90,8 @@ func (c *Config) Validate() error {
 		{o.Weight != "", "--weight"},
 		{o.Censoring != mixden.Censoring{}, "censoring or truncation"},
 		{o.Group != "" || o.ValidateBy != "" || o.ValidationData != nil, "any validation but by time"},
+		{o.TimeLimit != 0, "--time-limit"},
+		{o.From != nil, "--from"},
 		{train.FullBatch(o.Optimizer), "--optimizer " + o.Optimizer},
 	} {
 		if option.given {

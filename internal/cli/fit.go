@@ -23,6 +23,7 @@ type fit struct {
 	out            output
 	validationFile string
 	planFile       string
+	fromFile       string
 	planOnly       bool
 	quiet          bool
 }
@@ -41,6 +42,7 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
   mixden fit arm.csv --target shoulder,elbow --hidden 128,128 --components 8 -o arm.mixden
   mixden fit trial.csv --target days --event died --ignore patient -o trial.mixden
   mixden fit demand.csv --time time --target demand --horizon 48 --known holiday -o demand.mixden
+  mixden fit houses-and-june.csv --from houses.mixden -o houses-june.mixden
   mixden fit small.csv --target y --model bayes --prior ard -o small.mixden`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args[0]) },
@@ -54,6 +56,8 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
 		{"validation-file", to(&f.validationFile, word), "hold out the rows of `FILE`, and train on all of DATA", files},
 	})
 	declare(cmd, "Long fits", []option{
+		{"time-limit", to(&f.config.TimeLimit, period), "have a whole model ready within this `TIME`, such as 30s", nil},
+		{"from", to(&f.fromFile, word), "go on from `MODEL`, with its columns and settings", files},
 		{"checkpoint", to(&f.config.Checkpoint, word), "keep the state of training in `FILE`", files},
 		{"checkpoint-every", to(&f.config.CheckpointEvery, period), "rewrite it after this `TIME` (default 30s)", nil},
 		{"resume", on(&f.config.Resume), "go on from the checkpoint, to the same model as an unbroken fit", nil},
@@ -61,7 +65,7 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
 	declare(cmd, "Large data, and several machines", []option{
 		{"memory", to(&f.config.Memory, megabytes), "keep rows that take more than this many `MB` on disk (default 1024)", nil},
 		{"plan-only", on(&f.planOnly), "stop after the search, and save its plan in place of a model", nil},
-		{"plan", to(&f.planFile, word), "follow the plan in `FILE`, and don't search", files},
+		{"plan", to(&f.planFile, word), "follow the plan in `FILE`, or in a time-limited model", files},
 		{"member", optional(&f.config.Member, whole), "train only member `I` of --members, from 0, for merge", nil},
 	})
 	f.in.declare(cmd)
@@ -84,6 +88,9 @@ func megabytes(text string) (int64, error) {
 
 func (f *fit) run(ctx context.Context, path string) error {
 	started := time.Now()
+	if err := f.loadEarlier(); err != nil {
+		return err
+	}
 	if err := f.requireTarget("fit"); err != nil {
 		return err
 	}
@@ -113,6 +120,9 @@ func (f *fit) run(ctx context.Context, path string) error {
 			return err
 		}
 	}
+	if config.TimeLimit > 0 { // reading counts too
+		config.TimeLimit = max(config.TimeLimit-time.Since(started), 1)
+	}
 	if f.planOnly {
 		plan, err := watched(ctx, config, f.quiet, data.search)
 		if err != nil {
@@ -129,6 +139,22 @@ func (f *fit) run(ctx context.Context, path string) error {
 		return err
 	}
 	return f.finishWith(ctx, model, started, func(p *page) { p.Append(model.Info().Summary()) })
+}
+
+// loadEarlier opens any model to go on from, whose targets and way of reading then hold.
+func (f *fit) loadEarlier() (err error) {
+	if f.fromFile == "" {
+		return nil
+	}
+	f.config.From, err = loadAs[*mixden.Model](f.fromFile, "forecasts a series, and reads new history without a new fit")
+	if err != nil {
+		return err
+	}
+	f.in = f.in.like(f.config.From)
+	if f.config.Targets == nil {
+		f.config.Targets = f.config.From.Targets()
+	}
+	return nil
 }
 
 // finishWith saves a model, and prints its summary.

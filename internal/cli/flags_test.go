@@ -18,7 +18,7 @@ func TestEverySettingHasAFlag(t *testing.T) {
 	for _, settings := range []reflect.Type{reflect.TypeFor[mixden.Config](), reflect.TypeFor[mixden.Censoring]()} {
 		for field := range settings.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if name == "-" || name == "censoring" {
+			if name == "-" || name == "censoring" || !field.IsExported() {
 				continue
 			}
 			if flags.Lookup(strings.ReplaceAll(name, "_", "-")) == nil && flags.Lookup(spelled[name]) == nil {

@@ -39,6 +39,8 @@ type Options struct {
 	// Validation, if set, is held out in place of any of the table's rows.
 	Validation *table.Table
 
+	// Earlier is the census of the model whose schema Schema.Earlier is, or nil.
+	Earlier *Census
 	// Screen, if set, returns the inputs that are to be idle.
 	Screen func(context.Context, *Set) ([]int, error)
 
@@ -57,8 +59,10 @@ const FewestRows = schema.MinRows
 // A Census describes all of a table's rows. It is stored in the model file.
 type Census struct {
 	// Count rows had a target and some weight, and Skipped rows didn't.
-	Count       int           `json:"rows"`
-	Skipped     int           `json:"skipped_rows,omitempty"`
+	Count   int `json:"rows"`
+	Skipped int `json:"skipped_rows,omitempty"`
+	// Inherited is about how many other rows the model knows through the one that it went on from.
+	Inherited   int           `json:"inherited_rows,omitempty"`
 	Fingerprint uint64        `json:"fingerprint,string"`
 	Sketch      schema.Sketch `json:"sketch,omitempty"`
 }
@@ -109,11 +113,14 @@ func Load(ctx context.Context, chunks Chunks, options Options) (*Set, error) {
 		s.Notes = slices.Concat(strays, s.Notes)
 		err = s.unfold(ctx)
 	}
-	if err == nil && options.Schema.Infer {
+	if err == nil && options.Schema.Infer && options.Earlier == nil {
 		err = s.recode(ctx)
 	}
 	if err == nil {
 		err = s.divide()
+	}
+	if err == nil && options.Earlier != nil {
+		err = s.divideNew(options.Earlier)
 	}
 	if err == nil && !sample.whole() {
 		err = s.fillSpool(ctx, chunks, sample)

@@ -28,6 +28,9 @@ func (f *Fold) Size() int {
 	return len(f.Rows)
 }
 
+// Glimpse returns a fold of a few of the rows, which holds none out.
+func (f *Fold) Glimpse() *Fold { return &Fold{Fold: folds.Fold{Rows: f.Rows[:min(len(f.Rows), 512)]}} }
+
 // OnDisk reports whether the members train from a temporary file.
 func (s *Set) OnDisk() bool { return s.spool != nil }
 
@@ -66,7 +69,7 @@ func (s *Set) InMemory() *Set {
 func (s *Set) divide() (err error) {
 	s.folds = map[int]*Fold{}
 	if s.options.Validation != nil {
-		s.split = folds.After(s.Table.Len(), s.Data.Len())
+		s.split = folds.Holding(s.Data.Rows()[s.Table.Len():], s.Data.Len())
 		return nil
 	}
 	s.split, err = s.splitBy(s.options.HeldShare(s.Data.Len()))

@@ -24,19 +24,31 @@ type Extrapolation struct {
 
 // NewExtrapolation finds the range of the numeric inputs of some rows.
 func NewExtrapolation(data *nn.Data, rows []int32, numbers int, trend []glm.Predictor) *Extrapolation {
-	x := &Extrapolation{Trend: slices.Clone(trend)}
+	first := data.Inputs(int(rows[0]))[:numbers]
+	x := (&Extrapolation{Low: first, High: first}).With(data, rows)
+	x.Follow(trend)
+	return x
+}
+
+// Follow sets the trend.
+func (x *Extrapolation) Follow(trend []glm.Predictor) {
+	x.Trend = slices.Clone(trend)
 	for i := range x.Trend {
 		x.Trend[i].Root = nil
 	}
-	x.Low = slices.Clone(data.Inputs(int(rows[0]))[:numbers])
-	x.High = slices.Clone(x.Low)
+}
+
+// With returns an Extrapolation whose range also holds some rows.
+func (x Extrapolation) With(data *nn.Data, rows []int32) *Extrapolation {
+	x.Low = slices.Clone(x.Low)
+	x.High = slices.Clone(x.High)
 	for _, row := range rows {
-		for j, value := range data.Inputs(int(row))[:numbers] {
+		for j, value := range data.Inputs(int(row))[:len(x.Low)] {
 			x.Low[j] = min(x.Low[j], value)
 			x.High[j] = max(x.High[j], value)
 		}
 	}
-	return x
+	return &x
 }
 
 func (x *Extrapolation) check(inputs nn.Inputs, targets int) error {

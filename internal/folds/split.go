@@ -86,13 +86,17 @@ func Latest(times []float64, share float64) *Split {
 	return s
 }
 
-// After returns a Split whose every fold holds out the rows from the given one on.
-func After(first, rows int) *Split {
-	all := rowset.Upto(rows)
+// Holding returns a Split whose every fold holds out the given ones of so many rows.
+func Holding(held []int32, rows int) *Split {
+	isHeld := make([]bool, rows)
+	for _, row := range held {
+		isHeld[row] = true
+	}
+	rest := slices.DeleteFunc(rowset.Upto(rows), func(row int32) bool { return isHeld[row] })
 	return &Split{
-		line:   slices.Concat(all[first:], all[:first]),
-		starts: []int{0, rows - first},
-		share:  float64(rows-first) / float64(rows),
+		line:   slices.Concat(held, rest),
+		starts: []int{0, len(held)},
+		share:  float64(len(held)) / float64(rows),
 		fixed:  true,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/mixden/mixden/internal/kernel"
 )
@@ -43,7 +44,7 @@ func (n *Network) layOutEmbedding() embeddingLayout {
 	e.active = in.Numbers + in.Flags
 	e.tables = make([]Block, len(in.Levels))
 	for i, levels := range in.Levels {
-		if n.Lookup && levels > lookupLevels {
+		if n.Lookup && levels > lookupLevels && !slices.Contains(n.OneHot, i) {
 			e.tables[i] = n.add(fmt.Sprint("lookup.", i), levels, lookupWidth)
 			e.learned += lookupWidth
 		} else {

@@ -29,7 +29,9 @@ type Spec struct {
 	Waves     int     `json:"waves,omitempty"`
 	Frequency float64 `json:"frequency,omitempty"`
 	// Lookup gives categories of many levels a learned vector in place of one-hot features.
-	Lookup     bool    `json:"lookup,omitempty"`
+	Lookup bool `json:"lookup,omitempty"`
+	// OneHot lists the categories that stay one-hot, however many levels they have.
+	OneHot     []int   `json:"one_hot,omitempty"`
 	InputNoise float64 `json:"input_noise,omitempty"`
 
 	// LSTM lists the widths of the layers that read the window, and LSTMDropout acts between them.

@@ -58,8 +58,27 @@ func NewClusters(inputs []int, keys []uint64, variances []float64) *Clusters {
 	return c
 }
 
+// With returns the Dependence of a model that has also trained on some raw rows: [input][row].
+func (d Dependence) With(columns [][]float64) Dependence {
+	if d.Clusters == nil || len(columns) == 0 {
+		return d
+	}
+	more := *d.Clusters
+	more.Keys = slices.Clone(more.Keys)
+	raw := make([]float64, len(columns))
+	for row := range columns[0] {
+		more.Keys = append(more.Keys, more.key(schema.Row(raw, columns, row)))
+	}
+	slices.Sort(more.Keys)
+	more.Keys = slices.Compact(more.Keys)
+	d.Clusters = &more
+	return d
+}
+
+func (c *Clusters) key(raw []float64) uint32 { return uint32(folds.Key(raw, c.Inputs) >> 32) }
+
 func (c *Clusters) has(raw []float64) bool {
-	_, found := slices.BinarySearch(c.Keys, uint32(folds.Key(raw, c.Inputs)>>32))
+	_, found := slices.BinarySearch(c.Keys, c.key(raw))
 	return found
 }
 

@@ -24,6 +24,8 @@ const maxLevels = 50_000
 type Category struct {
 	Levels []string `json:"levels"` // commonest first
 	Rare   bool     `json:"rare,omitempty"`
+	// Added is the number of last levels that a later fit added. Their codes come after all the others.
+	Added int `json:"added,omitempty"`
 
 	codes map[string]int // by exact spelling
 	folds map[string]int // by table.Fold, to the commonest spelling
@@ -108,6 +110,9 @@ func (c *Category) prepare(typical []float64) error {
 	if slices.ContainsFunc(typical, func(code float64) bool { return code < 0 || code >= float64(len(c.Levels)) }) {
 		return errors.New("a typical value is no level")
 	}
+	if c.Added < 0 || c.Added >= len(c.Levels) {
+		return errors.New("it has added more levels than there are")
+	}
 	c.codes = make(map[string]int, len(c.Levels))
 	c.folds = make(map[string]int, len(c.Levels))
 	for code, level := range slices.Backward(c.Levels) {
@@ -155,11 +160,14 @@ func (in *Input) codes() int {
 }
 
 func (in *Input) codeOf(raw float64) int {
+	c := in.Category
 	switch {
 	case math.IsNaN(raw):
-		return in.codes() - 1
+		return in.codes() - c.Added - 1
 	case raw == Unseen:
-		return len(in.Category.Levels)
+		return len(c.Levels) - c.Added
+	case int(raw) >= len(c.Levels)-c.Added:
+		return int(raw) + in.codes() - len(c.Levels)
 	}
 	return int(raw)
 }

@@ -11,6 +11,8 @@ type Codes struct {
 	Values []float64 `json:"values"` // commonest first
 	// Rare says that one more code stands for every other value.
 	Rare bool `json:"rare,omitempty"`
+	// Added is the number of last values that a later fit added. Their codes come after the rare one.
+	Added int `json:"added,omitempty"`
 
 	codes map[float64]int
 }
@@ -35,7 +37,8 @@ func fitCodes(values Tally, typical []float64) *Codes {
 	for value := range counts {
 		c.Values = append(c.Values, value)
 	}
-	slices.SortFunc(c.Values, func(a, b float64) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	slices.Sort(c.Values)
+	slices.SortStableFunc(c.Values, func(a, b float64) int { return cmp.Compare(counts[b], counts[a]) })
 	return c
 }
 
@@ -43,6 +46,9 @@ func fitCodes(values Tally, typical []float64) *Codes {
 func (c *Codes) prepare() int {
 	c.codes = make(map[float64]int, len(c.Values))
 	for code, value := range c.Values {
+		if c.Rare && code >= c.rareCode() {
+			code++
+		}
 		c.codes[value] = code
 	}
 	if c.Rare || len(c.Values) == 0 {
@@ -50,6 +56,8 @@ func (c *Codes) prepare() int {
 	}
 	return len(c.Values)
 }
+
+func (c *Codes) rareCode() int { return len(c.Values) - min(max(c.Added, 0), len(c.Values)) }
 
 func (c *Codes) has(value float64) bool {
 	_, ok := c.codes[value]
@@ -62,7 +70,7 @@ func (c *Codes) code(value, standIn float64) int {
 	case c.has(value):
 		return c.codes[value]
 	case c.Rare:
-		return len(c.Values)
+		return c.rareCode()
 	}
 	return c.codes[standIn]
 }

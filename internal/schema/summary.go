@@ -141,6 +141,8 @@ type Options struct {
 	Period float64
 	// Softmax gives ordered classes a chance each, as other classes have, in place of cells of a latent line.
 	Softmax bool
+	// Earlier, if set, is kept and extended, in place of a new schema.
+	Earlier *Earlier
 }
 
 // Learn returns the schema of the chunks so far.
@@ -151,6 +153,9 @@ func (s *Summary) Learn(opts Options) (*Learned, error) {
 	names := s.outcome.Names()
 	if s.Rows < MinRows {
 		return nil, fmt.Errorf("too few rows: %d with a value for %q, and a fit needs at least %d", s.Rows, names[0], MinRows)
+	}
+	if opts.Earlier != nil {
+		return s.extend(opts.Earlier, opts)
 	}
 	encoder, useless, err := fitEncoder(s.inputs, EncoderOptions{
 		Soft:   opts.Soft,

@@ -19,6 +19,8 @@ type Time struct {
 	Day   bool    `json:"day,omitempty"`  // the time of day, as a sine and a cosine
 	Week  bool    `json:"week,omitempty"` // the weekday, as a category
 	Year  bool    `json:"year,omitempty"` // the time of year, as a sine and a cosine
+	// Span is what Last - First was, before a later fit moved Last. It scales the trend.
+	Span float64 `json:"span,omitempty"`
 	// Open lets the trend run on past the training period, for a model that extrapolates. Otherwise it stops there.
 	Open bool `json:"open,omitempty"`
 	// YearStops holds the time of year still wherever the trend stops.
@@ -69,8 +71,8 @@ func (t *Time) numbers() int {
 // Trend returns the first number of an instant's encoded form.
 func (t *Time) Trend(seconds float64) float32 {
 	share := 0.5
-	if t.Last > t.First {
-		share = (t.stopped(seconds) - t.First) / (t.Last - t.First)
+	if t.span() > 0 {
+		share = (t.stopped(seconds) - t.First) / t.span()
 	}
 	return float32((share - 0.5) * math.Sqrt(12)) // variance 1, if the rows are evenly spread
 }

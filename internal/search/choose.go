@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 )
 
 // A Goal says what to search for.
@@ -34,14 +35,16 @@ const (
 const mostPruned = 1_000_000
 
 // Given returns the plan of a user who has named the network: no search, calibration or pruning.
-func (t *Trainer) Given(goal Goal) *Plan {
+func (t *Trainer) Given(ctx context.Context, goal Goal) (*Plan, error) {
 	c := Plain(t.Data.Encoder.Layout(), t.Data.Data.Targets(), t.Data.Fold(0).Size())
-	steps := int(float64(c.Training.Steps) * goal.Effort)
-	plan := &Plan{Keep: cmp.Or(goal.Members, 1), Cycles: []int{t.atLeastAnEpoch(steps, c.Training.Batch, goal)}}
+	plan := &Plan{Keep: cmp.Or(goal.Members, 1)}
 	for i := range plan.Keep {
 		plan.Members = append(plan.Members, Place{Candidate: c, Fold: i})
 	}
-	return plan
+	err := t.findPace(ctx, plan, 0, goal)
+	steps := t.atLeastAnEpoch(int(float64(c.Training.Steps)*goal.Effort), c.Training.Batch, goal)
+	plan.Cycles = []int{t.inTime(steps, plan.Keep)}
+	return plan, err
 }
 
 // Choose searches for a plan.
@@ -52,7 +55,7 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 	if !t.Data.OnDisk() {
 		plan.Refit = goal.Refit
 	}
-	if err := t.begin(ctx, plan); err != nil {
+	if err := t.beginInTime(ctx, plan); err != nil {
 		return nil, err
 	}
 	candidates := r.candidates(t.Data.Encoder.Layout(), t.Data.Data.Targets(), rows, !t.mayPool(goal))
@@ -61,7 +64,7 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 		plan.Regression = 1
 		return plan, nil
 	}
-	ranked, err := t.race(ctx, r, candidates)
+	ranked, err := t.raceInTime(ctx, r, candidates)
 	if err != nil {
 		return nil, err
 	}
@@ -69,15 +72,19 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 	plan.Ranking = ranking(ranked)
 	plan.Calibrate = true
 	plan.Prune = !t.Data.OnDisk() && rows <= mostPruned
+	if err := t.findPace(ctx, plan, sum(r.cycles)/2, goal); err != nil {
+		return nil, err
+	}
 	if t.Data.OnDisk() || t.Overrides.FixesLength() {
-		t.planOneCycle(plan, t.atLeastAnEpoch(sum(r.cycles), r.batch, goal))
+		t.planOneCycle(plan, t.inTime(t.atLeastAnEpoch(sum(r.cycles), r.batch, goal), len(plan.Members)))
 	} else if err := t.planCycles(ctx, plan, r, goal); err != nil {
 		return nil, err
 	}
 	if t.mayPool(goal) && !t.Data.OnDisk() {
 		t.planRegression(plan)
 	}
-	return plan, t.planDependence(ctx, plan)
+	_, err = t.Deadline.try(ctx, dependenceShare, func(ctx context.Context) error { return t.planDependence(ctx, plan) })
+	return plan, err
 }
 
 // planOneCycle has every member train once, and keep the weights that validate best.
@@ -105,17 +112,25 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 	stages := []stage{{runs: runs}}
 	best := 0
 	total := sum(r.cycles)
+	var cycles []int
 	for _, steps := range r.cycles {
-		var err error
-		runs, err = t.cycle(ctx, runs, steps, 0.75*float64(steps)/float64(total))
+		steps = t.inTime(steps, len(runs))
+		if best > 0 && steps < cycles[best-1] {
+			break
+		}
+		next, err := t.scoredCycle(ctx, runs, steps, 0.75*float64(steps)/float64(total), best > 0)
+		if err != nil && best == 0 {
+			t.keep(next.runs)
+		}
 		if err != nil {
-			if best == 0 {
-				t.keep(runs)
-			}
 			return err
 		}
-		t.prepare(stage{runs: runs})
-		stages = append(stages, t.score(runs, 0))
+		if !next.scored {
+			break
+		}
+		runs = next.runs
+		cycles = append(cycles, steps)
+		stages = append(stages, next)
 		last := len(stages) - 1
 		gain := math.Inf(1)
 		if best > 0 {
@@ -130,9 +145,29 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 		}
 	}
 	t.stages = stages[:best+1]
-	plan.Cycles = r.cycles[:best]
+	plan.Cycles = cycles[:best]
 	plan.Keep = cmp.Or(goal.Members, t.membersToKeep(t.best, goal))
 	return nil
+}
+
+// scoredCycle takes runs through one more cycle, and scores them. An optional one is left unscored if the time runs out.
+func (t *Trainer) scoredCycle(ctx context.Context, runs []run, steps int, share float64, optional bool) (stage, error) {
+	var deadline Deadline
+	if optional {
+		deadline = t.Deadline
+	}
+	done, err := deadline.try(ctx, trainingShare, func(ctx context.Context) (err error) {
+		runs, err = t.cycle(ctx, runs, steps, share)
+		return err
+	})
+	if !done || err != nil {
+		return stage{runs: runs}, err
+	}
+	t.prepare(stage{runs: runs})
+	started := time.Now()
+	s := t.score(runs, 0)
+	t.pace.score = time.Since(started).Seconds() / float64(len(runs))
+	return s, nil
 }
 
 // membersToKeep returns one fold's worth of members if pooling them gains next to nothing, and else two folds'.

@@ -57,7 +57,8 @@ func (t *Trainer) planDependence(ctx context.Context, plan *Plan) (err error) {
 		data.Outcome.HasClasses() || data.Transforms[0].Periodic() {
 		return nil
 	}
-	if plan.Dependence.Time, err = t.forwardInTime(ctx, plan); err != nil {
+	plan.Dependence.Time, err = t.forwardInTime(ctx, plan)
+	if err != nil {
 		return err
 	}
 	plan.Dependence.Clusters, err = t.byCluster(ctx, plan)

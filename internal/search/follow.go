@@ -60,16 +60,20 @@ func (t *Trainer) complete(ctx context.Context, plan *Plan) error {
 	return nil
 }
 
+// refitShare is the length of a brief refit, over that of the last cycle.
+const refitShare = 2. / 3
+
 // refit returns the members that are kept, once they have trained on all the rows as far as the plan says.
 func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error) {
 	from := t.stages[len(t.stages)-1]
 	var cycles []int
 	switch {
+	case plan.NoRefit:
 	case plan.Refit == FromTheStart:
 		from = t.stages[0]
 		cycles = plan.Cycles
 	case plan.Refit == Briefly && len(plan.Cycles) > 0:
-		cycles = []int{plan.Cycles[len(plan.Cycles)-1] * 2 / 3}
+		cycles = []int{int(float64(plan.Cycles[len(plan.Cycles)-1]) * refitShare)}
 	}
 	runs = slices.Clone(from.runs[:min(len(from.runs), plan.Keep)])
 	for i := range runs {
@@ -89,7 +93,7 @@ func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error)
 
 // finish refits the members that are kept, prunes them, and balances their pool.
 func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
-	runs, err := t.refit(ctx, plan)
+	runs, err := t.refitInTime(ctx, plan)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,11 @@ type Plan struct {
 	// Together says that the members are trained by one process, which can then balance their pool on all the rows,
 	// and extrapolate for held-out ones.
 	Together bool `json:"together,omitempty"`
+	// NoRegression and NoRefit say that a search had no time for the regression, or for the networks' refit.
+	NoRegression bool `json:"no_regression,omitempty"`
+	NoRefit      bool `json:"no_refit,omitempty"`
+	// Idle lists the inputs that were screened out.
+	Idle []int `json:"idle,omitempty"`
 	// Dependence widens the rows that are later than the training rows, or in a new cluster.
 	Dependence predict.Dependence `json:"dependence,omitzero"`
 	// Ranking has the candidates that raced, the best first.
@@ -62,7 +67,8 @@ func (p *Plan) Check(data *dataset.Set, members int) error {
 		return m.Fold < 0 || !m.Network.Inputs.Equal(data.Encoder.Layout()) || m.Network.Head.Targets != data.Data.Targets()
 	}
 	networks := len(p.Cycles) > 0 && p.Keep >= max(members, 1) && p.Keep <= len(p.Members)
-	pools := p.Regression == 0 || p.Regression > 0 && p.Regression <= 1 && members == 0 && regressible(data)
+	regresses := regressible(data) && p.Extrapolate && !p.NoRegression
+	pools := p.Regression == 0 || p.Regression > 0 && p.Regression <= 1 && members == 0 && regresses
 	if !pools || !networks && p.Regression < 1 || slices.ContainsFunc(p.Members, unfit) {
 		return errors.New("the plan's members don't fit the data")
 	}

@@ -40,7 +40,7 @@ func (t *Trainer) race(ctx context.Context, r recipe, candidates []Candidate) ([
 			t.keep(runs)
 		}
 		if err != nil {
-			return nil, err
+			return ranked, err
 		}
 		t.prepare(stage{runs: runs})
 		scored := make([]stage, len(heat))

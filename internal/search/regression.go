@@ -33,7 +33,7 @@ func (t *Trainer) begin(ctx context.Context, plan *Plan) error {
 		return nil
 	}
 	var trend []glm.Predictor
-	if regressible(t.Data) {
+	if regressible(t.Data) && !plan.NoRegression {
 		problem := t.Data.Regression(t.Data.Data)
 		whole, err := glm.Fit(ctx, problem, t.learnable(plan))
 		if err != nil {

@@ -25,12 +25,20 @@ const (
 //
 // A network under a group lasso ranks the inputs by the weights that leave them. The others are idle only if a network
 // without them then does clearly better on rows that neither has seen, so many weak inputs are kept.
-func Screen(ctx context.Context, data *dataset.Set, seed uint64, threads int) ([]int, error) {
-	const mostRows = 20_000
+func Screen(ctx context.Context, data *dataset.Set, seed uint64, threads int, by Deadline) (idle []int, err error) {
 	if len(data.Encoder.Inputs) < fewestScreened || data.Table.Len() < fewestToScreen ||
 		data.Encoder.ExposurePlace() != nil {
 		return nil, nil
 	}
+	_, err = by.try(ctx, screenShare, func(ctx context.Context) (err error) {
+		idle, err = findIdle(ctx, data, seed, threads)
+		return err
+	})
+	return idle, err
+}
+
+func findIdle(ctx context.Context, data *dataset.Set, seed uint64, threads int) ([]int, error) {
+	const mostRows = 20_000
 	fold, err := data.Fifth()
 	if err != nil {
 		return nil, err

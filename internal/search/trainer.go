@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
@@ -16,6 +17,7 @@ type Trainer struct {
 	Data      *dataset.Set
 	Overrides Overrides
 	Seed      uint64
+	Deadline  Deadline
 
 	Checkpointer *train.Checkpointer
 	// Check, if set, may refuse a network before it is trained.
@@ -29,6 +31,7 @@ type Trainer struct {
 	// extrapolations holds that of each fold, by its number. It is nil unless held-out rows get them.
 	extrapolations map[int]*ensemble.Extrapolation
 
+	pace     pace
 	networks int     // started so far
 	done     float64 // the share of the whole fit
 	// stages holds the plan's members untrained and then after each cycle, as far as the search took them.
@@ -50,6 +53,7 @@ type run struct {
 	fold           *dataset.Fold
 	number, cycles int              // which together seed its next cycle
 	member         *ensemble.Member // nil until it has trained for a round
+	settled        bool             // the candidate has the user's settings and the target's head already
 }
 
 // start returns an untrained run for each place, numbered from first.
@@ -61,14 +65,20 @@ func start(data *dataset.Set, places []Place, first int) []run {
 	return runs
 }
 
-// settle returns a candidate for a cycle of so many steps on so many rows, with the user's settings.
-func (t *Trainer) settle(c Candidate, steps, rows int) Candidate {
+// lasting returns a candidate for a cycle of so many steps.
+func (c Candidate) lasting(steps int) Candidate {
 	rounds := 100
 	if c.Training.KeepLast {
-		rounds = 3 // the validations only show the progress
+		rounds = 4 // the validations only show the progress
 	}
 	c.Training.Steps = max(steps, 1)
 	c.Training.Round = max((steps+rounds-1)/rounds, 1)
+	return c
+}
+
+// settle returns a candidate for a cycle of so many steps on so many rows, with the user's settings.
+func (t *Trainer) settle(c Candidate, steps, rows int) Candidate {
+	c = c.lasting(steps)
 	t.Overrides.Apply(&c, rows)
 	c.Network.Head = t.Data.Suit(c.Network.Head)
 	c.Network.Monotone = t.Data.Monotone
@@ -77,7 +87,10 @@ func (t *Trainer) settle(c Candidate, steps, rows int) Candidate {
 
 // job returns a run's next cycle.
 func (t *Trainer) job(r run, steps int) (train.Job, error) {
-	c := t.settle(r.Candidate, steps, r.fold.Size())
+	c := r.lasting(steps)
+	if !r.settled {
+		c = t.settle(c, steps, r.fold.Size())
+	}
 	net, err := nn.New(c.Network)
 	if err != nil {
 		return train.Job{}, err
@@ -116,7 +129,9 @@ func (t *Trainer) cycle(ctx context.Context, runs []run, steps int, share float6
 			t.Report(Progress{t.done + share*done, runs[job].Name, t.networks + job, point})
 		}
 	}
+	started := time.Now()
 	trainers, err := t.Checkpointer.Run(ctx, jobs...)
+	t.pace.step = time.Since(started).Seconds() / float64(max(len(runs)*steps, 1))
 	t.networks += len(runs)
 	t.done += share
 	next := slices.Clone(runs)
@@ -133,7 +148,7 @@ func (t *Trainer) cycle(ctx context.Context, runs []run, steps int, share float6
 func (r *run) after(t *train.Trainer) *ensemble.Member {
 	m := ensemble.Trained(r.Name, t)
 	m.Rank = r.Rank
-	if r.member == nil {
+	if r.member == nil || len(r.member.History) == 0 {
 		return m
 	}
 	earlier := r.member.History

@@ -183,6 +183,8 @@ def fit(
     prior: Literal["single", "layer", "ard"] | None = None,
     alpha: float | None = None,
     validation_file: Table | None = None,
+    time_limit: float | str | None = None,
+    from_: Model | Path | None = None,
     checkpoint: Path | None = None,
     checkpoint_every: float | str | None = None,
     resume: bool = False,
@@ -361,6 +363,10 @@ def fit(
         The prior PRECISION to start from.
     validation_file
         Hold out the rows of FILE, and train on all of DATA.
+    time_limit
+        Have a whole model ready within this TIME, such as 30s.
+    from_
+        Go on from MODEL, with its columns and settings.
     checkpoint
         Keep the state of training in FILE.
     checkpoint_every
@@ -370,7 +376,7 @@ def fit(
     memory
         Keep rows that take more than this many MB on disk (default 1024).
     plan
-        Follow the plan in FILE, and don't search.
+        Follow the plan in FILE, or in a time-limited model.
     member
         Train only member I of `members`, from 0, for merge.
     input_format
@@ -475,6 +481,8 @@ def search(
     prior: Literal["single", "layer", "ard"] | None = None,
     alpha: float | None = None,
     validation_file: Table | None = None,
+    time_limit: float | str | None = None,
+    from_: Model | Path | None = None,
     checkpoint: Path | None = None,
     checkpoint_every: float | str | None = None,
     resume: bool = False,
@@ -648,6 +656,10 @@ def search(
         The prior PRECISION to start from.
     validation_file
         Hold out the rows of FILE, and train on all of DATA.
+    time_limit
+        Have a whole model ready within this TIME, such as 30s.
+    from_
+        Go on from MODEL, with its columns and settings.
     checkpoint
         Keep the state of training in FILE.
     checkpoint_every
@@ -657,7 +669,7 @@ def search(
     memory
         Keep rows that take more than this many MB on disk (default 1024).
     plan
-        Follow the plan in FILE, and don't search.
+        Follow the plan in FILE, or in a time-limited model.
     member
         Train only member I of `members`, from 0, for merge.
     input_format

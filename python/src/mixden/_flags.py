@@ -92,6 +92,8 @@ FORMS: dict[str, dict[str, str]] = {
         "prior": "one",
         "alpha": "one",
         "validation_file": "file",
+        "time_limit": "seconds",
+        "from_": "file",
         "checkpoint": "file",
         "checkpoint_every": "seconds",
         "resume": "switch",
