@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-from pyarrow import feather
 
 import mixden
 from mixden._binary import binary
@@ -55,7 +54,9 @@ def one_row(model: mixden.Model) -> None:
 def many_rows(model: mixden.Model, rows: int, folder: Path) -> None:
     """The command reads and writes uncompressed Arrow files, its fastest format."""
     data = table(rows).drop(columns="y")
-    feather.write_feather(data, folder / "rows.arrow", compression="uncompressed")
+    arrow = pa.table(data)
+    with pa.ipc.new_file(folder / "rows.arrow", arrow.schema) as file:
+        file.write_table(arrow, max_chunksize=65536)
     model.save(folder / "model.mixden")
     command = [binary(), "predict", folder / "model.mixden", folder / "rows.arrow", "-o", folder / "out.arrow"]
     pairs = [(seconds(subprocess.check_call, command), seconds(model.predict, data)) for _ in range(3)]

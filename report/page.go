@@ -15,7 +15,7 @@ import (
 )
 
 // The page is a tree of nodes, which escape their text and attributes. html/template would do that too, but it finds
-// methods by name, so the linker would keep every method of every type: a quarter of the program.
+// methods by name, so the linker would keep every method of every type: a sixth of the program.
 
 var (
 	//go:embed page.css
@@ -28,11 +28,9 @@ var (
 func (r *Report) WriteHTML(w io.Writer) error {
 	var links, sections g.Group
 	for i, s := range r.Sections {
-		if len(s.Figures)+len(s.Tables) > 0 {
-			id := fmt.Sprint("section-", i)
-			links = append(links, html.A(html.Href("#"+id), g.Text(s.Title)))
-			sections = append(sections, s.node(id))
-		}
+		id := fmt.Sprint("section-", i)
+		links = append(links, html.A(html.Href("#"+id), g.Text(s.Title)))
+		sections = append(sections, s.node(id))
 	}
 	body := html.Body(
 		html.Header(paragraphs("brand", "mixden report"), html.H1(g.Text(r.Title)), paragraphs("muted", r.Subtitle)),
