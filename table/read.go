@@ -60,11 +60,15 @@ func (e *lineError) Error() string { return e.where + ": " + e.problem }
 // decode unpacks the input, tells its format and reads it to the end.
 func (b *Builder) decode(r io.Reader, file *io.SectionReader) error {
 	b.live = file == nil && len(b.opts.Specs) > 0
-	stream, head, err := peek(&countingReader{r, &b.received})
+	buffer := readAhead
+	if file != nil { // for a row or two, a large buffer would cost more than the reading
+		buffer = int(min(max(file.Size(), 4<<10), readAhead))
+	}
+	stream, head, err := peek(&countingReader{r, &b.received}, buffer)
 	if err == nil && bytes.HasPrefix(head, []byte("\x1f\x8b")) {
 		b.source.Gzip = true
 		file = nil
-		stream, head, err = peek(&gunzipper{packed: stream, received: &b.received})
+		stream, head, err = peek(&gunzipper{packed: stream, received: &b.received}, readAhead)
 	}
 	if err != nil {
 		return err
@@ -119,10 +123,12 @@ func (b *Builder) decodeBinary(stream io.Reader, head []byte, file *io.SectionRe
 	return format.Decode(b, file, file.Size(), b.opts)
 }
 
+const readAhead = 64 << 10 // bytes
+
 // peek returns the start of r. It waits for no more of a streamed format than its
 // signature, since the rest may come only once the first rows are answered.
-func peek(r io.Reader) (*bufio.Reader, []byte, error) {
-	stream := bufio.NewReaderSize(r, 64<<10)
+func peek(r io.Reader, buffer int) (*bufio.Reader, []byte, error) {
+	stream := bufio.NewReaderSize(r, buffer)
 	head, err := stream.Peek(8)
 	if f, ok := formatStarting(head); err == nil && (!ok || f.DecodeStream == nil) {
 		head, err = stream.Peek(512)

@@ -29,6 +29,8 @@ type Call struct {
 
 	mutex sync.Mutex
 	out   *bufio.Writer // nil once the last frame has gone
+	// pending gathers small parts of the output, since each frame costs the client time.
+	pending []byte
 }
 
 // Attachment returns the one of that name, or nil. A nil Call has none.
@@ -47,8 +49,15 @@ func (c *Call) Send(kind Kind, content []byte) {
 	if c.out == nil {
 		return
 	}
-	_, _ = c.out.Write(binary.LittleEndian.AppendUint32([]byte{byte(kind)}, uint32(len(content))))
-	_, _ = c.out.Write(content)
+	if kind == Output && len(c.pending)+len(content) <= bufferSize {
+		c.pending = append(c.pending, content...)
+		return
+	}
+	if len(c.pending) > 0 {
+		c.frame(Output, c.pending)
+		c.pending = c.pending[:0]
+	}
+	c.frame(kind, content)
 	switch kind {
 	case Progress:
 		_ = c.out.Flush()
@@ -56,6 +65,11 @@ func (c *Call) Send(kind Kind, content []byte) {
 		_ = c.out.Flush()
 		c.out = nil
 	}
+}
+
+func (c *Call) frame(kind Kind, content []byte) {
+	_, _ = c.out.Write(binary.LittleEndian.AppendUint32([]byte{byte(kind)}, uint32(len(content))))
+	_, _ = c.out.Write(content)
 }
 
 // Writer returns a writer that sends frames of one kind.

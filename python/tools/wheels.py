@@ -37,6 +37,9 @@ PLATFORMS = {
     "windows-arm64": "win_arm64",
 }
 
+# These leave out what the program never calls: Arrow's own JSON library, and HTTP/2, which Go speaks only over TLS.
+TAGS = "-tags=arrow_json_stdlib,nethttpomithttp2"
+
 
 def go(*arguments: str, **environment: str) -> str:
     if not shutil.which("go"):
@@ -59,8 +62,7 @@ def build_program(system: str) -> bytes:
     linker = f"-ldflags=-s -w -X {go('list', '-m').strip()}/internal/cli.release=v{VERSION}"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "mixden")
-        # The tag spares the Arrow library a JSON library of its own, which the program never calls.
-        flags = ["-trimpath", "-buildvcs=false", "-tags=arrow_json_stdlib", linker, "-o", str(path)]
+        flags = ["-trimpath", "-buildvcs=false", TAGS, linker, "-o", str(path)]
         go("build", *flags, "./cmd/mixden", CGO_ENABLED="0", GOOS=goos, GOARCH=goarch)
         return path.read_bytes()
 

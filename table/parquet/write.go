@@ -16,7 +16,7 @@ const groupCells = 2 << 20
 
 type encoder struct {
 	out    io.Writer
-	writer *parquet.GenericWriter[any]
+	writer *parquet.Writer // a GenericWriter would link in the code that takes Go structs apart
 }
 
 func newEncoder(w io.Writer) table.Encoder { return &encoder{out: w} }
@@ -24,7 +24,7 @@ func newEncoder(w io.Writer) table.Encoder { return &encoder{out: w} }
 func (e *encoder) Encode(t *table.Table) error {
 	columns := t.Columns()
 	if e.writer == nil {
-		e.writer = parquet.NewGenericWriter[any](e.out, schemaOf(columns), parquet.Compression(&parquet.Snappy),
+		e.writer = parquet.NewWriter(e.out, schemaOf(columns), parquet.Compression(&parquet.Snappy),
 			parquet.MaxRowsPerRowGroup(int64(groupCells/len(columns)+1)))
 	}
 	const batchRows = 64
