@@ -203,6 +203,9 @@ func (l *latent) batches(yield func() bool) {
 }
 
 func (l *latent) sweep(z, side float64) (sum tailSum) {
+	if len(l.components) <= batchSize {
+		return l.batch.sweep(z, side)
+	}
 	for range l.batches {
 		s := l.batch.sweep(z, side)
 		sum = tailSum{sum.mass + s.mass, sum.d1 + s.d1, sum.d2 + s.d2, sum.d3 + s.d3}

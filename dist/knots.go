@@ -109,17 +109,48 @@ func (s *Sketch) insert(after int32, k knot) int32 {
 	return index
 }
 
+// knotAt returns the knot where a piece has the given value.
 func (s *Sketch) knotAt(p *piece, value float64) knot {
-	u := (value - p.level) / p.slope
-	if p.form == linear {
-		return s.newKnot(p, p.anchor+u, value, p.slope)
-	}
-	return s.newKnot(p, p.anchor+math.Asinh(u)/p.gain, value, p.slope*p.gain*coshAsinh(u))
+	k := knot{piece: p}
+	k.moveTo(value)
+	s.complete(&k)
+	return k
 }
 
-func (s *Sketch) newKnot(p *piece, z, value, slope float64) knot {
-	sum := s.latent.sweep(z, lower)
-	return knot{z: z, value: value, slope: slope, cdf: [4]float64{sum.mass, sum.d1, sum.d2, sum.d3}, piece: p}
+// moveTo sets the knot's place on its piece.
+func (k *knot) moveTo(value float64) {
+	p := k.piece
+	u := (value - p.level) / p.slope
+	k.value = value
+	if p.form == linear {
+		k.z = p.anchor + u
+		k.slope = p.slope
+	} else {
+		k.z = p.anchor + math.Asinh(u)/p.gain
+		k.slope = p.slope * p.gain * coshAsinh(u)
+	}
+}
+
+// nudgeTo is moveTo, which needs no logarithm if the value is very near.
+func (k *knot) nudgeTo(value float64) {
+	const near = 1e-4 // whose cube is lost in rounding
+	p := k.piece
+	step := (value - k.value) / k.slope
+	if p.form == linear || !(math.Abs(step*p.gain) < near) {
+		k.moveTo(value)
+		return
+	}
+	bend := p.gain * p.gain * (k.value - p.level)
+	step -= bend / k.slope * step * step / 2
+	k.z += step
+	k.slope += step * (bend + p.gain*p.gain*k.slope*step/2)
+	k.value = value
+}
+
+// complete finds what follows from a knot's place.
+func (s *Sketch) complete(k *knot) {
+	sum := s.latent.sweep(k.z, lower)
+	k.cdf[0], k.cdf[1], k.cdf[2], k.cdf[3] = sum.mass, sum.d1, sum.d2, sum.d3
 }
 
 func (s *Sketch) oneCell(a, b *knot) bool { return b.value-a.value <= 1.5*s.transform.Step }
@@ -134,19 +165,42 @@ func (s *Sketch) refine() bool {
 		s.queue = append(s.queue, i)
 		least += leastHalfGap(&s.knots[i], &s.knots[s.knots[i].next])
 	}
-	for done := 0; done < len(s.queue) && len(s.knots) < mostKnots; done++ {
-		i := s.queue[done]
-		a := &s.knots[i]
-		b := &s.knots[a.next]
-		a.panel = s.measure(a, b)
-		if !(a.doubt > max(tolerance*least, 0x1p-50*(b.value-a.value), 0)) {
-			continue
+	// Each loop takes all the panels of one width. Its turns are independent, so the processor overlaps them.
+	for done := 0; done < len(s.queue) && len(s.knots) < mostKnots; {
+		waiting := s.queue[done:]
+		done = len(s.queue)
+		first := len(s.knots)
+		for _, i := range waiting {
+			if a := &s.knots[i]; !s.settle(a, &s.knots[a.next], tolerance*least) {
+				s.queue = append(s.queue, i, s.insert(i, knot{piece: a.piece}))
+			}
 		}
-		middle := s.middle(a, b)
-		least += leastHalfGap(a, &middle) + leastHalfGap(&middle, b) - leastHalfGap(a, b)
-		s.queue = append(s.queue, i, s.insert(i, middle))
+		halves := s.queue[done:]
+		for j := 0; j < len(halves); j += 2 {
+			middle := &s.knots[halves[j+1]]
+			s.placeBetween(middle, &s.knots[halves[j]], &s.knots[middle.next])
+		}
+		for i := first; i < len(s.knots); i++ {
+			s.complete(&s.knots[i])
+		}
+		for j := 0; j < len(halves); j += 2 {
+			a, middle := &s.knots[halves[j]], &s.knots[halves[j+1]]
+			b := &s.knots[middle.next]
+			least += leastHalfGap(a, middle) + leastHalfGap(middle, b) - leastHalfGap(a, b)
+		}
 	}
 	return len(s.knots) < mostKnots
+}
+
+// settle measures the panel between two knots, and reports whether its error is within the tolerance.
+func (s *Sketch) settle(a, b *knot, tolerance float64) bool {
+	const steep = 0.6 // a rise in F that no one panel follows
+	rounding := 0x1p-50 * (b.value - a.value)
+	if b.cdf[0]-a.cdf[0] > steep && a.piece != nil && !s.oneCell(a, b) {
+		return false
+	}
+	a.panel = s.measure(a, b)
+	return !(a.doubt > max(tolerance, rounding, 0))
 }
 
 // leastHalfGap is a lower bound on a panel's halfGap, since F(1 - F) has one peak.
@@ -154,14 +208,13 @@ func leastHalfGap(a, b *knot) float64 {
 	return (b.value - a.value) * min(a.cdf[0]*(1-a.cdf[0]), b.cdf[0]*(1-b.cdf[0]))
 }
 
-func (s *Sketch) middle(a, b *knot) knot {
-	z := (a.z + b.z) / 2
-	value, slope := a.piece.at(z)
-	step := s.transform.Step
-	if step == 0 {
-		return s.newKnot(a.piece, z, value, slope)
+// placeBetween puts k halfway between two knots, or on the edge of a cell near there.
+func (s *Sketch) placeBetween(k, a, b *knot) {
+	k.z = (a.z + b.z) / 2
+	k.value, k.slope = k.piece.at(k.z)
+	if step := s.transform.Step; step > 0 {
+		k.nudgeTo(clamp(s.round(k.value-step/2)+step/2, a.value+step, b.value-step))
 	}
-	return s.knotAt(a.piece, clamp(s.round(value-step/2)+step/2, a.value+step, b.value-step))
 }
 
 // measure integrates between two knots, by the Hermite rule of degree 7.
@@ -174,8 +227,9 @@ func (s *Sketch) measure(a, b *knot) panel {
 	}
 	// Integrating F less its mean at the ends keeps the error small where it is flat.
 	h := b.z - a.z
-	rise, gap := a.integrands(a.piece, (fa+fb)/2)
-	nextRise, nextGap := b.integrands(a.piece, (fa+fb)/2)
+	var rise, gap, nextRise, nextGap [4]float64
+	a.integrands(&rise, &gap, a.piece, (fa+fb)/2)
+	b.integrands(&nextRise, &nextGap, a.piece, (fa+fb)/2)
 	extra := hermite7(h, &rise, &nextRise)
 	p := panel{area: chord.area + extra, halfGap: hermite7(h, &gap, &nextGap)}
 
@@ -200,18 +254,22 @@ func (s *Sketch) measure(a, b *knot) panel {
 	return p
 }
 
-// integrands returns F - base and F(1 - F), each times the slope, with their first three derivatives in z.
-func (k *knot) integrands(p *piece, base float64) (rise, gap [4]float64) {
+// integrands sets rise to F - base and gap to F(1 - F), each times the slope, with their first three derivatives in z.
+func (k *knot) integrands(rise, gap *[4]float64, p *piece, base float64) {
 	// The slope is a constant or a cosh, so its derivatives repeat.
 	rate := p.gain * p.gain
 	w0, w1 := k.slope, rate*(k.value-p.level)
 	w2, w3 := rate*w0, rate*w1
-	timesSlope := func(g0, g1, g2, g3 float64) [4]float64 {
-		return [4]float64{g0 * w0, g1*w0 + g0*w1, g2*w0 + 2*g1*w1 + g0*w2, g3*w0 + 3*(g2*w1+g1*w2) + g0*w3}
+	timesSlope := func(dst *[4]float64, g0, g1, g2, g3 float64) {
+		dst[0] = g0 * w0
+		dst[1] = g1*w0 + g0*w1
+		dst[2] = g2*w0 + 2*g1*w1 + g0*w2
+		dst[3] = g3*w0 + 3*(g2*w1+g1*w2) + g0*w3
 	}
 	f0, f1, f2, f3 := k.cdf[0], k.cdf[1], k.cdf[2], k.cdf[3]
 	c := 1 - 2*f0
-	return timesSlope(f0-base, f1, f2, f3), timesSlope(f0*(1-f0), c*f1, c*f2-2*f1*f1, c*f3-6*f1*f2)
+	timesSlope(rise, f0-base, f1, f2, f3)
+	timesSlope(gap, f0*(1-f0), c*f1, c*f2-2*f1*f1, c*f3-6*f1*f2)
 }
 
 // hermite7 integrates over a length h, from a function's value and three derivatives at each end.

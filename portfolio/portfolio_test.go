@@ -105,7 +105,9 @@ func TestRareClaimsAgainstSimulation(t *testing.T) {
 			return mt.Row{"x": rng.Float64(), "y": distuv.Poisson{Lambda: 0.02, Src: rng}.Rand() * rng.ExpFloat64()}
 		})
 	}
-	model := mt.Fit(t, claims(20_000, 1))
+	config := mixden.Config{Hidden: []int{0}, Components: 1, Optimizer: "lbfgs", Validation: new(0.0)}
+	config.Rules = map[string]mixden.Rules{"y": {Min: new(0.0)}}
+	model := mt.Must(mixden.Fit(t.Context(), claims(20_000, 1), config))
 	rng := rand.New(rand.NewPCG(1, 0))
 	for _, size := range []int{1, 40, 900} {
 		rows := claims(size, 2)
