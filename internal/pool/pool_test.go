@@ -65,7 +65,7 @@ func TestTheGradientMatchesFiniteDifferences(t *testing.T) {
 	const delta = 1e-7
 	o := newObjective(newBacktest(50, forecasts{network: normal(BacktestGrid, 1, 2), theta: normal(BacktestGrid, 0, 1)}))
 	lossAt := func(x parameters, gradient *parameters) float64 {
-		return o.addTask(gradient, 3, x.weights().among(&o.answers[3]), math.Exp(x[memberCount]))
+		return o.addTask(gradient, 3, o.weights(&x).among(&o.answers[3]), math.Exp(x[memberCount]))
 	}
 	var gradient parameters
 	here := lossAt(parameters{}, &gradient)

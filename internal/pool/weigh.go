@@ -20,8 +20,9 @@ func (p *Pool) Weigh(b *Backtest) {
 			validated = true
 		}
 	}
-	x := newObjective(b).minimise()
-	w := x.weights()
+	o := newObjective(b)
+	x := o.minimise()
+	w := o.weights(x)
 	if !validated {
 		w[fitted] = 0
 	}
@@ -62,10 +63,18 @@ func (p *Pool) meanShares(b *Backtest) (sum weights) {
 // parameters holds the logarithm of each member's weight over its default, and then that of the width.
 type parameters [memberCount + 1]float64
 
-func (x *parameters) weights() (w weights) {
+// defaults returns the members' weights before a backtest. That of the fitted member grows with the length of the
+// series, since it reads all of their past and the others only the latest part.
+func defaults(tasks []Task) (w weights) {
+	const short, most = 150, 15
 	for member := range w {
-		w[member] = members[member].weight * math.Exp(x[member])
+		w[member] = members[member].weight
 	}
+	var steps ratio
+	for _, task := range tasks {
+		steps.add(float64(len(task.Values)), short)
+	}
+	w[fitted] *= min(max(steps.value(), 1), most)
 	return w
 }
 
@@ -78,10 +87,18 @@ type objective struct {
 	*Backtest
 	units    []float64 // of each task's losses, so that every series counts the same
 	evidence float64
+	defaults weights
+}
+
+func (o *objective) weights(x *parameters) (w weights) {
+	for member, weight := range o.defaults {
+		w[member] = weight * math.Exp(x[member])
+	}
+	return w
 }
 
 func newObjective(b *Backtest) *objective {
-	o := &objective{Backtest: b, units: make([]float64, len(b.Tasks))}
+	o := &objective{Backtest: b, units: make([]float64, len(b.Tasks)), defaults: defaults(b.Tasks)}
 	type sums struct {
 		loss, values float64
 		from, to     int
@@ -89,7 +106,7 @@ func newObjective(b *Backtest) *objective {
 	bySeries := make([]sums, slices.Max(append([]int{0}, b.Series...))+1)
 	for i, task := range b.Tasks {
 		s := &bySeries[b.Series[i]]
-		w := new(parameters).weights().among(&b.answers[i])
+		w := o.defaults.among(&b.answers[i])
 		for member, quantiles := range b.answers[i] {
 			if quantiles != nil {
 				s.loss += w[member] * loss(quantiles, b.truth(i))
@@ -144,7 +161,7 @@ func (o *objective) minimise() *parameters {
 
 func (o *objective) gradient(x *parameters) (gradient parameters) {
 	const weightVariance, widthVariance = 1, 0.02
-	w := x.weights()
+	w := o.weights(x)
 	width := math.Exp(x[memberCount])
 	var total float64
 	for task := range o.Tasks {
