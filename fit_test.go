@@ -82,7 +82,7 @@ func TestAnInterruptedFitKeepsItsBestAndResumes(t *testing.T) {
 	data := generate("x y", 100, 1, line)
 	for name, config := range map[string]mixden.Config{"plain": {Hidden: []int{8}, Members: 3, Epochs: 40}, "default": {Effort: 0.05}} {
 		unbroken := saved(fit(t, data, config))
-		for _, stop := range []float64{0.05, 0.5, 0.9} {
+		for _, stop := range []float64{0.03, 0.3, 0.7} {
 			config.Checkpoint, config.Resume = filepath.Join(t.TempDir(), "checkpoint"), false
 			ctx, cancel := context.WithCancel(t.Context())
 			config.Progress = func(p mixden.Progress) {

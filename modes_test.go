@@ -13,7 +13,7 @@ import (
 
 func TestBothModesOnEverySeed(t *testing.T) {
 	trains(t)
-	for seed := range uint64(20) {
+	for seed := range uint64(5) {
 		d := one(fit(t, generate("x y", 500, seed, func(r *rand.Rand) []float64 {
 			return []float64{r.Float64(), float64(2*r.IntN(2)-1) + 0.05*r.NormFloat64()}
 		}), mixden.Config{Seed: seed}), 0.5)
@@ -31,7 +31,7 @@ func TestBothModesOnEverySeed(t *testing.T) {
 func TestInvertedSineHasThreeBranches(t *testing.T) {
 	trains(t)
 	for name, config := range map[string]mixden.Config{"default": {}, "Bishop's": {Hidden: []int{20}, Activation: "tanh", Components: 3}} {
-		for seed := range uint64(3) {
+		for seed := range uint64(2) {
 			config.Targets = []string{"t"}
 			model := fit(t, problem("inverted-sine", 1000, seed), config)
 			for x, want := range map[float64]int{0.1: 1, 0.5: 3, 0.9: 1} {

@@ -45,10 +45,11 @@ func TestCauchyNoise(t *testing.T) {
 func TestUnitsDontMatter(t *testing.T) {
 	trains(t)
 	data := generate("x y", 300, 1, line)
-	want := one(fit(t, data, mixden.Config{}), 0.5)
+	config := mixden.Config{Effort: 0.1}
+	want := one(fit(t, data, config), 0.5)
 	for _, c := range []struct{ gain, shift float64 }{{1e9, 0}, {1e-9, 0}, {1, 1e9}} {
 		epoch := func(x float64) float64 { return 1.7e9 + 3600*x }
-		got := one(fit(t, with(data, mapped(data, "x", epoch), mapped(data, "y", func(y float64) float64 { return c.gain*y + c.shift })), mixden.Config{}), epoch(0.5))
+		got := one(fit(t, with(data, mapped(data, "x", epoch), mapped(data, "y", func(y float64) float64 { return c.gain*y + c.shift })), config), epoch(0.5))
 		about(t, "the mean", (got.Mean()-c.shift)/c.gain, want.Mean(), 0.01)
 		about(t, "the sd", got.StdDev()/c.gain, want.StdDev(), 0.01)
 	}

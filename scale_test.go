@@ -84,8 +84,10 @@ func TestMergeNamesWhatIsWrong(t *testing.T) {
 }
 
 // inChunks streams a table a few rows at a time, sorted by its target.
-func inChunks(data *table.Table) mixden.Stream {
-	order := sortedBy(data, "y")
+func inChunks(data *table.Table) mixden.Stream { return inOrder(data, sortedBy(data, "y")) }
+
+// inOrder streams some rows of a table, a few at a time.
+func inOrder(data *table.Table, order []int) mixden.Stream {
 	return func(yield func(*table.Table, error) bool) {
 		for rows := range slices.Chunk(order, 700) {
 			if !yield(data.Take(rows), nil) {

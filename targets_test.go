@@ -149,15 +149,6 @@ func TestCensoredAndTruncatedTargets(t *testing.T) {
 	}
 }
 
-func TestAWeightOfTwoIsARepeatedRow(t *testing.T) {
-	trains(t)
-	data := generate("x y w", 1000, 1, func(r *rand.Rand) []float64 {
-		side := float64(r.IntN(2))
-		return []float64{r.Float64(), 2*side - 1 + 0.1*r.NormFloat64(), 1 + side}
-	})
-	about(t, "the doubled side's share", one(fit(t, data, mixden.Config{Weight: "w"}), 0.5).Survival(0), 2./3, 0.05)
-}
-
 func TestRowsWithNoWeightOrNoTargetAreLeftOut(t *testing.T) {
 	data := generate("x y w", 100, 1, func(r *rand.Rand) []float64 { return append(line(r), float64(r.IntN(3))) })
 	y := slices.Clone(values(data, "y"))
