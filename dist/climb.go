@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
 
 // JointMode is a peak of a Joint.
@@ -21,7 +20,8 @@ type JointMode struct {
 //
 // With more targets, the peaks are found by climbing from each component's centre, and a peak's mass is the weight of
 // the components that climb to it. The climb is on the density in the targets' units before rounding and limits, and
-// the fall between two peaks is measured along the straight latent line.
+// the fall between two peaks is measured along the straight latent line. The lightest components, up to 1% of the mass
+// together, could make no distinct peak: they don't climb, and each joins the nearest.
 func (j Joint) Modes() []JointMode {
 	var modes []JointMode
 	if j.Dim() == 1 {
@@ -34,9 +34,42 @@ func (j Joint) Modes() []JointMode {
 		return nil
 	}
 	l := newLandscape(&j)
-	var peaks []peak
-	for k, weight := range j.Weights {
-		if weight == 0 {
+	peaks := l.peaks()
+	for _, p := range distinctPeaks(peaks, l.passes(peaks)) {
+		modes = append(modes, JointMode{l.summits[p.index].values, p.mass})
+	}
+	return modes
+}
+
+// summit is the end of a climb.
+type summit struct {
+	z, values []float64
+	// precision measures distances around z in local standard deviations.
+	precision symmetric
+}
+
+func (s *summit) distance(z []float64) float64 {
+	gap := make([]float64, 0, usualTargets)
+	for i := range z {
+		gap = append(gap, z[i]-s.z[i])
+	}
+	return s.precision.norm(gap)
+}
+
+// usualTargets is how many targets there is room for on the stack.
+const usualTargets = 8
+
+// peaks climbs from the components, and returns a peak for each of the summits.
+func (l *landscape) peaks() (peaks []peak) {
+	const lightMass = 0.01
+	weights := l.joint.Weights
+	sorted := slices.Sorted(slices.Values(weights))
+	light := 0
+	for mass := sorted[0]; mass < lightMass && light < len(sorted)-1; mass += sorted[light] {
+		light++
+	}
+	for k, weight := range weights {
+		if weight < sorted[light] {
 			continue
 		}
 		i := l.climb(k)
@@ -45,118 +78,24 @@ func (j Joint) Modes() []JointMode {
 		}
 		peaks[i].mass += weight
 	}
-	for _, p := range distinctPeaks(peaks, l.passes(peaks)) {
-		modes = append(modes, JointMode{l.summits[p.index].values, p.mass})
-	}
-	return modes
-}
-
-// landscape is the log density of a Joint in the targets' units, as a function of the latent point.
-type landscape struct {
-	joint   *Joint
-	shape   shape
-	summits []summit
-	// logPeaks is [component]: ln(weight / determinant of the Cholesky factor).
-	logPeaks []float64
-	// whiteners is [component][target][target]: the inverse of that factor.
-	whiteners []float64
-	// height leaves here each component's standard coordinates, [component][target], and its term of the density.
-	standard, terms []float64
-}
-
-// summit is the end of a climb.
-type summit struct {
-	z, values []float64
-	// precision measures distances around z in local standard deviations.
-	precision *mat.SymDense
-}
-
-func newLandscape(j *Joint) *landscape {
-	n, dim := len(j.Weights), j.Dim()
-	l := &landscape{
-		joint: j, shape: shapes[j.Kernel], logPeaks: make([]float64, n), whiteners: make([]float64, n*dim*dim),
-		standard: make([]float64, n*dim), terms: make([]float64, n),
-	}
-	for k, weight := range j.Weights {
-		l.logPeaks[k] = math.Log(weight)
-		for i, scale := range j.Scales[k*dim:][:dim] {
-			l.logPeaks[k] -= math.Log(scale)
-			row := l.whitener(k, i)
-			row[i] = 1 / scale
-			for column, factor := range j.lowerRow(k, i) {
-				floats.AddScaled(row, -factor/scale, l.whitener(k, column))
-			}
+	for k, weight := range weights {
+		if weight < sorted[light] {
+			i, _ := l.nearest(l.center(k))
+			peaks[i].mass += weight
 		}
 	}
-	return l
+	return peaks
 }
 
-func (l *landscape) whitener(k, row int) []float64 {
-	dim := len(l.joint.Transforms)
-	return l.whiteners[(k*dim+row)*dim:][:dim]
-}
-
-// height returns the log density at z, and sets terms to the components' responsibilities there.
-func (l *landscape) height(z []float64) float64 {
-	dim := len(z)
-	for k := range l.terms {
-		l.terms[k] = l.logPeaks[k]
-		for i := range z {
-			var x float64
-			for column, w := range l.whitener(k, i)[:i+1] {
-				x += w * (z[column] - l.joint.Centers[k*dim+column])
-			}
-			l.standard[k*dim+i] = x
-			l.terms[k] += l.shape.logDensity(x)
+// nearest returns the index of the summit that is nearest to z, and its distance.
+func (l *landscape) nearest(z []float64) (index int, distance float64) {
+	distance = math.Inf(1)
+	for i := range l.summits {
+		if d := l.summits[i].distance(z); d < distance {
+			index, distance = i, d
 		}
 	}
-	highest := floats.Max(l.terms)
-	for k, term := range l.terms {
-		l.terms[k] = math.Exp(term - highest)
-	}
-	total := floats.Sum(l.terms)
-	floats.Scale(1/total, l.terms)
-	height := highest + math.Log(total)
-	for i, t := range l.joint.Transforms {
-		t = t.orIdentity()
-		height -= math.Log(t.untaperedSlope(t.value(grid{}, z[i])))
-	}
-	return height
-}
-
-// bound sets the gradient and precision of a paraboloid that touches the log density at z and stays below it. So a step
-// to its top never descends: for Gaussians under linear maps, that is Carreira-Perpiñán's mean shift.
-func (l *landscape) bound(z, gradient []float64, precision *mat.SymDense) {
-	l.height(z)
-	clear(gradient)
-	precision.Zero()
-	dim := len(z)
-	raw := precision.RawSymmetric().Data
-	for k, responsibility := range l.terms {
-		if responsibility < 1e-14 {
-			continue
-		}
-		for i, x := range l.standard[k*dim:][:dim] {
-			weight := responsibility * l.shape.curvature(x)
-			row := l.whitener(k, i)[:i+1]
-			for a, w := range row {
-				gradient[a] -= weight * x * w
-				for b := a; b <= i; b++ {
-					raw[a*dim+b] += weight * w * row[b]
-				}
-			}
-		}
-	}
-	for i, t := range l.joint.Transforms {
-		if t == nil || t.Warp == nil {
-			continue
-		}
-		y := t.value(grid{}, z[i])
-		if u, w := (y-t.Center)/t.Spread, t.Warp; w.Low < u && u < w.High && !t.isAtom(y) {
-			gradient[i] -= w.Gain * u / coshAsinh(u)
-			raw[i*dim+i] += w.Gain * w.Gain
-		}
-	}
+	return index, distance
 }
 
 // climb goes up from the centre of component k, and returns the index of the summit that it reaches, which may be new.
@@ -166,39 +105,44 @@ func (l *landscape) climb(k int) int {
 		arrived  = 1e-8 // a step's length, in local standard deviations
 		reached  = 0.3  // the distance from a known summit at which the rest of the way is not in doubt
 	)
-	dim := l.joint.Dim()
-	s := summit{z: slices.Clone(l.joint.Centers[k*dim:][:dim]), precision: mat.NewSymDense(dim, nil)}
-	gradient := mat.NewVecDense(dim, nil)
-	step := mat.NewVecDense(dim, nil)
-	var cholesky mat.Cholesky
+	z := slices.Clone(l.center(k))
 	for range maxSteps {
-		if i := slices.IndexFunc(l.summits, func(known summit) bool { return known.distance(s.z) < reached }); i >= 0 {
+		if i, distance := l.nearest(z); distance < reached {
 			return i
 		}
-		l.bound(s.z, gradient.RawVector().Data, s.precision)
-		if !cholesky.Factorize(s.precision) || cholesky.SolveVecTo(step, gradient) != nil {
-			break // The ridge is too sharp for float64, so the centre is as good as its top.
-		}
-		if !(mat.Dot(step, gradient) > arrived*arrived) {
+		l.bound(z)
+		if !(l.aim() > arrived) { // or else the ridge is too sharp for float64, and this is as good as its top
 			break
 		}
-		floats.Add(s.z, step.RawVector().Data)
+		floats.Add(z, l.step)
 	}
+	s := summit{z: z, precision: slices.Clone(l.precision)}
 	for i, t := range l.joint.Transforms {
-		s.values = append(s.values, t.Value(s.z[i]))
+		s.values = append(s.values, t.Value(z[i]))
 	}
 	l.summits = append(l.summits, s)
 	return len(l.summits) - 1
 }
 
-func (s *summit) distance(z []float64) float64 {
-	var sum float64
-	for a := range z {
-		for b := range z {
-			sum += (z[a] - s.z[a]) * s.precision.At(a, b) * (z[b] - s.z[b])
+// aim sets the step from the point of the last bound, and returns its length in local standard deviations.
+//
+// The step to the bound's top never descends, but crawls where components overlap. So Newton's step takes its place
+// where the density is concave and that step is short.
+func (l *landscape) aim() float64 {
+	const trusted = 0.3
+	if !l.shape.kinked() {
+		floats.SubTo(l.factor, l.precision, l.scatter)
+		if l.factor.solve(l.step, l.gradient) {
+			if length := l.precision.norm(l.step); length < trusted {
+				return length
+			}
 		}
 	}
-	return math.Sqrt(max(sum, 0))
+	copy(l.factor, l.precision)
+	if !l.factor.solve(l.step, l.gradient) {
+		return math.NaN()
+	}
+	return l.precision.norm(l.step)
 }
 
 // passes links each peak to the nearest few that are higher, and to any that rounds to the same values.

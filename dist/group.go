@@ -53,6 +53,28 @@ func (g *group) near(dst *batch, low, high float64) (below, among, above float64
 	return below, among, above
 }
 
+// reaching sets dst to the components that matter between low and high, and returns it.
+func (g *group) reaching(dst *group, low, high float64) *group {
+	dst.reset(g.kernel)
+	for i := range g.n {
+		dst.add(g.weight[i], g.center[i], g.scale[i], g.from[i], g.to[i])
+		dst.n -= int(count(g.to[i] < low) | count(g.from[i] > high))
+	}
+	dst.close()
+	return dst
+}
+
+// narrowest returns the least scale among the components that matter between low and high.
+func (g *group) narrowest(low, high float64) float64 {
+	scale := math.Inf(1)
+	for i := range g.n {
+		if g.scale[i] < scale && g.to[i] >= low && g.from[i] <= high {
+			scale = g.scale[i]
+		}
+	}
+	return scale
+}
+
 func count(holds bool) uint64 {
 	if holds {
 		return 1

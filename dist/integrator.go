@@ -36,6 +36,7 @@ type integrator struct {
 	// triage sorts components into these.
 	inside       batch // wholly inside a curved piece, and measured from its anchor
 	fine, coarse group // by the cells that they meet
+	onPiece      group // those of one group that reach one piece
 }
 
 // A mapping is a Transform's numbers, in a form that can be compared.
@@ -150,17 +151,24 @@ func (in *integrator) valueAt(p *piece, z float64) float64 {
 }
 
 // between returns a group's moments, piece by piece.
-func (in *integrator) between(g *group, s span, coarse bool) (sum moments) {
-	if g.n == 0 {
+func (in *integrator) between(all *group, s span, coarse bool) (sum moments) {
+	if all.n == 0 {
 		return sum
 	}
-	g.close()
+	all.close()
 	for i := range in.pieces {
 		p := &in.pieces[i]
 		from := clamp(p.low, s.low, s.high)
 		to := clamp(p.high, s.low, s.high)
+		if !(from < to && from <= all.high && to >= all.low) {
+			continue
+		}
+		g := all
+		if from > all.low || to < all.high {
+			g = all.reaching(&in.onPiece, from, to)
+		}
 		switch {
-		case !(from < to && from <= g.high && to >= g.low):
+		case g.n == 0:
 		case p.form == flat:
 			sum.addPoint(g.moments(from, to, s.heart).mass, p.level-s.ref)
 		case coarse || p.form == tapered && in.transform.Step > 0:

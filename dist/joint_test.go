@@ -257,6 +257,30 @@ func TestBadJoints(t *testing.T) {
 	}
 }
 
+// Each member of an ensemble has idle components, which lie anywhere. Two that overlap have one top, halfway between.
+func TestJointModesAmongIdleAndOverlappingComponents(t *testing.T) {
+	j := dist.Joint{
+		Transforms: make([]*dist.Transform, 3),
+		Weights:    []float64{0.3, 0.3, 0.395},
+		Centers:    []float64{-0.99, 0, 0, 0.99, 0, 0, 20, 20, 20},
+		Scales:     slices.Repeat([]float64{1}, 9),
+	}
+	rng := seeded(7)
+	for range 50 {
+		j.Weights = append(j.Weights, 1e-4)
+		j.Centers = append(j.Centers, 30+rng.Float64(), 30*rng.Float64(), 30)
+		j.Scales = append(j.Scales, 0.1, 0.1, 0.1)
+	}
+	modes := j.Modes()
+	if len(modes) != 2 {
+		t.Fatalf("the modes are %v", modes)
+	}
+	for i, want := range []dist.JointMode{{[]float64{0, 0, 0}, 0.6}, {[]float64{20, 20, 20}, 0.4}} {
+		near(t, "distance from the top", floats.Distance(modes[i].Values, want.Values, 2), 0, 1e-6)
+		near(t, "mass", modes[i].Mass, want.Mass, 1e-12)
+	}
+}
+
 func BenchmarkJoint(b *testing.B) {
 	j := elbows(dist.Gaussian, 15)
 	b.Run("LogProb", func(b *testing.B) {

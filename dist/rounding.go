@@ -47,20 +47,23 @@ var noBand = band{1, 0}
 // Under a warp they lie around the Center. It takes whole cells, since the correction for fine ones is best at their
 // edges.
 func (in *integrator) coarseBand(p *piece, g *group, from, to float64) band {
-	slope := in.transform.Step / widestCell(g.minScale, fineCell, p.gain)
 	from = max(from, g.low)
 	to = min(to, g.high)
-	switch {
-	case p.form == linear && p.slope < slope:
-	case p.form != linear && p.slope*p.gain < slope:
-		half := math.Acosh(slope/(p.slope*p.gain)) / p.gain
-		from = max(from, p.anchor-half)
-		to = min(to, p.anchor+half)
-	default:
-		return noBand
-	}
-	if from > to {
-		return noBand
+	// The narrowest components may not reach the cells that would be coarse for them.
+	for scale, narrower := g.minScale, 0.0; narrower < scale; narrower, scale = scale, g.narrowest(from, to) {
+		slope := in.transform.Step / widestCell(scale, fineCell, p.gain)
+		switch {
+		case p.form == linear && p.slope < slope:
+		case p.form != linear && p.slope*p.gain < slope:
+			half := math.Acosh(slope/(p.slope*p.gain)) / p.gain
+			from = max(from, p.anchor-half)
+			to = min(to, p.anchor+half)
+		default:
+			return noBand
+		}
+		if from > to {
+			return noBand
+		}
 	}
 	return band{in.cellAt(p, from), in.cellAt(p, to)}
 }

@@ -2,6 +2,7 @@ package dist
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mixden/mixden/internal/kernel"
 )
@@ -27,10 +28,15 @@ func (t *Transform) untaperedLatent(y float64) float64 {
 func (t *Transform) smoothLatents(y *kernel.Vec64) {
 	values := *y
 	t.untaperedLatents(y)
-	for i := 0; t.hasTapers() && i < len(y); i++ {
-		if taper, ok := t.taperAt(values[i]); ok {
-			y[i] = taper.latent(values[i])
-		}
+	if !t.hasTapers() {
+		return
+	}
+	low, high := t.knees()
+	if slices.ContainsFunc(values[:], func(value float64) bool { return value < low }) {
+		new(t.taper(lower)).setLatents(y, &values, math.Inf(-1), low)
+	}
+	if slices.ContainsFunc(values[:], func(value float64) bool { return value > high }) {
+		new(t.taper(upper)).setLatents(y, &values, high, math.Inf(1))
 	}
 }
 

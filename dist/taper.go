@@ -3,6 +3,8 @@ package dist
 import (
 	"errors"
 	"math"
+
+	"github.com/mixden/mixden/internal/kernel"
 )
 
 // taperDepth is the number of times that a taper divides the distance to its limit by e, before it gets there.
@@ -22,6 +24,21 @@ type taper struct {
 }
 
 func (p *taper) latent(y float64) float64 { return p.end + math.Asinh((y-p.limit)/p.size)/p.gain }
+
+// setLatents sets z to the latent point of each y that lies strictly between low and high.
+func (p *taper) setLatents(z, y *kernel.Vec64, low, high float64) {
+	const largest = 1e150 // whose square is finite
+	var angles [1]kernel.Vec64
+	for i := range y {
+		angles[0][i] = clamp((y[i]-p.limit)/p.size, -largest, largest)
+	}
+	kernel.Asinh(angles[:], angles[:])
+	for i := range y {
+		if low < y[i] && y[i] < high {
+			z[i] = p.end + angles[0][i]/p.gain
+		}
+	}
+}
 
 func (p *taper) value(z float64) float64 { return p.limit + p.size*math.Sinh(p.gain*(z-p.end)) }
 
