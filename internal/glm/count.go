@@ -3,10 +3,7 @@ package glm
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mixden/mixden/dist"
-	"github.com/mixden/mixden/internal/nn"
 )
 
 // The predictors of the count family. Only a family with extra zeros has the second.
@@ -17,9 +14,6 @@ const (
 
 // mostCount is the largest count that a cell in float32 still tells from its neighbours.
 const mostCount = 1e5
-
-// A countLaw is a negative binomial distribution, with the variance mean + dispersion·mean².
-type countLaw struct{ mean, dispersion float64 }
 
 // leastDispersion stands for the Poisson distribution.
 const leastDispersion = 1e-8
@@ -36,17 +30,13 @@ func logGamma(x float64) float64 {
 	return value
 }
 
-// logWays returns the part of logProb that doesn't depend on the mean.
+// logWays returns the part of a negative binomial's log probability that doesn't depend on the mean.
 func logWays(y, dispersion float64) float64 {
 	if y*y*dispersion < 1e-4 { // the difference of two log-gammas would have no digits left
 		return y*(y-1)*dispersion/2 - logGamma(y+1)
 	}
 	size := 1 / dispersion
 	return logGamma(y+size) - logGamma(size) - y*math.Log(size) - logGamma(y+1)
-}
-
-func (c countLaw) logProb(y float64) float64 {
-	return logWays(y, c.dispersion) + y*math.Log(c.mean) - (y+1/c.dispersion)*math.Log1p(c.dispersion*c.mean)
 }
 
 // countFamily is the Poisson and the negative binomial regression.
@@ -195,105 +185,4 @@ func withExtraZeros(logProb, y, extra float64) (_, counted float64) {
 	}
 	ordinary := (1 - extra) * math.Exp(logProb)
 	return math.Log(extra + ordinary), ordinary / (extra + ordinary)
-}
-
-// countRenderer predicts with every predictor some standard deviations off its mean. While a count's range is short,
-// each of its values is a component.
-type countRenderer struct {
-	dispersion, side float64
-	// smooth is the target's transform without its grid.
-	smooth dist.Transform
-}
-
-func newCountRenderer(law Law, t *dist.Transform, side float64) *countRenderer {
-	r := &countRenderer{dispersion: law.dispersion(), side: side, smooth: *t}
-	r.smooth.Step = 0
-	return r
-}
-
-func (r *countRenderer) head() nn.Head { return gaussianHead(bins, nil) }
-
-func (r *countRenderer) render(dst nn.Parameters, lane int, means, variances []float64, exposure float64) float64 {
-	if exposure == 0 {
-		setZero(dst, lane)
-		return 0
-	}
-	off := func(j int) float64 { return r.side * min(math.Sqrt(variances[j]), furthestLogMean) }
-	law := r.law(exposure*math.Exp(min(max(means[logMean], -30), 20)), off(logMean))
-	var extra float64
-	if len(means) > zeroOdds {
-		extra = logistic(means[zeroOdds] - off(zeroOdds))
-	}
-	sd := math.Sqrt(law.mean * (1 + law.dispersion*law.mean))
-	end := law.mean + 5*sd + 8*(1+law.dispersion*law.mean)
-
-	var masses, centers, widths [bins]float64
-	masses[0] = math.Exp(law.logProb(0))
-	const reach = 2e4 // how far the bins can grow
-	from := max(1, math.Floor(law.mean-5*sd), math.Floor(end/reach))
-	for k := 1; k < bins; k++ {
-		// Even steps in the root of the count follow its spread, and no bin is wide beside its distance from 0.
-		next := math.Sqrt(from) + (math.Sqrt(max(end, from))-math.Sqrt(from))/float64(bins-k)
-		widths[k] = max(1, min(math.Round(next*next-from), math.Floor(from/2)))
-		masses[k], centers[k] = law.bin(from, widths[k])
-		from += widths[k]
-	}
-	if end > 2*reach {
-		masses[1] += max(1-floats.Sum(masses[:]), 0) // what lies below the bins
-	}
-	floats.Scale(1/floats.Sum(masses[:]), masses[:])
-
-	// The wide bins, which are rough, move to make the mean exact.
-	var wide float64
-	for k, width := range widths {
-		if width > 1 {
-			wide += masses[k] * centers[k]
-		}
-	}
-	stretch := 1 + min(max((law.mean-floats.Dot(masses[:], centers[:]))/(wide+1e-300), -0.1), 0.1)
-	r.set(dst, 0, lane, extra+(1-extra)*masses[0], 0, 1)
-	for k := 1; k < bins; k++ {
-		if widths[k] > 1 {
-			centers[k] *= stretch
-		}
-		r.set(dst, k, lane, (1-extra)*masses[k], centers[k], widths[k])
-	}
-	return 0
-}
-
-// law returns one side's law, for a mean whose logarithm is in doubt by ±off. Two sides that are far apart beside the
-// noise would be two modes, so they then move closer and grow wider. Their mean and their variance stay the same.
-func (r *countRenderer) law(mean, off float64) countLaw {
-	doubt := math.Tanh(off) // the sides' relative distance from their mean
-	mean *= math.Cosh(off)
-	excess := max(doubt*doubt-1/mean-r.dispersion, 0) / 2
-	near := math.Copysign(math.Sqrt(doubt*doubt-excess), off)
-	return countLaw{mean * (1 + near), (1+r.dispersion)*(1+doubt*doubt)/(1+near*near) - 1}
-}
-
-// bin returns the mass and the mean of a run of counts. A long run is judged from a few of them.
-func (c countLaw) bin(from, width float64) (mass, mean float64) {
-	points := min(width, 4)
-	stride := width / points
-	for i := range int(points) {
-		y := from - 0.5 + (float64(i)+0.5)*stride
-		p := stride*math.Exp(c.logProb(y)) + 1e-300
-		mass += p
-		mean += p * y
-	}
-	return mass, mean / mass
-}
-
-// set makes a component of a bin. That of a single count lies wholly within its cell, and wider ones overlap.
-func (r *countRenderer) set(dst nn.Parameters, k, lane int, mass, mean, width float64) {
-	sd := 0.45 * width
-	if width == 1 {
-		mean = max(mean, 0.125)
-		sd = 1. / 24
-	}
-	low, _ := r.smooth.Cell(mean - sd/2)
-	high, _ := r.smooth.Cell(mean + sd/2)
-	dst.Logit[k][lane] = float32(math.Log(mass + 1e-30))
-	dst.Center[k][lane] = float32((low + high) / 2)
-	dst.Scale[k][lane] = float32(math.Log(high - low))
 }
