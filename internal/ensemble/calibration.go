@@ -26,6 +26,17 @@ type Calibration struct {
 	Spread  float64   `json:"spread"`
 	// Ranges holds the least and the greatest latent value of each target in training.
 	Ranges [][2]float64 `json:"ranges"`
+	// Trim fades out a network's light components. In a row where one has less than this share of the network's
+	// smooth weight, it loses weight to the others, and below half of it has none left.
+	Trim float64 `json:"trim,omitempty"`
+}
+
+// OrNone returns c or, if that is nil, a calibration that changes nothing.
+func (c *Calibration) OrNone(ranges [][2]float64) *Calibration {
+	if c != nil {
+		return c
+	}
+	return &Calibration{Scale: 1, Noise: make([]float64, len(ranges)), Ranges: ranges}
 }
 
 // terms returns f²·Noise² and f²·Caution².
@@ -43,6 +54,7 @@ func (c *Calibration) check(targets int) error {
 	}
 	return cmp.Or(
 		check.Within("the calibration's scale", c.Scale, 1e-3, 1e3),
+		check.Within("its trim", c.Trim, 0, 0.5),
 		check.Within("its spread", c.Spread, 0, 10),
 		check.Within("its caution", c.Caution, 0, 1e3),
 		check.Within("its noise", max(slices.Max(c.Noise), -slices.Min(c.Noise)), 0, 1e6))
@@ -67,7 +79,7 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 	// A weak prior on the logarithms keeps a few rows from deciding too much.
 	objective := func(x []float64) float64 {
 		prior := x[0]*x[0] + 0.05*(x[1]+1)*(x[1]+1) + 0.2*(x[2]+1)*(x[2]+1) + x[3]*x[3]
-		return h.Loss(h.calibration(x)) + prior/float64(h.rows)
+		return h.Loss(h.calibration(x)) + prior/h.Rows()
 	}
 	settings := &optimize.Settings{
 		FuncEvaluations: 100,
@@ -78,7 +90,7 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 		&optimize.NelderMead{SimplexSize: 1})
 	const chance = 2 // nats in all, which is what four idle parameters gain on average
 	raw := h.Loss(nil)
-	if err != nil || !(result.F+chance/float64(h.rows) < raw) {
+	if err != nil || !(result.F+chance/h.Rows() < raw) {
 		return nil, raw
 	}
 	return h.calibration(result.X), result.F

@@ -15,17 +15,25 @@ import (
 // sensible shape. A network is asked about the nearest point within the range, and its answer then moves as far as
 // the trend does from there. Nobody knows that the trend goes on, so the doubt grows to half of that move.
 type Extrapolation struct {
-	// Low and High bound each numeric input, as it is encoded.
+	// Low and High bound each number and flag, as it is encoded.
 	Low  []float32 `json:"low"`
 	High []float32 `json:"high"`
 	// Trend has a linear predictor of each target's latent centre, or none.
 	Trend []glm.Predictor `json:"trend,omitempty"`
 }
 
-// NewExtrapolation finds the range of the numeric inputs of some rows.
+// NewExtrapolation finds the range of so many leading inputs in some rows.
 func NewExtrapolation(data *nn.Data, rows []int32, numbers int, trend []glm.Predictor) *Extrapolation {
 	first := data.Inputs(int(rows[0]))[:numbers]
 	x := (&Extrapolation{Low: first, High: first}).With(data, rows)
+	// With few rows, the next one is often a little beyond them all. To hold back some of its inputs and not others
+	// would break the relations among them.
+	margin := float32(min(40/float64(len(rows)), 0.5))
+	for j := range x.Low {
+		reach := margin * (x.High[j] - x.Low[j])
+		x.Low[j] -= reach
+		x.High[j] += reach
+	}
 	x.Follow(trend)
 	return x
 }
@@ -52,7 +60,8 @@ func (x Extrapolation) With(data *nn.Data, rows []int32) *Extrapolation {
 }
 
 func (x *Extrapolation) check(inputs nn.Inputs, targets int) error {
-	if len(x.Low) != inputs.Numbers || len(x.High) != inputs.Numbers || x.Trend != nil && len(x.Trend) != targets {
+	numbers := inputs.Numbers + inputs.Flags
+	if len(x.Low) != numbers || len(x.High) != numbers || x.Trend != nil && len(x.Trend) != targets {
 		return errors.New("its extrapolation doesn't fit its columns")
 	}
 	for _, trend := range x.Trend {

@@ -20,6 +20,7 @@ type HeldOut struct {
 
 	rows    int
 	weight  float64
+	squares float64   // sum of the squares of the rows' weights
 	offset  float64   // weighted sum of the rows' offsets
 	typical []float64 // the geometric mean of each target's scales
 }
@@ -70,6 +71,7 @@ func (h *HeldOut) add(data *nn.Data, pool FoldPool) {
 			weight := float64(data.Weight(int(row)))
 			h.rows++
 			h.weight += weight
+			h.squares += weight * weight
 			h.offset += weight * float64(data.Offset(int(row)))
 		}
 	}
@@ -90,6 +92,9 @@ func (t *tile) meanLogScales(target int, scratch []kernel.Vec) *kernel.Vec {
 	kernel.RowDiv(sum[:], &weight[0])
 	return &sum[0]
 }
+
+// Rows returns the number of equally weighted rows that would tell as much (Kish's effective size).
+func (h *HeldOut) Rows() float64 { return h.weight * h.weight / h.squares }
 
 // Loss returns the rows' mean loss under a calibration, in the targets' units.
 func (h *HeldOut) Loss(c *Calibration) float64 {

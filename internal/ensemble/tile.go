@@ -13,6 +13,7 @@ type tile struct {
 	fields     []kernel.Vec
 	// disagreement is, for each target, the variance among the members' means.
 	disagreement []kernel.Vec
+	shares, sums []kernel.Vec // scratch
 }
 
 // A place is where a member's components lie among a tile's.
@@ -24,13 +25,17 @@ type place struct {
 
 func (e *Ensemble) newTile() *tile {
 	t := &tile{Format: e.Format()}
+	most := 0 // smooth components in a member
 	for _, m := range e.Members {
 		kept, smooth := m.kept()
 		t.places = append(t.places, place{m, kept, t.components, smooth})
 		t.components += len(kept)
+		most = max(most, smooth)
 	}
 	t.fields = kernel.NewVecs(t.size() * t.components)
 	t.disagreement = kernel.NewVecs(t.targets)
+	t.shares = kernel.NewVecs(most)
+	t.sums = kernel.NewVecs(2)
 	for i := range e.Members {
 		kernel.Fill(t.of(i, memberField), float32(i))
 	}
@@ -123,6 +128,9 @@ func (t *tile) compare(ranges [][2]float64, scratch []kernel.Vec) {
 
 // widen applies a calibration, and adds each component's doubt to its scale.
 func (t *tile) widen(c *Calibration) {
+	if c.Trim > 0 {
+		t.trim(float32(c.Trim))
+	}
 	unit := t.unit()
 	gain := float32(c.Scale * c.Scale)
 	for target := range t.targets {
@@ -135,6 +143,29 @@ func (t *tile) widen(c *Calibration) {
 	}
 	lower := t.fields[t.factor(1, 0)*t.components:]
 	kernel.Scale(lower, lower, float32(c.Scale), 0)
+}
+
+// trim applies Calibration.Trim.
+func (t *tile) trim(least float32) {
+	const faint = 1e-20 // so that a row always has some weight
+	before, after := t.sums[:1], t.sums[1:]
+	for i, p := range t.places {
+		if p.Regression != nil || p.smooth < 2 {
+			continue
+		}
+		weights := t.smooth(i, weightField)
+		shares := t.shares[:len(weights)]
+		clear(t.sums)
+		kernel.RowSum(weights, &before[0])
+		kernel.RowDiv(weights, &before[0])
+		kernel.Scale(shares, weights, 2/least, -1)
+		kernel.Clamp(shares, shares, faint, 1)
+		kernel.Mul(shares, shares, weights)
+		kernel.RowSum(shares, &after[0])
+		kernel.RowDiv(shares, &after[0])
+		kernel.RowMul(weights, &before[0], shares)
+		kernel.Scale(weights, weights, 1, faint)
+	}
 }
 
 // markMasses gives the point masses the doubt by which a Pool knows them.

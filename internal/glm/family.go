@@ -32,6 +32,7 @@ type Law struct {
 const (
 	normal           = "normal"
 	weibull          = "weibull"
+	skewed           = "skewed"
 	mixture          = "mixture"
 	categorical      = "categorical"
 	poisson          = "poisson"

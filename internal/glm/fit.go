@@ -37,6 +37,10 @@ const (
 	mostSearchRows = 8000
 	mostRows       = 50_000
 	fewestRows     = 1000
+	// mostSearchCells bounds the design of all the candidates, and mostRoundCells the designs that rounds of the
+	// search have gone over before one more begins.
+	mostSearchCells = 1 << 20
+	mostRoundCells  = 150_000
 )
 
 // sample returns as many of the rows as a design with so many columns may have.
@@ -65,7 +69,8 @@ func Fit(ctx context.Context, p *Problem, rows []int32) (*Model, error) {
 			return nil, err
 		}
 	}
-	if len(s.rows) < len(rows) {
+	weighted := slices.ContainsFunc(rows, func(row int32) bool { return p.Data.Weight(int(row)) != 1 })
+	if len(s.rows) < len(rows) || weighted {
 		return m.Refit(p, rows), nil
 	}
 	m.correlate(p.Data, rows)

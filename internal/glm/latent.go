@@ -22,13 +22,20 @@ const (
 // A component is one Gaussian of a law, in units of the scale.
 type component struct{ logWeight, center, logScale float64 }
 
-// logWeibull is the mixture nearest to the logarithm of a Weibull variable, 0.0007 nats away, as weight, centre and
-// scale. That logarithm has the mean -γ and the variance π²/6.
-var logWeibull = [][3]float64{
-	{0.2703, 0.5206, 0.5375},
-	{0.4556, -0.4273, 0.7380},
-	{0.2354, -1.6694, 1.0853},
-	{0.0387, -3.3630, 1.7893},
+// fixedLaws holds the mixtures nearest to two laws, within 0.001 nats, as weight, centre and scale. Each has the mean
+// 0 and the variance 1.
+var fixedLaws = map[string][][3]float64{
+	weibull: { // the logarithm of a Weibull variable
+		{0.2703, 0.8560, 0.4191},
+		{0.4556, 0.1169, 0.5754},
+		{0.2354, -0.8516, 0.8462},
+		{0.0387, -2.1721, 1.3951},
+	},
+	skewed: { // the logarithm of a gamma variable of shape 4, which lies between that and a normal
+		{0.3877, 0.6580, 0.6519},
+		{0.5072, -0.2496, 0.8223},
+		{0.1051, -1.2222, 1.1361},
+	},
 }
 
 // components returns the Gaussians of a latent law. A mixture's first is the standard one, and its Shape has the
@@ -37,11 +44,9 @@ func (l Law) components() []component {
 	var all []component
 	switch l.Name {
 	case categorical:
-	case weibull:
-		const eulerGamma = 0.5772156649
-		sd := math.Pi / math.Sqrt(6)
-		for _, c := range logWeibull {
-			all = append(all, component{math.Log(c[0]), (c[1] + eulerGamma) / sd, math.Log(c[2] / sd)})
+	case weibull, skewed:
+		for _, c := range fixedLaws[l.Name] {
+			all = append(all, component{math.Log(c[0]), c[1], math.Log(c[2])})
 		}
 	default:
 		all = append(all, component{})
@@ -134,6 +139,19 @@ func newLatentFamily(p *Problem, rows []int32, target int) *latentFamily {
 	}
 }
 
+// capWeights lets no row count for more than a few, while terms and laws are chosen. A row with a large weight is
+// one draw all the same, but the likelihood takes it for many equal ones, and would gain by a spike on it.
+func (f *latentFamily) capWeights() {
+	const most = 3 // times the mean
+	var total float32
+	for row := range f.data.Len() {
+		total += f.data.Weight(row)
+	}
+	for row := range f.data.Len() {
+		f.data.SetWeight(row, min(f.data.Weight(row), most*total/float32(f.data.Len())))
+	}
+}
+
 func (f *latentFamily) law() Law {
 	if f.classes {
 		return Law{Name: categorical}
@@ -186,9 +204,11 @@ func (f *latentFamily) rivals(present Law) []Law {
 	case f.classes || f.onlyNormal:
 		return nil
 	case present.Name == normal:
-		return []Law{{Name: weibull}, {mixture, wider}}
+		return []Law{{Name: skewed}, {Name: weibull}, {mixture, wider}}
+	case present.Name == skewed:
+		return []Law{{Name: normal}, {Name: weibull}, {mixture, []float64{-1, -1, 0.5}}}
 	case present.Name == weibull:
-		return []Law{{Name: normal}, {mixture, []float64{-1, -1, 0.5}}}
+		return []Law{{Name: skewed}, {mixture, []float64{-1, -1, 0.5}}}
 	case len(present.Shape) < 3*(mostComponents-1):
 		last := present.Shape
 		return []Law{{Name: normal}, {mixture, append(slices.Clone(last), last[0]-2, 2*last[1], max(last[2], 0)+0.7)}}

@@ -104,20 +104,6 @@ func (p *Predictor) At(inputs []float32, scratch []float64) (mean float64, colum
 	return floats.Dot(columns, p.Coefficients), columns
 }
 
-// variance returns the posterior variance of the predictor for a row with the given columns.
-func (p *Predictor) variance(columns []float64) (sum float64) {
-	root := p.Root
-	for j := range columns {
-		var projection float64
-		for i, r := range root[:j+1] {
-			projection += float64(r) * columns[i]
-		}
-		sum += projection * projection
-		root = root[j+1:]
-	}
-	return sum
-}
-
 // Check says what is wrong with a predictor that was decoded from a file.
 func (p *Predictor) Check(inputs nn.Inputs) error {
 	columns := 1
@@ -184,7 +170,7 @@ func (m *Model) allows(r Regression) bool {
 		return shape == 2 && (predictors == 1 || predictors == 2)
 	case categorical:
 		return m.Transform == nil && predictors == len(m.Masses)-1
-	case normal, weibull:
+	case normal, weibull, skewed:
 		return m.Transform == nil && shape == 0 && predictors == firstMass+len(m.Masses)
 	}
 	return r.Law.Name == mixture && m.Transform == nil && shape%3 == 0 && shape < 30 &&

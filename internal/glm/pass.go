@@ -19,8 +19,9 @@ type Pass struct {
 	heads     []*nn.Pass // for each target
 	joint     *nn.Mixture
 	doubts    []kernel.Vec // [target][component]
+	moments   [][]*moments // [target][predictor]
 
-	means, variances, columns []float64
+	means, variances []float64
 }
 
 func (m *Model) renderer(target int, side float64) renderer {
@@ -48,7 +49,11 @@ func (m *Model) Head() nn.Head {
 func (m *Model) NewPass(side float64) *Pass {
 	head := m.Head()
 	p := &Pass{model: m, doubts: kernel.NewVecs(head.Targets * head.Components)}
-	for target := range m.Targets {
+	p.moments = make([][]*moments, len(m.Targets))
+	for target, r := range m.Targets {
+		for j := range r.Predictors {
+			p.moments[target] = append(p.moments[target], newMoments(&r.Predictors[j]))
+		}
 		p.renderers = append(p.renderers, m.renderer(target, side))
 		p.heads = append(p.heads, nn.NewScorer(p.renderers[target].head()))
 	}
@@ -65,9 +70,12 @@ func (p *Pass) Forward(data *nn.Data, rows []int32) (mixture *nn.Mixture, doubts
 	components := len(p.doubts) / len(p.heads)
 	for target, head := range p.heads {
 		parameters, _ := head.Parameters()
+		for _, m := range p.moments[target] {
+			m.compute(data, rows)
+		}
 		for lane, row := range rows {
 			inputs := data.Inputs(int(row))
-			p.predict(&p.model.Targets[target], inputs)
+			p.gather(target, lane)
 			doubt := p.renderers[target].render(parameters, lane, p.means, p.variances, exposureOf(inputs, p.model.Exposure))
 			for k := range components {
 				p.doubts[target*components+k][lane] = float32(min(doubt, 1e30))
@@ -82,17 +90,13 @@ func (p *Pass) Forward(data *nn.Data, rows []int32) (mixture *nn.Mixture, doubts
 	return p.joint, p.doubts
 }
 
-// predict sets the mean and the variance of each of a regression's predictors.
-func (p *Pass) predict(r *Regression, inputs []float32) {
+// gather sets the mean and the variance of each of a target's predictors, for one lane.
+func (p *Pass) gather(target, lane int) {
 	p.means = p.means[:0]
 	p.variances = p.variances[:0]
-	for j := range r.Predictors {
-		var mean float64
-		mean, p.columns = r.Predictors[j].At(inputs, p.columns)
-		p.means = append(p.means, mean)
-		// A doubt that grew with a monotone input would move some quantiles the wrong way.
-		r.Predictors[j].clearMonotone(p.columns, func(_, _ float64) bool { return true })
-		p.variances = append(p.variances, r.Predictors[j].variance(p.columns))
+	for _, m := range p.moments[target] {
+		p.means = append(p.means, m.means[lane])
+		p.variances = append(p.variances, m.variances[lane])
 	}
 }
 

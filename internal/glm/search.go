@@ -24,7 +24,11 @@ func newSearch(p *Problem, rows []int32) *search {
 	for _, c := range s.candidates {
 		columns += c.width()
 	}
-	s.Problem, s.rows = p.sampled(rows, columns, mostSearchRows)
+	most := mostSearchRows
+	if p.Exposure == nil { // there are networks to learn what a short search misses
+		most = min(most, max(mostSearchCells/columns, 2*fewestRows))
+	}
+	s.Problem, s.rows = p.sampled(rows, columns, most)
 	s.design = newDesign(termsOf(s.candidates), p.Data, s.rows)
 	return s
 }
@@ -35,6 +39,7 @@ func (s *search) latents(ctx context.Context, target int) []*estimate {
 		return nil
 	}
 	family := newLatentFamily(s.Problem, s.rows, target)
+	family.capWeights()
 	return []*estimate{s.run(ctx, family, family.law())}
 }
 
@@ -61,12 +66,24 @@ func (s *search) counts(ctx context.Context) []*estimate {
 		return nil
 	}
 	family := newCountFamily(s.Problem, s.rows, false)
-	law := Law{negativeBinomial, []float64{-1}}
-	fits := []*estimate{s.run(ctx, family, law)}
+	fits := []*estimate{s.run(ctx, family, Law{negativeBinomial, []float64{-1}})}
 	if _, zeros := family.summary(); zeros > 0.02 && zeros < 1 {
-		fits = append(fits, s.run(ctx, newCountFamily(s.Problem, s.rows, true), law))
+		fits = append(fits, s.inflate(ctx, fits[0]))
 	}
 	return fits
+}
+
+// inflate returns the best regression with extra zeros, from a start at one without.
+func (s *search) inflate(ctx context.Context, plain *estimate) *estimate {
+	e := plain.clone()
+	e.family = newCountFamily(s.Problem, s.rows, true)
+	e.law = Law{negativeBinomial, []float64{-1}}
+	e.blocks = append(e.blocks, e.newBlock(Predictor{Coefficients: e.family.start()[zeroOdds:]}))
+	e.converge()
+	if e.evidence < plain.evidence-10 && len(s.rows)*e.columns() > mostRoundCells {
+		return e
+	}
+	return s.improve(ctx, e)
 }
 
 // run returns the best regression of a family, from a start with only intercepts.
@@ -91,13 +108,14 @@ func (s *search) improve(ctx context.Context, best *estimate) *estimate {
 			best = e
 		}
 	}
-	for range s.rounds {
+	for round := range s.rounds {
+		if round > 0 && s.Exposure == nil && round*len(s.rows)*best.columns() > mostRoundCells {
+			break
+		}
 		before := best.evidence
 		try(s.reselect(ctx, best, location))
 		for _, rival := range best.family.rivals(best.law) {
-			e := best.clone()
-			e.law = rival
-			try(e)
+			try(best.withLaw(rival))
 		}
 		for predictor := 1; predictor < len(best.blocks); predictor++ {
 			try(s.reselect(ctx, best, predictor))
@@ -107,6 +125,27 @@ func (s *search) improve(ctx context.Context, best *estimate) *estimate {
 		}
 	}
 	return best
+}
+
+// withLaw returns the estimate with another law, or nil if that has nothing to fit and is clearly worse.
+func (e *estimate) withLaw(law Law) *estimate {
+	rival := e.clone()
+	rival.law = law
+	if law.Shape == nil && e.law.Shape == nil {
+		loss := e.evaluate(e.newPoint()).logLikelihood - rival.evaluate(rival.newPoint()).logLikelihood
+		if loss > 20+0.02*float64(len(e.rows)) {
+			return nil
+		}
+	}
+	return rival
+}
+
+// columns returns the number of an estimate's coefficients.
+func (e *estimate) columns() (n int) {
+	for _, b := range e.blocks {
+		n += len(b.Coefficients)
+	}
+	return n
 }
 
 // reselect returns an estimate with new terms for one predictor, or nil if it had none and gets none.
@@ -133,6 +172,10 @@ func (s *search) quadratic(e *estimate, predictor int, unknownNoise bool) *quadr
 	at := e.evaluate(e.newPoint())
 	q := &quadratic{design: s.design, candidates: s.candidates, weights: e.information(at, predictor)}
 	q.noMonotone = e.law.counts() && predictor == zeroOdds
+	q.mostVariance = math.Inf(1)
+	if predictor == e.family.scale() {
+		q.mostVariance = 0.5 // a scale that is free to shrink makes a spike of a few rows
+	}
 	q.gram = make([][]float64, s.design.columns)
 	q.diagonal = s.design.squares(q.weights)
 

@@ -34,6 +34,9 @@ type quadratic struct {
 	gram              [][]float64 // [column][column], filled in when first needed
 	squares           float64
 
+	// mostVariance bounds the variance of a group's prior.
+	mostVariance float64
+
 	// If rows is positive, the noise is unknown too. It is then that of so many rows, with this variance at present.
 	rows, variance float64
 	// noMonotone is set for a predictor whose rise would not raise the target.
@@ -202,6 +205,7 @@ func (s *selection) tune(steps int) {
 				gamma += 1 - s.root.covariance(first+i, first+i)/g.variance
 			}
 			g.variance = max(floats.Dot(means, means)/max(gamma, 1e-9), g.variance/100)
+			g.variance = min(g.variance, s.mostVariance)
 			first += len(means)
 			determined += gamma
 		}
@@ -225,7 +229,7 @@ func (s *selection) grow() bool {
 		if g.tried || s.opposes(g, quality[g.columns[0]]) {
 			continue
 		}
-		if gain := g.promise(sparsity, quality) - s.price(g, mainsIn); gain > 0 {
+		if gain := g.promise(sparsity, quality, s.mostVariance) - s.price(g, mainsIn); gain > 0 {
 			offers = append(offers, offer{g, gain})
 		}
 	}
@@ -271,13 +275,14 @@ func (s *selection) unexplained() (sparsity, quality []float64) {
 
 // promise gives the group the variance with which it would gain most evidence, and returns that gain. It takes
 // the group's columns for orthogonal.
-func (g *group) promise(sparsity, quality []float64) (best float64) {
+func (g *group) promise(sparsity, quality []float64, mostVariance float64) (best float64) {
 	var top float64
 	for _, j := range g.columns {
 		if s := sparsity[j]; s > 0 {
 			top = max(top, (quality[j]*quality[j]-s)/(s*s))
 		}
 	}
+	top = min(top, mostVariance)
 	for variance := top; variance > top/1e5; variance /= 3 {
 		var gain float64
 		for _, j := range g.columns {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -181,7 +182,16 @@ func (t *Target) Alternatives() []*Target {
 	add(t, design{shape: Linear, taper: usualTaper, tobit: true})
 	add(t, design{shape: ShapeOf(&t.Transform), taper: usualTaper, tobit: true})
 	add(t.withinEdges(), design{shape: Linear, taper: longTaper})
+	if t.mayBeShare() {
+		add(t.within(cmp.Or(t.Min, new(0.0)), new(1.0)), design{shape: Linear, taper: longTaper})
+	}
 	return all[1:]
+}
+
+// mayBeShare reports whether the values lie between 0 and 1, and come near enough to 1 to show if that is a limit.
+func (t *Target) mayBeShare() bool {
+	possible := t.Summary.Possible()
+	return t.Max == nil && t.given.Max == nil && possible.Min() >= 0 && possible.Max() > 0.75 && possible.Max() < 1
 }
 
 func (t *Target) sameMap(other *Target) bool {

@@ -10,21 +10,43 @@ import (
 	"github.com/mixden/mixden/internal/team"
 )
 
+// skewedAmount reports whether the target is never negative and has a tail that its transform compresses. Neither the
+// likelihood nor the CRPS then says much about its mean.
+func (t *Trainer) skewedAmount() bool {
+	transform := t.Data.Transforms[0]
+	return t.hasCRPS() && transform.Warp != nil && transform.Min != nil && *transform.Min >= 0
+}
+
+// imbalancePrice returns what a pool's mean prediction adds to its loss: 0.003 nats if it is a fifth off the rows'
+// mean, and 0.05 if it is twice that mean.
+func (t *Trainer) imbalancePrice(predicted float64) float64 {
+	if !t.skewedAmount() {
+		return 0
+	}
+	var total, weight float64
+	for _, row := range t.Data.Fold(0).Rows {
+		if y := t.Data.Rows.Exact(int(row), 0); !math.IsNaN(y) {
+			total += t.Data.Rows.Weights[row] * y
+			weight += t.Data.Rows.Weights[row]
+		}
+	}
+	imbalance := math.Log(predicted * weight / total)
+	return min(0.1*imbalance*imbalance, 10)
+}
+
 // balance moves an ensemble along a logarithmic latent line until the predicted total of the rows is near the actual
 // one. Likelihood hardly feels the tail that carries a skewed target's mean. The move is kept so short that the
 // likelihood hardly feels it either, so a few huge values can't drag the rest.
 func (t *Trainer) balance(e *ensemble.Ensemble, rows []int32) {
 	const (
-		mostRows  = 50_000
 		tolerance = 0.02 // of the logarithm of the ratio
 		probe     = 0.05 // a latent distance
+		halvings  = 4    // of the move, before it is given up
 	)
-	transform := t.Data.Transforms[0]
-	if len(t.Data.Transforms) > 1 || transform.Warp == nil || transform.Min == nil || *transform.Min < 0 ||
-		t.Data.Outcome.Censoring.Any() || !e.Movable() {
+	if !t.skewedAmount() || !e.Movable() {
 		return
 	}
-	rows = slices.DeleteFunc(rowset.Thin[int32](rows, mostRows), func(row int32) bool {
+	rows = slices.DeleteFunc(rowset.Thin[int32](rows, mostChecked), func(row int32) bool {
 		return math.IsNaN(t.Data.Rows.Exact(int(row), 0))
 	})
 	imbalance := t.imbalance(e, rows)
@@ -33,17 +55,20 @@ func (t *Trainer) balance(e *ensemble.Ensemble, rows []int32) {
 	}
 	slope := (t.imbalance(e.Shifted(probe), rows) - imbalance) / probe
 	shift := -(imbalance - math.Copysign(tolerance, imbalance)) / slope
+	shift = min(max(shift, -1), 1)
 
 	sample := rowset.Thin[int32](rows, mostHeld)
-	loss := func(shift float64) float64 {
+	lossAt := func(shift float64) float64 {
 		pools := []ensemble.FoldPool{{Ensemble: e.Shifted(shift), Held: sample}}
 		return ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, pools).Loss(e.Calibration)
 	}
-	curvature := (loss(probe) - 2*loss(0) + loss(-probe)) / (probe * probe)
-	allowed := max(3/float64(len(rows)), 0.002) // nats for each row
-	longest := min(math.Sqrt(2*allowed/curvature), 1)
-	if slope > 0 && curvature > 0 {
-		*e = *e.Shifted(min(max(shift, -longest), longest))
+	allowed := lossAt(0) + max(3/float64(len(rows)), 0.002) // nats for each row
+	for range halvings {
+		if slope > 0 && lossAt(shift) <= allowed {
+			*e = *e.Shifted(shift)
+			return
+		}
+		shift /= 2
 	}
 }
 

@@ -132,21 +132,24 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 		cycles = append(cycles, steps)
 		stages = append(stages, next)
 		last := len(stages) - 1
-		gain := math.Inf(1)
+		gain, nllGain := math.Inf(1), math.Inf(1)
 		if best > 0 {
 			gain = stages[best].loss - stages[last].loss
+			nllGain = stages[last-1].nll - stages[last].nll
 		}
 		if gain > worthKeeping {
 			best = last
 			t.best = stages[best]
 		}
-		if gain < worthAnother {
+		// A few far rows can set the CRPS back for one cycle.
+		if max(gain, nllGain-worthAnother) < worthAnother {
 			break
 		}
 	}
 	t.stages = stages[:best+1]
 	plan.Cycles = cycles[:best]
 	plan.Keep = cmp.Or(goal.Members, t.membersToKeep(t.best, goal))
+	plan.Snapshots = plan.Together && plan.Refit == Briefly && len(plan.Members) == replicas
 	return nil
 }
 

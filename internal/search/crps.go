@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
 )
@@ -17,8 +19,8 @@ func (t *Trainer) hasCRPS() bool {
 }
 
 // roughCRPS returns about the CRPS of each held-out row, in the order of the pools and their rows. It is good enough
-// to compare pools by, and many times as fast as the exact integral.
-func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Calibration) (all []float64) {
+// to compare pools by, and many times as fast as the exact integral. It also returns the rows' predicted means.
+func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Calibration) (crps, means []float64) {
 	var atoms []atom
 	for _, pool := range pools {
 		calibrated := *pool.Ensemble
@@ -26,32 +28,52 @@ func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Cal
 		calibrated.Each(t.Data.Data, pool.Held, func(i int, m dist.Mixture) {
 			m.Transform = t.Data.Transforms[0]
 			atoms = appendAtoms(atoms[:0], m)
-			all = append(all, discreteCRPS(atoms, t.Data.Rows.Exact(int(pool.Held[i]), 0)))
+			crps = append(crps, discreteCRPS(atoms, t.Data.Rows.Exact(int(pool.Held[i]), 0)))
+			means = append(means, m.Mean())
 		})
 	}
-	return all
+	return crps, means
 }
 
 // An atom is a value and its probability.
 type atom struct{ value, weight float64 }
 
+const mostAtoms = 32 // for one component
+
+// normalScores holds, for each count, the mean of each of so many equally likely slices of a standard normal.
+var normalScores = func() (scores [mostAtoms + 1][]float64) {
+	density := func(level float64) float64 { return distuv.UnitNormal.Prob(distuv.UnitNormal.Quantile(level)) }
+	for count := range scores {
+		n := float64(count)
+		for i := range count {
+			scores[count] = append(scores[count], n*(density(float64(i)/n)-density(float64(i+1)/n)))
+		}
+	}
+	return scores
+}()
+
 // appendAtoms stands a few equal atoms in for each component that has weight to speak of.
 func appendAtoms(atoms []atom, m dist.Mixture) []atom {
 	const lightest = 2e-3
-	thirds := [...]float64{-1.09, 0, 1.09} // the mean of each third of a standard normal
-	for _, c := range m.Components {
+	for k, c := range m.Components {
 		if c.Weight < lightest {
 			continue
 		}
-		for _, z := range thirds {
-			atoms = append(atoms, atom{m.Transform.Value(c.Center + z*c.Scale), c.Weight})
+		// Heavy components get more, and the numbers vary so that those of like components don't coincide.
+		count := min(2+k%3+int(c.Weight*mostAtoms), mostAtoms)
+		for _, z := range normalScores[count] {
+			atoms = append(atoms, atom{m.Transform.Value(c.Center + z*c.Scale), c.Weight / float64(count)})
 		}
 	}
 	return atoms
 }
 
 // discreteCRPS returns twice the mean pinball loss of some atoms, whose weights need not sum to 1. It sorts them.
+// A stray target, which is NaN, gives 0.
 func discreteCRPS(atoms []atom, y float64) float64 {
+	if math.IsNaN(y) || len(atoms) == 0 {
+		return 0
+	}
 	slices.SortFunc(atoms, func(a, b atom) int { return cmp.Compare(a.value, b.value) })
 	var total, below, sum float64
 	for _, a := range atoms {

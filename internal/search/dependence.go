@@ -147,6 +147,10 @@ func (t *Trainer) byCluster(ctx context.Context, plan *Plan) (*predict.Clusters,
 		return nil, nil
 	}
 	keys := slices.Compact(slices.Sorted(slices.Values(clusters.Keys)))
+	const fewestEach = 3.5 // rows, on average; with fewer, random folds hold out many whole clusters as it is
+	if float64(len(clusters.Keys)) < fewestEach*float64(len(keys)) {
+		return nil, nil
+	}
 	blocked := make([]blockedFold, between(60*parts/float64(len(keys)), 1, parts))
 	for part := range blocked {
 		blocked[part] = newBlockedFold(t.Data.Data.Rows(), func(row int32) int {

@@ -88,10 +88,13 @@ func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error)
 			return nil, err
 		}
 	}
+	if plan.Snapshots && cycles != nil {
+		runs = append(runs, from.runs[:len(runs)]...)
+	}
 	return runs, nil
 }
 
-// finish refits the members that are kept, prunes them, and balances their pool.
+// finish refits the members that are kept, prunes them, and trims and balances their pool.
 func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
 	runs, err := t.refitInTime(ctx, plan)
 	if err != nil {
@@ -105,6 +108,7 @@ func (t *Trainer) finish(ctx context.Context, plan *Plan) (*Result, error) {
 		})
 	}
 	if plan.Together {
+		t.trim(result, t.learnable(plan))
 		t.balance(&result.Ensemble, t.learnable(plan))
 	}
 	return result, nil

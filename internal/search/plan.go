@@ -25,6 +25,8 @@ type Plan struct {
 	Cycles []int `json:"cycles"`
 	// Refit says how the members that are kept come to learn from the held-out rows too.
 	Refit Refit `json:"refit,omitempty"`
+	// Snapshots keeps each member as it was before its refit too. The two differ enough to gain from pooling.
+	Snapshots bool `json:"snapshots,omitempty"`
 	// Calibrate fits the pool's widening to the held-out rows.
 	Calibrate bool `json:"calibrate,omitempty"`
 	// Prune drops the components that carry no weight on any row.

@@ -28,7 +28,7 @@ func recipeFor(rows int, effort float64) recipe {
 		width: 48, components: 5, batch: 64,
 		raceSteps: between(n/2, 100, 300),
 		raceFolds: between(800/n, 1, 4),
-		cycles:    cyclesOf(1700*effort, 50),
+		cycles:    cyclesOf(2000*effort, 50),
 		folds:     between(2000/n, 2, 4),
 	}
 	if rows >= manyRows {
@@ -37,7 +37,7 @@ func recipeFor(rows int, effort float64) recipe {
 			raceSteps: between(3*math.Sqrt(n), 150, 800),
 			raceFolds: 1,
 			cycles:    cyclesOf(min(40*math.Sqrt(n), 30_000)*effort, min(n/256*4, 600)),
-			folds:     between(12_000/n, 1, 2),
+			folds:     1,
 		}
 	}
 	if rows >= 30_000 {
@@ -45,7 +45,7 @@ func recipeFor(rows int, effort float64) recipe {
 		r.components = 8
 	}
 	r.raceSteps = between(float64(r.raceSteps)*math.Sqrt(effort), 20, math.MaxInt32)
-	r.folds = between(float64(r.folds)*math.Sqrt(effort), 1, 10)
+	r.folds = between(float64(r.folds)*min(effort, math.Sqrt(2*effort)), 1, 10)
 	return r
 }
 

@@ -43,7 +43,8 @@ func (t *Trainer) begin(ctx context.Context, plan *Plan) error {
 		t.imputed = imputeTails(t.Data, whole)
 		trend = whole.Trend()
 	}
-	t.extrapolation = ensemble.NewExtrapolation(t.Data.Data, t.learnable(plan), t.Data.Encoder.Layout().Numbers, trend)
+	inputs := t.Data.Encoder.Layout()
+	t.extrapolation = ensemble.NewExtrapolation(t.Data.Data, t.learnable(plan), inputs.Numbers+inputs.Flags, trend)
 	if plan.Together {
 		t.extrapolations = map[int]*ensemble.Extrapolation{}
 	}

@@ -24,7 +24,8 @@ type stage struct {
 	calibration *ensemble.Calibration
 	nll         float64
 	// loss is what the search goes by: the mean of the NLL and the logarithm of the CRPS. Both are in nats, and
-	// rise alike if all errors grow. The NLL alone would be blind to how far off a miss is.
+	// rise alike if all errors grow. The NLL alone would be blind to how far off a miss is. A mean that
+	// is far from the rows' adds to it.
 	loss float64
 	// losses and weights have an element for each held-out row.
 	losses, weights []float64
@@ -64,7 +65,9 @@ func (t *Trainer) score(runs []run, regression float64) stage {
 		}
 	}
 	if t.hasCRPS() {
-		s.addCRPS(t.roughCRPS(pools, s.calibration))
+		crps, means := t.roughCRPS(pools, s.calibration)
+		s.addCRPS(crps)
+		s.loss += t.imbalancePrice(stat.Mean(means, s.weights))
 	}
 	return s
 }
