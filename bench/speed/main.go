@@ -72,8 +72,11 @@ func oneRow(w workload.Workload, job train.Job) float64 {
 			rows[i] = append(rows[i], rand.NormFloat64())
 		}
 	}
-	p := measure.Must(mixden.Fit(context.Background(), measure.Must(table.FromRows(names, rows)), mixden.Config{Targets: names[w.Inputs:],
-		Hidden: w.Hidden, Activation: w.Activation, Components: w.Components, Kernel: w.Kernel, Covariance: nn.Spherical, Epochs: 1})).NewPredictor()
+	config := mixden.Config{Targets: names[w.Inputs:], Hidden: w.Hidden, Activation: w.Activation, Epochs: 1}
+	config.Components = w.Components
+	config.Kernel = w.Kernel
+	config.Covariance = nn.Spherical
+	p := measure.Must(mixden.Fit(context.Background(), measure.Must(table.FromRows(names, rows)), config)).NewPredictor()
 	return measure.BestSeconds(func() {
 		for range calls {
 			for i, name := range names[:w.Inputs] {

@@ -23,7 +23,7 @@ import (
 // The file is rewritten only after new steps, so it never holds less than it did.
 type Checkpointer struct {
 	Threads  int
-	Bfloat16 bool // is given to every job
+	Bfloat16 bool // if set, is given to every job
 	// Report, if set, is told of each round: which of Run's jobs took it, and what
 	// share of them all is done. Calls don't overlap.
 	Report func(job int, done float64, point Point)
@@ -63,7 +63,7 @@ func (c *Checkpointer) Run(ctx context.Context, jobs ...Job) ([]*Trainer, error)
 	trainers := make([]*Trainer, len(jobs))
 	done := make([]float64, len(jobs))
 	for i, job := range jobs {
-		job.Bfloat16 = c.Bfloat16
+		job.Bfloat16 = c.Bfloat16 || job.Bfloat16
 		trainers[i] = New(job)
 		trainers[i].OnRound = func(t *Trainer) error {
 			c.report(i, done, t)

@@ -21,7 +21,9 @@ func TestTheMemoryEstimateIsWhatTrainingAllocates(t *testing.T) {
 		data.SetWeight(row, 1)
 	}
 	options := Options{Optimizer: "adamw", Rate: 1e-4, Beta2: 0.99, Average: 0.9, Batch: 16, Steps: 1, Round: 1}
-	trainers := func() []*Trainer { return []*Trainer{New(Job{Options: options, Net: net, Data: data, Rows: data.Rows()})} }
+	trainers := func() []*Trainer {
+		return []*Trainer{New(Job{Options: options, Net: net, Data: data, Rows: data.Rows()})}
+	}
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

@@ -51,10 +51,16 @@ func TestLossGradientAndTenStepsMatchPyTorch(t *testing.T) {
 	defer workers.Close()
 	for _, c := range truth.Cases {
 		t.Run(fmt.Sprint(c.Optimizer, "/", c.Kernel, "/", c.Covariance, "/", c.Adversarial), func(t *testing.T) {
-			net := must(nn.New(nn.Spec{Inputs: nn.Inputs{Numbers: 3}, Hidden: []int{5}, Activation: c.Activation,
-				Head: nn.Head{Targets: 2, Components: 2, Kernel: c.Kernel, Covariance: c.Covariance, Scale: c.Scale, ScaleFloor: 1e-3}}))
-			trainer := New(Job{Net: net, Data: data, Rows: data.Rows(), Options: Options{Optimizer: c.Optimizer, Rate: 0.02, Beta2: 0.99,
-				Clip: c.Clip, L2: c.L2, ScaleL2: c.L2, Batch: data.Len(), Steps: 10, Adversarial: c.Adversarial, Epsilon: 0.08, AdversarialWeight: 0.7}})
+			spec := nn.Spec{Inputs: nn.Inputs{Numbers: 3}, Hidden: []int{5}, Activation: c.Activation}
+			spec.Head = nn.Head{
+				Targets: 2, Components: 2, Kernel: c.Kernel, Covariance: c.Covariance, Scale: c.Scale, ScaleFloor: 1e-3,
+			}
+			net := must(nn.New(spec))
+			options := Options{
+				Optimizer: c.Optimizer, Rate: 0.02, Beta2: 0.99, Clip: c.Clip, L2: c.L2, ScaleL2: c.L2,
+				Batch: data.Len(), Steps: 10, Adversarial: c.Adversarial, Epsilon: 0.08, AdversarialWeight: 0.7,
+			}
+			trainer := New(Job{Net: net, Data: data, Rows: data.Rows(), Options: options})
 			if c.Optimizer == "adamw" {
 				trainer.Decay = 0.1
 			}

@@ -57,7 +57,8 @@ func TestRefreshingFindsTheEigenvectors(t *testing.T) {
 func BenchmarkOptimizers(b *testing.B) {
 	workers := team.New(1)
 	defer workers.Close()
-	for _, size := range []struct{ inputs, width, batch, steps int }{{8, 48, 64, 200}, {40, 48, 64, 200}, {20, 96, 256, 1000}} {
+	sizes := []struct{ inputs, width, batch, steps int }{{8, 48, 64, 200}, {40, 48, 64, 200}, {20, 96, 256, 1000}}
+	for _, size := range sizes {
 		spec := nn.Spec{Inputs: nn.Inputs{Numbers: size.inputs}, Waves: 16, Frequency: 0.3, Activation: "silu"}
 		spec.Hidden = []int{size.width, size.width}
 		spec.Head = smallHead

@@ -25,11 +25,15 @@ func busyJob() Job {
 		y := x[0] * x[1]
 		data.SetCell(row, 0, y, y+0.1)
 	}
-	net := must(nn.New(nn.Spec{Inputs: nn.Inputs{Numbers: 2}, Waves: 4, Frequency: 1, InputNoise: 0.01, Hidden: []int{90, 70}, Activation: "silu",
-		Dropout: []float64{0.1, 0.1}, BatchNorm: true, Head: nn.Head{Targets: 1, Components: 3, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp", ScaleFloor: 1e-3}}))
-	return Job{Net: net, Seed: 7, Data: data, Rows: data.Rows()[:1800], Held: data.Rows()[1800:],
-		Options: Options{Optimizer: "soap", Rate: 0.01, Beta2: 0.99, Decay: 0.01, Cosine: true, Clip: 1, Average: 0.9, L2: 1e-4,
-			Batch: 1600, Steps: 6, Round: 2, Adversarial: Twice, Epsilon: 0.05}}
+	net := must(nn.New(nn.Spec{
+		Inputs: nn.Inputs{Numbers: 2}, Waves: 4, Frequency: 1, InputNoise: 0.01,
+		Hidden: []int{90, 70}, Activation: "silu", Dropout: []float64{0.1, 0.1}, BatchNorm: true, Head: smallHead,
+	}))
+	options := Options{
+		Optimizer: "soap", Rate: 0.01, Beta2: 0.99, Decay: 0.01, Cosine: true, Clip: 1, Average: 0.9, L2: 1e-4,
+		Batch: 1600, Steps: 6, Round: 2, Adversarial: Twice, Epsilon: 0.05,
+	}
+	return Job{Options: options, Net: net, Seed: 7, Data: data, Rows: data.Rows()[:1800], Held: data.Rows()[1800:]}
 }
 
 func TestThreadsDontChangeTheResult(t *testing.T) {
@@ -37,10 +41,13 @@ func TestThreadsDontChangeTheResult(t *testing.T) {
 	if shards := shardCount(job.Batch, job.Net.Count()); shards < 4 {
 		t.Fatalf("only %d shards", shards)
 	}
-	one := must((&Checkpointer{Threads: 1}).Run(t.Context(), job))[0]
-	for _, threads := range []int{2, 8} {
-		if many := must((&Checkpointer{Threads: threads}).Run(t.Context(), job))[0]; !reflect.DeepEqual(one.State, many.State) {
-			t.Errorf("%d threads give another result than 1", threads)
+	for _, job.Bfloat16 = range []bool{false, true} {
+		one := must((&Checkpointer{Threads: 1}).Run(t.Context(), job))[0]
+		for _, threads := range []int{2, 8} {
+			many := must((&Checkpointer{Threads: threads}).Run(t.Context(), job))[0]
+			if !reflect.DeepEqual(one.State, many.State) {
+				t.Errorf("%d threads give another result than 1; bfloat16: %v", threads, job.Bfloat16)
+			}
 		}
 	}
 }
@@ -72,7 +79,8 @@ func TestResumingGivesTheSameResult(t *testing.T) {
 	if err := checkpointer.Open(true, named("a")); err != nil {
 		t.Fatal(err)
 	}
-	if resumed := must(checkpointer.Run(t.Context(), job))[0]; !reflect.DeepEqual(unbroken.State, resumed.State) || rounds != 2 {
+	resumed := must(checkpointer.Run(t.Context(), job))[0]
+	if !reflect.DeepEqual(unbroken.State, resumed.State) || rounds != 2 {
 		t.Errorf("after %d more rounds, the history is %+v; want 2 and %+v", rounds, resumed.History, unbroken.History)
 	}
 }
@@ -86,7 +94,8 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	if err := trainer.Advance(t.Context(), workers); err != nil {
 		t.Fatal(err)
 	}
-	if allocations := testing.AllocsPerRun(3, func() { _ = trainer.engine.advance(t.Context(), workers, job.Steps) }); allocations > 0 {
+	allocations := testing.AllocsPerRun(3, func() { _ = trainer.engine.advance(t.Context(), workers, job.Steps) })
+	if allocations > 0 {
 		t.Errorf("a step makes %g allocations", allocations)
 	}
 }

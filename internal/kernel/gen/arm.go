@@ -111,7 +111,7 @@ func (f *armFile) vector(o armOp, p precision, registers ...int) {
 	lanes := "16b"
 	if !o.bitwise {
 		lanes = p.arrangement()
-		o.code = o.code | choose[uint32](p, 0, wideLanes)
+		o.code |= choose[uint32](p, 0, wideLanes)
 	}
 	for i, r := range registers {
 		o.code |= uint32(r) << [...]int{0, 5, 16}[i]

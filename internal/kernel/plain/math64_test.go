@@ -78,7 +78,13 @@ func TestMixtureKernelsMatchQuadrature(t *testing.T) {
 		var sums [2]Vec64
 		c.sinh(w, m, s, gain, origin, &sums[0], &sums[1])
 		for n, sum := range sums {
-			check("a moment of sinh", sum, -12, 12, func(z float64) float64 { return math.Pow(math.Sinh(gain*z)-origin, float64(n+1)) })
+			check(
+				"a moment of sinh",
+				sum,
+				-12,
+				12,
+				func(z float64) float64 { return math.Pow(math.Sinh(gain*z)-origin, float64(n+1)) },
+			)
 		}
 	}
 }

@@ -7,6 +7,16 @@ import (
 
 func tail(x float64) float64 { return math.Erfc(x/math.Sqrt2) / 2 }
 
+func sin(turns float32) float32 {
+	s, _ := sinCos(turns)
+	return s
+}
+
+func cos(turns float32) float32 {
+	_, c := sinCos(turns)
+	return c
+}
+
 func TestFunctionsMatchFloat64(t *testing.T) {
 	for _, c := range []struct {
 		name      string
@@ -20,8 +30,8 @@ func TestFunctionsMatchFloat64(t *testing.T) {
 		{"log1p", log1p, math.Log1p, -0.5, 1, 0},
 		{"sigmoid", sigmoid, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, -800, 800, 1e-9},
 		{"mills", mills, func(x float64) float64 { return tail(x) * sqrt2Pi * math.Exp(x*x/2) }, 0, 35, 0},
-		{"sin", func(x float32) float32 { s, _ := sinCos(x); return s }, func(x float64) float64 { return math.Sin(2 * math.Pi * x) }, -50, 50, 2},
-		{"cos", func(x float32) float32 { _, c := sinCos(x); return c }, func(x float64) float64 { return math.Cos(2 * math.Pi * x) }, -50, 50, 2},
+		{"sin", sin, func(x float64) float64 { return math.Sin(2 * math.Pi * x) }, -50, 50, 2},
+		{"cos", cos, func(x float64) float64 { return math.Cos(2 * math.Pi * x) }, -50, 50, 2},
 	} {
 		for i := range 10007 {
 			x := float32(c.low + (c.high-c.low)*float64(i)/10006)
@@ -42,7 +52,9 @@ func TestCellsMatchTheirDistributionFunctions(t *testing.T) {
 		"gaussian": {GaussianCell, tail},
 		"laplace":  {LaplaceCell, func(x float64) float64 { return math.Exp(-x) / 2 }},
 	} {
-		for _, cell := range [][2]float64{{-1, 2}, {0.5, 0.75}, {1, 1.0009765625}, {-15, -14}, {12, inf}, {-inf, -3}, {-inf, 2}, {-inf, inf}} {
+		for _, cell := range [][2]float64{
+			{-1, 2}, {0.5, 0.75}, {1, 1.0009765625}, {-15, -14}, {12, inf}, {-inf, -3}, {-inf, 2}, {-inf, inf},
+		} {
 			truth := func(center, logScale float64) float64 {
 				a, b := (cell[0]-center)/math.Exp(logScale), (cell[1]-center)/math.Exp(logScale)
 				if b < 0 {
