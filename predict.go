@@ -48,6 +48,10 @@ func (p *Prediction) Unknown(row int) bool { return p.batch.Surprising(row) }
 // Notes has a sentence for each column of the table that held values which the model had never met.
 func (p *Prediction) Notes() []string { return p.notes }
 
+// Release lets a later prediction use p's memory, which spares the garbage collector in a loop over parts. It is never
+// needed. Nothing may be asked of p afterwards, but the distributions that it has given stay valid.
+func (p *Prediction) Release() { p.batch.Release() }
+
 // Predict returns a distribution for each row of t. Columns that aren't inputs are ignored.
 func (m *Model) Predict(ctx context.Context, t *table.Table) (p *Prediction, err error) {
 	for p, err = range m.predictBy(ctx, t, math.MaxInt) {

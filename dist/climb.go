@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -23,20 +24,30 @@ type JointMode struct {
 // the fall between two peaks is measured along the straight latent line. The lightest components, up to 1% of the mass
 // together, could make no distinct peak: they don't climb, and each joins the nearest.
 func (j Joint) Modes() []JointMode {
-	var modes []JointMode
 	if j.Dim() == 1 {
-		for _, mode := range j.Marginal(0).Modes() {
-			modes = append(modes, JointMode{[]float64{mode.Value}, mode.Mass})
-		}
-		return modes
+		return j.marginalModes()
 	}
 	if j.Validate() != nil {
 		return nil
 	}
 	l := newLandscape(&j)
 	peaks := l.peaks()
+	var modes []JointMode
 	for _, p := range distinctPeaks(peaks, l.passes(peaks)) {
 		modes = append(modes, JointMode{l.summits[p.index].values, p.mass})
+	}
+	return modes
+}
+
+// marginals lend their arrays, which would be most of the garbage of a search for modes.
+var marginals = sync.Pool{New: func() any { return new(Mixture) }}
+
+func (j *Joint) marginalModes() (modes []JointMode) {
+	m := marginals.Get().(*Mixture)
+	defer marginals.Put(m)
+	*m = j.MarginalInto(m.Components, 0)
+	for _, mode := range m.Modes() {
+		modes = append(modes, JointMode{[]float64{mode.Value}, mode.Mass})
 	}
 	return modes
 }

@@ -74,6 +74,7 @@ func predictChunk(ctx context.Context, model *mixden.Model, chunk *table.Table, 
 		if err := emit(b); err != nil {
 			return err
 		}
+		part.Release()
 	}
 	return nil
 }

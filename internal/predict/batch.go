@@ -3,6 +3,7 @@ package predict
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
@@ -14,8 +15,16 @@ import (
 type Batch struct {
 	workers Workers
 	format  ensemble.Format
-	rows    []kept
+	*storage
 }
+
+// storage is a Batch's memory, which a later one may take over.
+type storage struct {
+	rows  []kept
+	tiles []ensemble.Pool // each holds the pools of a tile's rows
+}
+
+var released = sync.Pool{New: func() any { return new(storage) }}
 
 // kept is one row of a Batch. A row with an unknown value has a pool for each
 // imputation, so it keeps only its raw values, and is predicted when it is asked for.
@@ -27,20 +36,34 @@ type kept struct {
 
 // Batch predicts for the rows of the raw columns from one up to another.
 func (ws Workers) Batch(ctx context.Context, columns [][]float64, first, end int) (*Batch, error) {
-	b := &Batch{ws, ws.Ensemble.Format(), make([]kept, end-first)}
-	return b, ws.EachTile(ctx, end-first, func(w *Worker, _, from, to int) {
+	n := end - first
+	b := &Batch{ws, ws.Ensemble.Format(), new(storage)}
+	if n >= kernel.Lanes { // a few rows must not pin the memory of thousands
+		b.storage = released.Get().(*storage)
+	}
+	b.rows = slices.Grow(b.rows[:0], n)[:n]
+	b.tiles = slices.Grow(b.tiles[:0], Tiles(n))[:Tiles(n)]
+	return b, ws.EachTile(ctx, n, func(w *Worker, tile, from, to int) {
 		var rows [kernel.Lanes]int
-		w.keep(b.rows[from:to], columns, span(rows[:0], first+from, first+to))
+		b.tiles[tile] = w.keep(b.rows[from:to], b.tiles[tile][:0], columns, span(rows[:0], first+from, first+to))
 	})
 }
 
-// keep fills dst with the predictions for up to 64 rows.
-func (w *Worker) keep(dst []kept, columns [][]float64, rows []int) {
-	var room ensemble.Pool // one allocation serves the whole tile
+// Release lets a later Batch use this one's memory. It is the last call.
+func (b *Batch) Release() {
+	if b.storage != nil && len(b.rows) >= kernel.Lanes {
+		released.Put(b.storage)
+	}
+	b.storage = nil
+}
+
+// keep fills dst with the predictions for up to 64 rows, and appends their pools to room.
+func (w *Worker) keep(dst []kept, room ensemble.Pool, columns [][]float64, rows []int) ensemble.Pool {
+	clear(dst)
 	unknown := w.predictKnown(columns, rows, func(i int, a Answer) {
-		room = slices.Grow(room[len(room):], (len(rows)-i)*len(a.Pool))
-		room = append(room, a.Pool...)
-		dst[i].Answer = Answer{room, a.Novelty}
+		start := len(room)
+		room = append(slices.Grow(room, (len(rows)-i)*len(a.Pool)), a.Pool...)
+		dst[i].Answer = Answer{room[start:], a.Novelty}
 	})
 	for i, row := range rows {
 		raw := schema.Row(w.raw, columns, row)
@@ -51,6 +74,7 @@ func (w *Worker) keep(dst []kept, columns [][]float64, rows []int) {
 			dst[i].raw = slices.Clone(raw)
 		}
 	}
+	return room
 }
 
 // Len returns the number of rows.
