@@ -12,6 +12,7 @@ from random import Random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from formats import IN_TEXT, READING, TABLE, reading_of
 from pyspark.sql import SparkSession
 
 import mixden
@@ -125,6 +126,34 @@ class SparkTest(unittest.TestCase):
         got = scored.selectExpr("`x.1`", "`y_q0.05_q0.1`", *as_text).toArrow()
         self.assertEqual(got.columns[2:], few.selectExpr(*as_text).toArrow().columns)
         self.assertEqual(got[1], mixden.predict(path, got.select([0]), quantiles=0.1)["y_q0.05_q0.1"])
+
+    def test_sparks_files_read_as_they_were_meant(self) -> None:
+        frame = self.spark.createDataFrame(TABLE)
+        for name, columns, options in [
+            ("parquet", list(READING), {}),
+            ("parquet", list(READING), {"partitionBy": "part"}),
+            ("json", IN_TEXT, {}),
+            ("csv", IN_TEXT, {"header": True}),
+        ]:
+            with self.subTest(name, **options):
+                path = self.folder / "written"
+                frame.select(columns).write.save(str(path), name, "overwrite", **options)
+                self.assertEqual(reading_of(path), {column: READING[column] for column in columns})
+
+    def test_our_files_open_in_spark(self) -> None:
+        few = self.folder / "few.parquet"
+        pq.write_table(self.rows.slice(0, 20), few)
+        want = answers(self.model, few, "--keep", "shop")
+        for name, extension, options in [
+            ("parquet", "parquet", {}),
+            ("json", "jsonl", {}),
+            ("csv", "csv", {"header": True, "inferSchema": True}),
+        ]:
+            with self.subTest(name):
+                path = self.folder / f"ours.{extension}"
+                command("predict", self.model, few, "--keep", "shop", "-o", path)
+                got = self.spark.read.load(str(path), name, **options).toArrow()
+                self.assertEqual(got.to_pylist(), want.to_pylist())
 
     def test_a_failure_has_the_childs_message(self) -> None:
         faulty = self.frame.selectExpr("shop", "at", f"if(id = {2**60 + 7000}, '12,5x', string(x)) as x")
