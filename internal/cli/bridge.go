@@ -19,7 +19,7 @@ import (
 var client atomic.Pointer[bridge.Call]
 
 // bridgeOnly are the commands whose results only a program can use.
-var bridgeOnly = []func() *cobra.Command{describeCommand, functionCommand, rowsCommand}
+var bridgeOnly = []func() *cobra.Command{describeCommand, functionCommand, rowsCommand, saveCommand}
 
 func bridgeCommand() *cobra.Command {
 	return &cobra.Command{

@@ -184,7 +184,8 @@ func keywordOf(flag *pflag.Flag) (parameter, error) {
 		p.form = "list or none"
 		usage = strings.Replace(usage, "or none", "or [] for none", 1)
 	}
-	p.doc = strings.ToUpper(usage[:1]) + inKeywords(usage[1:]) + "."
+	subject, _, _ := strings.Cut(p.heading, " (") // many a usage goes on from its heading
+	p.doc = subject + ": " + inKeywords(usage) + "."
 	p.doc = cmp.Or(ownDocs[flag.Name], p.doc)
 	return p, nil
 }

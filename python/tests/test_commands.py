@@ -142,6 +142,8 @@ class Messages(TestCase):
             (lambda: mixden.fit(FOLDER / "absent.csv", target="price"), FileNotFoundError, "absent.csv"),
             (lambda: model().predict(rows, keep_as_text=True), mixden.ArgumentError, "keep_as_text=True .* keep=$"),
             (lambda: model().predict(rows.assign(area=[1, 2, "x", 4, 5])), mixden.MixdenError, r'^data\[2\]: .*"x"'),
+            (lambda: model().predict(rows, output="/dev/stdout"), mixden.ArgumentError, "only in this process"),
+            (lambda: model().save(FOLDER / "absent" / "m"), mixden.MixdenError, "absent"),
             (lambda: model().forecast(rows), mixden.MixdenError, r"use mixden\.predict"),
             (lambda: mixden.load(saved(rows, "no-model")), mixden.MixdenError, "no-model: "),
         ]:

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import scipy.stats
-from common import SMALL, TestCase, houses, model
+from common import FOLDER, SMALL, TestCase, houses, model
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -64,6 +64,17 @@ class Numbers(TestCase):
         self.rows.loc[0, "area"] = 1
         assert_array_equal(pickle.loads(pickle.dumps(self.d)).mean(), means)
         self.assertEqual([row.mean() for row in self.d], means.tolist())
+
+    def test_a_file_is_read_once_as_predict_reads_it(self) -> None:
+        rows = houses(100).assign(at=[f"{hour % 24}:30" for hour in range(100)], day="03/04/2024", junk=["x", *range(99)])
+        rows.loc[::2, "day"] = "04/03/2024"
+        path, reading = FOLDER / "rows.csv", {"date_order": "dmy", "timezone": "Asia/Tokyo"}
+        rows.to_csv(path, sep=";", decimal=",", index=False)
+        fitted = mixden.fit(path, target="price", ignore="junk", **reading, **SMALL)
+        expected, d = fitted.predict(path, **reading)["price_mean"], fitted.distribution(path, **reading)
+        path.write_text("area;town;at;day\n1x;Ames;1:30;03/04/2024\n")
+        assert_array_equal(d.mean(), expected)
+        self.assertRaisesRegex(mixden.MixdenError, "rows.csv:2", fitted.distribution, path)
 
     def test_wrong_calls(self) -> None:
         for call, message in [

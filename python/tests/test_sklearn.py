@@ -42,6 +42,15 @@ class Estimators(TestCase):
             assert_array_equal(regressor.predict(X, return_std=True), expected[["price_mean", "price_sd"]].T)
             assert_array_equal(regressor.distribution(X).ppf(0.95), expected["price_q0.95"])
 
+    def test_random_state_is_the_seed(self) -> None:
+        fits = [MixdenRegressor(**seed, **SMALL).fit(self.X, self.y) for seed in ({"seed": 4}, {"random_state": 4}, {})]
+        self.assertEqual([bytes(fit.model_) == bytes(fits[0].model_) for fit in fits], [True, True, False])
+
+    def test_a_weighted_fit_is_scored_without_weights(self) -> None:
+        regressor = MixdenRegressor(**SMALL).fit(self.X, self.y, sample_weight=self.X["area"] / 100)
+        expected = regressor.distribution(self.X).logpdf(self.y).mean()
+        assert_allclose(mixden.neg_nll(regressor, self.X, self.y), expected, 1e-4)
+
     def test_a_target_may_have_an_inputs_name(self) -> None:
         regressor = MixdenRegressor(**SMALL).fit(self.X, self.y.rename("Area"))
         assert_array_equal(regressor.predict(self.X), model().predict(self.X)["price_mean"])

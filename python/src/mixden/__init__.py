@@ -8,6 +8,7 @@ Each command of the mixden program is a function here, and each flag is a keywor
 runs as a child process, and works out every number.
 """
 
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -46,7 +47,8 @@ def __getattr__(name: str) -> object:
     if name in _ESTIMATORS:  # scikit-learn is optional, and takes a second to import
         return getattr(import_module("._estimators", __name__), name)
     if name == "__version__":
-        return import_module("importlib.metadata").version(__name__)
+        with suppress(ImportError):  # in a checkout, which is no installed package
+            return import_module("importlib.metadata").version(__name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -22,6 +22,14 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def path(value: Any) -> str:
+    """Spell a path for the child, whose folder and open files are not ours."""
+    whole: str = os.path.abspath(os.path.expanduser(os.fsdecode(value)))
+    if whole.startswith(("/dev/std", "/dev/fd/", "/proc/self/")):
+        raise ArgumentError(f"{whole} is open only in this process; pass a table, or the name of a file")
+    return whole
+
+
 def _is_many(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
 

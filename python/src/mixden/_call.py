@@ -51,7 +51,7 @@ class Call:
 
     def _file(self, name: str, value: Any) -> str:
         if _arguments.is_path(value):
-            return os.path.abspath(os.path.expanduser(os.fsdecode(value)))  # the child's folder is not ours
+            return _arguments.path(value)
         if isinstance(value, Saved):
             return self.attach(name, bytes(value), value._key)
         return self.attach(name, self._source(value).stream())
@@ -61,13 +61,13 @@ class Call:
 
     def _wants_level(self, name: str, holds_times: bool) -> bool:
         """A level of a pandas index becomes a column if it may be needed, but never an input unasked."""
-        models = [value for value in self.values.values() if isinstance(value, Saved)]
-        if self._command == "forecast" or "horizon" in self.values or any(getattr(m, "is_series", 0) for m in models):
+        has_series_model = getattr(self.values.get("model"), "is_series", False)
+        if self._command == "forecast" or "horizon" in self.values or has_series_model:
             return bool(name) or holds_times
-        if "model" in self.values and self._command not in ("fit", "cv") or models:
+        if self._command not in ("fit", "cv"):  # a model passes over the columns that it doesn't use
             return bool(name)
-        words = [value if isinstance(value, list | tuple) else [value] for value in self.values.values()]
-        return any(isinstance(word, str) and word == name for some in words for word in some)
+        lists = [value if isinstance(value, list | tuple) else [value] for value in self.values.values()]
+        return any(isinstance(word, str) and word == name for words in lists for word in words)
 
     def attach(self, name: str, content: Any, key: str = "") -> str:
         """Send bytes along, and return the path that stands for them."""

@@ -19,7 +19,8 @@ from ._errors import MixdenError
 _FRAME = struct.Struct("<cI")
 _MODELS_KEPT = 16
 _ONE_WRITE = 1 << 16  # bytes; a smaller request is joined, so that the child wakes once
-_STOP_SECONDS = 30
+_SECONDS_TO_STOP = 2
+_SECONDS_TO_SAVE_A_FIT = 30
 
 
 @dataclass
@@ -131,14 +132,14 @@ class Child:
             return MixdenError(f"mixden was killed by signal {-status}, perhaps for lack of memory. {said}".strip())
         return MixdenError(f"mixden ended with status {status}. {said}".strip())
 
-    def close(self) -> None:
+    def close(self, seconds: float = _SECONDS_TO_STOP) -> None:
         """Stop any command, and let it save or remove what it has. A second Ctrl-C doesn't wait for that."""
         _children.discard(self)
         try:
             self.requests.close()
             self._replies.close()
             with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(_STOP_SECONDS)
+                self._process.wait(seconds)
         finally:
             self._process.kill()
             self._process.wait()
@@ -157,7 +158,7 @@ def run(args: Sequence[str], attachments: Mapping[str, Attachment], watch: Watch
     try:
         reply = child.run(args, attachments, watch)
     except BaseException:  # the pipes may be in the middle of a message
-        child.close()
+        child.close(_SECONDS_TO_SAVE_A_FIT if args[0] == "fit" else _SECONDS_TO_STOP)
         raise
     _idle.append(child)
     return reply

@@ -55,11 +55,11 @@ def demo(
     name
         The problem's name.
     effort
-        Spend X times as long on the search (default 1).
+        Fitting: spend X times as long on the search (default 1).
     seed
-        Seed the random numbers with N (default 0).
+        Fitting: seed the random numbers with N (default 0).
     threads
-        Use at most N threads (default: one for each core).
+        Fitting: use at most N threads (default: one for each core).
     """
     return _run.foreground("demo", locals())
 
@@ -94,9 +94,9 @@ def example(
     name
         The problem's name.
     rows
-        Draw N rows (default: enough to show the problem).
+        Drawing: draw N rows (default: enough to show the problem).
     seed
-        Seed the random numbers with N (default 0).
+        Drawing: seed the random numbers with N (default 0).
     output
         Write the result to this file. A table is then not returned.
     format
@@ -216,189 +216,189 @@ def fit(
     output
         Write the result to this file. A table is then not returned.
     quiet
-        Show no progress and no summary.
+        Output: show no progress and no summary.
     target
-        The COLUMNS to predict.
+        Columns: the COLUMNS to predict.
     features
-        Learn from just these COLUMNS (default: all that have no other role).
+        Columns: learn from just these COLUMNS (default: all that have no other role).
     ignore
-        Leave out these COLUMNS.
+        Columns: leave out these COLUMNS.
     categorical
-        COLUMNS that hold categories, although they look like numbers.
+        Columns: COLUMNS that hold categories, although they look like numbers.
     weight
-        A COLUMN of weights: 2 counts a row twice, and 0 drops it.
+        Columns: a COLUMN of weights: 2 counts a row twice, and 0 drops it.
     time
-        The COLUMNS of times or steps, as in date or year,month; or [] for none.
+        A time series: the COLUMNS of times or steps, as in date or year,month; or [] for none.
     series
-        The COLUMNS that tell several series apart, as in store,item.
+        A time series: the COLUMNS that tell several series apart, as in store,item.
     known
-        COLUMNS whose future values will be given.
+        A time series: COLUMNS whose future values will be given.
     holidays
-        The public holidays of this COUNTRY, as in US or DE-BY.
+        A time series: the public holidays of this COUNTRY, as in US or DE-BY.
     wide
-        Each column of numbers, or each of `target`, is a series of its own.
+        A time series: each column of numbers, or each of `target`, is a series of its own.
     sum
-        Add up the rows of each PERIOD: hour|day|week|month|quarter|year.
+        A time series: add up the rows of each PERIOD: hour|day|week|month|quarter|year.
     gaps
-        The MEANING of a step with no row: zero|missing.
+        A time series: the MEANING of a step with no row: zero|missing.
     seasons
-        Their LENGTHS in steps, or [] for none (default: inferred).
+        A time series: their LENGTHS in steps, or [] for none (default: inferred).
     horizon
-        Forecast N steps ahead.
+        A time series: forecast N steps ahead.
     window
-        Read the last N steps one by one.
+        A time series: read the last N steps one by one.
     lstm
-        Exactly this network: stacked LSTM layers of these WIDTHS.
+        A time series: exactly this network: stacked LSTM layers of these WIDTHS.
     effort
-        Spend X times as long on the search (default 1).
+        The fit as a whole: spend X times as long on the search (default 1).
     model
-        The KIND of model: mdn|bayes.
+        The fit as a whole: the KIND of model: mdn|bayes.
     seed
-        Seed the random numbers with N (default 0).
+        The fit as a whole: seed the random numbers with N (default 0).
     threads
-        Use at most N threads (default: one for each core).
+        The fit as a whole: use at most N threads (default: one for each core).
     group
-        Hold out rows with equal values of COLUMN together.
+        Held-out rows: hold out rows with equal values of COLUMN together.
     validate_by
-        Hold out the latest rows by COLUMN.
+        Held-out rows: hold out the latest rows by COLUMN.
     validation
-        The SHARE that each member holds out; 0 trains on every row.
+        Held-out rows: the SHARE that each member holds out; 0 trains on every row.
     patience
-        Stop after N validations with no gain.
+        Held-out rows: stop after N validations with no gain.
     exposure
-        A total over the years, miles or visits in this COLUMN.
+        What the target is: a total over the years, miles or visits in this COLUMN.
     classes
-        A class, although it looks like a number.
+        What the target is: a class, although it looks like a number.
     ordered
-        One of these CLASSES, from the lowest to the highest.
+        What the target is: one of these CLASSES, from the lowest to the highest.
     period
-        An angle or a time of day, which wraps around at this VALUE.
+        What the target is: an angle or a time of day, which wraps around at this VALUE.
     increasing
-        One that never falls as these COLUMNS rise.
+        What the target is: one that never falls as these COLUMNS rise.
     decreasing
-        One that never rises as these COLUMNS rise.
+        What the target is: one that never rises as these COLUMNS rise.
     step
-        Their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
     min
-        The least VALUE, or -inf.
+        The values that a target can take: the least VALUE, or -inf.
     max
-        The greatest VALUE, or inf.
+        The values that a target can take: the greatest VALUE, or inf.
     masses
-        VALUES that have a probability of their own, or none.
+        The values that a target can take: VALUES that have a probability of their own, or none.
     transform
-        The MAP applied to every target: none|asinh|log.
+        The values that a target can take: the MAP applied to every target: none|asinh|log.
     event
-        A COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
     right_censored
-        A COLUMN that is 1 where the target is only a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only a lower bound.
     left_censored
-        A COLUMN that is 1 where the target is only an upper bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only an upper bound.
     lower
-        A COLUMN that bounds the target from below where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from below where it is blank.
     upper
-        A COLUMN that bounds the target from above where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from above where it is blank.
     truncated_below
-        Rows below this VALUE or column were never recorded.
+        Censored and truncated targets: rows below this VALUE or column were never recorded.
     truncated_above
-        Rows above this VALUE or column were never recorded.
+        Censored and truncated targets: rows above this VALUE or column were never recorded.
     hidden
-        Exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
+        Network: exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
     activation
-        The hidden units' FUNCTION: silu|relu|tanh.
+        Network: the hidden units' FUNCTION: silu|relu|tanh.
     embeddings
-        The KIND for numeric inputs: periodic|none.
+        Network: the KIND for numeric inputs: periodic|none.
     batch_norm
-        Normalise each hidden layer over the batch.
+        Network: normalise each hidden layer over the batch.
     members
-        Train an ensemble of N networks.
+        Network: train an ensemble of N networks.
     components
-        Mix N kernels in each network.
+        Mixture: mix N kernels in each network.
     kernel
-        Their SHAPE: gaussian|laplace.
+        Mixture: their SHAPE: gaussian|laplace.
     covariance
-        Their FORM over several targets: full|diagonal|spherical.
+        Mixture: their FORM over several targets: full|diagonal|spherical.
     scale
-        The FUNCTION that makes a scale positive: exp|elu|softplus.
+        Mixture: the FUNCTION that makes a scale positive: exp|elu|softplus.
     scale_floor
-        The least scale, X standard deviations of the target.
+        Mixture: the least scale, X standard deviations of the target.
     weight_floor
-        The least mixing weight, X.
+        Mixture: the least mixing weight, X.
     optimizer
-        The METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
+        Training: the METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
     learning_rate
-        The peak RATE.
+        Training: the peak RATE.
     schedule
-        The rate's COURSE: cosine|constant.
+        Training: the rate's COURSE: cosine|constant.
     batch_size
-        Take N rows in each step.
+        Training: take N rows in each step.
     epochs
-        Pass over the rows N times.
+        Training: pass over the rows N times.
     bfloat16
-        Multiply faster in wide layers, with 8 significant bits, if the CPU can.
+        Training: multiply faster in wide layers, with 8 significant bits, if the CPU can.
     clip
-        Bound the gradient's NORM; 0 leaves it alone.
+        Training: bound the gradient's NORM; 0 leaves it alone.
     average
-        The MEMORY of the weights' running average; 0 keeps the weights themselves.
+        Training: the MEMORY of the weights' running average; 0 keeps the weights themselves.
     dropout
-        The RATES: one for all hidden layers, or one for each.
+        Regularisation: the RATES: one for all hidden layers, or one for each.
     input_noise
-        Add noise of this SD to the standardised numeric inputs.
+        Regularisation: add noise of this SD to the standardised numeric inputs.
     weight_decay
-        AdamW's decay RATE.
+        Regularisation: AdamW's decay RATE.
     l2
-        Add X times the sum of the squared weights to the loss.
+        Regularisation: add X times the sum of the squared weights to the loss.
     scale_l2
-        The same X for the weights of the scale outputs (default: `l2`).
+        Regularisation: the same X for the weights of the scale outputs (default: `l2`).
     adversarial
-        Train on gradient-sign attacks too, in this WAY: blend|twice.
+        Regularisation: train on gradient-sign attacks too, in this WAY: blend|twice.
     epsilon
-        The attack's STEP (default 0.08).
+        Regularisation: the attack's STEP (default 0.08).
     adversarial_weight
-        The attacked loss's SHARE of a blend (default 0.7).
+        Regularisation: the attacked loss's SHARE of a blend (default 0.7).
     posterior
-        The Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
+        Uncertainty about the weights: the Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
     prior
-        The GROUPS of a bayes model's weights that share a precision: single|layer|ard.
+        Uncertainty about the weights: the GROUPS of a bayes model's weights that share a precision: single|layer|ard.
     alpha
-        The prior PRECISION to start from.
+        Uncertainty about the weights: the prior PRECISION to start from.
     validation_file
-        Hold out the rows of FILE, and train on all of DATA.
+        Held-out rows: hold out the rows of FILE, and train on all of DATA.
     time_limit
-        Have a whole model ready within this TIME, such as 30s.
+        Long fits: have a whole model ready within this TIME, such as 30s.
     from_
-        Go on from MODEL, with its columns and settings.
+        Long fits: go on from MODEL, with its columns and settings.
     checkpoint
-        Keep the state of training in FILE.
+        Long fits: keep the state of training in FILE.
     checkpoint_every
-        Rewrite it after this TIME (default 30s).
+        Long fits: rewrite it after this TIME (default 30s).
     resume
-        Go on from the checkpoint, to the same model as an unbroken fit.
+        Long fits: go on from the checkpoint, to the same model as an unbroken fit.
     memory
-        Keep rows that take more than this many MB on disk (default 1024).
+        Large data, and several machines: keep rows that take more than this many MB on disk (default 1024).
     plan
-        Follow the plan in FILE, or in a time-limited model.
+        Large data, and several machines: follow the plan in FILE, or in a time-limited model.
     member
-        Train only member I of `members`, from 0, for merge.
+        Large data, and several machines: train only member I of `members`, from 0, for merge.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.model("fit", locals())
 
@@ -509,189 +509,189 @@ def search(
     output
         Write the result to this file. A table is then not returned.
     quiet
-        Show no progress and no summary.
+        Output: show no progress and no summary.
     target
-        The COLUMNS to predict.
+        Columns: the COLUMNS to predict.
     features
-        Learn from just these COLUMNS (default: all that have no other role).
+        Columns: learn from just these COLUMNS (default: all that have no other role).
     ignore
-        Leave out these COLUMNS.
+        Columns: leave out these COLUMNS.
     categorical
-        COLUMNS that hold categories, although they look like numbers.
+        Columns: COLUMNS that hold categories, although they look like numbers.
     weight
-        A COLUMN of weights: 2 counts a row twice, and 0 drops it.
+        Columns: a COLUMN of weights: 2 counts a row twice, and 0 drops it.
     time
-        The COLUMNS of times or steps, as in date or year,month; or [] for none.
+        A time series: the COLUMNS of times or steps, as in date or year,month; or [] for none.
     series
-        The COLUMNS that tell several series apart, as in store,item.
+        A time series: the COLUMNS that tell several series apart, as in store,item.
     known
-        COLUMNS whose future values will be given.
+        A time series: COLUMNS whose future values will be given.
     holidays
-        The public holidays of this COUNTRY, as in US or DE-BY.
+        A time series: the public holidays of this COUNTRY, as in US or DE-BY.
     wide
-        Each column of numbers, or each of `target`, is a series of its own.
+        A time series: each column of numbers, or each of `target`, is a series of its own.
     sum
-        Add up the rows of each PERIOD: hour|day|week|month|quarter|year.
+        A time series: add up the rows of each PERIOD: hour|day|week|month|quarter|year.
     gaps
-        The MEANING of a step with no row: zero|missing.
+        A time series: the MEANING of a step with no row: zero|missing.
     seasons
-        Their LENGTHS in steps, or [] for none (default: inferred).
+        A time series: their LENGTHS in steps, or [] for none (default: inferred).
     horizon
-        Forecast N steps ahead.
+        A time series: forecast N steps ahead.
     window
-        Read the last N steps one by one.
+        A time series: read the last N steps one by one.
     lstm
-        Exactly this network: stacked LSTM layers of these WIDTHS.
+        A time series: exactly this network: stacked LSTM layers of these WIDTHS.
     effort
-        Spend X times as long on the search (default 1).
+        The fit as a whole: spend X times as long on the search (default 1).
     model
-        The KIND of model: mdn|bayes.
+        The fit as a whole: the KIND of model: mdn|bayes.
     seed
-        Seed the random numbers with N (default 0).
+        The fit as a whole: seed the random numbers with N (default 0).
     threads
-        Use at most N threads (default: one for each core).
+        The fit as a whole: use at most N threads (default: one for each core).
     group
-        Hold out rows with equal values of COLUMN together.
+        Held-out rows: hold out rows with equal values of COLUMN together.
     validate_by
-        Hold out the latest rows by COLUMN.
+        Held-out rows: hold out the latest rows by COLUMN.
     validation
-        The SHARE that each member holds out; 0 trains on every row.
+        Held-out rows: the SHARE that each member holds out; 0 trains on every row.
     patience
-        Stop after N validations with no gain.
+        Held-out rows: stop after N validations with no gain.
     exposure
-        A total over the years, miles or visits in this COLUMN.
+        What the target is: a total over the years, miles or visits in this COLUMN.
     classes
-        A class, although it looks like a number.
+        What the target is: a class, although it looks like a number.
     ordered
-        One of these CLASSES, from the lowest to the highest.
+        What the target is: one of these CLASSES, from the lowest to the highest.
     period
-        An angle or a time of day, which wraps around at this VALUE.
+        What the target is: an angle or a time of day, which wraps around at this VALUE.
     increasing
-        One that never falls as these COLUMNS rise.
+        What the target is: one that never falls as these COLUMNS rise.
     decreasing
-        One that never rises as these COLUMNS rise.
+        What the target is: one that never rises as these COLUMNS rise.
     step
-        Their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
     min
-        The least VALUE, or -inf.
+        The values that a target can take: the least VALUE, or -inf.
     max
-        The greatest VALUE, or inf.
+        The values that a target can take: the greatest VALUE, or inf.
     masses
-        VALUES that have a probability of their own, or none.
+        The values that a target can take: VALUES that have a probability of their own, or none.
     transform
-        The MAP applied to every target: none|asinh|log.
+        The values that a target can take: the MAP applied to every target: none|asinh|log.
     event
-        A COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
     right_censored
-        A COLUMN that is 1 where the target is only a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only a lower bound.
     left_censored
-        A COLUMN that is 1 where the target is only an upper bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only an upper bound.
     lower
-        A COLUMN that bounds the target from below where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from below where it is blank.
     upper
-        A COLUMN that bounds the target from above where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from above where it is blank.
     truncated_below
-        Rows below this VALUE or column were never recorded.
+        Censored and truncated targets: rows below this VALUE or column were never recorded.
     truncated_above
-        Rows above this VALUE or column were never recorded.
+        Censored and truncated targets: rows above this VALUE or column were never recorded.
     hidden
-        Exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
+        Network: exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
     activation
-        The hidden units' FUNCTION: silu|relu|tanh.
+        Network: the hidden units' FUNCTION: silu|relu|tanh.
     embeddings
-        The KIND for numeric inputs: periodic|none.
+        Network: the KIND for numeric inputs: periodic|none.
     batch_norm
-        Normalise each hidden layer over the batch.
+        Network: normalise each hidden layer over the batch.
     members
-        Train an ensemble of N networks.
+        Network: train an ensemble of N networks.
     components
-        Mix N kernels in each network.
+        Mixture: mix N kernels in each network.
     kernel
-        Their SHAPE: gaussian|laplace.
+        Mixture: their SHAPE: gaussian|laplace.
     covariance
-        Their FORM over several targets: full|diagonal|spherical.
+        Mixture: their FORM over several targets: full|diagonal|spherical.
     scale
-        The FUNCTION that makes a scale positive: exp|elu|softplus.
+        Mixture: the FUNCTION that makes a scale positive: exp|elu|softplus.
     scale_floor
-        The least scale, X standard deviations of the target.
+        Mixture: the least scale, X standard deviations of the target.
     weight_floor
-        The least mixing weight, X.
+        Mixture: the least mixing weight, X.
     optimizer
-        The METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
+        Training: the METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
     learning_rate
-        The peak RATE.
+        Training: the peak RATE.
     schedule
-        The rate's COURSE: cosine|constant.
+        Training: the rate's COURSE: cosine|constant.
     batch_size
-        Take N rows in each step.
+        Training: take N rows in each step.
     epochs
-        Pass over the rows N times.
+        Training: pass over the rows N times.
     bfloat16
-        Multiply faster in wide layers, with 8 significant bits, if the CPU can.
+        Training: multiply faster in wide layers, with 8 significant bits, if the CPU can.
     clip
-        Bound the gradient's NORM; 0 leaves it alone.
+        Training: bound the gradient's NORM; 0 leaves it alone.
     average
-        The MEMORY of the weights' running average; 0 keeps the weights themselves.
+        Training: the MEMORY of the weights' running average; 0 keeps the weights themselves.
     dropout
-        The RATES: one for all hidden layers, or one for each.
+        Regularisation: the RATES: one for all hidden layers, or one for each.
     input_noise
-        Add noise of this SD to the standardised numeric inputs.
+        Regularisation: add noise of this SD to the standardised numeric inputs.
     weight_decay
-        AdamW's decay RATE.
+        Regularisation: AdamW's decay RATE.
     l2
-        Add X times the sum of the squared weights to the loss.
+        Regularisation: add X times the sum of the squared weights to the loss.
     scale_l2
-        The same X for the weights of the scale outputs (default: `l2`).
+        Regularisation: the same X for the weights of the scale outputs (default: `l2`).
     adversarial
-        Train on gradient-sign attacks too, in this WAY: blend|twice.
+        Regularisation: train on gradient-sign attacks too, in this WAY: blend|twice.
     epsilon
-        The attack's STEP (default 0.08).
+        Regularisation: the attack's STEP (default 0.08).
     adversarial_weight
-        The attacked loss's SHARE of a blend (default 0.7).
+        Regularisation: the attacked loss's SHARE of a blend (default 0.7).
     posterior
-        The Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
+        Uncertainty about the weights: the Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
     prior
-        The GROUPS of a bayes model's weights that share a precision: single|layer|ard.
+        Uncertainty about the weights: the GROUPS of a bayes model's weights that share a precision: single|layer|ard.
     alpha
-        The prior PRECISION to start from.
+        Uncertainty about the weights: the prior PRECISION to start from.
     validation_file
-        Hold out the rows of FILE, and train on all of DATA.
+        Held-out rows: hold out the rows of FILE, and train on all of DATA.
     time_limit
-        Have a whole model ready within this TIME, such as 30s.
+        Long fits: have a whole model ready within this TIME, such as 30s.
     from_
-        Go on from MODEL, with its columns and settings.
+        Long fits: go on from MODEL, with its columns and settings.
     checkpoint
-        Keep the state of training in FILE.
+        Long fits: keep the state of training in FILE.
     checkpoint_every
-        Rewrite it after this TIME (default 30s).
+        Long fits: rewrite it after this TIME (default 30s).
     resume
-        Go on from the checkpoint, to the same model as an unbroken fit.
+        Long fits: go on from the checkpoint, to the same model as an unbroken fit.
     memory
-        Keep rows that take more than this many MB on disk (default 1024).
+        Large data, and several machines: keep rows that take more than this many MB on disk (default 1024).
     plan
-        Follow the plan in FILE, or in a time-limited model.
+        Large data, and several machines: follow the plan in FILE, or in a time-limited model.
     member
-        Train only member I of `members`, from 0, for merge.
+        Large data, and several machines: train only member I of `members`, from 0, for merge.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.plan("fit", locals())
 
@@ -754,82 +754,82 @@ def predict(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     stats
-        These NAMES (default mean,sd), or [] for none: mean, sd, variance, median, mode, heaviest, noise_sd, model_sd,
-        skewness, entropy, class, p, log_density, pit, joint_log_density, covariance, correlation, novelty.
+        Questions: these NAMES (default mean,sd), or [] for none: mean, sd, variance, median, mode, heaviest, noise_sd,
+        model_sd, skewness, entropy, class, p, log_density, pit, joint_log_density, covariance, correlation, novelty.
     quantiles
-        The quantiles at these LEVELS (default 0.05,0.5,0.95), or [] for none; a level may be a column.
+        Questions: the quantiles at these LEVELS (default 0.05,0.5,0.95), or [] for none; a level may be a column.
     cdf
-        The chance of being at most each of these VALUES.
+        Questions: the chance of being at most each of these VALUES.
     survival
-        The chance of being above each of these VALUES.
+        Questions: the chance of being above each of these VALUES.
     excess
-        The expected amount above each of these VALUES.
+        Questions: the expected amount above each of these VALUES.
     limited
-        The mean, with outcomes capped at each of these VALUES.
+        Questions: the mean, with outcomes capped at each of these VALUES.
     modes
-        The K heaviest peaks and their masses, joint over the targets.
+        Questions: the K heaviest peaks and their masses, joint over the targets.
     densest
-        The shortest regions that hold these LEVELS of probability.
+        Questions: the shortest regions that hold these LEVELS of probability.
     intervals
-        List up to N intervals of each such region (default 3).
+        Questions: list up to N intervals of each such region (default 3).
     upper_shortfall
-        The mean above the quantiles at these LEVELS.
+        Questions: the mean above the quantiles at these LEVELS.
     lower_shortfall
-        The mean below the quantiles at these LEVELS.
+        Questions: the mean below the quantiles at these LEVELS.
     mean_between
-        The mean of the outcomes in LOW:HIGH; an empty end is open.
+        Questions: the mean of the outcomes in LOW:HIGH; an empty end is open.
     density
-        The density at each of these VALUES.
+        Questions: the density at each of these VALUES.
     grid
-        The density at N evenly spaced values, LOW:HIGH:N.
+        Questions: the density at N evenly spaced values, LOW:HIGH:N.
     conformal
-        Intervals with guaranteed coverage, from the held-out rows in FILE.
+        Questions: intervals with guaranteed coverage, from the held-out rows in FILE.
     coverage
-        Their LEVEL (default 0.9).
+        Questions: their LEVEL (default 0.9).
     given
-        Suppose that TARGET=VALUE, and answer for the other targets.
+        Questions: suppose that TARGET=VALUE, and answer for the other targets.
     mixture
-        Print each row's whole distribution instead, as JSON Lines.
+        Questions: print each row's whole distribution instead, as JSON Lines.
     over
-        Answer the questions for this SUMMARY of the rows: total.
+        Totals: answer the questions for this SUMMARY of the rows: total.
     by
-        Give a total for each group of rows that agree in these COLUMNS.
+        Totals: give a total for each group of rows that agree in these COLUMNS.
     draws
-        Shape each total with N draws (default 10000, or 2000 with `by`).
+        Totals: shape each total with N draws (default 10000, or 2000 with `by`).
     seed
-        Seed the random numbers with N (default 0).
+        Totals: seed the random numbers with N (default 0).
     output
         Write the result to this file. A table is then not returned.
     format
         The file's format (default: by its extension). With no output, return the table as bytes in this one.
     keep
-        Copy these COLUMNS of DATA into the result.
+        Output: copy these COLUMNS of DATA into the result.
     keep_as_text
-        Copy them as text, even where they hold only numbers.
+        Output: copy them as text, even where they hold only numbers.
     threads
-        Use at most N threads (default: one for each core).
+        Output: use at most N threads (default: one for each core).
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     bfloat16
-        Multiply faster in wide layers, with 8 significant bits, if the CPU can.
+        Hardware: multiply faster in wide layers, with 8 significant bits, if the CPU can.
     """
     return _run.table("predict", locals())
 
@@ -873,45 +873,45 @@ def sample(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     draws
-        Draw N values for each row (default 1).
+        Drawing: draw N values for each row (default 1).
     seed
-        Seed the random numbers with N (default 0).
+        Drawing: seed the random numbers with N (default 0).
     weight_temperature
-        Raise the mixing weights to the power 1/T; 0 keeps the heaviest.
+        Drawing: raise the mixing weights to the power 1/T; 0 keeps the heaviest.
     scale_temperature
-        Multiply the scales by T; 0 draws the centres.
+        Drawing: multiply the scales by T; 0 draws the centres.
     given
-        Suppose that TARGET=VALUE, and answer for the other targets.
+        Drawing: suppose that TARGET=VALUE, and answer for the other targets.
     output
         Write the result to this file. A table is then not returned.
     format
         The file's format (default: by its extension). With no output, return the table as bytes in this one.
     keep
-        Copy these COLUMNS of DATA into the result.
+        Output: copy these COLUMNS of DATA into the result.
     keep_as_text
-        Copy them as text, even where they hold only numbers.
+        Output: copy them as text, even where they hold only numbers.
     threads
-        Use at most N threads (default: one for each core).
+        Output: use at most N threads (default: one for each core).
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.table("sample", locals())
 
@@ -953,41 +953,41 @@ def explain(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     of
-        The NUMBER to explain: mean (default), sd, median, or such as q0.95, cdf_0, survival_100, p_yes.
+        Explanation: the NUMBER to explain: mean (default), sd, median, or such as q0.95, cdf_0, survival_100, p_yes.
     background
-        Take the typical rows from FILE, and not the model.
+        Explanation: take the typical rows from FILE, and not the model.
     samples
-        Use N typical rows (default: 16 to 128, by the inputs).
+        Explanation: use N typical rows (default: 16 to 128, by the inputs).
     output
         Write the result to this file. A table is then not returned.
     format
         The file's format (default: by its extension). With no output, return the table as bytes in this one.
     keep
-        Copy these COLUMNS of DATA into the result.
+        Output: copy these COLUMNS of DATA into the result.
     keep_as_text
-        Copy them as text, even where they hold only numbers.
+        Output: copy them as text, even where they hold only numbers.
     threads
-        Use at most N threads (default: one for each core).
+        Output: use at most N threads (default: one for each core).
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.table("explain", locals())
 
@@ -1066,110 +1066,110 @@ def forecast(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     horizon
-        Forecast N steps (default: the model's horizon).
+        The future: forecast N steps (default: the model's horizon).
     future
-        The known columns' values over the horizon are in FILE.
+        The future: the known columns' values over the horizon are in FILE.
     target
-        The COLUMNS to forecast (default: the last).
+        With no model: the COLUMNS to forecast (default: the last).
     time
-        The COLUMNS of times or steps, as in date or year,month; or [] for none.
+        With no model: the COLUMNS of times or steps, as in date or year,month; or [] for none.
     series
-        The COLUMNS that tell several series apart, as in store,item.
+        With no model: the COLUMNS that tell several series apart, as in store,item.
     known
-        COLUMNS whose future values will be given.
+        With no model: COLUMNS whose future values will be given.
     holidays
-        The public holidays of this COUNTRY, as in US or DE-BY.
+        With no model: the public holidays of this COUNTRY, as in US or DE-BY.
     wide
-        Each column of numbers, or each of `target`, is a series of its own.
+        With no model: each column of numbers, or each of `target`, is a series of its own.
     sum
-        Add up the rows of each PERIOD: hour|day|week|month|quarter|year.
+        With no model: add up the rows of each PERIOD: hour|day|week|month|quarter|year.
     gaps
-        The MEANING of a step with no row: zero|missing.
+        With no model: the MEANING of a step with no row: zero|missing.
     seasons
-        Their LENGTHS in steps, or [] for none (default: inferred).
+        With no model: their LENGTHS in steps, or [] for none (default: inferred).
     ignore
-        Leave out these COLUMNS of a wide table.
+        With no model: leave out these COLUMNS of a wide table.
     categorical
-        Known COLUMNS whose numbers are categories.
+        With no model: known COLUMNS whose numbers are categories.
     step
-        The values' SPACING.
+        With no model: the values' SPACING.
     min
-        The least VALUE.
+        With no model: the least VALUE.
     max
-        The greatest VALUE.
+        With no model: the greatest VALUE.
     quiet
-        Show no summary.
+        With no model: show no summary.
     stats
-        These NAMES (default mean,sd), or [] for none: mean, sd, variance, median, mode, heaviest, noise_sd, model_sd,
-        skewness, entropy, class, p, log_density, pit, joint_log_density, covariance, correlation, novelty.
+        Questions: these NAMES (default mean,sd), or [] for none: mean, sd, variance, median, mode, heaviest, noise_sd,
+        model_sd, skewness, entropy, class, p, log_density, pit, joint_log_density, covariance, correlation, novelty.
     quantiles
-        The quantiles at these LEVELS (default 0.05,0.5,0.95), or [] for none; a level may be a column.
+        Questions: the quantiles at these LEVELS (default 0.05,0.5,0.95), or [] for none; a level may be a column.
     cdf
-        The chance of being at most each of these VALUES.
+        Questions: the chance of being at most each of these VALUES.
     survival
-        The chance of being above each of these VALUES.
+        Questions: the chance of being above each of these VALUES.
     excess
-        The expected amount above each of these VALUES.
+        Questions: the expected amount above each of these VALUES.
     limited
-        The mean, with outcomes capped at each of these VALUES.
+        Questions: the mean, with outcomes capped at each of these VALUES.
     modes
-        The K heaviest peaks and their masses, joint over the targets.
+        Questions: the K heaviest peaks and their masses, joint over the targets.
     densest
-        The shortest regions that hold these LEVELS of probability.
+        Questions: the shortest regions that hold these LEVELS of probability.
     intervals
-        List up to N intervals of each such region (default 3).
+        Questions: list up to N intervals of each such region (default 3).
     upper_shortfall
-        The mean above the quantiles at these LEVELS.
+        Questions: the mean above the quantiles at these LEVELS.
     lower_shortfall
-        The mean below the quantiles at these LEVELS.
+        Questions: the mean below the quantiles at these LEVELS.
     mean_between
-        The mean of the outcomes in LOW:HIGH; an empty end is open.
+        Questions: the mean of the outcomes in LOW:HIGH; an empty end is open.
     density
-        The density at each of these VALUES.
+        Questions: the density at each of these VALUES.
     grid
-        The density at N evenly spaced values, LOW:HIGH:N.
+        Questions: the density at N evenly spaced values, LOW:HIGH:N.
     given
-        Suppose that TARGET=VALUE, and answer for the other targets.
+        Questions: suppose that TARGET=VALUE, and answer for the other targets.
     mixture
-        Print each row's whole distribution instead, as JSON Lines.
+        Questions: print each row's whole distribution instead, as JSON Lines.
     total
-        Answer for the sum of all the series.
+        Totals and sample paths: answer for the sum of all the series.
     total_by
-        Answer for a sum for each value of these COLUMNS.
+        Totals and sample paths: answer for a sum for each value of these COLUMNS.
     over
-        Answer the questions for this SUMMARY of the steps: total|max|min.
+        Totals and sample paths: answer the questions for this SUMMARY of the steps: total|max|min.
     span
-        The steps to summarise, FIRST:LAST, from 1 (default: all).
+        Totals and sample paths: the steps to summarise, FIRST:LAST, from 1 (default: all).
     paths
-        Print N paths; with `over`, the number to use (default 2000).
+        Totals and sample paths: print N paths; with `over`, the number to use (default 2000).
     seed
-        Seed the random numbers with N (default 0).
+        Totals and sample paths: seed the random numbers with N (default 0).
     output
         Write the result to this file. A table is then not returned.
     format
         The file's format (default: by its extension). With no output, return the table as bytes in this one.
     threads
-        Use at most N threads (default: one for each core).
+        Output: use at most N threads (default: one for each core).
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.table("forecast", locals())
 
@@ -1211,41 +1211,41 @@ def evaluate(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     importance
-        Show how far the CRPS rises when each input is shuffled.
+        Scoring: show how far the CRPS rises when each input is shuffled.
     stress
-        Show the scores as gradient-sign steps push the numeric inputs the worst way.
+        Scoring: show the scores as gradient-sign steps push the numeric inputs the worst way.
     epsilon
-        Each step's SIZE, in standard deviations of the input (default 0.05).
+        Scoring: each step's SIZE, in standard deviations of the input (default 0.05).
     steps
-        Take N such steps (default 10).
+        Scoring: take N such steps (default 10).
     origins
-        For a series, forecast from N evenly spaced times (default 40).
+        Scoring: for a series, forecast from N evenly spaced times (default 40).
     threads
-        Use at most N threads (default: one for each core).
+        Scoring: use at most N threads (default: one for each core).
     output
         Write the result to this file. A table is then not returned.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     bfloat16
-        Multiply faster in wide layers, with 8 significant bits, if the CPU can.
+        Hardware: multiply faster in wide layers, with 8 significant bits, if the CPU can.
     """
     return _run.result("eval", locals())
 
@@ -1352,177 +1352,177 @@ def cross_validate(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     folds
-        Split the rows into K folds (default 5).
+        Cross-validation: split the rows into K folds (default 5).
     origins
-        For a series, forecast from N evenly spaced times (default 40).
+        Cross-validation: for a series, forecast from N evenly spaced times (default 40).
     test_share
-        For a series, keep this SHARE of the rows from the fit (default 0.2).
+        Cross-validation: for a series, keep this SHARE of the rows from the fit (default 0.2).
     output
         Write the result to this file. A table is then not returned.
     target
-        The COLUMNS to predict.
+        Columns: the COLUMNS to predict.
     features
-        Learn from just these COLUMNS (default: all that have no other role).
+        Columns: learn from just these COLUMNS (default: all that have no other role).
     ignore
-        Leave out these COLUMNS.
+        Columns: leave out these COLUMNS.
     categorical
-        COLUMNS that hold categories, although they look like numbers.
+        Columns: COLUMNS that hold categories, although they look like numbers.
     weight
-        A COLUMN of weights: 2 counts a row twice, and 0 drops it.
+        Columns: a COLUMN of weights: 2 counts a row twice, and 0 drops it.
     time
-        The COLUMNS of times or steps, as in date or year,month; or [] for none.
+        A time series: the COLUMNS of times or steps, as in date or year,month; or [] for none.
     series
-        The COLUMNS that tell several series apart, as in store,item.
+        A time series: the COLUMNS that tell several series apart, as in store,item.
     known
-        COLUMNS whose future values will be given.
+        A time series: COLUMNS whose future values will be given.
     holidays
-        The public holidays of this COUNTRY, as in US or DE-BY.
+        A time series: the public holidays of this COUNTRY, as in US or DE-BY.
     wide
-        Each column of numbers, or each of `target`, is a series of its own.
+        A time series: each column of numbers, or each of `target`, is a series of its own.
     sum
-        Add up the rows of each PERIOD: hour|day|week|month|quarter|year.
+        A time series: add up the rows of each PERIOD: hour|day|week|month|quarter|year.
     gaps
-        The MEANING of a step with no row: zero|missing.
+        A time series: the MEANING of a step with no row: zero|missing.
     seasons
-        Their LENGTHS in steps, or [] for none (default: inferred).
+        A time series: their LENGTHS in steps, or [] for none (default: inferred).
     horizon
-        Forecast N steps ahead.
+        A time series: forecast N steps ahead.
     window
-        Read the last N steps one by one.
+        A time series: read the last N steps one by one.
     lstm
-        Exactly this network: stacked LSTM layers of these WIDTHS.
+        A time series: exactly this network: stacked LSTM layers of these WIDTHS.
     effort
-        Spend X times as long on the search (default 1).
+        The fit as a whole: spend X times as long on the search (default 1).
     model
-        The KIND of model: mdn|bayes.
+        The fit as a whole: the KIND of model: mdn|bayes.
     seed
-        Seed the random numbers with N (default 0).
+        The fit as a whole: seed the random numbers with N (default 0).
     threads
-        Use at most N threads (default: one for each core).
+        The fit as a whole: use at most N threads (default: one for each core).
     group
-        Hold out rows with equal values of COLUMN together.
+        Held-out rows: hold out rows with equal values of COLUMN together.
     validate_by
-        Hold out the latest rows by COLUMN.
+        Held-out rows: hold out the latest rows by COLUMN.
     validation
-        The SHARE that each member holds out; 0 trains on every row.
+        Held-out rows: the SHARE that each member holds out; 0 trains on every row.
     patience
-        Stop after N validations with no gain.
+        Held-out rows: stop after N validations with no gain.
     exposure
-        A total over the years, miles or visits in this COLUMN.
+        What the target is: a total over the years, miles or visits in this COLUMN.
     classes
-        A class, although it looks like a number.
+        What the target is: a class, although it looks like a number.
     ordered
-        One of these CLASSES, from the lowest to the highest.
+        What the target is: one of these CLASSES, from the lowest to the highest.
     period
-        An angle or a time of day, which wraps around at this VALUE.
+        What the target is: an angle or a time of day, which wraps around at this VALUE.
     increasing
-        One that never falls as these COLUMNS rise.
+        What the target is: one that never falls as these COLUMNS rise.
     decreasing
-        One that never rises as these COLUMNS rise.
+        What the target is: one that never rises as these COLUMNS rise.
     step
-        Their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
     min
-        The least VALUE, or -inf.
+        The values that a target can take: the least VALUE, or -inf.
     max
-        The greatest VALUE, or inf.
+        The values that a target can take: the greatest VALUE, or inf.
     masses
-        VALUES that have a probability of their own, or none.
+        The values that a target can take: VALUES that have a probability of their own, or none.
     transform
-        The MAP applied to every target: none|asinh|log.
+        The values that a target can take: the MAP applied to every target: none|asinh|log.
     event
-        A COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
     right_censored
-        A COLUMN that is 1 where the target is only a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only a lower bound.
     left_censored
-        A COLUMN that is 1 where the target is only an upper bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only an upper bound.
     lower
-        A COLUMN that bounds the target from below where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from below where it is blank.
     upper
-        A COLUMN that bounds the target from above where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from above where it is blank.
     truncated_below
-        Rows below this VALUE or column were never recorded.
+        Censored and truncated targets: rows below this VALUE or column were never recorded.
     truncated_above
-        Rows above this VALUE or column were never recorded.
+        Censored and truncated targets: rows above this VALUE or column were never recorded.
     hidden
-        Exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
+        Network: exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
     activation
-        The hidden units' FUNCTION: silu|relu|tanh.
+        Network: the hidden units' FUNCTION: silu|relu|tanh.
     embeddings
-        The KIND for numeric inputs: periodic|none.
+        Network: the KIND for numeric inputs: periodic|none.
     batch_norm
-        Normalise each hidden layer over the batch.
+        Network: normalise each hidden layer over the batch.
     members
-        Train an ensemble of N networks.
+        Network: train an ensemble of N networks.
     components
-        Mix N kernels in each network.
+        Mixture: mix N kernels in each network.
     kernel
-        Their SHAPE: gaussian|laplace.
+        Mixture: their SHAPE: gaussian|laplace.
     covariance
-        Their FORM over several targets: full|diagonal|spherical.
+        Mixture: their FORM over several targets: full|diagonal|spherical.
     scale
-        The FUNCTION that makes a scale positive: exp|elu|softplus.
+        Mixture: the FUNCTION that makes a scale positive: exp|elu|softplus.
     scale_floor
-        The least scale, X standard deviations of the target.
+        Mixture: the least scale, X standard deviations of the target.
     weight_floor
-        The least mixing weight, X.
+        Mixture: the least mixing weight, X.
     optimizer
-        The METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
+        Training: the METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
     learning_rate
-        The peak RATE.
+        Training: the peak RATE.
     schedule
-        The rate's COURSE: cosine|constant.
+        Training: the rate's COURSE: cosine|constant.
     batch_size
-        Take N rows in each step.
+        Training: take N rows in each step.
     epochs
-        Pass over the rows N times.
+        Training: pass over the rows N times.
     bfloat16
-        Multiply faster in wide layers, with 8 significant bits, if the CPU can.
+        Training: multiply faster in wide layers, with 8 significant bits, if the CPU can.
     clip
-        Bound the gradient's NORM; 0 leaves it alone.
+        Training: bound the gradient's NORM; 0 leaves it alone.
     average
-        The MEMORY of the weights' running average; 0 keeps the weights themselves.
+        Training: the MEMORY of the weights' running average; 0 keeps the weights themselves.
     dropout
-        The RATES: one for all hidden layers, or one for each.
+        Regularisation: the RATES: one for all hidden layers, or one for each.
     input_noise
-        Add noise of this SD to the standardised numeric inputs.
+        Regularisation: add noise of this SD to the standardised numeric inputs.
     weight_decay
-        AdamW's decay RATE.
+        Regularisation: AdamW's decay RATE.
     l2
-        Add X times the sum of the squared weights to the loss.
+        Regularisation: add X times the sum of the squared weights to the loss.
     scale_l2
-        The same X for the weights of the scale outputs (default: `l2`).
+        Regularisation: the same X for the weights of the scale outputs (default: `l2`).
     adversarial
-        Train on gradient-sign attacks too, in this WAY: blend|twice.
+        Regularisation: train on gradient-sign attacks too, in this WAY: blend|twice.
     epsilon
-        The attack's STEP (default 0.08).
+        Regularisation: the attack's STEP (default 0.08).
     adversarial_weight
-        The attacked loss's SHARE of a blend (default 0.7).
+        Regularisation: the attacked loss's SHARE of a blend (default 0.7).
     posterior
-        The Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
+        Uncertainty about the weights: the Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
     prior
-        The GROUPS of a bayes model's weights that share a precision: single|layer|ard.
+        Uncertainty about the weights: the GROUPS of a bayes model's weights that share a precision: single|layer|ard.
     alpha
-        The prior PRECISION to start from.
+        Uncertainty about the weights: the prior PRECISION to start from.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.result("cv", locals())
 
@@ -1561,33 +1561,33 @@ def compare(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     by
-        Slice by each of these COLUMNS, or [] for none (default: A's three main inputs).
+        Comparison: slice by each of these COLUMNS, or [] for none (default: A's three main inputs).
     group
-        Rows that agree in this COLUMN are not independent.
+        Comparison: rows that agree in this COLUMN are not independent.
     threads
-        Use at most N threads (default: one for each core).
+        Comparison: use at most N threads (default: one for each core).
     output
         Write the result to this file. A table is then not returned.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.result("compare", locals())
 
@@ -1622,33 +1622,33 @@ def drift(
     data
         A pandas, Polars or Arrow table, a dict of columns, or the path of a file or folder.
     threshold
-        The least PSI that counts as a move (default 0.1).
+        Drift: the least PSI that counts as a move (default 0.1).
     reference
-        Compare with the rows in FILE, and not the training rows.
+        Drift: compare with the rows in FILE, and not the training rows.
     threads
-        Use at most N threads (default: one for each core).
+        Drift: use at most N threads (default: one for each core).
     output
         Write the result to this file. A table is then not returned.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.result("drift", locals())
 
@@ -1682,25 +1682,25 @@ def inspect(
     output
         Write the result to this file. A table is then not returned.
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.result("inspect", locals())
 
@@ -1741,33 +1741,33 @@ def report(
     output
         Write the result to this file. A table is then not returned.
     figure
-        Write only the plot of this NAME, to a .svg or .png file.
+        Output: write only the plot of this NAME, to a .svg or .png file.
     rows
-        Draw the rows at these LINES of DATA, as the report names them.
+        Output: draw the rows at these LINES of DATA, as the report names them.
     series
-        Draw the series with these NAMES.
+        Output: draw the series with these NAMES.
     threads
-        Use at most N threads (default: one for each core).
+        Output: use at most N threads (default: one for each core).
     input_format
-        The file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
+        Reading a table: the file's FORMAT: csv|tsv|json|jsonl|xlsx|parquet|arrow|feather.
     encoding
-        The text's encoding, by its WHATWG NAME (default utf-8).
+        Reading a table: the text's encoding, by its WHATWG NAME (default utf-8).
     delimiter
-        A CHARACTER, or comma, semicolon, tab, pipe, space or none.
+        Reading a table: a CHARACTER, or comma, semicolon, tab, pipe, space or none.
     sheet
-        A worksheet's NAME, or its number from 1.
+        Reading a table: a worksheet's NAME, or its number from 1.
     skip
-        The table starts after N lines.
+        Reading a table: the table starts after N lines.
     header
         Whether a file's first row names the columns.
     decimal
-        The decimal MARK: . or ,.
+        Reading a table: the decimal MARK: . or ,.
     date_order
-        The ORDER of a date's parts: dmy|mdy|ymd|my|yw.
+        Reading a table: the ORDER of a date's parts: dmy|mdy|ymd|my|yw.
     timezone
-        The IANA ZONE of times that state none (default UTC).
+        Reading a table: the IANA ZONE of times that state none (default UTC).
     missing
-        More MARKERS of a missing value; a number matches by value.
+        Reading a table: more MARKERS of a missing value; a number matches by value.
     """
     return _run.report("report", locals())
 
@@ -1799,25 +1799,25 @@ def serve(
     model
         A model, or its file.
     addr
-        Listen on HOST:PORT (default 127.0.0.1:8080); port 0 is any free one.
+        Listening: listen on HOST:PORT (default 127.0.0.1:8080); port 0 is any free one.
     token_file
-        Require the bearer token that is in FILE.
+        Listening: require the bearer token that is in FILE.
     no_token
-        Answer anyone who can reach the address, by any name.
+        Listening: answer anyone who can reach the address, by any name.
     max_body
-        A request has at most so many BYTES (default 8388608).
+        Limits: a request has at most so many BYTES (default 8388608).
     max_rows
-        And at most N rows (default 10000).
+        Limits: and at most N rows (default 10000).
     max_values
-        An answer has at most N numbers or draws (default 1000000).
+        Limits: an answer has at most N numbers or draws (default 1000000).
     max_memory
-        Large requests hold at most so many MB together (default 384).
+        Limits: large requests hold at most so many MB together (default 384).
     max_concurrent
-        Work on N large requests at once, and N small (default: 1 and 4 for each core).
+        Limits: work on N large requests at once, and N small (default: 1 and 4 for each core).
     max_waiting
-        Let N more of each size wait, and refuse the rest (default 128).
+        Limits: let N more of each size wait, and refuse the rest (default 128).
     timeout
-        The TIME for each of reading, answering and sending (default 30s).
+        Limits: the TIME for each of reading, answering and sending (default 30s).
     """
     return _run.foreground("serve", locals())
 
@@ -1839,6 +1839,6 @@ def merge(
     output
         Write the result to this file. A table is then not returned.
     quiet
-        Show no summary.
+        Output: show no summary.
     """
     return _run.model("merge", locals())

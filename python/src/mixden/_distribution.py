@@ -85,6 +85,8 @@ class Distribution:
         return self.shape[0]
 
     def __getitem__(self, key: int | slice | ArrayLike) -> Distribution:
+        if isinstance(key, int | np.integer):
+            return Distribution(self._model, self._rows.slice(range(len(self))[key], 1), self.target, self._reading, ())
         index: Any = key
         places = np.arange(len(self))[index]
         if places.ndim > 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -24,8 +25,9 @@ if TYPE_CHECKING:
 Self = TypeVar("Self", bound="_Estimator")
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class _Estimator(Settings, BaseEstimator):
-    model_: Model
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit a model. X may hold blanks, text, categories and times as they are. A weight of 2 counts a row twice."""
@@ -41,10 +43,16 @@ class _Estimator(Settings, BaseEstimator):
         self._targets = [self._unused(name) for name in self._target_names(y)]
         rows = self._with_targets(inputs, y)
         settings = {KEYWORDS.get(name, name): value for name, value in self.get_params(deep=False).items()}
+        if (random_state := settings.pop("random_state")) is not None:
+            if self.seed is not None:
+                raise ArgumentError("random_state is another name for seed; pass one of them")
+            is_generator = isinstance(random_state, np.random.RandomState)
+            settings["seed"] = random_state.randint(2**31 - 1) if is_generator else random_state
         if weights is not None:
             settings["weight"] = self._unused("sample_weight")
             rows = rows.append_column(settings["weight"], [weights])
-        self.model_ = _commands.fit(rows, target=self._targets, classes=isinstance(self, ClassifierMixin), **settings)
+        settings["classes"] = isinstance(self, ClassifierMixin)
+        self.model_: Model = _commands.fit(rows, target=self._targets, **settings)
         return self
 
     def evaluate(self, X: Any, y: Any) -> Result:
@@ -177,4 +185,4 @@ class MixdenClassifier(ClassifierMixin, _Estimator):
 
 
 for _estimator in MixdenRegressor, MixdenClassifier:
-    _estimator.__doc__ = f"{_estimator.__doc__}\n\n{Settings.__doc__}"
+    _estimator.__doc__ = f"{_estimator.__doc__}\n\n{Settings.__doc__}random_state\n        Another name for seed.\n"

@@ -1,12 +1,11 @@
 """What a model, a plan and a report have in common."""
 
 import hashlib
-import os
-import secrets
-import shutil
 from functools import cached_property
 from typing import Any
 
+from . import _arguments, _child
+from ._errors import MixdenError
 from ._types import Path
 
 
@@ -28,21 +27,6 @@ class Saved:
 
     def save(self, path: Path) -> None:
         """Write the file. If that fails, any earlier one is left whole."""
-        path = os.path.realpath(path)
-        if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
-            with open(path, "wb") as file:
-                file.write(self._content)
-            return
-        unfinished = f"{path}.{secrets.token_hex(4)}.tmp"
-        try:
-            with open(unfinished, "xb") as file:
-                if os.path.exists(path):
-                    shutil.copymode(path, unfinished)
-                file.write(self._content)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(unfinished, path)
-        except BaseException:
-            if os.path.exists(unfinished):
-                os.remove(unfinished)
-            raise
+        reply = _child.run(["save", "<file>", _arguments.path(path)], {"<file>": _child.Attachment(self._content)})
+        if reply.error is not None:
+            raise MixdenError(reply.error)

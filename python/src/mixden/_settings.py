@@ -25,121 +25,121 @@ class Settings:
     Parameters
     ----------
     features
-        Learn from just these COLUMNS (default: all that have no other role).
+        Columns: learn from just these COLUMNS (default: all that have no other role).
     ignore
-        Leave out these COLUMNS.
+        Columns: leave out these COLUMNS.
     categorical
-        COLUMNS that hold categories, although they look like numbers.
+        Columns: COLUMNS that hold categories, although they look like numbers.
     effort
-        Spend X times as long on the search (default 1).
+        The fit as a whole: spend X times as long on the search (default 1).
     model
-        The KIND of model: mdn|bayes.
+        The fit as a whole: the KIND of model: mdn|bayes.
     seed
-        Seed the random numbers with N (default 0).
+        The fit as a whole: seed the random numbers with N (default 0).
     threads
-        Use at most N threads (default: one for each core).
+        The fit as a whole: use at most N threads (default: one for each core).
     group
-        Hold out rows with equal values of COLUMN together.
+        Held-out rows: hold out rows with equal values of COLUMN together.
     validate_by
-        Hold out the latest rows by COLUMN.
+        Held-out rows: hold out the latest rows by COLUMN.
     validation
-        The SHARE that each member holds out; 0 trains on every row.
+        Held-out rows: the SHARE that each member holds out; 0 trains on every row.
     patience
-        Stop after N validations with no gain.
+        Held-out rows: stop after N validations with no gain.
     exposure
-        A total over the years, miles or visits in this COLUMN.
+        What the target is: a total over the years, miles or visits in this COLUMN.
     period
-        An angle or a time of day, which wraps around at this VALUE.
+        What the target is: an angle or a time of day, which wraps around at this VALUE.
     increasing
-        One that never falls as these COLUMNS rise.
+        What the target is: one that never falls as these COLUMNS rise.
     decreasing
-        One that never rises as these COLUMNS rise.
+        What the target is: one that never rises as these COLUMNS rise.
     step
-        Their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
     min
-        The least VALUE, or -inf.
+        The values that a target can take: the least VALUE, or -inf.
     max
-        The greatest VALUE, or inf.
+        The values that a target can take: the greatest VALUE, or inf.
     masses
-        VALUES that have a probability of their own, or none.
+        The values that a target can take: VALUES that have a probability of their own, or none.
     target_transform
-        The MAP applied to every target: none|asinh|log.
+        The values that a target can take: the MAP applied to every target: none|asinh|log.
     event
-        A COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is exact, 0 where it is a lower bound.
     right_censored
-        A COLUMN that is 1 where the target is only a lower bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only a lower bound.
     left_censored
-        A COLUMN that is 1 where the target is only an upper bound.
+        Censored and truncated targets: a COLUMN that is 1 where the target is only an upper bound.
     lower
-        A COLUMN that bounds the target from below where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from below where it is blank.
     upper
-        A COLUMN that bounds the target from above where it is blank.
+        Censored and truncated targets: a COLUMN that bounds the target from above where it is blank.
     truncated_below
-        Rows below this VALUE or column were never recorded.
+        Censored and truncated targets: rows below this VALUE or column were never recorded.
     truncated_above
-        Rows above this VALUE or column were never recorded.
+        Censored and truncated targets: rows above this VALUE or column were never recorded.
     hidden
-        Exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
+        Network: exactly this plain network: the layers' WIDTHS, or 0 for a linear model.
     activation
-        The hidden units' FUNCTION: silu|relu|tanh.
+        Network: the hidden units' FUNCTION: silu|relu|tanh.
     embeddings
-        The KIND for numeric inputs: periodic|none.
+        Network: the KIND for numeric inputs: periodic|none.
     batch_norm
-        Normalise each hidden layer over the batch.
+        Network: normalise each hidden layer over the batch.
     members
-        Train an ensemble of N networks.
+        Network: train an ensemble of N networks.
     components
-        Mix N kernels in each network.
+        Mixture: mix N kernels in each network.
     kernel
-        Their SHAPE: gaussian|laplace.
+        Mixture: their SHAPE: gaussian|laplace.
     covariance
-        Their FORM over several targets: full|diagonal|spherical.
+        Mixture: their FORM over several targets: full|diagonal|spherical.
     scale
-        The FUNCTION that makes a scale positive: exp|elu|softplus.
+        Mixture: the FUNCTION that makes a scale positive: exp|elu|softplus.
     scale_floor
-        The least scale, X standard deviations of the target.
+        Mixture: the least scale, X standard deviations of the target.
     weight_floor
-        The least mixing weight, X.
+        Mixture: the least mixing weight, X.
     optimizer
-        The METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
+        Training: the METHOD: soap|adamw|adam|rmsprop|adadelta|adagrad|nesterov|sgd|lbfgs|cg.
     learning_rate
-        The peak RATE.
+        Training: the peak RATE.
     schedule
-        The rate's COURSE: cosine|constant.
+        Training: the rate's COURSE: cosine|constant.
     batch_size
-        Take N rows in each step.
+        Training: take N rows in each step.
     epochs
-        Pass over the rows N times.
+        Training: pass over the rows N times.
     bfloat16
-        Multiply faster in wide layers, with 8 significant bits, if the CPU can.
+        Training: multiply faster in wide layers, with 8 significant bits, if the CPU can.
     clip
-        Bound the gradient's NORM; 0 leaves it alone.
+        Training: bound the gradient's NORM; 0 leaves it alone.
     average
-        The MEMORY of the weights' running average; 0 keeps the weights themselves.
+        Training: the MEMORY of the weights' running average; 0 keeps the weights themselves.
     dropout
-        The RATES: one for all hidden layers, or one for each.
+        Regularisation: the RATES: one for all hidden layers, or one for each.
     input_noise
-        Add noise of this SD to the standardised numeric inputs.
+        Regularisation: add noise of this SD to the standardised numeric inputs.
     weight_decay
-        AdamW's decay RATE.
+        Regularisation: AdamW's decay RATE.
     l2
-        Add X times the sum of the squared weights to the loss.
+        Regularisation: add X times the sum of the squared weights to the loss.
     scale_l2
-        The same X for the weights of the scale outputs (default: `l2`).
+        Regularisation: the same X for the weights of the scale outputs (default: `l2`).
     adversarial
-        Train on gradient-sign attacks too, in this WAY: blend|twice.
+        Regularisation: train on gradient-sign attacks too, in this WAY: blend|twice.
     epsilon
-        The attack's STEP (default 0.08).
+        Regularisation: the attack's STEP (default 0.08).
     adversarial_weight
-        The attacked loss's SHARE of a blend (default 0.7).
+        Regularisation: the attacked loss's SHARE of a blend (default 0.7).
     posterior
-        The Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
+        Uncertainty about the weights: the Laplace approximation's FORM: auto|full|kronecker|last-layer|none.
     prior
-        The GROUPS of a bayes model's weights that share a precision: single|layer|ard.
+        Uncertainty about the weights: the GROUPS of a bayes model's weights that share a precision: single|layer|ard.
     prior_precision
-        The prior PRECISION to start from.
+        Uncertainty about the weights: the prior PRECISION to start from.
     memory
-        Keep rows that take more than this many MB on disk (default 1024).
+        Large data, and several machines: keep rows that take more than this many MB on disk (default 1024).
     """
 
     features: str | Sequence[str] | None = None
