@@ -1,16 +1,17 @@
 //go:build linux
 
-// Command scale fits and predicts on files of 2 and 20 million rows of 20 columns,
-// from disk and in memory, and prints the time, the peak memory and the NLL on new rows.
+// Command scale measures the figures of docs/scale.md on generated tables of 20 columns: a fit from disk and in memory,
+// fits under a time limit, and fits that go on from a model.
 //
-//	go run ./bench/scale MIXDEN_BINARY
+//	go run ./bench/scale [-rows N] MIXDEN_BINARY [disk|limit|from]...
 //
-// It needs 6 GB in the temporary folder, and 16 GB of memory for the fit that it compares with.
+// Each million rows need 100 MB in the temporary folder, and 600 MB of memory for the fit that is compared with.
 package main
 
 import (
 	"bufio"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"math"
@@ -18,6 +19,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -26,53 +28,110 @@ import (
 	"github.com/mixden/mixden/bench/internal/measure"
 )
 
-func generate(path string, rows int) {
-	file, rng := measure.Must(os.Create(path)), rand.New(rand.NewPCG(uint64(rows), 0))
+// generate writes so many rows. A longer file with the same seed starts with the same rows.
+func generate(path string, rows int, seed uint64) {
+	file := measure.Must(os.Create(path))
+	rng := rand.New(rand.NewPCG(seed, 0))
 	w := bufio.NewWriter(file)
-	x, line := make([]float64, 19), []byte("a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,y\n")
-	for range rows + 1 {
-		measure.Must(w.Write(line))
+	measure.Must(w.WriteString("a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,y\n"))
+	x := make([]float64, 19)
+	var line []byte
+	for range rows {
 		line = line[:0]
 		for i := range x {
 			thousandths := int64(1000 * rng.NormFloat64())
-			x[i], line = float64(thousandths)/1000, append(strconv.AppendInt(line, thousandths, 10), ',')
+			x[i] = float64(thousandths) / 1000
+			line = append(strconv.AppendInt(line, thousandths, 10), ',')
 		}
-		y := math.Sin(x[0]*x[1]) + math.Abs(x[2]+x[3]) + float64(rng.IntN(2))*x[4] + 0.1*(1+math.Abs(x[5]))*rng.NormFloat64()
+		y := math.Sin(x[0]*x[1]) + math.Abs(x[2]+x[3]) + float64(rng.IntN(2))*x[4]
+		y += 0.1 * (1 + math.Abs(x[5])) * rng.NormFloat64()
 		line = append(strconv.AppendFloat(line, y, 'g', 7, 64), '\n')
+		measure.Must(w.Write(line))
 	}
 	measure.Check(w.Flush())
 	measure.Check(file.Close())
 }
 
+// A folder holds the files of one run.
+type folder struct{ binary, path string }
+
+func (f folder) generate(name string, rows int, seed uint64) {
+	generate(filepath.Join(f.path, name), rows, seed)
+}
+
+func (f folder) command(line string) *exec.Cmd {
+	cmd := exec.Command(f.binary, strings.Fields(line)...)
+	cmd.Dir = f.path
+	cmd.Stderr = os.Stderr
+	return cmd
+}
+
+// measure runs a command, and prints its line of the table. A fit is saved under the given name, and scored.
+func (f folder) measure(line, model string) {
+	cmd := f.command(line)
+	if model != "" {
+		cmd = f.command(line + " --target y -q -o " + model)
+	}
+	start := time.Now()
+	measure.Check(cmd.Run())
+	seconds := time.Since(start).Seconds()
+	var nll string
+	if model != "" {
+		var scores struct{ NLL float64 }
+		measure.Check(json.Unmarshal(measure.Must(f.command("eval "+model+" fresh.csv --json").Output()), &scores))
+		nll = fmt.Sprintf("%.3f", scores.NLL)
+	}
+	state := cmd.ProcessState
+	cpu := (state.UserTime() + state.SystemTime()).Seconds()
+	peak := state.SysUsage().(*syscall.Rusage).Maxrss >> 10
+	fmt.Printf("| `%s` | %.1f | %.1f | %d | %s |\n", line, seconds, cpu, peak, nll)
+}
+
+func (f folder) disk(rows int) {
+	const plain = "fit many.csv --hidden 128,128 --epochs 1"
+	f.generate("many.csv", rows, 2)
+	f.measure(plain+" --memory 200", "m")
+	f.measure(plain+" --memory 100000", "m")
+	f.measure("fit many.csv --memory 200", "m")
+	f.measure("predict m many.csv", "")
+}
+
+func (f folder) limit() {
+	f.generate("100k.csv", 100_000, 3)
+	for _, limit := range []string{"", " --time-limit 5s", " --time-limit 2s", " --time-limit 1s"} {
+		f.measure("fit 100k.csv"+limit, "m")
+	}
+}
+
+func (f folder) from() {
+	f.generate("old.csv", 10_000, 4)
+	f.generate("all.csv", 12_000, 4)
+	f.generate("new.csv", 2000, 5)
+	f.measure("fit old.csv", "old.mixden")
+	f.measure("fit all.csv", "m")
+	f.measure("fit all.csv --from old.mixden", "m")
+	f.measure("fit new.csv", "m")
+	f.measure("fit new.csv --from old.mixden", "m")
+}
+
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: scale MIXDEN_BINARY")
+	rows := flag.Int("rows", 2_000_000, "the rows of the largest table")
+	flag.Parse()
+	if flag.NArg() == 0 {
+		log.Fatal("usage: scale [-rows N] MIXDEN_BINARY [disk|limit|from]...")
 	}
-	binary, dir := measure.Must(filepath.Abs(os.Args[1])), measure.Must(os.MkdirTemp("", "scale"))
-	defer os.RemoveAll(dir)
-	command := func(line string) *exec.Cmd {
-		cmd := exec.Command(binary, strings.Fields(line)...)
-		cmd.Dir, cmd.Stderr = dir, os.Stderr
-		return cmd
+	f := folder{measure.Must(filepath.Abs(flag.Arg(0))), measure.Must(os.MkdirTemp("", "scale"))}
+	defer os.RemoveAll(f.path)
+	f.generate("fresh.csv", 20_000, 1)
+	wanted := func(part string) bool { return flag.NArg() == 1 || slices.Contains(flag.Args()[1:], part) }
+	fmt.Println("| Command | Seconds | CPU seconds | Peak MB | NLL |\n|---|---|---|---|---|")
+	if wanted("disk") {
+		f.disk(*rows)
 	}
-	for name, rows := range map[string]int{"new": 50_000, "2M": 2_000_000, "20M": 20_000_000} {
-		generate(filepath.Join(dir, name+".csv"), rows)
+	if wanted("limit") {
+		f.limit()
 	}
-	const plain = " --hidden 128,128 --epochs 2"
-	fmt.Println("| Command | Seconds | Peak MB | NLL |\n|---|---|---|---|")
-	for _, line := range []string{"fit 2M.csv" + plain, "fit 20M.csv" + plain, "fit 20M.csv" + plain + " --memory 20000", "fit 20M.csv", "predict m 2M.csv"} {
-		cmd, fits, nll := command(line), strings.HasPrefix(line, "fit"), ""
-		if fits {
-			cmd = command(line + " --target y -q -o m")
-		}
-		start := time.Now()
-		measure.Check(cmd.Run())
-		seconds := time.Since(start).Seconds()
-		if fits {
-			var scores struct{ NLL float64 }
-			measure.Check(json.Unmarshal(measure.Must(command("eval m new.csv --json").Output()), &scores))
-			nll = fmt.Sprintf("%.3f", scores.NLL)
-		}
-		fmt.Printf("| `%s` | %.0f | %d | %s |\n", line, seconds, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10, nll)
+	if wanted("from") {
+		f.from()
 	}
 }
