@@ -74,9 +74,9 @@ func (g grid) edgeBelow(y float64) float64 {
 	return g.point(ceil - 0.5)
 }
 
-// seat returns where a point mass at y opens its flat stretch: inside its own cell if it is on the grid, and
+// massStart returns where a point mass at y opens its flat stretch: inside its own cell if it is on the grid, and
 // otherwise between the cells of its neighbours, which keeps the map in order.
-func (g grid) seat(y float64) float64 {
+func (g grid) massStart(y float64) float64 {
 	if g.step == 0 {
 		return y
 	}

@@ -131,7 +131,7 @@ func (t *Transform) value(g grid, z float64) float64 {
 // withoutMasses returns z less the room of the point masses below it, and the index of the one that it is on, or -1.
 func (t *Transform) withoutMasses(g grid, z float64) (float64, int) {
 	for i, mass := range t.Masses {
-		start := t.smoothLatent(g.seat(mass))
+		start := t.smoothLatent(g.massStart(mass))
 		if !(z >= start) {
 			break
 		}
