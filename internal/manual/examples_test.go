@@ -183,16 +183,20 @@ func (r *reader) program(b block) (output string, ran bool) {
 }
 
 func (r *reader) python(source string) (output string, ran bool) {
-	if err := exec.Command("python3", "-c", "import pandas, pyarrow, sklearn").Run(); err != nil {
-		r.Log("the Python example is left out, since it needs python3 with pandas, pyarrow and scikit-learn")
+	if err := exec.Command("python3", "-c", "import pandas, pyarrow").Run(); err != nil {
+		r.Log("the Python example is left out, since it needs python3 with pandas and pyarrow")
 		return "", false
 	}
 	packages, err := filepath.Abs(filepath.Join(root, "python", "src"))
 	if err != nil {
 		r.Fatal(err)
 	}
+	binary, err := exec.LookPath("mixden")
+	if err != nil {
+		r.Fatal(err)
+	}
 	cmd := exec.Command("python3", "-B", "-c", source)
-	cmd.Env = append(os.Environ(), "PYTHONPATH="+packages)
+	cmd.Env = append(os.Environ(), "PYTHONPATH="+packages, "MIXDEN_BINARY="+binary)
 	return r.output(cmd), true
 }
 
