@@ -14,5 +14,5 @@
 // That gives each step a first guess and a unit of error. The network reads the summary in those units (inputs.go),
 // and predicts the distribution of the guess's error. So one network serves every scale, season and horizon.
 //
-// The command in pretrain makes the weights again. docs/pretrained.md describes the method and its accuracy.
+// The command in pretrain makes the weights again. docs/series.md describes the method and its accuracy.
 package pretrained

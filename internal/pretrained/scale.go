@@ -40,7 +40,7 @@ func newTally(values []float64) tally {
 			t.ties += indicator(y == t.last)
 			t.falls += indicator(y < t.last)
 		}
-		if y > 0 && t.last > 0 {
+		if min(y, t.last) > 1e-300 { // a smaller one's weight overflows
 			weight := 1 / (y/2 + t.last/2)
 			t.lowChange += weight * math.Abs(y-t.last)
 			weights += weight

@@ -22,6 +22,11 @@ type Recipe struct {
 	Rate   float64 `json:"learning_rate"`
 }
 
+// EmbeddedRecipe returns the recipe of the embedded weights.
+func EmbeddedRecipe() Recipe {
+	return Recipe{Seed: 1, Rounds: 1600, Hidden: []int{192, 192, 192}, Batch: 2048, Rate: 0.002}
+}
+
 const (
 	// RowsInRound is the number of rows that are simulated at a time. Each is trained on once.
 	RowsInRound = 1 << 16

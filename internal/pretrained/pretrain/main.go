@@ -25,12 +25,12 @@ func main() {
 }
 
 func run() error {
-	var recipe pretrained.Recipe
-	pflag.Uint64Var(&recipe.Seed, "seed", 1, "the seed of the series and of the starting weights")
-	pflag.IntVar(&recipe.Rounds, "rounds", 1600, fmt.Sprintf("the number of rounds, of %d rows each", pretrained.RowsInRound))
-	pflag.IntSliceVar(&recipe.Hidden, "hidden", []int{192, 192, 192}, "the widths of the hidden layers")
-	pflag.IntVar(&recipe.Batch, "batch", 2048, "the number of rows in a batch")
-	pflag.Float64Var(&recipe.Rate, "rate", 0.002, "the highest learning rate")
+	recipe := pretrained.EmbeddedRecipe()
+	pflag.Uint64Var(&recipe.Seed, "seed", recipe.Seed, "the seed of the series and of the starting weights")
+	pflag.IntVar(&recipe.Rounds, "rounds", recipe.Rounds, fmt.Sprintf("rounds of %d rows", pretrained.RowsInRound))
+	pflag.IntSliceVar(&recipe.Hidden, "hidden", recipe.Hidden, "the widths of the hidden layers")
+	pflag.IntVar(&recipe.Batch, "batch", recipe.Batch, "the number of rows in a batch")
+	pflag.Float64Var(&recipe.Rate, "rate", recipe.Rate, "the highest learning rate")
 	threads := pflag.Int("threads", 0, "the number of threads, which doesn't change the weights (default: all)")
 	output := pflag.StringP("output", "o", "", "the file to write")
 	pflag.Parse()
