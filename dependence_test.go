@@ -112,12 +112,12 @@ func TestIdleInputsAreScreenedOutAndWeakOnesKept(t *testing.T) {
 	for i := range inputs {
 		fmt.Fprint(&names, "x", i, " ")
 	}
-	used := func(effect func(x []float64) float64) (used []string) {
+	used := func(effect func(x []float64, noise float64) float64) (used []string) {
 		data := generate(names.String()+"y", 1500, 1, func(r *rand.Rand) (row []float64) {
 			for range inputs {
 				row = append(row, r.NormFloat64())
 			}
-			return append(row, effect(row)+0.3*r.NormFloat64())
+			return append(row, effect(row, 0.3*r.NormFloat64()))
 		})
 		for _, in := range reopened(fit(t, data, mixden.Config{Effort: 0.05})).Info().Inputs {
 			if !in.Idle {
@@ -126,15 +126,17 @@ func TestIdleInputsAreScreenedOutAndWeakOnesKept(t *testing.T) {
 		}
 		return used
 	}
-	few := used(func(x []float64) float64 { return math.Sin(2*x[0]) + x[1]*x[2] })
-	if len(few) > 8 || !strings.HasPrefix(strings.Join(few, " "), "x0 x1 x2") {
-		t.Errorf("three inputs act, and the model uses %v", few)
+	few := used(func(x []float64, noise float64) float64 {
+		return math.Sin(2*x[0]) + x[1]*x[2] + noise*(0.5+math.Abs(x[3])/2)
+	})
+	if len(few) > 8 || !strings.HasPrefix(strings.Join(few, " "), "x0 x1 x2 x3") {
+		t.Errorf("three inputs move the mean and one the spread, and the model uses %v", few)
 	}
-	weak := used(func(x []float64) (sum float64) {
+	weak := used(func(x []float64, noise float64) (sum float64) {
 		for _, value := range x {
 			sum += 0.1 * value
 		}
-		return sum + 3*x[0]
+		return sum + 3*x[0] + noise
 	})
 	if len(weak) != inputs {
 		t.Errorf("every input acts, and the model uses only %v", weak)

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/nn"
@@ -15,18 +17,22 @@ import (
 	"github.com/mixden/mixden/internal/train"
 )
 
-// A screen is worth its time with so many inputs, and can be trusted with so many rows.
+// A screen is worth its time with so many inputs, and can be trusted with so many rows. With many rows for each input,
+// an idle one costs a network little, and a weak one that is missed costs more.
 const (
-	fewestScreened = 16
-	fewestToScreen = 300
+	fewestScreened   = 16
+	fewestToScreen   = 300
+	mostRowsPerInput = 150
 )
 
 // Screen returns the inputs that only add noise, if they are most of them.
 //
 // A network under a group lasso ranks the inputs by the weights that leave them. The others are idle only if a network
-// without them then does clearly better on rows that neither has seen, so many weak inputs are kept.
+// without them then does clearly better on rows that neither has seen, so many weak inputs are kept. Any that says
+// something of that network's errors is kept too.
 func Screen(ctx context.Context, data *dataset.Set, seed uint64, threads int, by Deadline) (idle []int, err error) {
-	if len(data.Encoder.Inputs) < fewestScreened || data.Table.Len() < fewestToScreen ||
+	inputs := len(data.Encoder.Inputs)
+	if inputs < fewestScreened || data.Count < fewestToScreen || data.Count > mostRowsPerInput*inputs ||
 		data.Encoder.ExposurePlace() != nil {
 		return nil, nil
 	}
@@ -65,7 +71,67 @@ func findIdle(ctx context.Context, data *dataset.Set, seed uint64, threads int) 
 	if before.loss-after.loss < 2*after.standardError(before) {
 		return nil, nil
 	}
-	return idle, nil
+	telling := s.telling(fewer, without)
+	return slices.DeleteFunc(idle, func(input int) bool { return telling[input] }), nil
+}
+
+// telling returns the inputs with which a network's losses or residuals vary, although it doesn't read them.
+func (s screen) telling(fewer *dataset.Set, member *ensemble.Member) map[int]bool {
+	const byChance = 0.002
+	rows := slices.Concat(s.rows, s.held)
+	pool := &ensemble.Ensemble{Members: []*ensemble.Member{member}}
+	losses := ensemble.NewHeldOut(fewer.Data, fewer.Ranges, []ensemble.FoldPool{{Ensemble: pool, Held: rows}}).Losses(nil)
+	levels := make([]float64, len(rows))
+	pool.Each(fewer.Data, rows, func(i int, latent dist.Mixture) {
+		levels[i] = latent.CDF(float64(fewer.Data.Middle(rows[i], 0)))
+	})
+	byLoss, byLevel := ranks(losses), ranks(levels)
+
+	telling := map[int]bool{}
+	bins := make([]int, len(rows))
+	numbers := s.data.Encoder.Layout().Numbers
+	for place, input := range s.data.Encoder.Sources() {
+		for i, row := range rows {
+			x := float64(s.data.Data.Inputs(int(row))[place])
+			if place < numbers {
+				x = 1.5*x + 3 // seven bins over four standard deviations
+			}
+			bins[i] = between(x, 0, 6)
+		}
+		if min(kruskalWallis(byLoss, bins), kruskalWallis(byLevel, bins)) < byChance {
+			telling[input] = true
+		}
+	}
+	return telling
+}
+
+// ranks returns the values' ranks, scaled to have mean 0 and variance 1.
+func ranks(values []float64) []float64 {
+	order := make([]int, len(values))
+	floats.ArgsortStable(slices.Clone(values), order)
+	ranks := make([]float64, len(values))
+	for rank, i := range order {
+		ranks[i] = ((float64(rank)+0.5)/float64(len(values)) - 0.5) * math.Sqrt(12)
+	}
+	return ranks
+}
+
+// kruskalWallis returns the chance that scaled ranks would differ so much among their bins, if those meant nothing.
+func kruskalWallis(ranks []float64, bins []int) float64 {
+	sums := make([]float64, slices.Max(bins)+1)
+	counts := make([]float64, len(sums))
+	for i, bin := range bins {
+		sums[bin] += ranks[i]
+		counts[bin]++
+	}
+	var statistic, filled float64
+	for bin, count := range counts {
+		if count > 0 {
+			statistic += sums[bin] * sums[bin] / count
+			filled++
+		}
+	}
+	return distuv.ChiSquared{K: max(filled-1, 1)}.Survival(statistic)
 }
 
 // A screen trains networks on some rows, and scores them on others.
