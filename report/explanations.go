@@ -22,7 +22,7 @@ func (a *analysis) showExplanations(ctx context.Context, r *Report) error {
 		r.Notes = append(r.Notes, fmt.Sprintf(
 			"With over %d inputs, the report explains no single rows. Use mixden explain for that.", mostExplained))
 	}
-	if len(a.inputs) < 2 || len(a.inputs) > mostExplained {
+	if len(a.inputs) < 2 || len(a.inputs) > mostExplained || a.ignoresInputs() {
 		return nil
 	}
 	t := a.targets[0]

@@ -38,8 +38,17 @@ func (a *analysis) rankInputs(ctx context.Context) (err error) {
 	return nil
 }
 
+// ignoresInputs reports whether shuffling changed no prediction, although there were enough rows for it to.
+func (a *analysis) ignoresInputs() bool {
+	matters := func(i mixden.Importance) bool { return i.Rise != 0 || i.StdErr != 0 }
+	return a.sampled >= fewestToJudge && len(a.movable()) > 0 && !slices.ContainsFunc(a.importance, matters)
+}
+
 // mainInputs names the first few inputs that clearly matter, if there is a choice.
 func (a *analysis) mainInputs() []string {
+	if a.ignoresInputs() {
+		return []string{"It gives all these rows the same prediction."}
+	}
 	clear := where(a.importance, func(i mixden.Importance) bool {
 		return i.Rise > 2*i.StdErr && i.Rise > 0.02*a.importance[0].Rise
 	})
@@ -53,6 +62,9 @@ func (a *analysis) mainInputs() []string {
 // showInputs draws how much the model leans on each input, and how it takes having them pushed.
 func (a *analysis) showInputs(ctx context.Context, r *Report) error {
 	const mostBars = 15
+	if a.ignoresInputs() {
+		return nil
+	}
 	part := r.section("Inputs",
 		"What the model relies on, and how it copes when the numeric inputs are pushed the way that hurts it most.")
 	size := chart.Half

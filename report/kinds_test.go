@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -141,5 +142,16 @@ func TestTotalAndExplanationAgreeWithTheLaw(t *testing.T) {
 		if got := numberAfter(c.text, c.words); math.Abs(got-c.want) > c.tolerance {
 			t.Errorf("%q has %v after %q, want %.4g", c.text, got, c.words, c.want)
 		}
+	}
+}
+
+func TestItSaysWhenNoInputMovesThePredictions(t *testing.T) {
+	columns := generate(100, 1, truth).Columns()
+	columns[0] = table.Numbers("x", slices.Repeat([]float64{0.5}, 100))
+	columns[1] = table.Categories("group", slices.Repeat([]string{"new", "newer"}, 50))
+	r := reportOn(t, linear(), must(table.New(columns...)))
+	expectMatch(t, r.Verdict[0].text(), "all these rows the same prediction")
+	if _, err := r.Figure("why"); err == nil {
+		t.Error("parts that are all 0 are drawn")
 	}
 }

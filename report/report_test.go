@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/example"
 	"github.com/mixden/mixden/table"
 )
@@ -130,6 +131,18 @@ func TestAFileGetsTheFormatOfItsName(t *testing.T) {
 	} {
 		if _, err := write(name[0], name[1]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", name, err)
+		}
+	}
+}
+
+func TestATinyPointMassIsNotShadedAsAPeak(t *testing.T) {
+	for centre, want := range map[float64]int{3.3: 1, 1.3: 2} { // the floor at 0 then holds 0.05% and 10%
+		m := dist.Mixture{
+			Components: []dist.Component{{Weight: 1, Center: centre, Scale: 1}},
+			Transform:  &dist.Transform{Spread: 1, Min: new(0.0)},
+		}
+		if got := new(target).densest(m, 0.5); len(got) != want {
+			t.Errorf("around %v, the darkest shade covers %v", centre, got)
 		}
 	}
 }

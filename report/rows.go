@@ -53,7 +53,7 @@ func (a *analysis) notableRows(t *target) []pickedRow {
 			{"The lowest risk", byMedian[len(byMedian)-1].row},
 		}
 	}
-	byWidth := rising(t.outcomes, func(o outcome) float64 { return o.sd })
+	byWidth := rising(t.outcomes, func(o outcome) float64 { return o.outer.Width() })
 	middling := byWidth[len(byWidth)*2/5 : len(byWidth)*3/5+1]
 	middling = rising(middling, func(o outcome) float64 { return o.NLL })
 	list := []pickedRow{

@@ -134,24 +134,24 @@ func (w *sweep) drawData(c *chart.Chart, t *target) {
 	if w.hasOthers {
 		style.Label = "similar rows"
 	}
-	isCensored := func(row int) bool { return t.censored != nil && t.censored[row] }
-	c.Dots(w.data(t, where(w.near, func(row int) bool { return !isCensored(row) })), style)
-	if bounds := where(w.near, isCensored); len(bounds) > 0 {
-		c.Dots(w.data(t, bounds), chart.Style{Label: "at least this", Color: style.Color, Size: 2.5, Ring: true})
-	}
+	c.Dots(w.data(t, w.near), style)
 }
 
-// markNovel underlines the stretches where the moved row is unlike the training rows.
+// markNovel underlines the stretches where the moved row is unlike the training rows. It skips short ones, since
+// some gaps between training rows are bound to be wider than the rest.
 func (w *sweep) markNovel(c *chart.Chart) {
-	var boxes []chart.Box
-	for i := range w.xs {
-		if w.prediction.Novelty(i) > 1 {
-			boxes = append(boxes, w.box(i, c.Y.Low, c.Y.Low+0.02*(c.Y.High-c.Y.Low)))
+	var boxes, stretch []chart.Box
+	for i := range len(w.xs) + 1 {
+		if i < len(w.xs) && w.prediction.Novelty(i) > 1 {
+			stretch = append(stretch, w.box(i, c.Y.Low, c.Y.Low+0.02*(c.Y.High-c.Y.Low)))
+			continue
 		}
+		if len(stretch) > len(w.xs)/30 {
+			boxes = append(boxes, stretch...)
+		}
+		stretch = nil
 	}
-	if len(boxes) > len(w.xs)/50 {
-		c.Cells(boxes, chart.Style{Label: "unlike the training rows", Color: chart.Orange})
-	}
+	c.Cells(boxes, chart.Style{Label: "unlike the training rows", Color: chart.Orange})
 }
 
 // span returns the stretch of a target that holds the near rows and most of the predictions.
@@ -194,7 +194,7 @@ func (a *analysis) heldText() string {
 	if len(a.chosen()) > 0 {
 		which = "the first chosen row"
 	}
-	return " The other inputs are held at those of " + which + ": " + a.describe(a.held, 12) + "."
+	return " The other inputs are held at those of " + which + ": " + a.describe(a.held, 6) + "."
 }
 
 // movable returns the inputs that vary in the sample.

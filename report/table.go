@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/table"
@@ -40,8 +41,11 @@ func ofTable(ctx context.Context, model *mixden.Model, data *table.Table, option
 
 func (a *analysis) subtitle() string {
 	kind := "A mixture density model with " + counted(len(a.info.Members), "member")
-	if a.info.Kind == "bayes" {
+	switch {
+	case a.info.Kind == "bayes":
 		kind = "A Bayesian network"
+	case !slices.ContainsFunc(a.info.Members, func(m mixden.MemberInfo) bool { return m.Network != nil }):
+		kind = "A regression"
 	}
 	rows := counted(a.usable, "row")
 	if a.sampled < a.usable {

@@ -59,5 +59,20 @@ func (t *target) densest(m dist.Mixture, level float64) (parts []dist.Interval) 
 		}
 		parts = append(parts, part)
 	}
+	return withoutSlivers(m, parts, (1-level)/25)
+}
+
+// withoutSlivers leaves out the lightest parts of a region, up to some probability in all. A tiny point mass belongs
+// to every densest region, and once it is drawn thick enough to see, it would pass for a main peak.
+func withoutSlivers(m dist.Mixture, parts []dist.Interval, spare float64) []dist.Interval {
+	mass := func(part dist.Interval) float64 { return m.PIT(part.High, 1) - m.PIT(part.Low, 0) }
+	if len(parts) < 2 || m.Transform.Periodic() {
+		return parts
+	}
+	parts = rising(parts, mass)
+	for len(parts) > 1 && mass(parts[0]) <= spare {
+		spare -= mass(parts[0])
+		parts = parts[1:]
+	}
 	return parts
 }

@@ -129,8 +129,13 @@ export class Control {
     return [0.5, 0.1, 0.3, 0.7, 0.9].map((level) => ({ value: at(level), share: (1 - blank) / 5 }));
   }
 
+  // startingValue is blank for an input that usually is.
+  startingValue() {
+    return this.input.blank > 0.5 ? null : (this.usualValues()[0]?.value ?? null);
+  }
+
   reset() {
-    this.set(this.input.blank > 0.5 ? null : (this.usualValues()[0]?.value ?? null));
+    this.set(this.startingValue());
   }
 
   // accepts says whether a value from outside, such as an old link's, is of this input's type.

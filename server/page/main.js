@@ -125,9 +125,12 @@ $("nav").onclick = async (event) => {
 };
 
 // The server may have loaded another model while the user was elsewhere.
-window.onfocus = () => {
+window.onfocus = async () => {
+  if (!$("#login").hidden) return;
+  const id = await fetchText("v1/model").then((text) => JSON.parse(text).id, () => "");
+  if (id === session.model && !$("#answer").className) return;
   checkModel = true;
-  if ($("#login").hidden) refresh();
+  refresh();
 };
 
 window.onhashchange = () => location.reload();

@@ -112,10 +112,10 @@ export class TablePage {
     $("#row-choice").hidden = rows.length < 2;
   }
 
-  // sortInputs tries each input's usual values in turn, and orders the controls by how far the answer moves.
+  // sortInputs tries each input's usual values in a typical row, and orders the controls by how far the answer moves.
   async sortInputs(signal) {
     const mostCells = 200_000;
-    const base = this.row();
+    const base = Object.fromEntries(this.controls.map((control) => [control.input.name, control.startingValue()]));
     const trials = this.controls.flatMap((control) => control.usualValues().map((usual) => ({ control, ...usual })));
     $("#order").hidden = true;
     if (this.controls.length > 1 && trials.length * this.controls.length <= mostCells) {
