@@ -93,6 +93,8 @@ function barsOf({ cdf }, { edges }) {
 
 const overlap = (a, b) => Math.max(Math.min(a.to, b.to) - Math.max(a.from, b.from), 0);
 
+const inView = (value, { low, high }) => value !== null && low <= value && value <= high;
+
 const axisOf = (target, bins) => ({ label: target.name, low: bins.low, high: bins.high, whole: target.step >= 1 });
 
 // drawBars returns its caption. A bar is a stack: its point masses, then the rest below and above the threshold.
@@ -130,7 +132,7 @@ export function drawBars(svg, { predictions: [current, pinned], bins, threshold,
     const outline = pinnedBars.flatMap(({ left, right, from, to }) => [[left, to - from], [right, to - from]]);
     plot.path("curve dashed pinned", outline);
   }
-  if (threshold !== null) plot.vertical("cut", threshold);
+  if (inView(threshold, bins)) plot.vertical("cut", threshold);
   return barsCaption(labels, current.cdf.get(bins.low) + 1 - current.cdf.get(bins.high));
 }
 
@@ -148,7 +150,7 @@ function survivalPoints({ cdf }, bins) {
       return [[value, 1 - cdf.get(bins.edges[i])], [value, 1 - cdf.get(right)]];
     });
   }
-  const values = [...cdf.keys()].filter((value) => bins.low <= value && value <= bins.high);
+  const values = [...cdf.keys()].filter((value) => inView(value, bins));
   return values.toSorted((a, b) => a - b).map((value) => [value, 1 - cdf.get(value)]);
 }
 
@@ -157,7 +159,7 @@ export function drawSurvival(svg, { predictions: [current, pinned], bins, thresh
   const plot = new Plot(svg, { x: axisOf(target, bins), y, height: target.censored ? 320 : 190 });
   if (pinned) plot.path("curve dashed pinned", survivalPoints(pinned, bins));
   plot.path("curve", survivalPoints(current, bins));
-  if (threshold !== null && bins.low <= threshold && threshold <= bins.high) {
+  if (inView(threshold, bins)) {
     plot.vertical("cut", threshold);
     plot.dots("strong", [[threshold, current.chance]]);
   }

@@ -17,6 +17,12 @@ export function peaksOf(result, names) {
     }));
 }
 
+// bulk leaves out a hundredth of the values at each end, so that a few strays don't set an axis.
+function bulk(values) {
+  const cut = Math.floor(values.length / 100);
+  return values.toSorted((a, b) => a - b).slice(cut, values.length - cut);
+}
+
 export class JointPanel {
   constructor(targets) {
     this.names = targets.map((target) => target.name);
@@ -38,16 +44,25 @@ export class JointPanel {
     const lines = (label, list) =>
       list.map(({ values, mass }, i) => [`${label} ${i + 1}`, percent(mass), ...values.map((value) => show(value))]);
     const svg = svgElement("svg", { role: "img", "aria-label": "Draws of the first two targets" });
+    const all = [...points, ...pinnedPoints];
+    const [x, y] = upTo(2).map((i) => {
+      const inView = [...bulk(all.map((point) => point[i])), ...peaks.map(({ values }) => values[i])];
+      return { label: this.names[i], ...padded(inView, 0.15) };
+    });
+    const isInside = ([across, up]) => x.low <= across && across <= x.high && y.low <= up && up <= y.high;
+    const strays = points.length - points.filter(isInside).length;
+    const sentences = [
+      `Each dot is one of ${points.length} draws${strays > 0 ? `, with ${strays} beyond the axes` : ""}.`,
+      "A peak's chance is that of all the values around it.",
+      pinnedPoints.length > 0 ? "The grey dots are the pinned row." : "",
+    ];
     this.node.replaceChildren(card("joint", peaks.length > 1 ? "The likely answers" : "The likeliest answer",
       table(["", "Chance", ...this.names], [...lines("Peak", peaks), ...lines("Pinned", pinnedPeaks)]),
       svg,
-      caption(`Each dot is one of ${points.length} draws. A peak's chance is that of all the values around it.`),
-      caption(pinnedPoints.length > 0 ? "The grey dots are the pinned row." : "")));
-    const all = [...points, ...pinnedPoints];
-    const [x, y] = upTo(2).map((i) => ({ label: this.names[i], ...padded(all.map((point) => point[i]), 0.1) }));
+      caption(sentences.join(" "))));
     const plot = new Plot(svg, { x, y, height: 280 });
-    plot.dots("pinned", pinnedPoints);
-    plot.dots("", points);
+    plot.dots("pinned", pinnedPoints.filter(isInside));
+    plot.dots("", points.filter(isInside));
     plot.dots("strong", peaks.map(({ values }) => values));
     peaks.forEach(({ values }, i) => plot.label(values, `Peak ${i + 1}`));
   }

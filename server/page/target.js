@@ -33,10 +33,13 @@ export class TargetPanel {
     const { name } = this.target;
     const level = Number(this.level.value);
     const levels = [(100 - level) / 200, 0.5, (100 + level) / 200];
-    const survey = { stats: ["mean", "novelty"], quantiles: distinct([...levels, ...surveyed]), modes: 4 };
+    const stats = ["mean", "noise_sd", "model_sd", "novelty"];
+    const survey = { stats, quantiles: distinct([...levels, ...surveyed]), modes: 4 };
     const replies = await Promise.all(rows.map((row) => post("v1/predict", { rows: [row], ...survey }, signal)));
     const predictions = replies.map(({ rows: [result] }) => ({
       mean: result[`${name}_mean`],
+      noise: result[`${name}_noise_sd`],
+      doubt: result[`${name}_model_sd`],
       quantiles: answersTo(result, `${name}_q`),
       peaks: peaksOf(result, [name]),
     }));
@@ -67,7 +70,10 @@ export class TargetPanel {
 
   // firstThreshold lies between two peaks, and not at the foot of one. A lifetime's is likely to be within its study.
   firstThreshold({ quantiles }) {
-    return (quantiles.get(0.26) + quantiles.get(this.target.censored ? 0.5 : 0.9)) / 2;
+    const { censored, period, step = 0 } = this.target;
+    if (period) return quantiles.get(0.5);
+    const middle = (quantiles.get(0.26) + quantiles.get(censored ? 0.5 : 0.9)) / 2;
+    return middle - step / 4; // so that a count of 0 or 1 is asked about 0
   }
 
   // quantities leaves out a lifetime's mean and spread, which rest on times that no row was seen to reach.
@@ -119,6 +125,11 @@ export class TargetPanel {
     const warning = "Beyond the longest times in the training rows, the curve and the interval are extrapolated.";
     captions.push(this.target.censored ? warning : drawBars(bars, view));
     this.plot = drawSurvival($(".survival", this.node), view);
+    const [{ noise, doubt }] = predictions;
+    if (doubt > 0 && !this.target.censored) {
+      captions.push(`The standard deviation is ${show(noise)} from noise,`,
+        `and ${show(doubt)} from doubt about the model.`);
+    }
     captions.push("Click or drag on a plot to move the threshold.");
     if (predictions.length > 1) captions.push("The dashed grey lines are the pinned row.");
     $(".caption", this.node).textContent = captions.join(" ");
