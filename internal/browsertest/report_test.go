@@ -120,7 +120,7 @@ func TestLongNamesStayApartAndLegibleAtEveryWidth(t *testing.T) {
 func TestReportKeepsMarkupAsTextAndSavesTitledFigures(t *testing.T) {
 	p := openChromium(t, reportFile(t, prices(), houses(houseColumns, 200, 1)))
 	p.expectNone("names became elements", `$$("#injected")`)
-	for _, selector := range []string{"h1", "#density h3", ".intro"} {
+	for _, selector := range []string{"h1", "#density h3", "#why figcaption"} {
 		if !strings.Contains(p.text(selector), markup) {
 			t.Errorf("%s doesn't show the markup", selector)
 		}
