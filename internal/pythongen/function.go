@@ -180,9 +180,9 @@ func keywordOf(flag *pflag.Flag) (parameter, error) {
 	case choices != nil && p.annotation == "str":
 		p.choices = strings.Split(choices[1], "|")
 		p.annotation = "Literal[" + quoted(p.choices) + "]"
-	case p.form == "list" && strings.Contains(usage, "or none"):
+	case p.form == "list" && strings.Contains(usage, " or none"):
 		p.form = "list or none"
-		usage = strings.Replace(usage, "or none", "or [] for none", 1)
+		usage = strings.Replace(usage, " or none", " or [] for none", 1)
 	}
 	subject, _, _ := strings.Cut(p.heading, " (") // many a usage goes on from its heading
 	p.doc = subject + ": " + inKeywords(usage) + "."

@@ -102,6 +102,10 @@ class SameAsTheCommand(TestCase):
         parts = [mixden.fit(houses(), plan=plan, member=member, **keywords) for member in range(2)]
         assert_same(mixden.merge(*parts).predict(self.rows), mixden.fit(houses(), **keywords).predict(self.rows))
 
+    def test_a_fit_goes_on_from_a_model(self) -> None:
+        command("fit", self.files[1], "--from", self.files[0], "-o", FOLDER / "again.mixden")
+        self.assertEqual(bytes(mixden.fit(self.rows, from_=model())), (FOLDER / "again.mixden").read_bytes())
+
     def test_files_are_relative_to_the_present_folder(self) -> None:
         self.addCleanup(os.chdir, os.getcwd())
         model().predict(self.rows)
@@ -144,10 +148,12 @@ class Messages(TestCase):
             (lambda: model().predict(rows.assign(area=[1, 2, "x", 4, 5])), mixden.MixdenError, r'^data\[2\]: .*"x"'),
             (lambda: model().predict(rows, output="/dev/stdout"), mixden.ArgumentError, "only in this process"),
             (lambda: model().save(FOLDER / "absent" / "m"), mixden.MixdenError, "absent"),
+            (lambda: model().predict(rows, cdf=rows["area"]), mixden.ArgumentError, "^cdf can't be a Series: "),
+            (lambda: mixden.serve(model(), addr="bad"), mixden.ArgumentError, "^addr=.*HOST:PORT$"),
             (lambda: model().forecast(rows), mixden.MixdenError, r"use mixden\.predict"),
             (lambda: mixden.load(saved(rows, "no-model")), mixden.MixdenError, "no-model: "),
         ]:
-            with self.subTest(message), self.assertRaisesRegex(kind, message):
+            with self.subTest(message), self.assertRaisesRegex(kind, message), contextlib.redirect_stdout(None):
                 call()
 
     def test_advice_is_python(self) -> None:

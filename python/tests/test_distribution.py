@@ -3,6 +3,8 @@
 import pickle
 
 import numpy as np
+import polars as pl
+import pyarrow as pa
 import scipy.stats
 from common import FOLDER, SMALL, TestCase, houses, model
 from matplotlib.figure import Figure
@@ -66,8 +68,8 @@ class Numbers(TestCase):
         self.assertEqual([row.mean() for row in self.d], means.tolist())
 
     def test_a_file_is_read_once_as_predict_reads_it(self) -> None:
-        rows = houses(100).assign(at=[f"{hour % 24}:30" for hour in range(100)], day="03/04/2024", junk=["x", *range(99)])
-        rows.loc[::2, "day"] = "04/03/2024"
+        rows = houses(100).assign(at=[f"{hour % 24}:30" for hour in range(100)], junk=["x", *range(99)])
+        rows["day"] = ["03/04/2024", "04/03/2024"] * 50
         path, reading = FOLDER / "rows.csv", {"date_order": "dmy", "timezone": "Asia/Tokyo"}
         rows.to_csv(path, sep=";", decimal=",", index=False)
         fitted = mixden.fit(path, target="price", ignore="junk", **reading, **SMALL)
@@ -75,6 +77,10 @@ class Numbers(TestCase):
         path.write_text("area;town;at;day\n1x;Ames;1:30;03/04/2024\n")
         assert_array_equal(d.mean(), expected)
         self.assertRaisesRegex(mixden.MixdenError, "rows.csv:2", fitted.distribution, path)
+
+    def test_rows_of_string_views(self) -> None:
+        views = model().distribution(pa.table(pl.from_pandas(self.rows)))
+        assert_array_equal(views[[3, 1]].mean(), self.d.mean()[[3, 1]])
 
     def test_wrong_calls(self) -> None:
         for call, message in [
@@ -89,7 +95,7 @@ class Numbers(TestCase):
 
     def test_the_plotted_density_has_an_area_of_one(self) -> None:
         ax = self.d[:2].plot(Figure().subplots())
-        assert_allclose([np.trapezoid(line.get_ydata(), line.get_xdata()) for line in ax.lines], [1, 1], atol=0.01)
+        assert_allclose([np.trapezoid(line.get_ydata(), line.get_xdata()) for line in ax.lines], [1, 1], atol=0.02)
 
 
 class OtherTargets(TestCase):
@@ -117,7 +123,7 @@ class OtherTargets(TestCase):
         rows = rows.assign(paid=rows["price"].where(rows.index % 2 == 0, 0), visits=rows.index % 5)
         paid = mixden.fit(rows, target="paid", features="area", min=0, **SMALL).distribution(rows)[0]
         assert_allclose(paid.pmf([0, 100.123]), [paid.cdf(0), 0])
-        self.assertEqual([text.get_text() for text in paid.plot(Figure().subplots()).texts], [f"{paid.cdf(0):.0%}"])
+        self.assertEqual([text.get_text() for text in paid.plot(Figure().subplots()).texts], [f"  {paid.cdf(0):.0%}"])
         visits = mixden.fit(rows, target="visits", features="area", step=1, min=0, **SMALL).distribution(rows)[0]
         assert_allclose(visits.pmf([0, 1, 1.5, 2]).sum(), visits.cdf(2))
         assert_allclose(sum(bar.get_height() for bar in visits.plot(Figure().subplots()).patches), 1, 1e-2)

@@ -34,6 +34,9 @@ class Kinds(TestCase):
                 self.assertEqual(pl.DataFrame(got).to_dict(as_series=False), expected)
         self.assertEqual(model().predict(arrow.to_pylist()[0]), {name: cells[0] for name, cells in expected.items()})
 
+    def test_a_row_of_pandas(self) -> None:
+        pd.testing.assert_series_equal(model().predict(houses().iloc[3]), model().predict(houses()).iloc[3])
+
     def test_the_index_is_kept_and_is_no_input(self) -> None:
         rows = houses().set_axis(pd.MultiIndex.from_product([list("abc"), range(100)], names=["id", None]))
         self.assertEqual(bytes(mixden.fit(rows, target="price", **SMALL)), bytes(model()))
@@ -104,6 +107,8 @@ class Types(TestCase):
             things=[object()] * len(rows),
         )
         assert_same(model().predict(odd), model().predict(rows))
+        wide = pl.from_pandas(rows).with_columns(id=pl.lit(1, pl.Int128))
+        assert_same(model().predict(wide).to_pandas(), model().predict(rows))
         self.assertIn("band", repr(mixden.fit(odd, target="price", ignore="things", **SMALL)))
 
     def test_odd_names(self) -> None:

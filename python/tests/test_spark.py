@@ -129,6 +129,7 @@ class SparkTest(unittest.TestCase):
 
     def test_sparks_files_read_as_they_were_meant(self) -> None:
         frame = self.spark.createDataFrame(TABLE)
+        frame = frame.withColumn("local", frame["local"].cast("timestamp_ntz"))  # Spark gave it the session's zone
         for name, columns, options in [
             ("parquet", list(READING), {}),
             ("parquet", list(READING), {"partitionBy": "part"}),

@@ -15,7 +15,11 @@ def flags(keyword: str, form: str, value: Any) -> list[str]:
     try:
         return [f"{flag}={spelled}" for spelled in _SPELLINGS[form](value)]
     except TypeError as error:
-        raise ArgumentError(f"{keyword} can't be {value!r:.60}: {error}") from None
+        raise ArgumentError(f"{keyword} can't be {_shown(value)}: {error}") from None
+
+
+def _shown(value: object) -> str:
+    return f"a {type(value).__name__}" if "\n" in repr(value) else f"{value!r:.60}"
 
 
 def is_path(value: object) -> bool:
@@ -66,6 +70,8 @@ def _list(value: Any) -> list[str]:
     """A list is a line of CSV. A string is always one item, since a column's name may have a comma in it."""
     if isinstance(value, Mapping):
         texts = [f"{text(name)}={text(item)}" for name, item in value.items()]
+    elif type(value).__name__ == "Series" and not all(isinstance(item, str) for item in value):
+        raise TypeError("for a value in each row, add a column to the data and pass its name; otherwise pass a list")
     else:
         texts = [text(item) for item in _items(value)]
     cells = ['"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in texts]

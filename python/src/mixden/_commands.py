@@ -278,7 +278,7 @@ def fit(
     decreasing
         What the target is: one that never rises as these COLUMNS rise.
     step
-        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for none.
     min
         The values that a target can take: the least VALUE, or -inf.
     max
@@ -571,7 +571,7 @@ def search(
     decreasing
         What the target is: one that never rises as these COLUMNS rise.
     step
-        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for none.
     min
         The values that a target can take: the least VALUE, or -inf.
     max
@@ -1420,7 +1420,7 @@ def cross_validate(
     decreasing
         What the target is: one that never rises as these COLUMNS rise.
     step
-        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for none.
     min
         The values that a target can take: the least VALUE, or -inf.
     max

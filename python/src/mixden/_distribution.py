@@ -50,8 +50,7 @@ def distribution(model: Model, data: Table, *, target: str | None = None, **read
         rows = pa.ipc.open_stream(pa.py_buffer(reply.output)).read_all()
         reading = {"threads": reading.get("threads")}
     else:
-        rows = _frames.source(data).arrow
-        rows = rows.take(np.arange(rows.num_rows))  # a copy, since the caller may change theirs
+        rows = pa.ipc.open_stream(_frames.source(data).stream()).read_all()  # a copy: the caller may change theirs
     result = Distribution(model, rows, target, reading, (rows.num_rows,))
     result[:1].pdf(np.nan)  # so that a missing column is refused now
     return result
@@ -91,7 +90,8 @@ class Distribution:
         places = np.arange(len(self))[index]
         if places.ndim > 1:
             raise IndexError("rows have one dimension")
-        return Distribution(self._model, self._rows.take(places.ravel()), self.target, self._reading, places.shape)
+        rows = _frames.take(self._rows, places.ravel())
+        return Distribution(self._model, rows, self.target, self._reading, places.shape)
 
     def __repr__(self) -> str:
         rows = f"each of {len(self):,} rows" if self.shape else "one row"

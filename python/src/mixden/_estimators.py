@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -184,5 +185,6 @@ class MixdenClassifier(ClassifierMixin, _Estimator):
         return [np.searchsorted(self.classes_, labels)]
 
 
+_PARAMETERS = f"{inspect.getdoc(Settings)}\nrandom_state\n    Another name for seed."
 for _estimator in MixdenRegressor, MixdenClassifier:
-    _estimator.__doc__ = f"{_estimator.__doc__}\n\n{Settings.__doc__}random_state\n        Another name for seed.\n"
+    _estimator.__doc__ = f"{_estimator.__doc__}\n\n{_PARAMETERS}"

@@ -42,7 +42,7 @@ class Source:
     def with_kept(self, result: pa.Table, keep: Any, rows: pa.ChunkedArray | None) -> Frame:
         """As like, with the kept columns in their own types. rows has the source of each row, if they differ."""
         for name in self._kept(result, keep):
-            column = self.arrow[name] if rows is None else self.arrow[name].take(rows)
+            column = self.arrow[name] if rows is None else take(self.arrow.select([name]), rows)[0]
             result = result.set_column(result.column_names.index(name), name, column)
         return self.like(result, rows is None)
 
@@ -80,7 +80,24 @@ class _Pandas(Source):
         return frame
 
 
+class _PandasRow(Source):
+    def __init__(self, arrow: pa.Table, label: object) -> None:
+        super().__init__(arrow)
+        self._label = label
+
+    def like(self, result: pa.Table, same_rows: bool) -> Frame:
+        frame = _to_pandas(result, None)
+        return frame.iloc[0].rename(self._label) if same_rows else frame
+
+
 class _Polars(Source):
+    def __init__(self, frame: Any) -> None:
+        try:
+            super().__init__(frame.to_arrow())
+        except pa.ArrowInvalid:  # Arrow has no integers of 128 bits
+            as_text = {name: str for name, kind in frame.schema.items() if str(kind).endswith("Int128")}
+            super().__init__(frame.cast(as_text).to_arrow())
+
     def like(self, result: pa.Table, same_rows: bool) -> Frame:
         return sys.modules["polars"].from_arrow(result)
 
@@ -111,11 +128,13 @@ def source(data: Any, wants_level: LevelChooser = lambda name, _: bool(name)) ->
     if pandas and isinstance(data, pandas.DataFrame):
         return _Pandas(data, wants_level)
     if pandas and isinstance(data, pandas.Series):
+        if data.index.inferred_type == "string" and not wants_level("", True):  # a row, as frame.iloc[0] is
+            return _PandasRow(_from_mapping(data.to_dict()).arrow, data.name)
         return _Pandas(data.to_frame("y" if data.name is None else data.name), wants_level)
     if polars and isinstance(data, polars.LazyFrame):
-        return _Polars(data.collect().to_arrow())
+        return _Polars(data.collect())
     if polars and isinstance(data, polars.DataFrame | polars.Series):
-        return _Polars(polars.DataFrame(data).to_arrow())
+        return _Polars(data if isinstance(data, polars.DataFrame) else data.to_frame())
     if isinstance(data, pa.Table):
         return Source(data)
     if isinstance(data, Mapping):
@@ -131,6 +150,12 @@ def source(data: Any, wants_level: LevelChooser = lambda name, _: bool(name)) ->
         return _Matrix(_from_mapping({f"x{j}": values for j, values in enumerate(data.T)}).arrow)
     kinds = "a pandas, Polars or Arrow table, a dict of columns, a list of dicts, a 2-D array or a path"
     raise ArgumentError(f"a table is {kinds}, not {type(data).__name__}")
+
+
+def take(table: pa.Table, rows: Any) -> pa.Table:
+    """Table.take can't move the views in which Polars and DuckDB may hold text."""
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return table.cast(pa.schema(f.with_type(plain.get(f.type, f.type)) for f in table.schema)).take(rows)
 
 
 def for_a_path(result: pa.Table) -> Frame:

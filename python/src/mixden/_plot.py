@@ -64,6 +64,9 @@ def _curve(ax: Any, row: Distribution, style: dict[str, Any]) -> None:
     atoms = np.array([*transform.get("masses", []), *(transform[end] for end in ("min", "max") if end in transform)])
     # Quantiles find each narrow peak, and even spacing finds the valleys between them.
     quantiles = row.ppf(np.linspace(_TAIL, 1 - _TAIL, _POINTS))
+    low, high = row.interval(0.98)
+    if high > low:  # a long thin tail would squeeze all the rest
+        quantiles = quantiles.clip(low - (high - low) / 4, high + (high - low) / 4)
     values = np.union1d(quantiles, np.linspace(quantiles.min(), quantiles.max(), _POINTS))
     if step := transform.get("step"):
         origin = transform.get("origin", 0)
@@ -71,9 +74,9 @@ def _curve(ax: Any, row: Distribution, style: dict[str, Any]) -> None:
     values = np.setdiff1d(values, atoms)
     (line,) = ax.plot(values, row.pdf(values), **style)
     # A point mass has no density, so its height is a share of the axes, and its chance is written beside it.
-    place = ax.get_xaxis_transform()
+    place, color = ax.get_xaxis_transform(), line.get_color()
     for atom, mass in zip(atoms, row.pmf(atoms), strict=True):
         if mass >= 0.005:
-            ax.plot([atom, atom], [0, 0.9 * mass], "-o", markevery=[1], color=line.get_color(), transform=place)
-            ax.annotate(f"{mass:.0%}", (atom, 0.9 * mass), (6, 0), xycoords=place, textcoords="offset points")
+            ax.plot([atom, atom], [0, 0.9 * mass], "-o", markevery=[1], color=color, transform=place)
+            ax.annotate(f"  {mass:.0%}", (atom, 0.9 * mass), xycoords=place, color=color)
     ax.set_ylabel("density")

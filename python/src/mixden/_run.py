@@ -18,6 +18,7 @@ from ._errors import ArgumentError, Interrupted, MixdenError
 from ._results import Report, Result
 from ._saved import Saved
 from ._types import Frame
+from ._wording import reword
 
 if TYPE_CHECKING:
     from ._model import Model, Plan
@@ -98,7 +99,8 @@ def foreground(command: str, values: Values) -> None:
                 process.terminate()
                 raise
     if process.returncode:
-        raise (ArgumentError if process.returncode == 2 else MixdenError)(last.strip())
+        message = last.removeprefix("mixden: ").partition(" (see 'mixden")[0].strip()
+        raise (ArgumentError if process.returncode == 2 else MixdenError)(reword(message))
 
 
 def _folder() -> tempfile.TemporaryDirectory[str]:

@@ -55,7 +55,7 @@ class Settings:
     decreasing
         What the target is: one that never rises as these COLUMNS rise.
     step
-        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for [] for none.
+        The values that a target can take: their spacing, VALUE: 1 for whole numbers, 0 for none.
     min
         The values that a target can take: the least VALUE, or -inf.
     max
