@@ -20,7 +20,7 @@ KILLS_EACH = 5  # and then the fit is left to finish
 FITS = [
     ("inverted-sine", "--target t --effort 0.3"),
     ("robot-arm", "--target shoulder,elbow --hidden 32,32 --members 3 --epochs 40 --dropout 0.1"),
-    ("cubic-gap", "--target y --model bayes"),
+    ("cubic-gap", "--target y --hidden 32 --optimizer soap --epochs 300 --posterior auto"),
 ]
 
 

@@ -17,7 +17,8 @@ from mixden import MixdenClassifier, MixdenRegressor
 
 EXEMPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": (
-        "a weight of 2 counts as two rows in the likelihood, but two rows fall into other batches and folds than one"
+        "it gives a weight to 9 rows, and a fit needs 10. With more, the models would still differ: a weight of 2 "
+        "counts as two rows in the likelihood, but two rows fall into other batches and folds than one does"
     ),
 }
 

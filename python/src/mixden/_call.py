@@ -64,8 +64,8 @@ class Call:
         has_series_model = getattr(self.values.get("model"), "is_series", False)
         if self._command == "forecast" or "horizon" in self.values or has_series_model:
             return bool(name) or holds_times
-        if self._command not in ("fit", "cv") or "from_" in self.values:  # a model passes over the columns that it doesn't use
-            return bool(name)
+        if self._command not in ("fit", "cv") or "from_" in self.values:
+            return bool(name)  # a model passes over the columns that it doesn't use
         lists = [value if isinstance(value, list | tuple) else [value] for value in self.values.values()]
         return any(isinstance(word, str) and word == name for words in lists for word in words)
 
