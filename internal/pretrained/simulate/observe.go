@@ -24,12 +24,13 @@ func (s *Simulator) observe() {
 		s.joinAsAmounts()
 		s.measure()
 	}
+	const total, held, capped = 0.035, 0.012, 0.012
 	switch {
-	case s.chance(0.035):
+	case s.chance(total):
 		s.accumulate()
-	case s.chance(0.012):
+	case s.chance(held):
 		s.holdBetweenChanges()
-	case s.chance(0.012):
+	case s.chance(capped):
 		s.capAtCapacity()
 	}
 }
