@@ -41,7 +41,8 @@ type admission struct {
 }
 
 func newAdmission(o Options) *admission {
-	cores := runtime.GOMAXPROCS(0)
+	// If large requests kept every thread busy, a small one would wait 10 ms to be noticed, and again at each turn.
+	cores := max(runtime.GOMAXPROCS(0)-1, 1)
 	return &admission{
 		small:   newQueue(cmp.Or(o.MaxConcurrent, 4*cores), o.MaxWaiting),
 		large:   newQueue(cmp.Or(o.MaxConcurrent, cores), o.MaxWaiting),

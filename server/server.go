@@ -36,7 +36,7 @@ type Options struct {
 	// MaxValues. Others wait for room. The process also needs its model, and as much again for garbage.
 	MaxMemory int64
 	// MaxConcurrent large requests are worked on at once, each on one thread, and as many small ones: by default one
-	// large and four small for each core.
+	// large and four small for each of GOMAXPROCS but one, which is kept free to notice new requests.
 	MaxConcurrent int
 	// MaxWaiting more of each size may be arriving, waiting or leaving: 128. Others get 503 at once.
 	MaxWaiting int

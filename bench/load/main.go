@@ -16,7 +16,6 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -57,7 +56,6 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	runtime.GOMAXPROCS(1) // enough for the client, which would otherwise spin on the cores that it is measuring
 	err = measure(ctx, s)
 	return errors.Join(err, s.stop())
 }

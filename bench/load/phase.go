@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -43,6 +44,8 @@ func printHeader() {
 }
 
 func (s *server) run(ctx context.Context, p phase) error {
+	// More threads would spin on the cores that are being measured, but with one a crowd would delay the timed clients.
+	runtime.GOMAXPROCS(1 + 2*min(len(p.crowds), 1))
 	start := time.Now()
 	during, end := context.WithTimeout(ctx, p.length)
 	defer end()

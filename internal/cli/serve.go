@@ -78,6 +78,7 @@ func (s *serve) run(ctx context.Context, modelPath string) error {
 		return err
 	}
 	s.Logger = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) // the handler keeps one free, and no core need be idle for that
 	handler, err := server.New(model, s.Options)
 	if err != nil {
 		return err
