@@ -8,7 +8,7 @@ import (
 // errStopped tells a producer that its consumer has left the loop.
 var errStopped = errors.New("no more results are wanted")
 
-// stream yields the items that produce emits, and then its error if it has one. produce must return any error of emit's.
+// stream yields the items that produce emits, and then any error of its own. produce must return any error of emit's.
 func stream[T any](produce func(emit func(T) error) error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		stopped := false

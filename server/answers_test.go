@@ -13,18 +13,30 @@ import (
 )
 
 func TestPredictGivesTheLibrarysNumbersAloneAndInABatch(t *testing.T) {
-	rows := []string{house, `{"area": null, "town": "Boone", "sold": null}`, `{"area": 70, "town": "Nowhere", "sold": "2025-01-01T12:00:00+02:00"}`}
+	rows := []string{
+		house,
+		`{"area": null, "town": "Boone", "sold": null}`,
+		`{"area": 70, "town": "Nowhere", "sold": "2025-01-01T12:00:00+02:00"}`,
+	}
 	for i := range 150 { // more than one window
 		rows = append(rows, fmt.Sprintf(`{"area": %v, "town": 7, "sold": "2024-03-%02d"}`, 50+float64(i)/3, 1+i%28))
 	}
-	want := must(houses().Predict(t.Context(), must(houses().ReadOptions().Read(strings.NewReader(strings.Join(rows, "\n"))))))
-	h, options := must(New(houses(), Options{})), `], "stats": ["mean", "novelty"], "quantiles": [0.1], "survival": [250]}`
+	want := must(
+		houses().Predict(t.Context(), must(houses().ReadOptions().Read(strings.NewReader(strings.Join(rows, "\n"))))),
+	)
+	h := must(New(houses(), Options{}))
+	options := `], "stats": ["mean", "novelty"], "quantiles": [0.1], "survival": [250]}`
 	batch := answers(t, h, "/v1/predict", `{"rows": [`+strings.Join(rows, ",")+options)
 	for i, row := range rows {
 		price, rent := want.At(i), want.Joint(i).Marginal(1)
 		expected := map[string]any{
-			"price_mean": price.Mean(), "price_q0.1": price.Quantile(0.1), "price_survival_250": price.Survival(250),
-			"rent_mean": rent.Mean(), "rent_q0.1": rent.Quantile(0.1), "rent_survival_250": rent.Survival(250), "novelty": want.Novelty(i),
+			"price_mean":         price.Mean(),
+			"price_q0.1":         price.Quantile(0.1),
+			"price_survival_250": price.Survival(250),
+			"rent_mean":          rent.Mean(),
+			"rent_q0.1":          rent.Quantile(0.1),
+			"rent_survival_250":  rent.Survival(250),
+			"novelty":            want.Novelty(i),
 		}
 		alone := answers(t, h, "/v1/predict", `{"rows": [`+row+options)
 		if !reflect.DeepEqual(batch.Rows[i], expected) || !reflect.DeepEqual(alone.Rows[0], expected) {
@@ -38,9 +50,12 @@ func TestPredictGivesTheLibrarysNumbersAloneAndInABatch(t *testing.T) {
 
 func TestOptionsReadOtherKeys(t *testing.T) {
 	h := must(New(houses(), Options{}))
-	row := `{"AREA": 100.5, "town": "Ames", "sold": "2024-06-01", "id": 12345678901234567890, "asking": 210, "price": 210, "rent": 10, "spare": {"a": []}}`
-	got := answers(t, h, "/v1/predict", `{"rows": [`+row+`], "keep": ["id", "town"], "cdf": ["asking", 210], "stats": ["pit"], "quantiles": []}`).Rows[0]
-	if got["id"] != "12345678901234567890" || got["town"] != "Ames" || got["price_cdf_asking"] != got["price_cdf_210"] || got["price_pit"] != got["price_cdf_210"] {
+	row := `{"AREA": 100.5, "town": "Ames", "sold": "2024-06-01", "id": 12345678901234567890,
+		"asking": 210, "price": 210, "rent": 10, "spare": {"a": []}}`
+	const options = `"keep": ["id", "town"], "cdf": ["asking", 210], "stats": ["pit"], "quantiles": []`
+	got := answers(t, h, "/v1/predict", `{"rows": [`+row+`], `+options+`}`).Rows[0]
+	if got["id"] != "12345678901234567890" || got["town"] != "Ames" || got["price_cdf_asking"] != got["price_cdf_210"] ||
+		got["price_pit"] != got["price_cdf_210"] {
 		t.Errorf("got %v", got)
 	}
 	given := answers(t, h, "/v1/predict", `{"rows": [`+row+`], "given": {"price": "asking"}}`).Rows[0]
@@ -56,7 +71,9 @@ func TestMixtureIsTheWholeDistribution(t *testing.T) {
 	h := must(New(houses(), Options{}))
 	var got struct{ Rows []dist.Joint }
 	must(0, json.Unmarshal(ask(h, "/v1/predict", `{"rows": [`+house+`], "mixture": true}`).Body.Bytes(), &got))
-	if want := answers(t, h, "/v1/predict", `{"rows": [`+house+`]}`).Rows[0]["price_q0.5"]; got.Rows[0].Marginal(0).Median() != want {
+	if want := answers(t, h, "/v1/predict", `{"rows": [`+house+`]}`).Rows[0]["price_q0.5"]; got.Rows[0].Marginal(0).
+		Median() !=
+		want {
 		t.Errorf("its median is %v, want %v", got.Rows[0].Marginal(0).Median(), want)
 	}
 }
@@ -66,7 +83,10 @@ func TestSampleFollowsItsSeed(t *testing.T) {
 	draw := func(seed int) []map[string]any {
 		return answers(t, h, "/v1/sample", fmt.Sprintf(`{"rows": [%s, %[1]s], "draws": 3, "seed": %d}`, house, seed)).Rows
 	}
-	if got := draw(1); len(got) != 6 || got[5]["row"] != 1.0 || got[5]["draw"] != 2.0 || !reflect.DeepEqual(got, draw(1)) || reflect.DeepEqual(got, draw(2)) {
+	if got := draw(
+		1,
+	); len(got) != 6 || got[5]["row"] != 1.0 || got[5]["draw"] != 2.0 || !reflect.DeepEqual(got, draw(1)) ||
+		reflect.DeepEqual(got, draw(2)) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -96,7 +116,13 @@ func TestForecastGivesTheLibrarysNumbers(t *testing.T) {
 			}
 		}
 	}
-	if got := answers(t, h, "/v1/forecast", `{"horizon": 2, "mixture": true, "history": `+jsonRows(data)+`}`).Rows; len(got) != 4 || got[0]["weights"] == nil {
+	if got := answers(
+		t,
+		h,
+		"/v1/forecast",
+		`{"horizon": 2, "mixture": true, "history": `+jsonRows(data)+`}`,
+	).Rows; len(got) != 4 ||
+		got[0]["weights"] == nil {
 		t.Errorf("two steps of two series gave %v", got)
 	}
 	for body, want := range map[string]string{
@@ -124,7 +150,9 @@ func TestOpenAPIHasTheModelsOwnRoutesAndColumns(t *testing.T) {
 	} {
 		h := must(New(c.model, Options{}))
 		document := ask(h, "/openapi.json", "").Body.String()
-		if !json.Valid([]byte(document)) || !strings.Contains(document, c.has) || !strings.Contains(document, `"upper_shortfall"`) || strings.Contains(document, c.lacks) {
+		if !json.Valid([]byte(document)) || !strings.Contains(document, c.has) ||
+			!strings.Contains(document, `"upper_shortfall"`) ||
+			strings.Contains(document, c.lacks) {
 			t.Errorf("got %s", document)
 		}
 		if got := ask(h, c.lacks, "{}"); got.Code != 404 {
@@ -134,7 +162,8 @@ func TestOpenAPIHasTheModelsOwnRoutesAndColumns(t *testing.T) {
 }
 
 func TestNewRefusesWhatItCannotServe(t *testing.T) {
-	for _, model := range []Model{nil, (*mixden.Model)(nil), new(mixden.Model), (*forecast.Model)(nil), new(forecast.Model)} {
+	empty := []Model{nil, (*mixden.Model)(nil), new(mixden.Model), (*forecast.Model)(nil), new(forecast.Model)}
+	for _, model := range empty {
 		if _, err := New(model, Options{}); err == nil {
 			t.Errorf("%T was accepted", model)
 		}

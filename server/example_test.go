@@ -39,11 +39,18 @@ func Example() {
 	mux.Handle("/trips/", http.StripPrefix("/trips", handler))
 
 	response := httptest.NewRecorder()
-	mux.ServeHTTP(response, httptest.NewRequest("POST", "/trips/v1/predict", strings.NewReader(`{"rows": [{"km": 10}], "survival": [30]}`)))
+	mux.ServeHTTP(
+		response,
+		httptest.NewRequest("POST", "/trips/v1/predict", strings.NewReader(`{"rows": [{"km": 10}], "survival": [30]}`)),
+	)
 	var answer struct{ Rows []map[string]float64 }
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.0f minutes, with a chance of %.1f of more than 30\n", answer.Rows[0]["minutes_mean"], answer.Rows[0]["minutes_survival_30"])
+	fmt.Printf(
+		"%.0f minutes, with a chance of %.1f of more than 30\n",
+		answer.Rows[0]["minutes_mean"],
+		answer.Rows[0]["minutes_survival_30"],
+	)
 	// Output: 30 minutes, with a chance of 0.5 of more than 30
 }

@@ -69,6 +69,8 @@ type forecastRequest struct {
 	query.Paths
 }
 
+func (r *forecastRequest) drawsPaths() bool { return !r.IsZero() }
+
 func (r *forecastRequest) answer(ctx context.Context, c *call) error {
 	layout, err := r.check(c)
 	if err != nil {
@@ -90,7 +92,7 @@ func (r *forecastRequest) answer(ctx context.Context, c *call) error {
 		return err
 	}
 	c.rows = next.Len()
-	if r.Paths.IsZero() {
+	if !r.drawsPaths() {
 		return c.describe(ctx, r.Query, query.FromForecast(next), r.Mixture)
 	}
 	r.Threads = 1
@@ -110,7 +112,7 @@ func (r *forecastRequest) check(c *call) (query.Layout, error) {
 		return layout, invalid(`a forecast's steps have no columns to keep`)
 	case r.Future.given() && !c.series.hasKnown && len(layout.Reads) == 0:
 		return layout, invalid(`this model has no known columns, so it can't use "future"; leave it out`)
-	case r.Paths.IsZero():
+	case !r.drawsPaths():
 		return layout, nil
 	case r.Mixture:
 		return layout, invalid(`"mixture" can't go with paths or totals`)
@@ -135,7 +137,13 @@ func (r *forecastRequest) read(c *call, others []string) (history, future *table
 	return history, future, err
 }
 
-func (r *forecastRequest) admit(ctx context.Context, c *call, layout query.Layout, history *table.Table, horizon int) error {
+func (r *forecastRequest) admit(
+	ctx context.Context,
+	c *call,
+	layout query.Layout,
+	history *table.Table,
+	horizon int,
+) error {
 	series := countGroups(history, c.series.series)
 	if series*horizon > c.opts.MaxRows {
 		return excessive("%d series of %d steps are over the limit of %d rows; send fewer at a time",
@@ -147,7 +155,7 @@ func (r *forecastRequest) admit(ctx context.Context, c *call, layout query.Layou
 	work.memory += stepBytes * float64(stepsFor(history.Len())*len(c.series.history))
 
 	shape := c.newResult(steps, layout.Answers)
-	if !r.Paths.IsZero() {
+	if r.drawsPaths() {
 		const copies = 4 // of a series' paths, as they are drawn, ranked and added up
 		paths := float64(cmp.Or(r.Count, query.DefaultPaths))
 		work.memory += copies * 8 * paths * float64(horizon*len(c.about.Targets))

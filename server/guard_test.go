@@ -26,14 +26,44 @@ var badRequests = []struct {
 	status     int
 	detail     string
 }{
-	{"/v1/predict", `{"rows": [` + house + `, {"aera": 1, "town": "Ames", "sold": null}]}`, 422, `rows[1]: column "area": the key is absent`},
-	{"/v1/predict", `{"rows": [{"area": "12", "town": "Ames", "sold": null}]}`, 422, `rows[0]: column "area": "12" is not a number`},
+	{
+		"/v1/predict",
+		`{"rows": [` + house + `, {"aera": 1, "town": "Ames", "sold": null}]}`,
+		422,
+		`rows[1]: column "area": the key is absent`,
+	},
+	{
+		"/v1/predict",
+		`{"rows": [{"area": "12", "town": "Ames", "sold": null}]}`,
+		422,
+		`rows[0]: column "area": "12" is not a number`,
+	},
 	{"/v1/predict", `{"rows": [{"area": 1e999, "town": "Ames", "sold": null}]}`, 422, `column "area": 1e999 is too large`},
-	{"/v1/predict", `{"rows": [{"area": -999, "town": "Ames", "sold": null}]}`, 422, `column "area": -999 would be taken for a missing value`},
-	{"/v1/predict", `{"rows": [{"area": 1, "town": "", "sold": null}]}`, 422, `column "town": "" would be taken for a missing value`},
-	{"/v1/predict", `{"rows": [{"area": 1, "town": ["a"], "sold": null}]}`, 422, `column "town": ["a"] is not a single value`},
+	{
+		"/v1/predict",
+		`{"rows": [{"area": -999, "town": "Ames", "sold": null}]}`,
+		422,
+		`column "area": -999 would be taken for a missing value`,
+	},
+	{
+		"/v1/predict",
+		`{"rows": [{"area": 1, "town": "", "sold": null}]}`,
+		422,
+		`column "town": "" would be taken for a missing value`,
+	},
+	{
+		"/v1/predict",
+		`{"rows": [{"area": 1, "town": ["a"], "sold": null}]}`,
+		422,
+		`column "town": ["a"] is not a single value`,
+	},
 	{"/v1/predict", `{"rows": [{"area": 1, "town": "Ames", "sold": "soon"}]}`, 422, `column "sold": "soon" is not a time`},
-	{"/v1/predict", `{"rows": [{"area": 1, "town": "` + strings.Repeat("a", 2000) + `", "sold": null}]}`, 422, "over the limit"},
+	{
+		"/v1/predict",
+		`{"rows": [{"area": 1, "town": "` + strings.Repeat("a", 2000) + `", "sold": null}]}`,
+		422,
+		"over the limit",
+	},
 	{"/v1/predict", `{"rows": [` + house + `], "keep": ["id"]}`, 422, `rows[0]: column "id"`},
 	{"/v1/predict", `{"rows": [` + house + `], "stats": ["pit"]}`, 422, `rows[0]: column "price"`},
 	{"/v1/predict", `{"rows": [null]}`, 422, "rows[0] is not an object"},
@@ -47,7 +77,12 @@ var badRequests = []struct {
 	{"/v1/predict", `{"rows": [`, 400, "not JSON"},
 	{"/v1/predict", `{"rows": []} {}`, 400, "after top-level value"},
 	{"/v1/predict", `{"rows": [` + strings.Repeat(house+",", 5) + house + `]}`, 413, "limit of 5 rows"},
-	{"/v1/predict", `{"rows": [` + house + `,` + house + `], "grid": {"low": 0, "high": 1, "points": 100}}`, 413, "limit of 100 values"},
+	{
+		"/v1/predict",
+		`{"rows": [` + house + `,` + house + `], "grid": {"low": 0, "high": 1, "points": 100}}`,
+		413,
+		"limit of 100 values",
+	},
 	{"/v1/predict", `{"rows": [], "modes": 2.5}`, 422, "modes: expected a JSON integer"},
 	{"/v1/predict", `{"rows": [], "intervals": 2}`, 422, `so it needs "densest"`},
 	{"/v1/predict", `{"rows": [], "keep_as_text": true}`, 422, `so it needs "keep"`},
@@ -74,7 +109,8 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	for _, c := range badRequests {
 		var got problem
 		response := ask(h, c.path, c.body)
-		if json.Unmarshal(response.Body.Bytes(), &got) != nil || response.Code != c.status || !strings.Contains(got.Detail, c.detail) {
+		if json.Unmarshal(response.Body.Bytes(), &got) != nil || response.Code != c.status ||
+			!strings.Contains(got.Detail, c.detail) {
 			t.Errorf("%.100s: got %d %s, want %d and %s", c.body, response.Code, response.Body, c.status, c.detail)
 		}
 		if strings.Contains(got.Detail, "--") {
@@ -91,15 +127,26 @@ func FuzzRequest(f *testing.F) {
 	for _, c := range badRequests {
 		f.Add(c.body)
 	}
-	f.Add(`{"rows": [` + house + `], "modes": 2, "densest": [0.9], "given": {"rent": 1e300}, "mean_between": [{"low": 1}], "keep": ["sold"]}`)
-	f.Add(`{"history": [{"shop": "a", "day": "2024-01-01", "promotion": 0, "sold": 1e300}, {"shop": "a", "day": "2024-01-02", "promotion": 1, "sold": null}], "horizon": 1}`)
+	f.Add(
+		`{"rows": [` + house + `], "modes": 2, "densest": [0.9], "given": {"rent": 1e300},
+			"mean_between": [{"low": 1}], "keep": ["sold"]}`,
+	)
+	f.Add(
+		`{"history": [{"shop": "a", "day": "2024-01-01", "promotion": 0, "sold": 1e300},
+			{"shop": "a", "day": "2024-01-02", "promotion": 1, "sold": null}], "horizon": 1}`,
+	)
 	var log bytes.Buffer
 	opts := tight
 	opts.Logger = slog.New(slog.NewTextHandler(&log, nil))
 	handlers := map[bool]*Handler{false: must(New(houses(), opts)), true: must(New(forecaster(), opts))}
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, op := range operations {
-			if got := ask(handlers[op.forSeries], op.path, body); got.Code >= 500 || !json.Valid(got.Body.Bytes()) || log.Len() > 0 {
+			if got := ask(
+				handlers[op.forSeries],
+				op.path,
+				body,
+			); got.Code >= 500 || !json.Valid(got.Body.Bytes()) ||
+				log.Len() > 0 {
 				t.Fatalf("%s: %d %s\n%s", op.path, got.Code, got.Body, &log)
 			}
 		}
@@ -158,7 +205,12 @@ func TestMetricsHoldNothingFromRequests(t *testing.T) {
 	ask(h, "/v1/predict", `{"rows": [{"area": "secret"}]}`)
 	ask(h, "/secret", "")
 	got := ask(h, "/metrics", "").Body.String()
-	for _, want := range []string{`{code="200",route="/v1/predict"} 1`, `{code="422",route="/v1/predict"} 1`, `{code="404",route="other"} 1`, "mixden_rows_total 2"} {
+	for _, want := range []string{
+		`{code="200",route="/v1/predict"} 1`,
+		`{code="422",route="/v1/predict"} 1`,
+		`{code="404",route="other"} 1`,
+		"mixden_rows_total 2",
+	} {
 		if !strings.Contains(got, want) || strings.Contains(got, "secret") {
 			t.Fatalf("want %s and no secret in\n%s", want, got)
 		}
@@ -215,7 +267,12 @@ func TestServeDrains(t *testing.T) {
 
 func TestReloadLosesNoRequestAndSurvivesABadFile(t *testing.T) {
 	path, body := filepath.Join(t.TempDir(), "model"), `{"rows": [`+house+`]}`
-	models, h := []Model{houses(), fitHouses("area", "town", "price", []string{"Ames", "Boone"}, 1)}, must(New(houses(), Options{}))
+	models, h := []Model{
+		houses(),
+		fitHouses("area", "town", "price", []string{"Ames", "Boone"}, 1),
+	}, must(
+		New(houses(), Options{}),
+	)
 	want := map[string]string{} // by the model's id
 	for _, model := range models {
 		got := ask(must(New(model, Options{})), "/v1/predict", body)
@@ -240,7 +297,8 @@ func TestReloadLosesNoRequestAndSurvivesABadFile(t *testing.T) {
 	}
 	before := ask(h, "/v1/predict", body).Body.String()
 	must(0, os.Truncate(path, 1000))
-	if h.Reload(path) == nil || ask(h, "/v1/predict", body).Body.String() != before || before == ask(must(New(houses(), Options{})), "/v1/predict", body).Body.String() {
+	if h.Reload(path) == nil || ask(h, "/v1/predict", body).Body.String() != before ||
+		before == ask(must(New(houses(), Options{})), "/v1/predict", body).Body.String() {
 		t.Error("want the last good model after a bad file")
 	}
 	stop()

@@ -30,17 +30,39 @@ var firstDay = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 func fitHouses(area, town, price string, towns []string, seed uint64) *mixden.Model {
 	const n = 300
 	rng := rand.New(rand.NewPCG(1, 1))
-	areas, prices, rents, labels, dates := make([]float64, n), make([]float64, n), make([]float64, n), make([]string, n), make([]time.Time, n)
+	var areas, prices, rents []float64
+	var labels []string
+	var dates []time.Time
 	for i := range n {
-		areas[i], labels[i], dates[i] = 50+100*rng.Float64(), towns[i%len(towns)], firstDay.AddDate(0, 0, rng.IntN(400))
-		prices[i], rents[i] = 2*areas[i]+40*float64(i%len(towns))+10*rng.NormFloat64(), areas[i]/10+rng.NormFloat64()
+		areas = append(areas, 50+100*rng.Float64())
+		labels = append(labels, towns[i%len(towns)])
+		dates = append(dates, firstDay.AddDate(0, 0, rng.IntN(400)))
+		prices = append(prices, 2*areas[i]+40*float64(i%len(towns))+10*rng.NormFloat64())
+		rents = append(rents, areas[i]/10+rng.NormFloat64())
 	}
-	data := must(table.New(must(table.Numbers(area, areas).As(table.Spec{Missing: []string{"-999"}})), table.Categories(town, labels),
-		table.Times("sold", dates), table.Numbers(price, prices), table.Numbers("rent", rents)))
-	return must(mixden.Fit(context.Background(), data, mixden.Config{Targets: []string{price, "rent"}, Hidden: []int{16}, Members: 2, Components: 2, Epochs: 60, Seed: seed}))
+	data := must(
+		table.New(must(table.Numbers(area, areas).As(table.Spec{Missing: []string{"-999"}})), table.Categories(town, labels),
+			table.Times("sold", dates), table.Numbers(price, prices), table.Numbers("rent", rents)),
+	)
+	return must(
+		mixden.Fit(
+			context.Background(),
+			data,
+			mixden.Config{
+				Targets:    []string{price, "rent"},
+				Hidden:     []int{16},
+				Members:    2,
+				Components: 2,
+				Epochs:     60,
+				Seed:       seed,
+			},
+		),
+	)
 }
 
-var houses = sync.OnceValue(func() *mixden.Model { return fitHouses("area", "town", "price", []string{"Ames", "Boone", "7"}, 0) })
+var houses = sync.OnceValue(
+	func() *mixden.Model { return fitHouses("area", "town", "price", []string{"Ames", "Boone", "7"}, 0) },
+)
 
 const house = `{"area": 100.5, "town": "Ames", "sold": "2024-06-01"}`
 
@@ -57,15 +79,27 @@ func sales() *table.Table {
 			if day >= 120 {
 				value = math.NaN()
 			}
-			shops, days, promotions, sold = append(shops, shop), append(days, firstDay.AddDate(0, 0, day)), append(promotions, promotion), append(sold, value)
+			shops = append(shops, shop)
+			days = append(days, firstDay.AddDate(0, 0, day))
+			promotions = append(promotions, promotion)
+			sold = append(sold, value)
 		}
 	}
-	return must(table.New(table.Categories("shop", shops), table.Times("day", days), table.Numbers("promotion", promotions), table.Numbers("sold", sold)))
+	return must(
+		table.New(
+			table.Categories("shop", shops),
+			table.Times("day", days),
+			table.Numbers("promotion", promotions),
+			table.Numbers("sold", sold),
+		),
+	)
 }
 
 var forecaster = sync.OnceValue(func() *forecast.Model {
-	return must(forecast.Fit(context.Background(), sales(), forecast.Config{Series: "shop", Horizon: 7, Known: []string{"promotion"},
-		Options: mixden.Config{Hidden: []int{8}, Epochs: 2, Members: 1}}))
+	return must(
+		forecast.Fit(context.Background(), sales(), forecast.Config{Series: "shop", Horizon: 7, Known: []string{"promotion"},
+			Options: mixden.Config{Hidden: []int{8}, Epochs: 2, Members: 1}}),
+	)
 })
 
 // jsonRows spells a table as a JSON array.

@@ -58,7 +58,12 @@ func TestTextThatIsReadGivesTheLibrarysAnswers(t *testing.T) {
 	explainer := must(explain.New(ctx, houses(), explain.Options{Of: "q0.9", Samples: 4}))
 	checkSame(t, answers(t, h, "/v1/explain", rows+`, "of": "q0.9", "samples": 4}`), must(explainer.Table(ctx, data)))
 
-	if kept := answers(t, h, "/v1/explain", `{"keep": ["id"], "rows": [{"id": "x", `+house[1:]+`]}`); kept.Rows[0]["id"] != "x" {
+	if kept := answers(
+		t,
+		h,
+		"/v1/explain",
+		`{"keep": ["id"], "rows": [{"id": "x", `+house[1:]+`]}`,
+	); kept.Rows[0]["id"] != "x" {
 		t.Errorf("an explanation kept %v", kept.Rows[0]["id"])
 	}
 
@@ -93,7 +98,11 @@ func TestAWideHistoryIsReadAsALongOne(t *testing.T) {
 	h := must(New(model, Options{}))
 	history := `{"history": ` + readAsRows(t, h, text)
 	next := must(model.Forecast(t.Context(), data, nil))
-	checkSame(t, answers(t, h, "/v1/forecast", history+`}`), must(query.Query{}.Answer(t.Context(), query.FromForecast(next))))
+	checkSame(
+		t,
+		answers(t, h, "/v1/forecast", history+`}`),
+		must(query.Query{}.Answer(t.Context(), query.FromForecast(next))),
+	)
 
 	if got := ask(h, "/v1/forecast", history+`, "future": []}`); got.Code != 422 {
 		t.Errorf("a future that can't be used gave %d %s", got.Code, got.Body)

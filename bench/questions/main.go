@@ -37,7 +37,8 @@ func main() {
 					}
 				})
 			})
-			measure.Print(map[string]any{"peer": "mixden", "question": q.name, "components": components, "rows_s": math.Round(rows / seconds)})
+			rate := math.Round(rows / seconds)
+			measure.Print(map[string]any{"peer": "mixden", "question": q.name, "components": components, "rows_s": rate})
 		}
 	}
 }
@@ -48,7 +49,11 @@ func randomMixtures(components int) []dist.Mixture {
 	for i := range mixtures {
 		parts, total := make([]dist.Component, components), 0.0
 		for k := range parts {
-			parts[k] = dist.Component{Weight: rng.ExpFloat64(), Center: rng.NormFloat64(), Scale: math.Exp(rng.NormFloat64()/2 - 1)}
+			parts[k] = dist.Component{
+				Weight: rng.ExpFloat64(),
+				Center: rng.NormFloat64(),
+				Scale:  math.Exp(rng.NormFloat64()/2 - 1),
+			}
 			total += parts[k].Weight
 		}
 		for k := range parts {

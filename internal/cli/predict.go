@@ -29,9 +29,10 @@ type predict struct {
 }
 
 func predictCommand() *cobra.Command {
+	const conformalUsage = "intervals with guaranteed coverage, from the held-out rows in `FILE`"
 	var p predict
 	questions := append(questionOptions(&p.query),
-		option{"conformal", to(&p.conformal, word), "intervals with guaranteed coverage, from the held-out rows in `FILE`", files},
+		option{"conformal", to(&p.conformal, word), conformalUsage, files},
 		option{"coverage", to(&p.coverage, positive), "their `LEVEL` (default 0.9)", nil})
 	cmd := &cobra.Command{
 		Use:   "predict MODEL DATA",

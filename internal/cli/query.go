@@ -45,7 +45,8 @@ func givenOption(q *query.Query) option {
 	q.Given = map[string]query.Value{}
 	type condition struct{}
 	add := func(text string) (condition, error) { return condition{}, addCondition(q.Given, text) }
-	return option{"given", list(new([]condition), add), "suppose that `TARGET=VALUE`, and answer for the other targets", nil}
+	const usage = "suppose that `TARGET=VALUE`, and answer for the other targets"
+	return option{"given", list(new([]condition), add), usage, nil}
 }
 
 func addCondition(given map[string]query.Value, text string) error {

@@ -36,7 +36,12 @@ is a combination that could occur. The same seed always gives the same draws.`,
 	declare(cmd, "Drawing", []option{
 		{"draws n", to(&s.Draws, count), "draw `N` values for each row (default 1)", nil},
 		seedOption(&s.Seed),
-		{"weight-temperature", optional(&s.WeightTemperature, finite), "raise the mixing weights to the power 1/`T`; 0 keeps the heaviest", nil},
+		{
+			"weight-temperature",
+			optional(&s.WeightTemperature, finite),
+			"raise the mixing weights to the power 1/`T`; 0 keeps the heaviest",
+			nil,
+		},
 		{"scale-temperature", optional(&s.ScaleTemperature, finite), "multiply the scales by `T`; 0 draws the centres", nil},
 		givenOption(&s.query),
 	})

@@ -24,7 +24,8 @@ func TestServeAnswersAsTheCommandDoesAndHeedsSignals(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	const rows = `[{"area": 91.6, "town": "Cos", "sold": "2024-01-07", "rent": 8.63}, {"area": null, "town": "Cos", "sold": "2025-02-01", "rent": 3}]`
+	const rows = `[{"area": 91.6, "town": "Cos", "sold": "2024-01-07", "rent": 8.63},
+		{"area": null, "town": "Cos", "sold": "2025-02-01", "rent": 3}]`
 	model := filepath.Join(t.TempDir(), "m.mixden")
 	mixden := func(args string) string {
 		t.Helper()
@@ -65,7 +66,8 @@ func TestServeAnswersAsTheCommandDoesAndHeedsSignals(t *testing.T) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
-	expectAnswer("v1/predict", `, "survival": [250, "area"], "modes": 2, "densest": [0.9], "grid": {"low": 0, "high": 500, "points": 3}, "keep": ["town"]`,
+	expectAnswer("v1/predict", `, "survival": [250, "area"], "modes": 2, "densest": [0.9],
+		"grid": {"low": 0, "high": 500, "points": 3}, "keep": ["town"]`,
 		mixden("predict MODEL - --format jsonl --survival 250,area --modes 2 --densest 0.9 --grid 0:500:3 --keep town"))
 	expectAnswer("v1/sample", `, "draws": 300, "seed": 7`, mixden("sample MODEL - --format jsonl -n 300 --seed 7"))
 
