@@ -49,13 +49,13 @@ func (a *analysis) mainInputs() []string {
 	if a.ignoresInputs() {
 		return []string{"It gives all these rows the same prediction."}
 	}
-	clear := where(a.importance, func(i mixden.Importance) bool {
+	evident := where(a.importance, func(i mixden.Importance) bool {
 		return i.Rise > 2*i.StdErr && i.Rise > 0.02*a.importance[0].Rise
 	})
-	if len(clear) == 0 || len(a.importance) < 2 {
+	if len(evident) == 0 || len(a.importance) < 2 {
 		return nil
 	}
-	names := each(first(clear, 3), func(i mixden.Importance) string { return brief(i.Name) })
+	names := each(first(evident, 3), func(i mixden.Importance) string { return brief(i.Name) })
 	return []string{fmt.Sprintf("It relies most on %s.", listed(names, 3))}
 }
 

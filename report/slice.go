@@ -158,7 +158,12 @@ func (s *slice) balance(suffix string) string {
 	switch {
 	case s.target.isRate:
 		rows := float64(len(s.outcomes))
-		return fmt.Sprintf("the model expects %.0f %s, and there were %.0f", rows*s.predicted, s.target.counted, rows*s.actual)
+		return fmt.Sprintf(
+			"the model expects %.0f %s, and there were %.0f",
+			rows*s.predicted,
+			s.target.counted,
+			rows*s.actual,
+		)
 	case s.target.counted != "":
 		return fmt.Sprintf("the model expects %s in %s of the rows, and that is so in %s",
 			s.target.counted, percent(s.predicted), percent(s.actual))

@@ -111,8 +111,11 @@ func (a *analysis) judgeIntervals() Finding {
 	if joint := a.jointCoverages(); len(joint) > 0 {
 		outer, inner := nearestLevel(joint, 0.9), nearestLevel(joint, 0.5)
 		coverages = append(coverages, outer, inner)
-		evidence = append(evidence, fmt.Sprintf("For the targets together, its 90%% regions hold %s, and its 50%% regions %s.",
-			percent(outer.share), percent(inner.share)))
+		evidence = append(
+			evidence,
+			fmt.Sprintf("For the targets together, its 90%% regions hold %s, and its 50%% regions %s.",
+				percent(outer.share), percent(inner.share)),
+		)
 	}
 	evidence = append(evidence, fmt.Sprintf("Chance alone could move the 90%% by %.1f points.", 100*chance))
 	return gradeCoverages(coverages, evidence)

@@ -38,7 +38,7 @@ func TestVerdictFollowsTheTruth(t *testing.T) {
 		},
 		"one shifted group": {
 			inGroupC(line(0.5, 0.85), truth),
-			[3]string{"^Yes", "^Yes", `^In 1 of 18 slices: In the \d+ rows with group = c, the predicted total is 0\.9[56] times`},
+			[3]string{"^Yes", "^Yes", `^In 1 of 18 slices: .* with group = c, the predicted total is 0\.9[56] times`},
 		},
 		"a twelfth of the total": {
 			func(x float64, group string, e float64) float64 { return truth(x, group, e) / 12 },

@@ -84,7 +84,10 @@ func TestJointPeaksAreTheHeadline(t *testing.T) {
 	p.enter("#input-1", "0.75")
 	p.awaitText("#usage", `"x":0,"y":0.75`)
 	var cells [][]float64
-	p.eval(&cells, `$$("#joint tr").slice(1).map((row) => [...row.cells].slice(1).map((td) => parseFloat(td.textContent)))`)
+	p.eval(
+		&cells,
+		`$$("#joint tr").slice(1).map((row) => [...row.cells].slice(1).map((td) => parseFloat(td.textContent)))`,
+	)
 	for i, mode := range modes[:2] {
 		for k, want := range []float64{100 * mode.Mass, mode.Values[0], mode.Values[1]} {
 			if math.Abs(cells[i][k]-want) > 0.002*math.Abs(want) {

@@ -115,7 +115,12 @@ func (f *firefox) evaluate(expression string) (string, error) {
 		Result           struct{ Value string }
 		ExceptionDetails *struct{ Text string }
 	}
-	params := object{"expression": expression, "target": object{"context": f.tab}, "awaitPromise": true, "userActivation": true}
+	params := object{
+		"expression":     expression,
+		"target":         object{"context": f.tab},
+		"awaitPromise":   true,
+		"userActivation": true,
+	}
 	err := f.call("script.evaluate", params, &outcome)
 	if outcome.ExceptionDetails != nil {
 		err = errors.New(outcome.ExceptionDetails.Text)

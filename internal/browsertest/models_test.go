@@ -118,7 +118,10 @@ var prices = sync.OnceValue(func() *mixden.Model {
 var robotArm = must(example.Named("robot-arm"))
 
 var poses = sync.OnceValue(func() *mixden.Model {
-	return fit(must(robotArm.Table(1500, 0)), mixden.Config{Targets: robotArm.Targets, Hidden: []int{32, 32}, Components: 4})
+	return fit(
+		must(robotArm.Table(1500, 0)),
+		mixden.Config{Targets: robotArm.Targets, Hidden: []int{32, 32}, Components: 4},
+	)
 })
 
 var firstDay = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)

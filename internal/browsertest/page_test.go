@@ -39,7 +39,9 @@ const prelude = `
 // eval decodes the value of a JavaScript expression into dst, which may be nil. It waits for a promise.
 func (p *page) eval(dst any, expression string) {
 	p.t.Helper()
-	text, err := p.run(fmt.Sprintf("(async () => { %s return JSON.stringify(await (%s) ?? null); })()", prelude, expression))
+	text, err := p.run(
+		fmt.Sprintf("(async () => { %s return JSON.stringify(await (%s) ?? null); })()", prelude, expression),
+	)
 	if err == nil && dst != nil {
 		err = json.Unmarshal([]byte(text), dst)
 	}

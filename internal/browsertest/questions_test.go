@@ -104,7 +104,10 @@ func TestBarsOfAnExplanationAreItsParts(t *testing.T) {
 	// The explanation comes later than the answer, and the old one must not stay meanwhile.
 	p.enter(areaBox, "77")
 	p.awaitText("#usage", `"area":77`)
-	p.expectNone("the old row is still explained", `[seen("#why .bar-list")].filter((text) => /^area = (?!77)/.test(text))`)
+	p.expectNone(
+		"the old row is still explained",
+		`[seen("#why .bar-list")].filter((text) => /^area = (?!77)/.test(text))`,
+	)
 }
 
 func TestPastedRowsGetTheirTotalAndBalance(t *testing.T) {
