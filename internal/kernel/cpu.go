@@ -38,10 +38,6 @@ type panelSet[T float] struct {
 }
 
 func product(c, a, b Matrix, m, k, n int, add bool) {
-	if recording() {
-		record("MatMul", c, a, b, m, k, n, add)
-		return
-	}
 	if inUse == nil {
 		plainProduct(c, a, b, m, k, n, add)
 		return

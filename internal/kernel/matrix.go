@@ -65,10 +65,6 @@ func Widen(dst Matrix64, src Matrix, rows, cols int) {
 func Transpose(dst, src Matrix, rows, cols int) {
 	src.check(rows, cols)
 	dst.check(cols, rows)
-	if recording() {
-		record("Transpose", dst, src, rows, cols)
-		return
-	}
 	if inUse == nil {
 		plainTranspose(dst, src, rows, cols)
 		return

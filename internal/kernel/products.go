@@ -3,7 +3,7 @@ package kernel
 import "math"
 
 // The products in this file take any number of columns. Each copies one operand to
-// scratch if MatMul's rules ask for that, which a device has no need to do.
+// scratch if MatMul's rules ask for that.
 
 // PaddedRow returns the room in scratch for a row of the given width. It is an odd number
 // of cache lines, so that the rows spread over all the cache's sets.
@@ -13,10 +13,6 @@ func PaddedRow(width int) int { return RoundUp(width, Width) | Width }
 // which are a multiple of Width. b has zeros beyond cols up to a multiple of Width, sum has as much
 // room after its last row, and scratch holds Lanes·PaddedRow(cols) numbers.
 func AddOuter(sum Matrix, a, b []Vec, rows, cols, lanes int, scratch []float32) {
-	if recording() {
-		record("AddOuter", sum, a[:rows], b[:cols])
-		return
-	}
 	width := RoundUp(cols, Width)
 	transposed := Matrix{scratch, PaddedRow(cols), 1}
 	Transpose(transposed, Tile(b[:width]), width, lanes)
@@ -26,10 +22,6 @@ func AddOuter(sum Matrix, a, b []Vec, rows, cols, lanes int, scratch []float32) 
 // Product sets C = A·B, where A is m×k and B is k×n, and changes nothing outside C. A and B may have
 // any strides, and C has Col 1. scratch holds (m+k)·PaddedRow(n) numbers.
 func Product(c, a, b Matrix, m, k, n int, scratch []float32) {
-	if recording() {
-		record("Product", c, a, b, m, k, n)
-		return
-	}
 	width := RoundUp(n, Width)
 	row := PaddedRow(n)
 	if b.Col != 1 || len(b.Data) < (k-1)*b.Row+width {
@@ -67,10 +59,6 @@ func pack(dst, src Matrix, rows, cols int) {
 
 // ShrinkRows shortens each row of x, as a vector of cols numbers, by cut, or to zero if it is shorter.
 func ShrinkRows(x []float32, cols int, cut float32) {
-	if recording() {
-		record("ShrinkRows", x, cols, cut)
-		return
-	}
 	for ; len(x) > 0; x = x[cols:] {
 		squares := float32(1e-30)
 		for _, w := range x[:cols] {

@@ -13,10 +13,6 @@ func Adadelta(weight, grad, square, stride []Vec, gain, rate, memory, epsilon fl
 	_ = &grad[last]
 	_ = &square[last]
 	_ = &stride[last]
-	if recording() {
-		record("Adadelta", weight, grad, square, stride, gain, rate, memory, epsilon)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Adadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
@@ -43,10 +39,6 @@ func Adam(weight, grad, mean, square []Vec, gain, rate, beta1, beta2, epsilon, s
 	_ = &grad[last]
 	_ = &mean[last]
 	_ = &square[last]
-	if recording() {
-		record("Adam", weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Adam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
@@ -71,10 +63,6 @@ func Add(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("Add", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Add(dst, a, b)
@@ -99,10 +87,6 @@ func AddMul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("AddMul", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2AddMul(dst, a, b)
@@ -126,10 +110,6 @@ func AddScaled(dst, x []Vec, factor float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("AddScaled", dst, x, factor)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2AddScaled(dst, x, factor)
@@ -153,10 +133,6 @@ func AddSign(dst, x []Vec, step float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("AddSign", dst, x, step)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2AddSign(dst, x, step)
@@ -182,10 +158,6 @@ func Affine(dst, x []Vec, factor, offset []float32) {
 	_ = &x[last]
 	_ = &factor[last]
 	_ = &offset[last]
-	if recording() {
-		record("Affine", dst, x, factor, offset)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Affine(dst, x, factor, offset)
@@ -236,10 +208,6 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 	_ = &known[last]
 	_ = &low[last]
 	_ = &high[last]
-	if recording() {
-		record("CellPoint", y, known, low, high, noise, spread)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2CellPoint(y, known, low, high, noise, spread)
@@ -263,10 +231,6 @@ func Clamp(dst, x []Vec, low, high float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Clamp", dst, x, low, high)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Clamp(dst, x, low, high)
@@ -291,10 +255,6 @@ func Div(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("Div", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Div(dst, a, b)
@@ -319,10 +279,6 @@ func Dot(a, b []Vec, total []float32) {
 	}
 	_ = &b[last]
 	_ = &total[last]
-	if recording() {
-		record("Dot", a, b, total)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Dot(a, b, total)
@@ -346,10 +302,6 @@ func Dropout(x, slope []Vec, noise *Noise, rate, boost float32) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("Dropout", x, slope, noise, rate, boost)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Dropout(x, slope, noise, rate, boost)
@@ -374,10 +326,6 @@ func ELUScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
-	if recording() {
-		record("ELUScale", scale, slope, z, floor)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2ELUScale(scale, slope, z, floor)
@@ -402,10 +350,6 @@ func ExpScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
-	if recording() {
-		record("ExpScale", scale, slope, z, floor)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2ExpScale(scale, slope, z, floor)
@@ -429,10 +373,6 @@ func ExpSum(dst, x []Vec, top, total *Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("ExpSum", dst, x, top, total)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2ExpSum(dst, x, top, total)
@@ -453,10 +393,6 @@ func avx512ExpSum(dst, x []Vec, top, total *Vec)
 func Fill(dst []Vec, value float32) {
 	last := len(dst) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("Fill", dst, value)
 		return
 	}
 	switch inUse {
@@ -482,10 +418,6 @@ func Follow(average, x []Vec, share float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Follow", average, x, share)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Follow(average, x, share)
@@ -512,10 +444,6 @@ func Gaussian(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("Gaussian", logLike, byCenter, byScale, center, scale, y)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Gaussian(logLike, byCenter, byScale, center, scale, y)
@@ -542,10 +470,6 @@ func GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Ve
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("GaussianCell", logLike, byCenter, byScale, center, scale, low, high)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2GaussianCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -570,10 +494,6 @@ func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit f
 		return
 	}
 	_ = &doubt[last]
-	if recording() {
-		record("Inflate", scale, doubt, disagreement, gain, noise, caution, unit)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
@@ -594,10 +514,6 @@ func avx512Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, 
 func Jitter(x []Vec, noise *Noise, sd float32) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("Jitter", x, noise, sd)
 		return
 	}
 	switch inUse {
@@ -631,10 +547,6 @@ func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
 	_ = &forget[last]
 	_ = &candidate[last]
 	_ = &output[last]
-	if recording() {
-		record("LSTM", hidden, cell, previous, input, forget, candidate, output)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2LSTM(hidden, cell, previous, input, forget, candidate, output)
@@ -665,10 +577,6 @@ func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, ou
 	_ = &forget[last]
 	_ = &candidate[last]
 	_ = &output[last]
-	if recording() {
-		record("LSTMBackward", byHidden, byCell, cell, previous, input, forget, candidate, output)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
@@ -695,10 +603,6 @@ func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("Laplace", logLike, byCenter, byScale, center, scale, y)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Laplace(logLike, byCenter, byScale, center, scale, y)
@@ -725,10 +629,6 @@ func LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("LaplaceCell", logLike, byCenter, byScale, center, scale, low, high)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2LaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -918,10 +818,6 @@ func Log(dst, x []Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Log", dst, x)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Log(dst, x)
@@ -947,10 +843,6 @@ func Momentum(weight, grad, velocity []Vec, gain, rate, momentum, lookahead floa
 	}
 	_ = &grad[last]
 	_ = &velocity[last]
-	if recording() {
-		record("Momentum", weight, grad, velocity, gain, rate, momentum, lookahead)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Momentum(weight, grad, velocity, gain, rate, momentum, lookahead)
@@ -975,10 +867,6 @@ func Mul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("Mul", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Mul(dst, a, b)
@@ -1002,10 +890,6 @@ func NearestTurn(dst, center []Vec, y *Vec, period float32) {
 		return
 	}
 	_ = &center[last]
-	if recording() {
-		record("NearestTurn", dst, center, y, period)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2NearestTurn(dst, center, y, period)
@@ -1033,10 +917,6 @@ func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {
 	_ = &factor[last]
 	_ = &mean[last]
 	_ = &slope[last]
-	if recording() {
-		record("NormBackward", delta, normal, factor, mean, slope)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2NormBackward(delta, normal, factor, mean, slope)
@@ -1253,10 +1133,6 @@ func OneHot(dst []Vec, code *Vec, level []float32) {
 		return
 	}
 	_ = &level[last]
-	if recording() {
-		record("OneHot", dst, code, level)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2OneHot(dst, code, level)
@@ -1281,10 +1157,6 @@ func Pair(dst, upper, lower []Vec) {
 	}
 	_ = &upper[last]
 	_ = &lower[last]
-	if recording() {
-		record("Pair", dst, upper, lower)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Pair(dst, upper, lower)
@@ -1310,10 +1182,6 @@ func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon flo
 	}
 	_ = &grad[last]
 	_ = &square[last]
-	if recording() {
-		record("RMSProp", weight, grad, square, gain, rate, memory, uptake, epsilon)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2RMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
@@ -1337,10 +1205,6 @@ func ReLU(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("ReLU", x, slope)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2ReLU(x, slope)
@@ -1361,10 +1225,6 @@ func avx512ReLU(x, slope []Vec)
 func RowDiv(x []Vec, row *Vec) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("RowDiv", x, row)
 		return
 	}
 	switch inUse {
@@ -1390,10 +1250,6 @@ func RowDot(a, b []Vec, total *Vec) {
 		return
 	}
 	_ = &b[last]
-	if recording() {
-		record("RowDot", a, b, total)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2RowDot(a, b, total)
@@ -1414,10 +1270,6 @@ func avx512RowDot(a, b []Vec, total *Vec)
 func RowMax(x []Vec, top *Vec) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("RowMax", x, top)
 		return
 	}
 	switch inUse {
@@ -1443,10 +1295,6 @@ func RowMul(dst []Vec, row *Vec, x []Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("RowMul", dst, row, x)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2RowMul(dst, row, x)
@@ -1470,10 +1318,6 @@ func RowSub(dst []Vec, row *Vec, x []Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("RowSub", dst, row, x)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2RowSub(dst, row, x)
@@ -1494,10 +1338,6 @@ func avx512RowSub(dst []Vec, row *Vec, x []Vec)
 func RowSum(x []Vec, total *Vec) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("RowSum", x, total)
 		return
 	}
 	switch inUse {
@@ -1523,10 +1363,6 @@ func Scale(dst, x []Vec, factor, offset float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Scale", dst, x, factor, offset)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Scale(dst, x, factor, offset)
@@ -1550,10 +1386,6 @@ func SiLU(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("SiLU", x, slope)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2SiLU(x, slope)
@@ -1601,10 +1433,6 @@ func SoftplusScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
-	if recording() {
-		record("SoftplusScale", scale, slope, z, floor)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2SoftplusScale(scale, slope, z, floor)
@@ -1629,10 +1457,6 @@ func SubMul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("SubMul", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2SubMul(dst, a, b)
@@ -1656,10 +1480,6 @@ func Sum(x []Vec, total []float32) {
 		return
 	}
 	_ = &total[last]
-	if recording() {
-		record("Sum", x, total)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Sum(x, total)
@@ -1683,10 +1503,6 @@ func Tanh(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("Tanh", x, slope)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Tanh(x, slope)
@@ -1712,10 +1528,6 @@ func Waves(wave, slope []Vec, x *Vec, frequency, phase []float32) {
 	_ = &slope[last]
 	_ = &frequency[last]
 	_ = &phase[last]
-	if recording() {
-		record("Waves", wave, slope, x, frequency, phase)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Waves(wave, slope, x, frequency, phase)
@@ -1739,10 +1551,6 @@ func WeightedSum(x []Vec, row *Vec, total []float32) {
 		return
 	}
 	_ = &total[last]
-	if recording() {
-		record("WeightedSum", x, row, total)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2WeightedSum(x, row, total)
@@ -1770,10 +1578,6 @@ func Whiten(logLike, residual, precision, variance []Vec, known *Vec) {
 	_ = &residual[last]
 	_ = &precision[last]
 	_ = &variance[last]
-	if recording() {
-		record("Whiten", logLike, residual, precision, variance, known)
-		return
-	}
 	switch inUse {
 	case &avx2:
 		avx2Whiten(logLike, residual, precision, variance, known)

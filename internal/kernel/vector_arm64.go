@@ -13,10 +13,6 @@ func Adadelta(weight, grad, square, stride []Vec, gain, rate, memory, epsilon fl
 	_ = &grad[last]
 	_ = &square[last]
 	_ = &stride[last]
-	if recording() {
-		record("Adadelta", weight, grad, square, stride, gain, rate, memory, epsilon)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAdadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
@@ -38,10 +34,6 @@ func Adam(weight, grad, mean, square []Vec, gain, rate, beta1, beta2, epsilon, s
 	_ = &grad[last]
 	_ = &mean[last]
 	_ = &square[last]
-	if recording() {
-		record("Adam", weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAdam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
@@ -61,10 +53,6 @@ func Add(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("Add", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAdd(dst, a, b)
@@ -84,10 +72,6 @@ func AddMul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("AddMul", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAddMul(dst, a, b)
@@ -106,10 +90,6 @@ func AddScaled(dst, x []Vec, factor float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("AddScaled", dst, x, factor)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAddScaled(dst, x, factor)
@@ -128,10 +108,6 @@ func AddSign(dst, x []Vec, step float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("AddSign", dst, x, step)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAddSign(dst, x, step)
@@ -152,10 +128,6 @@ func Affine(dst, x []Vec, factor, offset []float32) {
 	_ = &x[last]
 	_ = &factor[last]
 	_ = &offset[last]
-	if recording() {
-		record("Affine", dst, x, factor, offset)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonAffine(dst, x, factor, offset)
@@ -196,10 +168,6 @@ func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
 	_ = &known[last]
 	_ = &low[last]
 	_ = &high[last]
-	if recording() {
-		record("CellPoint", y, known, low, high, noise, spread)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonCellPoint(y, known, low, high, noise, spread)
@@ -218,10 +186,6 @@ func Clamp(dst, x []Vec, low, high float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Clamp", dst, x, low, high)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonClamp(dst, x, low, high)
@@ -241,10 +205,6 @@ func Div(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("Div", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonDiv(dst, a, b)
@@ -264,10 +224,6 @@ func Dot(a, b []Vec, total []float32) {
 	}
 	_ = &b[last]
 	_ = &total[last]
-	if recording() {
-		record("Dot", a, b, total)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonDot(a, b, total)
@@ -286,10 +242,6 @@ func Dropout(x, slope []Vec, noise *Noise, rate, boost float32) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("Dropout", x, slope, noise, rate, boost)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonDropout(x, slope, noise, rate, boost)
@@ -309,10 +261,6 @@ func ELUScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
-	if recording() {
-		record("ELUScale", scale, slope, z, floor)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonELUScale(scale, slope, z, floor)
@@ -332,10 +280,6 @@ func ExpScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
-	if recording() {
-		record("ExpScale", scale, slope, z, floor)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonExpScale(scale, slope, z, floor)
@@ -354,10 +298,6 @@ func ExpSum(dst, x []Vec, top, total *Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("ExpSum", dst, x, top, total)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonExpSum(dst, x, top, total)
@@ -373,10 +313,6 @@ func neonExpSum(dst, x []Vec, top, total *Vec)
 func Fill(dst []Vec, value float32) {
 	last := len(dst) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("Fill", dst, value)
 		return
 	}
 	switch inUse {
@@ -397,10 +333,6 @@ func Follow(average, x []Vec, share float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Follow", average, x, share)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonFollow(average, x, share)
@@ -422,10 +354,6 @@ func Gaussian(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("Gaussian", logLike, byCenter, byScale, center, scale, y)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonGaussian(logLike, byCenter, byScale, center, scale, y)
@@ -447,10 +375,6 @@ func GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Ve
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("GaussianCell", logLike, byCenter, byScale, center, scale, low, high)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonGaussianCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -470,10 +394,6 @@ func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit f
 		return
 	}
 	_ = &doubt[last]
-	if recording() {
-		record("Inflate", scale, doubt, disagreement, gain, noise, caution, unit)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonInflate(scale, doubt, disagreement, gain, noise, caution, unit)
@@ -489,10 +409,6 @@ func neonInflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, un
 func Jitter(x []Vec, noise *Noise, sd float32) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("Jitter", x, noise, sd)
 		return
 	}
 	switch inUse {
@@ -521,10 +437,6 @@ func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
 	_ = &forget[last]
 	_ = &candidate[last]
 	_ = &output[last]
-	if recording() {
-		record("LSTM", hidden, cell, previous, input, forget, candidate, output)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonLSTM(hidden, cell, previous, input, forget, candidate, output)
@@ -550,10 +462,6 @@ func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, ou
 	_ = &forget[last]
 	_ = &candidate[last]
 	_ = &output[last]
-	if recording() {
-		record("LSTMBackward", byHidden, byCell, cell, previous, input, forget, candidate, output)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonLSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
@@ -575,10 +483,6 @@ func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("Laplace", logLike, byCenter, byScale, center, scale, y)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonLaplace(logLike, byCenter, byScale, center, scale, y)
@@ -600,10 +504,6 @@ func LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec
 	_ = &byScale[last]
 	_ = &center[last]
 	_ = &scale[last]
-	if recording() {
-		record("LaplaceCell", logLike, byCenter, byScale, center, scale, low, high)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonLaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
@@ -753,10 +653,6 @@ func Log(dst, x []Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Log", dst, x)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonLog(dst, x)
@@ -777,10 +673,6 @@ func Momentum(weight, grad, velocity []Vec, gain, rate, momentum, lookahead floa
 	}
 	_ = &grad[last]
 	_ = &velocity[last]
-	if recording() {
-		record("Momentum", weight, grad, velocity, gain, rate, momentum, lookahead)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonMomentum(weight, grad, velocity, gain, rate, momentum, lookahead)
@@ -800,10 +692,6 @@ func Mul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("Mul", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonMul(dst, a, b)
@@ -822,10 +710,6 @@ func NearestTurn(dst, center []Vec, y *Vec, period float32) {
 		return
 	}
 	_ = &center[last]
-	if recording() {
-		record("NearestTurn", dst, center, y, period)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonNearestTurn(dst, center, y, period)
@@ -848,10 +732,6 @@ func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {
 	_ = &factor[last]
 	_ = &mean[last]
 	_ = &slope[last]
-	if recording() {
-		record("NormBackward", delta, normal, factor, mean, slope)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonNormBackward(delta, normal, factor, mean, slope)
@@ -1023,10 +903,6 @@ func OneHot(dst []Vec, code *Vec, level []float32) {
 		return
 	}
 	_ = &level[last]
-	if recording() {
-		record("OneHot", dst, code, level)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonOneHot(dst, code, level)
@@ -1046,10 +922,6 @@ func Pair(dst, upper, lower []Vec) {
 	}
 	_ = &upper[last]
 	_ = &lower[last]
-	if recording() {
-		record("Pair", dst, upper, lower)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonPair(dst, upper, lower)
@@ -1070,10 +942,6 @@ func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon flo
 	}
 	_ = &grad[last]
 	_ = &square[last]
-	if recording() {
-		record("RMSProp", weight, grad, square, gain, rate, memory, uptake, epsilon)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonRMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
@@ -1092,10 +960,6 @@ func ReLU(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("ReLU", x, slope)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonReLU(x, slope)
@@ -1111,10 +975,6 @@ func neonReLU(x, slope []Vec)
 func RowDiv(x []Vec, row *Vec) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("RowDiv", x, row)
 		return
 	}
 	switch inUse {
@@ -1135,10 +995,6 @@ func RowDot(a, b []Vec, total *Vec) {
 		return
 	}
 	_ = &b[last]
-	if recording() {
-		record("RowDot", a, b, total)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonRowDot(a, b, total)
@@ -1154,10 +1010,6 @@ func neonRowDot(a, b []Vec, total *Vec)
 func RowMax(x []Vec, top *Vec) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("RowMax", x, top)
 		return
 	}
 	switch inUse {
@@ -1178,10 +1030,6 @@ func RowMul(dst []Vec, row *Vec, x []Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("RowMul", dst, row, x)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonRowMul(dst, row, x)
@@ -1200,10 +1048,6 @@ func RowSub(dst []Vec, row *Vec, x []Vec) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("RowSub", dst, row, x)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonRowSub(dst, row, x)
@@ -1219,10 +1063,6 @@ func neonRowSub(dst []Vec, row *Vec, x []Vec)
 func RowSum(x []Vec, total *Vec) {
 	last := len(x) - 1
 	if last < 0 {
-		return
-	}
-	if recording() {
-		record("RowSum", x, total)
 		return
 	}
 	switch inUse {
@@ -1243,10 +1083,6 @@ func Scale(dst, x []Vec, factor, offset float32) {
 		return
 	}
 	_ = &x[last]
-	if recording() {
-		record("Scale", dst, x, factor, offset)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonScale(dst, x, factor, offset)
@@ -1265,10 +1101,6 @@ func SiLU(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("SiLU", x, slope)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonSiLU(x, slope)
@@ -1306,10 +1138,6 @@ func SoftplusScale(scale, slope, z []Vec, floor float32) {
 	}
 	_ = &slope[last]
 	_ = &z[last]
-	if recording() {
-		record("SoftplusScale", scale, slope, z, floor)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonSoftplusScale(scale, slope, z, floor)
@@ -1329,10 +1157,6 @@ func SubMul(dst, a, b []Vec) {
 	}
 	_ = &a[last]
 	_ = &b[last]
-	if recording() {
-		record("SubMul", dst, a, b)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonSubMul(dst, a, b)
@@ -1351,10 +1175,6 @@ func Sum(x []Vec, total []float32) {
 		return
 	}
 	_ = &total[last]
-	if recording() {
-		record("Sum", x, total)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonSum(x, total)
@@ -1373,10 +1193,6 @@ func Tanh(x, slope []Vec) {
 		return
 	}
 	_ = &slope[last]
-	if recording() {
-		record("Tanh", x, slope)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonTanh(x, slope)
@@ -1397,10 +1213,6 @@ func Waves(wave, slope []Vec, x *Vec, frequency, phase []float32) {
 	_ = &slope[last]
 	_ = &frequency[last]
 	_ = &phase[last]
-	if recording() {
-		record("Waves", wave, slope, x, frequency, phase)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonWaves(wave, slope, x, frequency, phase)
@@ -1419,10 +1231,6 @@ func WeightedSum(x []Vec, row *Vec, total []float32) {
 		return
 	}
 	_ = &total[last]
-	if recording() {
-		record("WeightedSum", x, row, total)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonWeightedSum(x, row, total)
@@ -1445,10 +1253,6 @@ func Whiten(logLike, residual, precision, variance []Vec, known *Vec) {
 	_ = &residual[last]
 	_ = &precision[last]
 	_ = &variance[last]
-	if recording() {
-		record("Whiten", logLike, residual, precision, variance, known)
-		return
-	}
 	switch inUse {
 	case &neon:
 		neonWhiten(logLike, residual, precision, variance, known)

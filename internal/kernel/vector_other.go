@@ -8,65 +8,37 @@ import "github.com/mixden/mixden/internal/kernel/plain"
 
 // Adadelta scales the gradient by the ratio of recent steps to recent gradients.
 func Adadelta(weight, grad, square, stride []Vec, gain, rate, memory, epsilon float32) {
-	if recording() {
-		record("Adadelta", weight, grad, square, stride, gain, rate, memory, epsilon)
-		return
-	}
 	plain.Adadelta(weight, grad, square, stride, gain, rate, memory, epsilon)
 }
 
 // Adam multiplies the weights by shrink, which is decoupled weight decay, and
 // steps. The caller folds the bias corrections into rate and epsilon.
 func Adam(weight, grad, mean, square []Vec, gain, rate, beta1, beta2, epsilon, shrink float32) {
-	if recording() {
-		record("Adam", weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
-		return
-	}
 	plain.Adam(weight, grad, mean, square, gain, rate, beta1, beta2, epsilon, shrink)
 }
 
 // Add sets dst = a + b.
 func Add(dst, a, b []Vec) {
-	if recording() {
-		record("Add", dst, a, b)
-		return
-	}
 	plain.Add(dst, a, b)
 }
 
 // AddMul sets dst += a·b.
 func AddMul(dst, a, b []Vec) {
-	if recording() {
-		record("AddMul", dst, a, b)
-		return
-	}
 	plain.AddMul(dst, a, b)
 }
 
 // AddScaled sets dst += factor·x.
 func AddScaled(dst, x []Vec, factor float32) {
-	if recording() {
-		record("AddScaled", dst, x, factor)
-		return
-	}
 	plain.AddScaled(dst, x, factor)
 }
 
 // AddSign sets dst += step·sign(x).
 func AddSign(dst, x []Vec, step float32) {
-	if recording() {
-		record("AddSign", dst, x, step)
-		return
-	}
 	plain.AddSign(dst, x, step)
 }
 
 // Affine sets dst = factor·x + offset, with a factor and an offset for each feature.
 func Affine(dst, x []Vec, factor, offset []float32) {
-	if recording() {
-		record("Affine", dst, x, factor, offset)
-		return
-	}
 	plain.Affine(dst, x, factor, offset)
 }
 
@@ -79,128 +51,72 @@ func Asinh(dst, x []Vec64) {
 // most spread around its middle. The middle of a half-open cell lies one unit
 // inside it. Where the cell is the whole line, y and known are 0.
 func CellPoint(y, known, low, high []Vec, noise *Noise, spread float32) {
-	if recording() {
-		record("CellPoint", y, known, low, high, noise, spread)
-		return
-	}
 	plain.CellPoint(y, known, low, high, noise, spread)
 }
 
 // Clamp sets dst to x, held between low and high.
 func Clamp(dst, x []Vec, low, high float32) {
-	if recording() {
-		record("Clamp", dst, x, low, high)
-		return
-	}
 	plain.Clamp(dst, x, low, high)
 }
 
 // Div sets dst = a/b.
 func Div(dst, a, b []Vec) {
-	if recording() {
-		record("Div", dst, a, b)
-		return
-	}
 	plain.Div(dst, a, b)
 }
 
 // Dot adds each feature's sum of a·b over the rows to total.
 func Dot(a, b []Vec, total []float32) {
-	if recording() {
-		record("Dot", a, b, total)
-		return
-	}
 	plain.Dot(a, b, total)
 }
 
 // Dropout zeroes x and its slope with probability rate, and multiplies the rest by boost.
 func Dropout(x, slope []Vec, noise *Noise, rate, boost float32) {
-	if recording() {
-		record("Dropout", x, slope, noise, rate, boost)
-		return
-	}
 	plain.Dropout(x, slope, noise, rate, boost)
 }
 
 // ELUScale sets scale = floor + ELU(z) + 1.
 func ELUScale(scale, slope, z []Vec, floor float32) {
-	if recording() {
-		record("ELUScale", scale, slope, z, floor)
-		return
-	}
 	plain.ELUScale(scale, slope, z, floor)
 }
 
 // ExpScale sets scale = floor + eᶻ.
 func ExpScale(scale, slope, z []Vec, floor float32) {
-	if recording() {
-		record("ExpScale", scale, slope, z, floor)
-		return
-	}
 	plain.ExpScale(scale, slope, z, floor)
 }
 
 // ExpSum sets dst = exp(x - top) and adds it to total: the middle of a softmax.
 func ExpSum(dst, x []Vec, top, total *Vec) {
-	if recording() {
-		record("ExpSum", dst, x, top, total)
-		return
-	}
 	plain.ExpSum(dst, x, top, total)
 }
 
 // Fill sets dst = value.
 func Fill(dst []Vec, value float32) {
-	if recording() {
-		record("Fill", dst, value)
-		return
-	}
 	plain.Fill(dst, value)
 }
 
 // Follow moves average the given share of the way to x.
 func Follow(average, x []Vec, share float32) {
-	if recording() {
-		record("Follow", average, x, share)
-		return
-	}
 	plain.Follow(average, x, share)
 }
 
 // Gaussian scores the point y under N(center, scale²).
 func Gaussian(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
-	if recording() {
-		record("Gaussian", logLike, byCenter, byScale, center, scale, y)
-		return
-	}
 	plain.Gaussian(logLike, byCenter, byScale, center, scale, y)
 }
 
 // GaussianCell scores the cell [low, high] under N(center, scale²).
 func GaussianCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec) {
-	if recording() {
-		record("GaussianCell", logLike, byCenter, byScale, center, scale, low, high)
-		return
-	}
 	plain.GaussianCell(logLike, byCenter, byScale, center, scale, low, high)
 }
 
 // Inflate adds caution·disagreement to doubt, which is a variance, and then sets
 // scale² = gain·scale² + noise + unit·doubt.
 func Inflate(scale, doubt []Vec, disagreement *Vec, gain, noise, caution, unit float32) {
-	if recording() {
-		record("Inflate", scale, doubt, disagreement, gain, noise, caution, unit)
-		return
-	}
 	plain.Inflate(scale, doubt, disagreement, gain, noise, caution, unit)
 }
 
 // Jitter adds triangular noise with mean 0 and standard deviation sd to x.
 func Jitter(x []Vec, noise *Noise, sd float32) {
-	if recording() {
-		record("Jitter", x, noise, sd)
-		return
-	}
 	plain.Jitter(x, noise, sd)
 }
 
@@ -209,38 +125,22 @@ func Jitter(x []Vec, noise *Noise, sd float32) {
 //
 //	cell = forget·previous + input·candidate,   hidden = output·tanh(cell).
 func LSTM(hidden, cell, previous, input, forget, candidate, output []Vec) {
-	if recording() {
-		record("LSTM", hidden, cell, previous, input, forget, candidate, output)
-		return
-	}
 	plain.LSTM(hidden, cell, previous, input, forget, candidate, output)
 }
 
 // LSTMBackward undoes LSTM. It replaces the gates' activations by the gradient
 // by their products, and byCell by the gradient by the previous cell.
 func LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output []Vec) {
-	if recording() {
-		record("LSTMBackward", byHidden, byCell, cell, previous, input, forget, candidate, output)
-		return
-	}
 	plain.LSTMBackward(byHidden, byCell, cell, previous, input, forget, candidate, output)
 }
 
 // Laplace scores the point y under exp(-|y - center|/scale) / 2·scale.
 func Laplace(logLike, byCenter, byScale, center, scale []Vec, y *Vec) {
-	if recording() {
-		record("Laplace", logLike, byCenter, byScale, center, scale, y)
-		return
-	}
 	plain.Laplace(logLike, byCenter, byScale, center, scale, y)
 }
 
 // LaplaceCell scores the cell [low, high] under the Laplace kernel.
 func LaplaceCell(logLike, byCenter, byScale, center, scale []Vec, low, high *Vec) {
-	if recording() {
-		record("LaplaceCell", logLike, byCenter, byScale, center, scale, low, high)
-		return
-	}
 	plain.LaplaceCell(logLike, byCenter, byScale, center, scale, low, high)
 }
 
@@ -281,48 +181,28 @@ func LaplaceTilted(weight, center, scale []Vec64, low, high, origin, rate float6
 
 // Log sets dst = ln x, for positive x.
 func Log(dst, x []Vec) {
-	if recording() {
-		record("Log", dst, x)
-		return
-	}
 	plain.Log(dst, x)
 }
 
 // Momentum is stochastic gradient descent, with Nesterov's momentum where
 // lookahead is 1 and the classical kind where it is 0.
 func Momentum(weight, grad, velocity []Vec, gain, rate, momentum, lookahead float32) {
-	if recording() {
-		record("Momentum", weight, grad, velocity, gain, rate, momentum, lookahead)
-		return
-	}
 	plain.Momentum(weight, grad, velocity, gain, rate, momentum, lookahead)
 }
 
 // Mul sets dst = a·b.
 func Mul(dst, a, b []Vec) {
-	if recording() {
-		record("Mul", dst, a, b)
-		return
-	}
 	plain.Mul(dst, a, b)
 }
 
 // NearestTurn sets dst to each centre, moved by whole periods to lie as near as it can to y.
 func NearestTurn(dst, center []Vec, y *Vec, period float32) {
-	if recording() {
-		record("NearestTurn", dst, center, y, period)
-		return
-	}
 	plain.NearestTurn(dst, center, y, period)
 }
 
 // NormBackward takes a gradient back through batch normalisation:
 // delta = factor·(delta - mean - slope·normal).
 func NormBackward(delta, normal []Vec, factor, mean, slope []float32) {
-	if recording() {
-		record("NormBackward", delta, normal, factor, mean, slope)
-		return
-	}
 	plain.NormBackward(delta, normal, factor, mean, slope)
 }
 
@@ -371,110 +251,62 @@ func NormalTilted(weight, center, scale []Vec64, low, high, origin, rate float64
 
 // OneHot sets dst to 1 where a row's code is the feature's level, and to 0 elsewhere.
 func OneHot(dst []Vec, code *Vec, level []float32) {
-	if recording() {
-		record("OneHot", dst, code, level)
-		return
-	}
 	plain.OneHot(dst, code, level)
 }
 
 // Pair rounds two numbers to bfloat16, the upper half of a float32, and packs both into dst.
 func Pair(dst, upper, lower []Vec) {
-	if recording() {
-		record("Pair", dst, upper, lower)
-		return
-	}
 	plain.Pair(dst, upper, lower)
 }
 
 // RMSProp divides by the root of square = memory·square + uptake·g².
 // With memory and uptake both 1 it is Adagrad.
 func RMSProp(weight, grad, square []Vec, gain, rate, memory, uptake, epsilon float32) {
-	if recording() {
-		record("RMSProp", weight, grad, square, gain, rate, memory, uptake, epsilon)
-		return
-	}
 	plain.RMSProp(weight, grad, square, gain, rate, memory, uptake, epsilon)
 }
 
 // ReLU replaces x by max(x, 0) and sets slope to the derivative.
 func ReLU(x, slope []Vec) {
-	if recording() {
-		record("ReLU", x, slope)
-		return
-	}
 	plain.ReLU(x, slope)
 }
 
 // RowDiv sets x /= row, with one divisor for each row.
 func RowDiv(x []Vec, row *Vec) {
-	if recording() {
-		record("RowDiv", x, row)
-		return
-	}
 	plain.RowDiv(x, row)
 }
 
 // RowDot adds each row's dot product of a and b to total.
 func RowDot(a, b []Vec, total *Vec) {
-	if recording() {
-		record("RowDot", a, b, total)
-		return
-	}
 	plain.RowDot(a, b, total)
 }
 
 // RowMax raises top to each row's largest feature.
 func RowMax(x []Vec, top *Vec) {
-	if recording() {
-		record("RowMax", x, top)
-		return
-	}
 	plain.RowMax(x, top)
 }
 
 // RowMul sets dst = row·x, with one factor for each row.
 func RowMul(dst []Vec, row *Vec, x []Vec) {
-	if recording() {
-		record("RowMul", dst, row, x)
-		return
-	}
 	plain.RowMul(dst, row, x)
 }
 
 // RowSub sets dst = row - x, with one value for each row.
 func RowSub(dst []Vec, row *Vec, x []Vec) {
-	if recording() {
-		record("RowSub", dst, row, x)
-		return
-	}
 	plain.RowSub(dst, row, x)
 }
 
 // RowSum adds each row's features to total.
 func RowSum(x []Vec, total *Vec) {
-	if recording() {
-		record("RowSum", x, total)
-		return
-	}
 	plain.RowSum(x, total)
 }
 
 // Scale sets dst = factor·x + offset.
 func Scale(dst, x []Vec, factor, offset float32) {
-	if recording() {
-		record("Scale", dst, x, factor, offset)
-		return
-	}
 	plain.Scale(dst, x, factor, offset)
 }
 
 // SiLU replaces x by x·sigmoid(x) and sets slope to the derivative.
 func SiLU(x, slope []Vec) {
-	if recording() {
-		record("SiLU", x, slope)
-		return
-	}
 	plain.SiLU(x, slope)
 }
 
@@ -485,55 +317,31 @@ func Sinh(dst, x []Vec64) {
 
 // SoftplusScale sets scale = floor + ln(1 + eᶻ).
 func SoftplusScale(scale, slope, z []Vec, floor float32) {
-	if recording() {
-		record("SoftplusScale", scale, slope, z, floor)
-		return
-	}
 	plain.SoftplusScale(scale, slope, z, floor)
 }
 
 // SubMul sets dst -= a·b.
 func SubMul(dst, a, b []Vec) {
-	if recording() {
-		record("SubMul", dst, a, b)
-		return
-	}
 	plain.SubMul(dst, a, b)
 }
 
 // Sum adds each feature's sum over the rows to total.
 func Sum(x []Vec, total []float32) {
-	if recording() {
-		record("Sum", x, total)
-		return
-	}
 	plain.Sum(x, total)
 }
 
 // Tanh replaces x by tanh x and sets slope to the derivative.
 func Tanh(x, slope []Vec) {
-	if recording() {
-		record("Tanh", x, slope)
-		return
-	}
 	plain.Tanh(x, slope)
 }
 
 // Waves sets wave = cos 2π(frequency·x + phase), and slope to its derivative by the phase.
 func Waves(wave, slope []Vec, x *Vec, frequency, phase []float32) {
-	if recording() {
-		record("Waves", wave, slope, x, frequency, phase)
-		return
-	}
 	plain.Waves(wave, slope, x, frequency, phase)
 }
 
 // WeightedSum adds each feature's sum over the rows, weighted by row, to total.
 func WeightedSum(x []Vec, row *Vec, total []float32) {
-	if recording() {
-		record("WeightedSum", x, row, total)
-		return
-	}
 	plain.WeightedSum(x, row, total)
 }
 
@@ -541,9 +349,5 @@ func WeightedSum(x []Vec, row *Vec, total []float32) {
 // variance that the earlier targets leave. It standardises residual and sets
 // precision to 1/√variance, or zeroes both where known is 0.
 func Whiten(logLike, residual, precision, variance []Vec, known *Vec) {
-	if recording() {
-		record("Whiten", logLike, residual, precision, variance, known)
-		return
-	}
 	plain.Whiten(logLike, residual, precision, variance, known)
 }

@@ -51,11 +51,11 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 		variance := f.scratch
 		kernel.RowSub(e, &f.y[t], h.Center(t))
 		for j := range t + 1 {
-			kernel.Copy(f.q.at(entry(t, j)), h.Factor(t, j))
+			copy(f.q.at(entry(t, j)), h.Factor(t, j))
 		}
 		for s := range t {
 			r := f.r.at(pair(t, s))
-			kernel.Clear(r)
+			clear(r)
 			for j := range s + 1 {
 				kernel.AddMul(r, f.q.at(entry(t, j)), f.q.at(entry(s, j)))
 			}
@@ -64,7 +64,7 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 			}
 			kernel.SubMul(e, r, f.residual.at(s))
 		}
-		kernel.Clear(variance)
+		clear(variance)
 		for j := range t + 1 {
 			kernel.AddMul(variance, f.q.at(entry(t, j)), f.q.at(entry(t, j)))
 		}
@@ -78,12 +78,12 @@ func (h *head) scoreFull(rows *tile, noise *kernel.Noise, spread float32) {
 // differentiateFull sets byCenter and byScale, and adds to the couplings' delta.
 func (h *head) differentiateFull() {
 	f, c := h.full, h.Targets
-	kernel.Copy(h.byCenter.all, f.residual.all)
+	copy(h.byCenter.all, f.residual.all)
 	f.solve(0, c, h.byCenter.at)
-	kernel.Clear(h.byScale.all)
+	clear(h.byScale.all)
 	for s := range c {
 		column := func(t int) []kernel.Vec { return f.byFactor.at(entry(t, s)) }
-		kernel.Clear(f.scratch)
+		clear(f.scratch)
 		for t := s; t < c; t++ {
 			kernel.AddMul(f.scratch, f.q.at(entry(t, s)), f.residual.at(t))
 		}

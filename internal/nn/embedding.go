@@ -101,9 +101,9 @@ func (p *Pass) embed(weights []float32) {
 	e := &p.embedding
 	in := p.net.Inputs
 	direct := in.Numbers + in.Flags
-	kernel.Copy(e.features[layout.learned:], p.tile.inputs[:direct])
+	copy(e.features[layout.learned:], p.tile.inputs[:direct])
 	for _, m := range p.net.Monotone {
-		kernel.Clear(e.features[layout.learned+m.Input:][:1]) // it acts through its ramps alone
+		clear(e.features[layout.learned+m.Input:][:1]) // it acts through its ramps alone
 	}
 	if p.mode == Training && p.net.InputNoise > 0 {
 		kernel.Jitter(e.numbers, &p.noise, float32(p.net.InputNoise))

@@ -143,8 +143,8 @@ func newHead(spec Head, out, delta []kernel.Vec) head {
 
 // normalise sets shares to the softmax of x, and logSum to ln Σ exp(x).
 func (h *head) normalise(shares, x []kernel.Vec) {
-	kernel.Copy(h.top, x)
-	kernel.Clear(h.total)
+	copy(h.top, x)
+	clear(h.total)
 	kernel.RowMax(x[1:], &h.top[0])
 	kernel.ExpSum(shares, x, &h.top[0], &h.total[0])
 	kernel.RowDiv(shares, &h.total[0])
@@ -171,11 +171,11 @@ func (h *head) forward() {
 // loss sets rowLoss and, unless factor is 0, delta. A truncated row's likelihood
 // is divided by the probability that it would be recorded at all.
 func (h *head) loss(t *tile, noise *kernel.Noise, spread, factor float32) {
-	kernel.Clear(h.rowLoss)
+	clear(h.rowLoss)
 	if factor != 0 {
-		kernel.Clear(h.delta.all)
+		clear(h.delta.all)
 	}
-	kernel.Copy(h.logLike, h.logWeight)
+	copy(h.logLike, h.logWeight)
 	if h.correlated {
 		h.scoreFull(t, noise, spread)
 	} else {
@@ -183,7 +183,7 @@ func (h *head) loss(t *tile, noise *kernel.Noise, spread, factor float32) {
 	}
 	h.addTerm(-1, t.weight, factor)
 	if t.truncated {
-		kernel.Copy(h.logLike, h.logWeight)
+		copy(h.logLike, h.logWeight)
 		h.scoreIndependent(t.from, t.to, true)
 		h.addTerm(+1, t.weight, factor)
 	}
@@ -237,7 +237,7 @@ func (h *head) addTerm(sign float32, rowWeight *kernel.Vec, factor float32) {
 func (h *head) backward() {
 	kernel.Mul(h.delta.scale.all, h.delta.scale.all, h.slope.all)
 	if len(h.Masses) > 0 {
-		kernel.Clear(h.delta.center.all[h.Smooth():])
+		clear(h.delta.center.all[h.Smooth():])
 	}
 	byLog := h.delta.logit
 	scratch := h.responsibility
@@ -245,7 +245,7 @@ func (h *head) backward() {
 		kernel.Div(scratch, byLog, h.weight)
 		kernel.AddScaled(byLog, scratch, -floor)
 	}
-	kernel.Clear(h.total)
+	clear(h.total)
 	kernel.RowSum(byLog, &h.total[0])
 	kernel.RowMul(scratch, &h.total[0], h.softmax)
 	kernel.AddScaled(byLog, scratch, -1)

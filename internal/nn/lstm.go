@@ -144,9 +144,9 @@ func (p *Pass) recur(weights []float32) {
 		l := &s.layers[i]
 		for step := range steps {
 			if i > 0 {
-				kernel.Copy(l.input(step), s.layers[i-1].hidden(step))
+				copy(l.input(step), s.layers[i-1].hidden(step))
 			} else {
-				kernel.Copy(l.input(step), window.at(step))
+				copy(l.input(step), window.at(step))
 			}
 			if i == 0 && p.mode == Training && p.net.InputNoise > 0 {
 				kernel.Jitter(l.input(step), &p.noise, float32(p.net.InputNoise))
@@ -167,7 +167,7 @@ func (p *Pass) recur(weights []float32) {
 			)
 		}
 		if i == len(s.layers)-1 {
-			kernel.Copy(s.out, l.hidden(steps-1))
+			copy(s.out, l.hidden(steps-1))
 		}
 	}
 }
@@ -179,10 +179,10 @@ func (p *Pass) recurBackward(weights, gradient []float32) {
 		l := &s.layers[i]
 		top := i == len(s.layers)-1
 		byHidden := l.byIn[l.inputs:]
-		kernel.Clear(l.byCell)
-		kernel.Clear(byHidden)
+		clear(l.byCell)
+		clear(byHidden)
 		if top {
-			kernel.Copy(byHidden, s.delta)
+			copy(byHidden, s.delta)
 		}
 		for step := steps - 1; step >= 0; step-- {
 			if !top {
@@ -195,7 +195,7 @@ func (p *Pass) recurBackward(weights, gradient []float32) {
 			if l.dropout > 0 && p.mode == Training {
 				kernel.Mul(byInput, l.byIn, l.mask.at(step))
 			} else {
-				kernel.Copy(byInput, l.byIn)
+				copy(byInput, l.byIn)
 			}
 		}
 		// A loop of its own, since the weights and their gradient don't fit in the cache together.

@@ -48,7 +48,7 @@ func (h *head) fixMasses() {
 		kernel.Fill(h.center.all[first+i:][:1], float32(z))
 	}
 	kernel.Fill(h.scale.all[first:], MassScale)
-	kernel.Clear(h.slope.all[first:])
+	clear(h.slope.all[first:])
 }
 
 // MassAt returns the index of the point mass that a row's target is on, or -1.

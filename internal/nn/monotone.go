@@ -109,7 +109,7 @@ func (p *Pass) addRamps() {
 	kernel.Scale(r.rise, r.out, riseGain, 0)
 	kernel.SoftplusScale(r.rise, r.slope, r.rise, 0)
 	for t := range p.net.Head.Targets {
-		kernel.Clear(r.total)
+		clear(r.total)
 		kernel.RowDot(r.passed, r.rise[t*len(r.passed):], &r.total[0])
 		centers := p.head.out.center.at(t)
 		for k := range centers {
@@ -125,7 +125,7 @@ func (p *Pass) rampsBackward() {
 		return
 	}
 	for t := range p.net.Head.Targets {
-		kernel.Clear(r.total)
+		clear(r.total)
 		kernel.RowSum(p.head.delta.center.at(t), &r.total[0])
 		kernel.RowMul(r.delta[t*len(r.passed):][:len(r.passed)], &r.total[0], r.passed)
 	}

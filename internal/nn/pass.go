@@ -167,7 +167,7 @@ func (p *Pass) BackwardToInputs(weights, gradient []float32) []kernel.Vec {
 	if p.lstm.layers == nil {
 		return p.embedding.byNumbers
 	}
-	kernel.Copy(p.lstm.byInputs[p.net.Inputs.window():], p.embedding.byNumbers)
+	copy(p.lstm.byInputs[p.net.Inputs.window():], p.embedding.byNumbers)
 	return p.lstm.byInputs
 }
 

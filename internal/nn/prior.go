@@ -34,19 +34,19 @@ func (h *head) addPrior(rowWeight *kernel.Vec, factor float32) {
 
 	const leastWeight = 1e-20 // a row may be all point mass
 	kernel.Scale(p.share, h.weight[:smooth], 1, leastWeight)
-	kernel.Clear(p.sum)
+	clear(p.sum)
 	kernel.RowSum(p.share, &p.sum[0])
 	kernel.RowDiv(p.share, &p.sum[0])
 
 	for t := range h.Targets {
 		center := h.Center(t)[:smooth]
 		scale := h.Mixture.Scale(t)[:smooth]
-		kernel.Clear(p.sum)
+		clear(p.sum)
 		kernel.RowDot(p.share, center, &p.sum[0])
 		kernel.RowSub(p.distance, &p.sum[0], center) // -d
 		kernel.Mul(p.square, scale, scale)
 		kernel.AddMul(p.square, p.distance, p.distance)
-		kernel.Clear(p.sum)
+		clear(p.sum)
 		kernel.RowDot(p.share, p.square, &p.sum[0])
 
 		kernel.RowMul(p.pull, &p.strength[0], p.share)

@@ -32,7 +32,7 @@ func (p *Pass) PredictRow(weights []float32, data *Data, row int32) {
 		}
 		x, y.Data[l.Cols] = y, 1
 	}
-	outputs := p.Outputs()
+	outputs := p.layers[len(p.layers)-1].out
 	for j := range outputs {
 		outputs[j][0] = x.Data[j]
 	}

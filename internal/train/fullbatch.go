@@ -13,7 +13,7 @@ import (
 
 // minimize trains to the end with one of gonum's methods. A step is one of its iterations.
 func (t *Trainer) minimize(ctx context.Context, workers *team.Team) error {
-	o := &objective{engine: t.engine.(*cpuEngine), ctx: ctx, workers: workers, rows: t.stepper.batches.at(0)}
+	o := &objective{engine: t.engine, ctx: ctx, workers: workers, rows: t.engine.batches.at(0)}
 	start := make([]float64, t.Net.Count())
 	for i := range start {
 		start[i] = float64(t.Weights[i])
@@ -36,18 +36,17 @@ func (t *Trainer) minimize(ctx context.Context, workers *team.Team) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var err error
 	if t.Step > t.History[len(t.History)-1].Step || len(t.History) == 1 {
 		o.value(start)
-		err = t.record(workers, o.loss)
+		t.record(workers, o.loss)
 	}
 	t.Done = true
-	return err
+	return nil
 }
 
 // objective presents the penalised loss on all the rows to gonum, and records its progress.
 type objective struct {
-	engine  *cpuEngine
+	engine  *engine
 	ctx     context.Context
 	workers *team.Team
 	rows    []int32
@@ -100,9 +99,7 @@ func (o *objective) Record(at *optimize.Location, op optimize.Operation, _ *opti
 		return nil
 	}
 	o.value(at.X)
-	if err := t.record(o.workers, o.loss); err != nil {
-		return err
-	}
+	t.record(o.workers, o.loss)
 	if t.Done {
 		return errDone
 	}

@@ -65,10 +65,10 @@ func TestLossGradientAndTenStepsMatchPyTorch(t *testing.T) {
 				trainer.Decay = 0.1
 			}
 			trainer.allocate()
-			engine := newCPUEngine(newStepper(trainer))
+			engine := newEngine(newStepper(trainer))
 			copy(trainer.Weights, c.Start)
 			for step := range 10 {
-				if err := engine.advance(t.Context(), workers, 10); err != nil {
+				if err := engine.advance(t.Context(), workers); err != nil {
 					t.Fatal(err)
 				}
 				if step == 0 {

@@ -15,8 +15,7 @@ import (
 //
 // Separate networks are the cheapest parallelism, so each gets one thread, and
 // more only when there are threads to spare. They take turns by the round, so
-// that five networks keep two cores busy to the end. On a GPU each thread feeds
-// one network, and the device runs them side by side.
+// that five networks keep two cores busy to the end.
 func Run(ctx context.Context, trainers []*Trainer, threads int) error {
 	q := &queue{
 		waiting: slices.DeleteFunc(slices.Clone(trainers), func(t *Trainer) bool { return t.Done }),

@@ -95,9 +95,6 @@ func newSOAP(net *nn.Network, state []float32) *soap {
 	return s
 }
 
-// buffers lists the vectors that an update works in, beside the state.
-func (s *soap) buffers() [][]float32 { return [][]float32{s.samples, s.rotated, s.step} }
-
 // update takes one step on all the weights.
 func (s *soap) update(u update) {
 	gradient := kernel.Floats(u.grad)
@@ -110,7 +107,7 @@ func (s *soap) update(u update) {
 	inner := u
 	inner.weight = kernel.Vecs(s.step)
 	inner.grad = kernel.Vecs(s.rotated)
-	kernel.Clear(inner.weight)
+	clear(inner.weight)
 	adamWith(inner, damping)
 
 	s.rotate(s.rotated, s.step, true)
@@ -123,7 +120,7 @@ func (s *soap) rotate(dst, src []float32, back bool) {
 	done := 0
 	for i := range s.bases {
 		b := &s.bases[i]
-		kernel.CopyFloats(dst[done:b.Offset], src[done:b.Offset])
+		copy(dst[done:b.Offset], src[done:b.Offset])
 		by := b.vectors
 		if back {
 			by = by.T()
@@ -131,7 +128,7 @@ func (s *soap) rotate(dst, src []float32, back bool) {
 		kernel.Product(b.Matrix(dst), by, b.Matrix(src), b.Rows, b.Rows, b.Cols, s.scratch)
 		done = b.Offset + b.Rows*b.Cols
 	}
-	kernel.CopyFloats(dst[done:], src[done:])
+	copy(dst[done:], src[done:])
 }
 
 // sample adds the clipped gradient to the Gram matrices.

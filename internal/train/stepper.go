@@ -7,8 +7,7 @@ import (
 	"github.com/mixden/mixden/internal/nn"
 )
 
-// A stepper holds the mathematics of a step, as calls of kernels. The CPU's engine
-// makes the calls, and the GPU's records them and has the device do the same.
+// A stepper holds the mathematics of a step. An engine shares it among threads.
 type stepper struct {
 	*Trainer
 	batches  *batches
@@ -46,40 +45,31 @@ func (s *stepper) deal() (*nn.Data, []int32, error) {
 	return s.Data, s.batches.at(s.Step), nil
 }
 
-// updatesInStep returns the number of times that a step takes the gradient and updates the weights.
-func (s *stepper) updatesInStep() int {
-	if s.Adversarial == Twice {
-		return 2
-	}
-	return 1
-}
-
 func tileCount(rows int) int { return (rows + kernel.Lanes - 1) / kernel.Lanes }
 
 // A tileWork is one tile's part in a gradient.
 type tileWork struct {
 	pass     *nn.Pass  // has loaded the tile
 	gradient []float32 // is added to
-	loss     []float32 // its first number is added to: the weighted sum of the clean losses
 
 	// Twice keeps the tile's moved inputs in attacked, for its second update.
 	attacked []kernel.Vec
 	second   bool
 }
 
-// differentiate adds a tile's gradient and its loss. The attack is the fast
-// gradient sign method of Goodfellow et al. (2015).
-func (s *stepper) differentiate(w tileWork) {
+// differentiate adds a tile's gradient, and returns the weighted sum of its clean losses.
+// The attack is the fast gradient sign method of Goodfellow et al. (2015).
+func (s *stepper) differentiate(w tileWork) float64 {
 	p := w.pass
 	x := p.Numbers()
 	if w.second {
-		kernel.Copy(x, w.attacked)
+		copy(x, w.attacked)
 	}
 	p.Forward(s.Weights, nn.Training)
 	if s.Adversarial == "" || w.second {
-		p.AddLoss(w.loss, float32(s.perRow))
+		loss := p.Loss(float32(s.perRow))
 		p.Backward(s.Weights, w.gradient)
-		return
+		return loss
 	}
 
 	share := 1.0
@@ -89,15 +79,16 @@ func (s *stepper) differentiate(w tileWork) {
 	} else if s.Adversarial == Blend {
 		clean = nil // the clean pass only finds the attack
 	}
-	p.AddLoss(w.loss, float32(share*s.perRow))
+	loss := p.Loss(float32(share * s.perRow))
 	kernel.AddSign(x, p.BackwardToInputs(s.Weights, clean), float32(s.Epsilon))
 	if s.Adversarial == Twice {
-		kernel.Copy(w.attacked, x)
+		copy(w.attacked, x)
 	} else if s.AdversarialWeight > 0 {
 		p.Forward(s.Weights, nn.Training)
 		p.Loss(float32(s.AdversarialWeight * s.perRow))
 		p.Backward(s.Weights, w.gradient)
 	}
+	return loss
 }
 
 // A part picks the same stretch of any vector that is laid out like the weights: the index-th of count.
@@ -154,6 +145,3 @@ func (s *stepper) sparsify() {
 	cut := s.rateAt(s.Step) * s.Sparsity * math.Sqrt(float64(layer.Cols))
 	kernel.ShrinkRows(layer.Of(s.Weights)[:(layer.Rows-1)*layer.Cols], layer.Cols, float32(cut))
 }
-
-// refreshDue reports whether SOAP's bases should be refreshed once so many steps are done.
-func (s *stepper) refreshDue(steps int) bool { return s.soap != nil && refreshesAt(steps) }

@@ -17,26 +17,14 @@ type Trainer struct {
 	State
 	// OnRound is called after each round, on the goroutine that trained it.
 	OnRound func(*Trainer) error
-	// OnStep, if set, is called there between the steps of a round, when the State could be
-	// resumed: before each step on the CPU, and about once a second on a GPU.
+	// OnStep, if set, is called there before each step of a round, when the State could be resumed.
 	OnStep func(*Trainer)
 
 	optimizer optimizer
 
-	// These are nil until the first Advance, and after Close.
-	stepper *stepper
-	engine  engine
+	engine *engine // nil until the first Advance, and after Close
 
 	offset, heldOffset float64 // turn latent losses into the target's units
-}
-
-// An engine runs a stepper's work on one kind of device.
-type engine interface {
-	// advance takes steps, but none beyond until, and brings the State up to date.
-	advance(ctx context.Context, workers *team.Team, until int) error
-	// evaluate returns the weighted sum of the rows' losses under the validated weights.
-	evaluate(workers *team.Team, rows []int32) (float64, error)
-	close()
 }
 
 // New returns a Trainer for a job whose options are valid.
@@ -67,7 +55,7 @@ func (t *Trainer) allocate() {
 }
 
 // open readies the engine and, unless training is being resumed, the starting weights and their scores.
-func (t *Trainer) open(workers *team.Team) error {
+func (t *Trainer) open(workers *team.Team) {
 	if t.Weights == nil {
 		t.allocate()
 		start := t.Start
@@ -79,35 +67,21 @@ func (t *Trainer) open(workers *team.Team) error {
 	}
 	t.offset = meanOffset(t.Data, t.Rows)
 	t.heldOffset = meanOffset(t.Data, t.Held)
-	t.stepper = newStepper(t)
-	t.engine = newCPUEngine(t.stepper)
-	if len(t.History) > 0 {
-		return nil
+	t.engine = newEngine(newStepper(t))
+	if len(t.History) == 0 {
+		t.record(workers, t.meanLoss(workers, t.sample()))
 	}
-	loss, err := t.meanLoss(workers, t.sample())
-	if err != nil {
-		return err
-	}
-	return t.record(workers, loss)
 }
 
-// Close frees the trainer's buffers, and its memory on a GPU. Advance calls it once training is Done.
+// Close frees the trainer's buffers. Advance calls it once training is Done.
 // A later Advance goes on from the State.
-func (t *Trainer) Close() {
-	if t.engine != nil {
-		t.engine.close()
-	}
-	t.engine = nil
-	t.stepper = nil
-}
+func (t *Trainer) Close() { t.engine = nil }
 
 // Advance trains for one round, or with a full-batch optimiser to the end. If
 // ctx ends first, it returns ctx's error and leaves a State that can be resumed.
 func (t *Trainer) Advance(ctx context.Context, workers *team.Team) error {
 	if t.engine == nil {
-		if err := t.open(workers); err != nil {
-			return err
-		}
+		t.open(workers)
 	}
 	advance := t.round
 	if t.optimizer.method != nil {
@@ -148,13 +122,14 @@ func (t *Trainer) round(ctx context.Context, workers *team.Team) error {
 		if t.OnStep != nil {
 			t.OnStep(t)
 		}
-		if err := t.engine.advance(ctx, workers, end); err != nil {
+		if err := t.engine.advance(ctx, workers); err != nil {
 			return err
 		}
 	}
 	loss := t.RoundLoss / float64(t.Step-start)
 	t.RoundLoss = 0
-	return t.record(workers, loss)
+	t.record(workers, loss)
+	return nil
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat32 }
@@ -164,7 +139,7 @@ const sampleSize = 32 * kernel.Lanes
 
 // sample returns some of the training rows, in random order.
 func (t *Trainer) sample() []int32 {
-	batches := t.stepper.batches
+	batches := t.engine.batches
 	if t.Spool == nil {
 		batches.at(t.Step)
 	} else {
@@ -173,13 +148,12 @@ func (t *Trainer) sample() []int32 {
 	return batches.order[:min(len(batches.order), sampleSize)]
 }
 
-func (t *Trainer) meanLoss(workers *team.Team, rows []int32) (float64, error) {
-	sum, err := t.engine.evaluate(workers, rows)
-	return sum / totalWeight(t.Data, rows), err
+func (t *Trainer) meanLoss(workers *team.Team, rows []int32) float64 {
+	return t.engine.evaluate(workers, rows) / totalWeight(t.Data, rows)
 }
 
 // record validates the weights, keeps them if they are the best, and decides whether to stop.
-func (t *Trainer) record(workers *team.Team, trainingLoss float64) error {
+func (t *Trainer) record(workers *team.Team, trainingLoss float64) {
 	weights := t.validated()
 	if t.Net.BatchNorm {
 		t.Net.NewPass().Settle(weights, t.Data, t.sample())
@@ -188,11 +162,7 @@ func (t *Trainer) record(workers *team.Team, trainingLoss float64) error {
 	point := Point{Step: t.Step, Epoch: epoch, Training: trainingLoss + t.offset}
 	better := true
 	if len(t.Held) > 0 {
-		loss, err := t.meanLoss(workers, t.Held)
-		if err != nil {
-			return err
-		}
-		loss += t.heldOffset
+		loss := t.meanLoss(workers, t.Held) + t.heldOffset
 		if !finite(loss) {
 			loss = math.MaxFloat32
 		}
@@ -205,5 +175,4 @@ func (t *Trainer) record(workers *team.Team, trainingLoss float64) error {
 	}
 	t.History = append(t.History, point)
 	t.Done = t.Step >= t.Steps || t.Patience > 0 && len(t.History)-1-t.BestPoint >= t.Patience
-	return nil
 }

@@ -94,7 +94,7 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	if err := trainer.Advance(t.Context(), workers); err != nil {
 		t.Fatal(err)
 	}
-	allocations := testing.AllocsPerRun(3, func() { _ = trainer.engine.advance(t.Context(), workers, job.Steps) })
+	allocations := testing.AllocsPerRun(3, func() { _ = trainer.engine.advance(t.Context(), workers) })
 	if allocations > 0 {
 		t.Errorf("a step makes %g allocations", allocations)
 	}

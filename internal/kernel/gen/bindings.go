@@ -44,5 +44,4 @@ func writeBindings(kernels []*kernel) {
 	}
 	execute("vector_other.go", "other", nil)
 	execute("twins_test.go", "twins", nil)
-	execute("../device/compile/elementwise.go", "device", nil)
 }

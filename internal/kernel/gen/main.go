@@ -2,7 +2,7 @@
 //
 // The element-wise kernels are compiled from the Go functions in ../plain:
 // lower.go turns each into a straight list of operations, and x86.go and neon.go
-// emit that list for each instruction set in sets.go, as cuda.go does for GPUs. The matrix product, the
+// emit that list for each instruction set in sets.go. The matrix product, the
 // transpose and the conversion to float64 are scheduled by hand.
 package main
 

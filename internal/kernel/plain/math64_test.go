@@ -47,8 +47,10 @@ func TestMixtureKernelsMatchQuadrature(t *testing.T) {
 		tilted  func(weight, center, scale []Vec64, low, high, origin, rate float64, sum *Vec64)
 		sinh    func(weight, center, scale []Vec64, gain, origin float64, first, second *Vec64)
 	}{
-		"normal":  {func(x float64) float64 { return math.Exp(-x*x/2) / sqrt2Pi }, NormalMoments, NormalTilted, NormalSinh},
-		"laplace": {func(x float64) float64 { return math.Exp(-math.Abs(x)) / 2 }, LaplaceMoments, LaplaceTilted, LaplaceSinh},
+		"normal": {func(x float64) float64 { return math.Exp(-x*x/2) / sqrt2Pi }, NormalMoments, NormalTilted, NormalSinh},
+		"laplace": {
+			func(x float64) float64 { return math.Exp(-math.Abs(x)) / 2 }, LaplaceMoments, LaplaceTilted, LaplaceSinh,
+		},
 	} {
 		check := func(what string, got Vec64, low, high float64, f func(z float64) float64) {
 			const width = 1. / (1 << 13)

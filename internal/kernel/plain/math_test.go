@@ -71,7 +71,8 @@ func TestCellsMatchTheirDistributionFunctions(t *testing.T) {
 			}
 			const center, logScale, h = 0.25, -0.5, 1e-5
 			out := make([]Vec, 3)
-			c.cell(out[:1], out[1:], out[2:], []Vec{{center}}, []Vec{{float32(math.Exp(logScale))}}, &Vec{float32(cell[0])}, &Vec{float32(cell[1])})
+			scale := []Vec{{float32(math.Exp(logScale))}}
+			c.cell(out[:1], out[1:], out[2:], []Vec{{center}}, scale, &Vec{float32(cell[0])}, &Vec{float32(cell[1])})
 			for i, want := range []float64{
 				truth(center, logScale),
 				(truth(center+h, logScale) - truth(center-h, logScale)) / (2 * h),

@@ -9,9 +9,9 @@ import (
 	"github.com/mixden/mixden/internal/team"
 )
 
-// A cpuEngine shares the work of a step among threads: the gradient over shards of the batch, their
+// An engine shares the work of a step among threads: the gradient over shards of the batch, their
 // sum, and the update. Each is a job for the team, bound once so that a step allocates nothing.
-type cpuEngine struct {
+type engine struct {
 	*stepper
 	passes   []*nn.Pass   // for each worker, made when first needed
 	rounded  []nn.Rounded // likewise, with Bfloat16
@@ -33,7 +33,6 @@ type cpuEngine struct {
 type shard struct {
 	gradient []float32
 	loss     float64
-	tileLoss [1]float32
 	squares  kernel.Vec // of its part of the whole gradient
 }
 
@@ -59,8 +58,8 @@ func tileOf(rows []int32, tile int) []int32 {
 	return rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)]
 }
 
-func newCPUEngine(s *stepper) *cpuEngine {
-	e := &cpuEngine{stepper: s, shards: make([]shard, shardCount(s.Batch, s.Net.Count()))}
+func newEngine(s *stepper) *engine {
+	e := &engine{stepper: s, shards: make([]shard, shardCount(s.Batch, s.Net.Count()))}
 	e.differentiateJob = e.differentiateShard
 	e.gatherJob = e.gatherPart
 	e.updateJob = e.updatePart
@@ -74,10 +73,8 @@ func newCPUEngine(s *stepper) *cpuEngine {
 	return e
 }
 
-func (e *cpuEngine) close() {}
-
 // run gives the team a job, with room for a Pass for each worker.
-func (e *cpuEngine) run(workers *team.Team, tasks int, job func(worker, task int)) {
+func (e *engine) run(workers *team.Team, tasks int, job func(worker, task int)) {
 	for len(e.passes) < workers.Size() {
 		e.passes = append(e.passes, nil)
 		e.rounded = append(e.rounded, e.Net.NewRounded())
@@ -85,7 +82,7 @@ func (e *cpuEngine) run(workers *team.Team, tasks int, job func(worker, task int
 	workers.Run(tasks, job)
 }
 
-func (e *cpuEngine) pass(worker int) *nn.Pass {
+func (e *engine) pass(worker int) *nn.Pass {
 	if e.passes[worker] == nil {
 		e.passes[worker] = e.Net.NewPass()
 	}
@@ -93,7 +90,7 @@ func (e *cpuEngine) pass(worker int) *nn.Pass {
 }
 
 // advance takes one step.
-func (e *cpuEngine) advance(ctx context.Context, workers *team.Team, _ int) error {
+func (e *engine) advance(ctx context.Context, workers *team.Team) error {
 	data, rows, err := e.deal()
 	if err != nil {
 		return err
@@ -117,14 +114,14 @@ func (e *cpuEngine) advance(ctx context.Context, workers *team.Team, _ int) erro
 	}
 	e.Step++
 	e.RoundLoss += loss
-	if e.refreshDue(e.Step) {
+	if e.soap != nil && refreshesAt(e.Step) {
 		e.soap.refresh(e.Moments[0])
 	}
 	return nil
 }
 
 // differentiateBatch sets the gradient, penalty included. It returns the mean clean loss and the gradient's norm.
-func (e *cpuEngine) differentiateBatch(
+func (e *engine) differentiateBatch(
 	ctx context.Context, workers *team.Team, data *nn.Data, rows []int32,
 ) (loss, norm float64) {
 	e.ctx = ctx
@@ -142,19 +139,19 @@ func (e *cpuEngine) differentiateBatch(
 }
 
 // shardStart returns where a shard's rows start in a batch. Shards are even to within a register's width.
-func (e *cpuEngine) shardStart(index int) int {
+func (e *engine) shardStart(index int) int {
 	registers := kernel.RoundUp(e.Batch, kernel.Width) / kernel.Width
 	return min(index*registers/len(e.shards)*kernel.Width, e.Batch)
 }
 
 // tilesInShard returns the number of tiles in the largest shard.
-func (e *cpuEngine) tilesInShard() int {
+func (e *engine) tilesInShard() int {
 	return (tileCount(e.Batch) + len(e.shards) - 1) / len(e.shards)
 }
 
-func (e *cpuEngine) differentiateShard(worker, index int) {
+func (e *engine) differentiateShard(worker, index int) {
 	s := &e.shards[index]
-	work := tileWork{pass: e.pass(worker), gradient: s.gradient, loss: s.tileLoss[:], second: e.second}
+	work := tileWork{pass: e.pass(worker), gradient: s.gradient, second: e.second}
 	if e.Bfloat16 {
 		e.rounded[worker].Set(e.Weights, nn.Training)
 		work.pass.Use(e.rounded[worker])
@@ -171,13 +168,11 @@ func (e *cpuEngine) differentiateShard(worker, index int) {
 		if e.attacked != nil {
 			work.attacked = e.attacked[tile*len(work.pass.Numbers()):]
 		}
-		s.tileLoss[0] = 0
-		e.differentiate(work)
-		s.loss += float64(s.tileLoss[0])
+		s.loss += e.differentiate(work)
 	}
 }
 
-func (e *cpuEngine) gatherPart(_, index int) {
+func (e *engine) gatherPart(_, index int) {
 	p := part{index, len(e.shards)}
 	sum := p.of(e.gradient)
 	for i := range e.shards[1:] {
@@ -190,7 +185,7 @@ func (e *cpuEngine) gatherPart(_, index int) {
 }
 
 // updateWeights steps on the gradient, which has the given norm.
-func (e *cpuEngine) updateWeights(workers *team.Team, norm float64) {
+func (e *engine) updateWeights(workers *team.Team, norm float64) {
 	e.Updates++
 	e.gain = 1
 	if e.Clip > 0 && norm > e.Clip {
@@ -204,9 +199,10 @@ func (e *cpuEngine) updateWeights(workers *team.Team, norm float64) {
 	e.sparsify()
 }
 
-func (e *cpuEngine) updatePart(_, index int) { e.update(part{index, len(e.shards)}, e.gain) }
+func (e *engine) updatePart(_, index int) { e.update(part{index, len(e.shards)}, e.gain) }
 
-func (e *cpuEngine) evaluate(workers *team.Team, rows []int32) (float64, error) {
+// evaluate returns the weighted sum of the rows' losses under the validated weights.
+func (e *engine) evaluate(workers *team.Team, rows []int32) float64 {
 	tiles := tileCount(len(rows))
 	sums := make([]float64, min(tiles, 64))
 	e.run(workers, len(sums), func(worker, task int) {
@@ -221,5 +217,5 @@ func (e *cpuEngine) evaluate(workers *team.Team, rows []int32) (float64, error) 
 	for _, s := range sums {
 		sum += s
 	}
-	return sum, nil
+	return sum
 }
