@@ -109,7 +109,7 @@ def interfaces(_: Options) -> None:
 
 
 def server(_: Options) -> None:
-    print("\n## The server\n\n```\n" + run("go", "run", "./bench/load") + "```", flush=True)
+    print("\n## The server\n\n" + run("go", "run", "./bench/load"), flush=True)
 
 
 def main() -> None:
