@@ -75,6 +75,7 @@ func (t *Trainer) Choose(ctx context.Context, goal Goal) (*Plan, error) {
 	if err := t.findPace(ctx, plan, sum(r.cycles)/2, goal); err != nil {
 		return nil, err
 	}
+	plan.Prune = plan.Prune && t.affordable(len(plan.Members)) > 2*rows/r.batch // it takes a pass over every row
 	if t.Data.OnDisk() || t.Overrides.FixesLength() {
 		t.planOneCycle(plan, t.inTime(t.atLeastAnEpoch(sum(r.cycles), r.batch, goal), len(plan.Members)))
 	} else if err := t.planCycles(ctx, plan, r, goal); err != nil {
