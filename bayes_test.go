@@ -50,7 +50,10 @@ func fitPosterior(t *testing.T, data *table.Table, config mixden.Config) *mixden
 // averageAt returns the mean of a statistic of the predictions at some values of x.
 func averageAt(t *testing.T, model *mixden.Model, statistic func(dist.Mixture) float64, xs ...float64) (mean float64) {
 	t.Helper()
-	prediction, err := model.Predict(t.Context(), drawRows(t, "x", len(xs), func(_ *rand.Rand, i int) []float64 { return xs[i : i+1] }))
+	prediction, err := model.Predict(
+		t.Context(),
+		drawRows(t, "x", len(xs), func(_ *rand.Rand, i int) []float64 { return xs[i : i+1] }),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +65,8 @@ func averageAt(t *testing.T, model *mixden.Model, statistic func(dist.Mixture) f
 
 func wantRatio(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
-	if t.Logf("%s = %.4g, against %.4g", what, got, want); !(math.Abs(got/want-1) <= tolerance) {
+	t.Logf("%s = %.4g, against %.4g", what, got, want)
+	if !(math.Abs(got/want-1) <= tolerance) {
 		t.Errorf("%s is not within %g of what it should be", what, tolerance)
 	}
 }
@@ -85,7 +89,8 @@ func TestPosteriorsWidenAwayFromTheData(t *testing.T) {
 			within := averageAt(t, model, dist.Mixture.ModelSD, withinSine...)
 			for _, x := range []float64{0, -4.5, 4.5} {
 				ratio := averageAt(t, model, dist.Mixture.ModelSD, x) / within
-				if t.Logf("model sd at %g is %.1f times the %.3f within the data", x, ratio, within); !(ratio >= 3) {
+				t.Logf("model sd at %g is %.1f times the %.3f within the data", x, ratio, within)
+				if !(ratio >= 3) {
 					t.Error("want at least 3 times")
 				}
 			}
@@ -99,7 +104,20 @@ func TestBayesIsWiderBeyondACubic(t *testing.T) {
 		return []float64{x, x*x*x + 3*rng.NormFloat64()}
 	}), mixden.Config{Model: "bayes"})
 	wantRatio(t, "noise", model.Info().Evidence.NoiseSD, 3, 0.2)
-	if within, beyond := averageAt(t, model, dist.Mixture.StdDev, -2, 0, 2), averageAt(t, model, dist.Mixture.StdDev, -6, 6); beyond < 2*within {
+	if within, beyond := averageAt(
+		t,
+		model,
+		dist.Mixture.StdDev,
+		-2,
+		0,
+		2,
+	), averageAt(
+		t,
+		model,
+		dist.Mixture.StdDev,
+		-6,
+		6,
+	); beyond < 2*within {
 		t.Errorf("sd is %g within the data and %g beyond", within, beyond)
 	}
 }
@@ -138,7 +156,13 @@ func TestMoreRowsShrinkOnlyTheModelSD(t *testing.T) {
 	few := fitPosterior(t, sineWithGap(t, 500, 0.1), mixden.Config{Model: "bayes", Hidden: []int{8}})
 	many := fitPosterior(t, sineWithGap(t, 5000, 0.1), mixden.Config{Model: "bayes", Hidden: []int{8}})
 	wantRatio(t, "noise", many.Info().Evidence.NoiseSD, few.Info().Evidence.NoiseSD, 0.1)
-	wantRatio(t, "model sd", averageAt(t, many, dist.Mixture.ModelSD, withinSine...), averageAt(t, few, dist.Mixture.ModelSD, withinSine...)/math.Sqrt(10), 0.25)
+	wantRatio(
+		t,
+		"model sd",
+		averageAt(t, many, dist.Mixture.ModelSD, withinSine...),
+		averageAt(t, few, dist.Mixture.ModelSD, withinSine...)/math.Sqrt(10),
+		0.25,
+	)
 }
 
 func TestAPosteriorCountsAWeightAsRepeatedRows(t *testing.T) {
@@ -148,7 +172,13 @@ func TestAPosteriorCountsAWeightAsRepeatedRows(t *testing.T) {
 	repeated := fitPosterior(t, drawRows(t, "x y", 40, func(_ *rand.Rand, i int) []float64 { return row(i / 2) }),
 		mixden.Config{Model: "bayes", Hidden: []int{0}})
 	wantRatio(t, "log evidence", weighted.Info().Evidence.LogEvidence, repeated.Info().Evidence.LogEvidence, 1e-5)
-	wantRatio(t, "model sd", averageAt(t, weighted, dist.Mixture.ModelSD, 9), averageAt(t, repeated, dist.Mixture.ModelSD, 9), 1e-4)
+	wantRatio(
+		t,
+		"model sd",
+		averageAt(t, weighted, dist.Mixture.ModelSD, 9),
+		averageAt(t, repeated, dist.Mixture.ModelSD, 9),
+		1e-4,
+	)
 }
 
 func TestARDSwitchesOffNoiseInputs(t *testing.T) {
@@ -162,7 +192,12 @@ func TestARDSwitchesOffNoiseInputs(t *testing.T) {
 		}
 		return append(x, math.Sin(x[0])+math.Tanh(x[1])*x[2]+0.1*rng.NormFloat64())
 	})
-	relevance := fitPosterior(t, data, mixden.Config{Model: "bayes", Hidden: []int{8}, Prior: "ard"}).Info().Evidence.Relevance
+	relevance := fitPosterior(
+		t,
+		data,
+		mixden.Config{Model: "bayes", Hidden: []int{8}, Prior: "ard"},
+	).Info().
+		Evidence.Relevance
 	if len(relevance) != 13 {
 		t.Fatalf("relevance %v", relevance)
 	}
@@ -218,7 +253,19 @@ func TestPosteriorsAreTheSameOnAnyThreadsAndAfterSaving(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if before, after := averageAt(t, model, dist.Mixture.ModelSD, 0, 2), averageAt(t, loaded, dist.Mixture.ModelSD, 0, 2); before != after {
+			if before, after := averageAt(
+				t,
+				model,
+				dist.Mixture.ModelSD,
+				0,
+				2,
+			), averageAt(
+				t,
+				loaded,
+				dist.Mixture.ModelSD,
+				0,
+				2,
+			); before != after {
 				t.Errorf("%+v: model sd was %g, and is %g after loading", config, before, after)
 			}
 		}
@@ -238,7 +285,8 @@ func TestBayesStopsWhenCancelled(t *testing.T) {
 		}
 	}})
 	var interrupted *mixden.Interrupted
-	if !errors.As(err, &interrupted) || !errors.Is(err, context.Canceled) || later > 0 || interrupted.Model.Info().Evidence == nil {
+	if !errors.As(err, &interrupted) || !errors.Is(err, context.Canceled) || later > 0 ||
+		interrupted.Model.Info().Evidence == nil {
 		t.Errorf("got %v after %d more rounds", err, later)
 	}
 }

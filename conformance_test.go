@@ -39,12 +39,32 @@ func kinds() map[string]mixden.Config {
 		"posterior": {Hidden: []int{6}, Epochs: 5, Members: 2, Posterior: "full"},
 		"lbfgs":     {Hidden: []int{6}, Epochs: 10, Optimizer: "lbfgs", L2: 0.01},
 		"bfloat16":  {Hidden: []int{48, 45}, Epochs: 5, Bfloat16: true},
-		"options": {Hidden: []int{9, 7}, Epochs: 5, Members: 2, Embeddings: "periodic", BatchNorm: true, Dropout: []float64{0.1, 0.2}, Transform: "asinh",
-			WeightFloor: 0.02, L2: 1e-3, ScaleL2: new(0.1), Adversarial: "blend", Optimizer: "rmsprop", Validation: new(0.0)},
+		"options": {
+			Hidden:      []int{9, 7},
+			Epochs:      5,
+			Members:     2,
+			Embeddings:  "periodic",
+			BatchNorm:   true,
+			Dropout:     []float64{0.1, 0.2},
+			Transform:   "asinh",
+			WeightFloor: 0.02,
+			L2:          1e-3,
+			ScaleL2:     new(0.1),
+			Adversarial: "blend",
+			Optimizer:   "rmsprop",
+			Validation:  new(0.0),
+		},
 	}
 	for _, head := range [][2]string{{"gaussian", "spherical"}, {"gaussian", "diagonal"}, {"gaussian", "full"}, {"laplace", "spherical"}, {"laplace", "diagonal"}} {
 		for _, scale := range []string{"exp", "elu", "softplus"} {
-			all[head[0]+" "+head[1]+" "+scale] = mixden.Config{Hidden: []int{8}, Components: 3, Epochs: 10, Kernel: head[0], Covariance: head[1], Scale: scale}
+			all[head[0]+" "+head[1]+" "+scale] = mixden.Config{
+				Hidden:     []int{8},
+				Components: 3,
+				Epochs:     10,
+				Kernel:     head[0],
+				Covariance: head[1],
+				Scale:      scale,
+			}
 		}
 	}
 	return all
@@ -56,32 +76,39 @@ func TestEveryKindOfModelConforms(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			config.Targets, config.Threads = []string{"a", "b"}, 1
 			model := fit(t, data, config)
-			if config.Threads = 8; !bytes.Equal(saved(model), saved(fit(t, data, config))) {
+			config.Threads = 8
+			if !bytes.Equal(saved(model), saved(fit(t, data, config))) {
 				t.Error("8 threads give other bytes than 1")
 			}
-			if !reflect.DeepEqual(fmt.Sprint(values(data, "x"), values(data, "a")), fmt.Sprint(values(mixedRows(), "x"), values(mixedRows(), "a"))) {
+			cells := func(data *table.Table) string { return fmt.Sprint(values(data, "x"), values(data, "a")) }
+			if cells(data) != cells(mixedRows()) {
 				t.Error("fitting changed the table")
 			}
 			all := ok(model.Predict(t.Context(), data))
 			isADistribution(t, all.Joint(1))
 
-			loaded := ok(mixden.Read(bytes.NewReader(saved(model))))
-			if !bytes.Equal(saved(loaded), saved(model)) {
-				t.Error("saving a loaded model gives other bytes")
-			}
-			for _, rows := range [][]int{{0}, {77}, {149, 3, 20}} {
-				some := ok(loaded.WithThreads(1).Predict(t.Context(), data.Take(rows)))
-				for i, row := range rows {
-					if !reflect.DeepEqual(some.Joint(i), all.Joint(row)) {
-						t.Errorf("row %d differs once saved and taken with %v", row, rows)
-					}
-				}
-			}
+			isTheSameFromItsFile(t, model, data, all)
 			// The loss that training reports is that of the distribution that prediction gives.
 			if info := model.Info(); len(info.Members) == 1 && info.HeldOut != nil {
 				about(t, "the validation loss", *info.Members[0].History[info.Members[0].Best].Validation, info.HeldOut.NLL, 1e-4)
 			}
 		})
+	}
+}
+
+func isTheSameFromItsFile(t *testing.T, model *mixden.Model, data *table.Table, all *mixden.Prediction) {
+	t.Helper()
+	loaded := reopened(model)
+	if !bytes.Equal(saved(loaded), saved(model)) {
+		t.Error("saving a loaded model gives other bytes")
+	}
+	for _, rows := range [][]int{{0}, {77}, {149, 3, 20}} {
+		some := ok(loaded.WithThreads(1).Predict(t.Context(), data.Take(rows)))
+		for i, row := range rows {
+			if !reflect.DeepEqual(some.Joint(i), all.Joint(row)) {
+				t.Errorf("row %d differs once saved and taken with %v", row, rows)
+			}
+		}
 	}
 }
 

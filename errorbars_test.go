@@ -48,7 +48,13 @@ func TestCoverageHoldsInEachFifth(t *testing.T) {
 	model := fit(t, generate("x y", 3000, 1, within(0, 1)), mixden.Config{})
 	for fifth := range 5 {
 		low := float64(fifth) / 5
-		about(t, fmt.Sprint("coverage from ", low), coverage(t, model, generate("x y", 2000, 2, within(low, low+0.2))), 0.9, 0.04)
+		about(
+			t,
+			fmt.Sprint("coverage from ", low),
+			coverage(t, model, generate("x y", 2000, 2, within(low, low+0.2))),
+			0.9,
+			0.04,
+		)
 	}
 }
 
@@ -106,7 +112,11 @@ func TestCopiesAndGroupsDontShrinkTheIntervals(t *testing.T) {
 	between(t, "coverage with copies", coverage(t, fit(t, copies, mixden.Config{}), fresh), 0.84, 0.96)
 
 	rng := rand.New(rand.NewPCG(3, 3))
-	visits := with(copies, table.Numbers("subject", subjects), mapped(copies, "y", func(y float64) float64 { return y + 0.05*rng.NormFloat64() }))
+	visits := with(
+		copies,
+		table.Numbers("subject", subjects),
+		mapped(copies, "y", func(y float64) float64 { return y + 0.05*rng.NormFloat64() }),
+	)
 	between(t, "coverage with groups", coverage(t, fit(t, visits, mixden.Config{Group: "subject"}), fresh), 0.84, 0.96)
 }
 

@@ -73,6 +73,11 @@ func FuzzRead(f *testing.F) {
 
 // FuzzDescription alters the description behind the checksum's back.
 func FuzzDescription(f *testing.F) {
-	questions, seal := ok(table.ReadFile("testdata/questions.csv")), storetest.Seed(f, ok(os.ReadFile("testdata/v1-options.mixden")))
+	questions, seal := ok(
+		table.ReadFile("testdata/questions.csv"),
+	), storetest.Seed(
+		f,
+		ok(os.ReadFile("testdata/v1-options.mixden")),
+	)
 	f.Fuzz(func(t *testing.T, description string) { use(t, seal(description), questions) })
 }

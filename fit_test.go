@@ -15,7 +15,12 @@ import (
 )
 
 func TestBadCallsAreRefusedWithTheReason(t *testing.T) {
-	data := generate("x w y", 40, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), r.Float64() - 0.1, r.NormFloat64()} })
+	data := generate(
+		"x w y",
+		40,
+		1,
+		func(r *rand.Rand) []float64 { return []float64{r.Float64(), r.Float64() - 0.1, r.NormFloat64()} },
+	)
 	for reason, config := range map[string]mixden.Config{
 		`"why"`:                         {Targets: []string{"why"}},
 		"both a target and an input":    {Features: []string{"x", "y"}},
@@ -50,12 +55,25 @@ func TestBadCallsAreRefusedWithTheReason(t *testing.T) {
 
 func TestTheDefaultFitKeepsEachSetting(t *testing.T) {
 	data := generate("x y", 100, 1, line)
-	info := fit(t, data, mixden.Config{Members: 4, Components: 3, Kernel: "laplace", Activation: "tanh", Optimizer: "adam", LearningRate: 0.002, Epochs: 7}).Info()
+	info := fit(
+		t,
+		data,
+		mixden.Config{
+			Members:      4,
+			Components:   3,
+			Kernel:       "laplace",
+			Activation:   "tanh",
+			Optimizer:    "adam",
+			LearningRate: 0.002,
+			Epochs:       7,
+		},
+	).Info()
 	if len(info.Members) != 4 {
 		t.Errorf("%d members", len(info.Members))
 	}
 	for _, m := range info.Members {
-		if m.Components != 3 || m.Kernel != "laplace" || m.Activation != "tanh" || !strings.Contains(string(m.Training), `"adam","learning_rate":0.002`) {
+		if m.Components != 3 || m.Kernel != "laplace" || m.Activation != "tanh" ||
+			!strings.Contains(string(m.Training), `"adam","learning_rate":0.002`) {
 			t.Errorf("a member is %s, trained by %s", m.Network, m.Training)
 		}
 		about(t, "its epochs", m.History[len(m.History)-1].Epoch, 7.4, 0.4)
@@ -65,8 +83,12 @@ func TestTheDefaultFitKeepsEachSetting(t *testing.T) {
 func TestTheBestCheckpointIsKept(t *testing.T) {
 	var reported []mixden.Loss
 	held := generate("x y", 200, 2, line)
-	model := fit(t, generate("x y", 12, 1, line), mixden.Config{Hidden: []int{32}, Epochs: 600, LearningRate: 0.02, ValidationData: held,
-		Progress: func(p mixden.Progress) { reported = append(reported, p.Loss) }})
+	model := fit(
+		t,
+		generate("x y", 12, 1, line),
+		mixden.Config{Hidden: []int{32}, Epochs: 600, LearningRate: 0.02, ValidationData: held,
+			Progress: func(p mixden.Progress) { reported = append(reported, p.Loss) }},
+	)
 	member := model.Info().Members[0]
 	if !reflect.DeepEqual(reported, member.History[1:]) {
 		t.Error("the callback and the model have different histories")
@@ -97,7 +119,13 @@ func TestAnInterruptedFitKeepsItsBestAndResumes(t *testing.T) {
 			if !is || !errors.Is(err, context.Canceled) {
 				t.Fatalf("%s at %g: got %v", name, stop, err)
 			}
-			between(t, "the kept model's sd", one(ok(mixden.Read(bytes.NewReader(saved(interrupted.Model)))), 0).StdDev(), 0.01, 3)
+			between(
+				t,
+				"the kept model's sd",
+				one(ok(mixden.Read(bytes.NewReader(saved(interrupted.Model)))), 0).StdDev(),
+				0.01,
+				3,
+			)
 
 			config.Progress, config.Resume = nil, true
 			if !bytes.Equal(saved(fit(t, data, config)), unbroken) {
@@ -120,7 +148,15 @@ func TestCrossValidationScoresEachRowOnce(t *testing.T) {
 		group, by string
 		rows      int
 	}{{rows: 120}, {group: "day", rows: 120}, {by: "day", rows: 90}} {
-		config := mixden.Config{Hidden: []int{0}, Components: 1, Features: []string{"x"}, Optimizer: "lbfgs", Validation: new(0.1), Group: c.group, ValidateBy: c.by}
+		config := mixden.Config{
+			Hidden:     []int{0},
+			Components: 1,
+			Features:   []string{"x"},
+			Optimizer:  "lbfgs",
+			Validation: new(0.1),
+			Group:      c.group,
+			ValidateBy: c.by,
+		}
 		result := ok(mixden.CrossValidate(t.Context(), data, config, 3))
 		if result.Rows != c.rows || len(result.Folds) != 3 || result.Folds[1].Rows != c.rows/3 {
 			t.Errorf("%+v: %d rows in folds %+v", c, result.Rows, result.Folds)
@@ -163,8 +199,14 @@ func TestAPredictorMatchesPredictAndAllocatesNothing(t *testing.T) {
 	refused(t, err, `"kind" is a category`)
 
 	for _, kind := range []string{"b", "never seen"} {
-		want := ok(model.Predict(t.Context(), ok(table.New(table.Numbers("x", []float64{0.25}), table.Categories("kind", []string{kind}))))).At(0)
-		if p.SetCategory("kind", kind); !reflect.DeepEqual(ok(p.Predict()), want) {
+		want := ok(
+			model.Predict(
+				t.Context(),
+				ok(table.New(table.Numbers("x", []float64{0.25}), table.Categories("kind", []string{kind}))),
+			),
+		).At(0)
+		p.SetCategory("kind", kind)
+		if !reflect.DeepEqual(ok(p.Predict()), want) {
 			t.Errorf("for %q, the Predictor and Predict differ", kind)
 		}
 	}

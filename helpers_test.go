@@ -1,15 +1,14 @@
 package mixden_test
 
 import (
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"

@@ -33,7 +33,8 @@ func TestUnknownValuesAreNoMoreConfidentThanTheyShouldBe(t *testing.T) {
 	about(t, "the sd without x", pred.At(1).StdDev(), 2/math.Sqrt(3), 0.2)
 	about(t, "the sd of a new category", pred.At(2).StdDev(), math.Sqrt(6), 0.4)
 	about(t, "the mean under another spelling", pred.At(3).Mean(), pred.At(0).Mean(), 0)
-	if notes := pred.Notes(); len(notes) != 2 || !strings.Contains(notes[0], `"x": 2 of 5`) || !strings.Contains(notes[1], `"kind": 1 of 5`) {
+	if notes := pred.Notes(); len(notes) != 2 || !strings.Contains(notes[0], `"x": 2 of 5`) ||
+		!strings.Contains(notes[1], `"kind": 1 of 5`) {
 		t.Errorf("the notes are %q", notes)
 	}
 }
@@ -119,7 +120,11 @@ func TestSpellingsMergeUnlessTheDataUsesBoth(t *testing.T) {
 		return fmt.Sprintf("%s,%g", codes[i%len(codes)], r.Float64())
 	})
 	levels := fit(t, data, quick()).Info().Inputs[0].Levels
-	if slices.Sort(levels); len(levels) != 8 || !slices.Equal(levels[:4], []string{"DE", "FR", "Lund", "MW"}) || !slices.Contains(levels, "NA") {
+	slices.Sort(
+		levels,
+	)
+	if len(levels) != 8 || !slices.Equal(levels[:4], []string{"DE", "FR", "Lund", "MW"}) ||
+		!slices.Contains(levels, "NA") {
 		t.Errorf("the levels are %q", levels)
 	}
 }
@@ -137,7 +142,11 @@ func TestATrendWidensTheFuture(t *testing.T) {
 	trains(t)
 	days := func(first int) *table.Table {
 		return rows("day,y", 300, func(i int, r *rand.Rand) string {
-			return fmt.Sprintf("%s,%g", time.Date(2020, 1, first+i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), 0.1*float64(first+i)+r.NormFloat64())
+			return fmt.Sprintf(
+				"%s,%g",
+				time.Date(2020, 1, first+i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly),
+				0.1*float64(first+i)+r.NormFloat64(),
+			)
 		})
 	}
 	between(t, "coverage over the next 300 days", coverage(t, fit(t, days(1), mixden.Config{}), days(301)), 0.85, 1)

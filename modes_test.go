@@ -47,7 +47,11 @@ func TestEachOptimizerLearnsTheInvertedSine(t *testing.T) {
 	trains(t)
 	data, fresh := problem("inverted-sine", 1000, 1), problem("inverted-sine", 2000, 2)
 	for _, name := range []string{"sgd", "nesterov", "adagrad", "adadelta", "rmsprop", "adam", "adamw", "soap", "cg", "lbfgs"} {
-		model := fit(t, data, mixden.Config{Targets: []string{"t"}, Hidden: []int{20}, Activation: "tanh", Components: 3, Optimizer: name})
+		model := fit(
+			t,
+			data,
+			mixden.Config{Targets: []string{"t"}, Hidden: []int{20}, Activation: "tanh", Components: 3, Optimizer: name},
+		)
 		// One Gaussian can't do better than -1.05.
 		between(t, name+"'s NLL", ok(model.Evaluate(t.Context(), fresh)).NLL, -1.9, -1.4)
 	}

@@ -49,7 +49,14 @@ func TestUnitsDontMatter(t *testing.T) {
 	want := one(fit(t, data, config), 0.5)
 	for _, c := range []struct{ gain, shift float64 }{{1e9, 0}, {1e-9, 0}, {1, 1e9}} {
 		epoch := func(x float64) float64 { return 1.7e9 + 3600*x }
-		got := one(fit(t, with(data, mapped(data, "x", epoch), mapped(data, "y", func(y float64) float64 { return c.gain*y + c.shift })), config), epoch(0.5))
+		got := one(
+			fit(
+				t,
+				with(data, mapped(data, "x", epoch), mapped(data, "y", func(y float64) float64 { return c.gain*y + c.shift })),
+				config,
+			),
+			epoch(0.5),
+		)
 		about(t, "the mean", (got.Mean()-c.shift)/c.gain, want.Mean(), 0.01)
 		about(t, "the sd", got.StdDev()/c.gain, want.StdDev(), 0.01)
 	}
@@ -66,7 +73,10 @@ func TestDataWithNoNoise(t *testing.T) {
 	between(t, "its sd", exact.StdDev(), 1e-9, 0.02)
 
 	for _, config := range []mixden.Config{{}, quick()} {
-		constant := one(fit(t, generate("x y", 50, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), 7} }), config), 0.5)
+		constant := one(
+			fit(t, generate("x y", 50, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), 7} }), config),
+			0.5,
+		)
 		about(t, "a constant's mean", constant.Mean(), 7, 1e-4)
 		between(t, "its sd", constant.StdDev(), 0, 1e-4)
 	}
@@ -109,7 +119,10 @@ func TestFarNarrowModes(t *testing.T) {
 	for _, p := range []float64{0.01, 0.3, 0.8, 0.999} {
 		about(t, "CDF(Quantile(p))", d.CDF(d.Quantile(p)), p, 1e-9)
 	}
-	if modes, region := d.Modes(), d.HighestDensity(0.9); len(modes) != 2 || len(region) != 2 || region[1].High-region[1].Low > 0.1 {
+	if modes, region := d.Modes(), d.HighestDensity(
+		0.9,
+	); len(modes) != 2 || len(region) != 2 ||
+		region[1].High-region[1].Low > 0.1 {
 		t.Errorf("the modes are %v and the densest region is %v", modes, region)
 	}
 }

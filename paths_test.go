@@ -152,7 +152,7 @@ func TestEveryPathGivesOneAnswer(t *testing.T) {
 			}
 			onDisk := config
 			onDisk.Memory = 1
-			onDisk.Effort = 0.2 // there is only one cycle
+			onDisk.Effort = 0.2          // there is only one cycle
 			onDisk.Validation = new(0.5) // of a sample of under a thousand rows
 			streamed := ok(mixden.FitStream(t.Context(), chunks, onDisk))
 			a.check(t, "FitStream from disk", a.ask(t, streamed))

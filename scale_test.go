@@ -16,7 +16,11 @@ import (
 )
 
 // parts fits each member apart, and takes it through a file.
-func parts(t *testing.T, config mixden.Config, fit func(mixden.Config) (*mixden.Model, error)) (models []*mixden.Model) {
+func parts(
+	t *testing.T,
+	config mixden.Config,
+	fit func(mixden.Config) (*mixden.Model, error),
+) (models []*mixden.Model) {
 	t.Helper()
 	for member := config.Members - 1; member >= 0; member-- {
 		config.Member = &member
@@ -53,7 +57,10 @@ func TestMergedPartsPredictAsTheWholeFit(t *testing.T) {
 		}
 		config.Plan = ok(mixden.LoadPlan(path))
 		sameModel(t, name+" from its plan", fit(t, data, config), whole, data)
-		merged := ok(mixden.Merge(parts(t, config, func(c mixden.Config) (*mixden.Model, error) { return mixden.Fit(t.Context(), data, c) })...))
+		merged := ok(
+			mixden.Merge(
+				parts(t, config, func(c mixden.Config) (*mixden.Model, error) { return mixden.Fit(t.Context(), data, c) })...),
+		)
 		sameModel(t, name+" merged", ok(mixden.Read(bytes.NewReader(saved(merged)))), whole, data)
 		if held := whole.Info().HeldOut; held != nil && config.Posterior == "" {
 			about(t, name+": the held-out NLL", merged.Info().HeldOut.NLL, held.NLL, 0.02)
@@ -67,7 +74,17 @@ func TestMergeNamesWhatIsWrong(t *testing.T) {
 	on := func(data *table.Table) func(mixden.Config) (*mixden.Model, error) {
 		return func(c mixden.Config) (*mixden.Model, error) { return mixden.Fit(t.Context(), data, c) }
 	}
-	good, otherData, plan := parts(t, config, on(data)), parts(t, config, on(generate("x y", 40, 2, line))), ok(mixden.Search(t.Context(), data, config))
+	good, otherData, plan := parts(
+		t,
+		config,
+		on(data),
+	), parts(
+		t,
+		config,
+		on(generate("x y", 40, 2, line)),
+	), ok(
+		mixden.Search(t.Context(), data, config),
+	)
 	config.Seed = 5
 	for reason, models := range map[string][]*mixden.Model{
 		"member 0 is missing, member 2 is given 2 times": {good[0], good[0], good[1]},
@@ -99,7 +116,10 @@ func inOrder(data *table.Table, order []int) mixden.Stream {
 
 func TestAStreamThatFitsInMemoryIsATable(t *testing.T) {
 	data := generate("x y", 1500, 1, line)
-	if !bytes.Equal(saved(ok(mixden.FitStream(t.Context(), inChunks(data), quick()))), saved(ok(mixden.Fit(t.Context(), data.Take(sortedBy(data, "y")), quick())))) {
+	if !bytes.Equal(
+		saved(ok(mixden.FitStream(t.Context(), inChunks(data), quick()))),
+		saved(ok(mixden.Fit(t.Context(), data.Take(sortedBy(data, "y")), quick()))),
+	) {
 		t.Error("FitStream and Fit differ")
 	}
 }
@@ -127,9 +147,25 @@ func TestAStreamKeepsHeldOutGroupsAndTimesFromTraining(t *testing.T) {
 		group, by string
 		low, high float64
 	}{{low: 0, high: 0.1}, {group: "g", low: 0.4, high: 2}, {by: "g", low: 0.4, high: 2}} {
-		config := mixden.Config{Targets: []string{"y"}, Features: []string{"g"}, Categorical: []string{"g"}, Group: c.group, ValidateBy: c.by,
-			Hidden: []int{0}, Components: 1, Epochs: 3, LearningRate: 0.05, Memory: 1 << 19}
-		between(t, "held-out RMSE", ok(mixden.FitStream(t.Context(), inChunks(data), config)).Info().HeldOut.RMSE, c.low, c.high)
+		config := mixden.Config{
+			Targets:      []string{"y"},
+			Features:     []string{"g"},
+			Categorical:  []string{"g"},
+			Group:        c.group,
+			ValidateBy:   c.by,
+			Hidden:       []int{0},
+			Components:   1,
+			Epochs:       3,
+			LearningRate: 0.05,
+			Memory:       1 << 19,
+		}
+		between(
+			t,
+			"held-out RMSE",
+			ok(mixden.FitStream(t.Context(), inChunks(data), config)).Info().HeldOut.RMSE,
+			c.low,
+			c.high,
+		)
 	}
 }
 

@@ -56,7 +56,13 @@ func TestHeavyTailedClaims(t *testing.T) {
 			total += one(model, x).Mean() / 20
 		}
 		about(t, name+": the total over the truth", total/(1.5*claims.Mean()), 1, 0.03)
-		about(t, name+": the 99.5% quantile over the truth", one(model, 0.5).Quantile(0.995)/(1.5*claims.Quantile(0.995)), 1, 0.15)
+		about(
+			t,
+			name+": the 99.5% quantile over the truth",
+			one(model, 0.5).Quantile(0.995)/(1.5*claims.Quantile(0.995)),
+			1,
+			0.15,
+		)
 		between(t, name+": the chance of a record", one(model, 0.9).Survival(slices.Max(values(data, "y"))), 1e-12, 1e-3)
 	}
 }
@@ -80,7 +86,13 @@ func TestPredictionsStayWithinLimits(t *testing.T) {
 			between(t, name+": the least value", slices.Min(ys), 0, c.high)
 			between(t, name+": the greatest", slices.Max(ys), 0, c.high)
 		}
-		about(t, name+": the mass at the top", shareOf(draws(at(model, 0.9), 4000), func(y float64) bool { return y == c.high }), c.top, 0.08)
+		about(
+			t,
+			name+": the mass at the top",
+			shareOf(draws(at(model, 0.9), 4000), func(y float64) bool { return y == c.high }),
+			c.top,
+			0.08,
+		)
 	}
 }
 
@@ -91,7 +103,13 @@ func TestCountsStayWhole(t *testing.T) {
 		return []float64{x, distuv.Poisson{Lambda: 1 + 4*x, Src: r}.Rand()}
 	}
 	model, fresh := fit(t, generate("x y", 1000, 1, count), mixden.Config{}), generate("x y", 2000, 2, count)
-	if ys := append(draws(at(model, 0.5), 500), one(model, 0.5).Quantile(0.37)); slices.ContainsFunc(ys, func(y float64) bool { return y != math.Round(y) || y < 0 }) {
+	if ys := append(
+		draws(at(model, 0.5), 500),
+		one(model, 0.5).Quantile(0.37),
+	); slices.ContainsFunc(
+		ys,
+		func(y float64) bool { return y != math.Round(y) || y < 0 },
+	) {
 		t.Errorf("not all counts: %v", ys)
 	}
 	var truth float64
@@ -108,7 +126,9 @@ func TestRulesCanBeOverridden(t *testing.T) {
 	if rules := fit(t, data, config).Info().Targets[0].Rules; rules != "whole numbers, at least 0" {
 		t.Errorf("inferred %q", rules)
 	}
-	config.Rules = map[string]mixden.Rules{"y": {Step: new(0.0), Min: new(math.Inf(-1)), Max: new(30.0), Masses: []float64{7}}}
+	config.Rules = map[string]mixden.Rules{
+		"y": {Step: new(0.0), Min: new(math.Inf(-1)), Max: new(30.0), Masses: []float64{7}},
+	}
 	if rules := fit(t, data, config).Info().Targets[0].Rules; rules != "at most 30, often exactly 7" {
 		t.Errorf("given rules became %q", rules)
 	}
@@ -162,8 +182,16 @@ func TestRowsWithNoWeightOrNoTargetAreLeftOut(t *testing.T) {
 	config := quick()
 	config.Weight = "w"
 	all, dropped := fit(t, with(data, table.Numbers("y", y)), config), fit(t, data.Take(kept), config)
-	if info := all.Info(); info.Rows != len(kept) || info.SkippedRows != 100-len(kept) || one(all, 0.3).Mean() != one(dropped, 0.3).Mean() {
-		t.Errorf("%d rows and %d skipped give a mean of %g; the %d alone give %g", info.Rows, info.SkippedRows, one(all, 0.3).Mean(), len(kept), one(dropped, 0.3).Mean())
+	if info := all.Info(); info.Rows != len(kept) || info.SkippedRows != 100-len(kept) ||
+		one(all, 0.3).Mean() != one(dropped, 0.3).Mean() {
+		t.Errorf(
+			"%d rows and %d skipped give a mean of %g; the %d alone give %g",
+			info.Rows,
+			info.SkippedRows,
+			one(all, 0.3).Mean(),
+			len(kept),
+			one(dropped, 0.3).Mean(),
+		)
 	}
 	if bytes.Equal(saved(all), saved(dropped)) || !all.TrainedOn(data.Take(kept)) || all.TrainedOn(data) {
 		t.Error("the model has lost track of its rows")
@@ -201,8 +229,18 @@ func TestCensoringAtTheEndOfAStudyIsNoLimit(t *testing.T) {
 func TestAPriceListKeepsItsPrices(t *testing.T) {
 	trains(t)
 	prices := []float64{4.99, 9.99, 19.99, 49.99, 99}
-	model := fit(t, generate("x y", 600, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), prices[r.IntN(5)]} }), mixden.Config{})
-	between(t, "the share of draws on the list", shareOf(draws(at(model, 0.5), 1000), func(y float64) bool { return slices.Contains(prices, y) }), 0.99, 1.01)
+	model := fit(
+		t,
+		generate("x y", 600, 1, func(r *rand.Rand) []float64 { return []float64{r.Float64(), prices[r.IntN(5)]} }),
+		mixden.Config{},
+	)
+	between(
+		t,
+		"the share of draws on the list",
+		shareOf(draws(at(model, 0.5), 1000), func(y float64) bool { return slices.Contains(prices, y) }),
+		0.99,
+		1.01,
+	)
 }
 
 func TestAFrequencyTableIsItsCases(t *testing.T) {
@@ -223,5 +261,11 @@ func TestSixtiethsAreFoundThroughTheirRounding(t *testing.T) {
 	data := generate("x y", 300, 1, func(r *rand.Rand) []float64 {
 		return []float64{r.Float64(), math.Round(float64(100+r.IntN(200))/60*1e7) / 1e7}
 	})
-	about(t, "the step", fit(t, data, mixden.Config{Epochs: 1, Effort: 0.01, Members: 1}).Info().Targets[0].Transform.Step, 1./60, 0)
+	about(
+		t,
+		"the step",
+		fit(t, data, mixden.Config{Epochs: 1, Effort: 0.01, Members: 1}).Info().Targets[0].Transform.Step,
+		1./60,
+		0,
+	)
 }

@@ -45,10 +45,10 @@ func (f Format) scale(target int) int  { return firstCenter + f.targets + target
 func (f Format) doubt(target int) int  { return firstCenter + 2*f.targets + target }
 func (f Format) factor(t, s int) int   { return firstCenter + 3*f.targets + t*(t-1)/2 + s }
 
-func (f Format) split(record []float32) (centers, scales, doubts, lower []float32) {
+func (f Format) split(record []float32) (scales, doubts, lower []float32) {
 	c := f.targets
 	rest := record[firstCenter:f.size()]
-	return rest[:c], rest[c : 2*c], rest[2*c : 3*c], rest[3*c:]
+	return rest[c : 2*c], rest[2*c : 3*c], rest[3*c:]
 }
 
 // Unpack sets j, apart from its Transforms, to the pool's distribution. It reuses j's arrays.
@@ -113,7 +113,7 @@ func (f Format) Mean(pool Pool, target int) float32 {
 func (f Format) Doubt(pool Pool) float32 {
 	var most float32
 	for ; len(pool) > 0; pool = pool[f.size():] {
-		_, _, doubts, _ := f.split(pool)
+		_, doubts, _ := f.split(pool)
 		most = max(most, slices.Max(doubts))
 	}
 	return float32(math.Sqrt(float64(most)))
@@ -154,7 +154,7 @@ func (f Format) Join(pool, more Pool) Pool {
 // Narrow shrinks each component that has a scale above the given one, until it has none.
 func (f Format) Narrow(pool Pool, widest float32) {
 	for ; len(pool) > 0; pool = pool[f.size():] {
-		_, scales, doubts, lower := f.split(pool)
+		scales, doubts, lower := f.split(pool)
 		for t := range scales {
 			var row []float32 // of the Cholesky factor
 			if len(lower) > 0 {

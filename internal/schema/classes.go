@@ -190,7 +190,14 @@ func classTarget(classes []string, rows Tally, ordered, monotone, softmax bool) 
 		return nil, errors.New("its classes have no order to rise in; give one with --ordered")
 	}
 	t := &Target{Summary: TargetSummary{Exact: rows}, Fences: noFences}
-	t.Transform = dist.Transform{Spread: 1, Step: 1, Min: new(0.0), Max: new(rows.Max()), Classes: classes, Ordered: ordered}
+	t.Transform = dist.Transform{
+		Spread:  1,
+		Step:    1,
+		Min:     new(0.0),
+		Max:     new(rows.Max()),
+		Classes: classes,
+		Ordered: ordered,
+	}
 	if (ordered || monotone) && !softmax {
 		t.Center, t.Spread = rows.MeanSD()
 		return t, nil

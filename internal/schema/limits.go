@@ -135,7 +135,7 @@ func (t Tally) sharpness(limit float64) float64 {
 // edge returns the limit at which the values on one side end, if they end too sharply for a tail. It lies a little
 // past the last value, since a sample never quite reaches its bound.
 func (t Tally) edge(side float64) *float64 {
-	const clear = 7 // nats
+	const evident = 7 // nats
 	last, inside := t.Min(), t.Quantile(0.05)
 	if side > 0 {
 		last, inside = t.Max(), t.Quantile(0.95)
@@ -148,7 +148,7 @@ func (t Tally) edge(side float64) *float64 {
 	} else {
 		limit *= math.Pow(10, digit)
 	}
-	if !(side*limit > side*last) || t.sharpness(limit) < clear {
+	if !(side*limit > side*last) || t.sharpness(limit) < evident {
 		return nil
 	}
 	return &limit

@@ -28,7 +28,12 @@ func (l *Learned) Suit(head nn.Head) nn.Head {
 // Regression returns the problem of a regression on encoded rows.
 func (l *Learned) Regression(data *nn.Data) *glm.Problem {
 	e := &l.Encoder
-	p := &glm.Problem{Data: data, Inputs: e.layout, Numbers: make([]glm.Number, e.layout.Numbers), Exposure: e.ExposurePlace()}
+	p := &glm.Problem{
+		Data:     data,
+		Inputs:   e.layout,
+		Numbers:  make([]glm.Number, e.layout.Numbers),
+		Exposure: e.ExposurePlace(),
+	}
 	p.Monotone = l.Monotone
 	for _, in := range e.Inputs {
 		if n := in.Number; n != nil && n.Soft > 0 && !in.Idle {

@@ -149,7 +149,9 @@ func (o *Outcome) censor(t *table.Table, obs *Observed) error {
 }
 
 // openEnds sets ends to open where the named flag has the value that means censored.
-func (o *Outcome) openEnds(t *table.Table, name string, censored bool, blank []bool, ends []float64, open float64) error {
+func (o *Outcome) openEnds(
+	t *table.Table, name string, censored bool, blank []bool, ends []float64, open float64,
+) error {
 	column, err := o.column(t, name)
 	if column == nil {
 		return err

@@ -70,9 +70,9 @@ func (t *Target) inferMoreLimits() {
 	if exact.Empty() || exact.Min() < 0 {
 		return
 	}
-	const clear = 2 // nats
+	const evident = 2 // nats
 	nearly100 := t.smooth.Max() > 90 && t.Summary.Possible().Max() <= 100
-	if t.given.Max == nil && t.Max == nil && nearly100 && exact.sharpness(100+t.Step/2) > clear {
+	if t.given.Max == nil && t.Max == nil && nearly100 && exact.sharpness(100+t.Step/2) > evident {
 		t.Max = new(100.0)
 		t.smooth = t.smooth.Where(func(y float64) bool { return y < 100 })
 	}

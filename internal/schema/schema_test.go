@@ -129,7 +129,8 @@ func TestAnExtendedSchemaEncodesTheEarlierRowsAsBefore(t *testing.T) {
 	}
 	slices.Sort(codes)
 	// One old shop, the rare ones, the blanks, and two new shops.
-	if codes = slices.Compact(codes); len(codes) != 5 || !slices.Equal(codes[1:], []float32{3, 4, 5, 6}) {
+	codes = slices.Compact(codes)
+	if len(codes) != 5 || !slices.Equal(codes[1:], []float32{3, 4, 5, 6}) {
 		t.Errorf("the new rows have the codes %v", codes)
 	}
 	if encoded(later, more, 11)[trend] <= encoded(later, more, 0)[trend] {

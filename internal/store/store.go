@@ -157,11 +157,13 @@ func Read(r io.Reader) (*File, error) {
 		return nil, ErrForeign
 	}
 	if version, _ := strconv.Atoi(metadata["version"]); version > Version {
-		return nil, fmt.Errorf("the file has format version %d, and this mixden reads up to %d; upgrade mixden", version, Version)
+		return nil, fmt.Errorf("the file has format version %d, and this mixden reads up to %d; upgrade mixden",
+			version, Version)
 	}
 	f := &File{kind, metadata["description"], map[string]safetensors.TensorView{}}
 	for name, info := range header.Tensors() {
-		if f.tensors[name], err = safetensors.NewTensorView(info.DType, info.Shape, whole[8+size:][info.DataOffsets[0]:info.DataOffsets[1]]); err != nil {
+		values := whole[8+size:][info.DataOffsets[0]:info.DataOffsets[1]]
+		if f.tensors[name], err = safetensors.NewTensorView(info.DType, info.Shape, values); err != nil {
 			return nil, Damaged(err)
 		}
 	}
