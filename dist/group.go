@@ -21,9 +21,9 @@ func (g *group) close() {
 	high := math.Inf(-1)
 	minScale := math.Inf(1)
 	for i := range g.n {
-		low = min(low, g.from[i])
-		high = max(high, g.to[i])
-		minScale = min(minScale, g.scale[i])
+		low = lesser(low, g.from[i])
+		high = greater(high, g.to[i])
+		minScale = lesser(minScale, g.scale[i])
 	}
 	g.low = low
 	g.high = high

@@ -69,15 +69,7 @@ func (q *quantileFinder) init(m Mixture) bool {
 	return finite(q.all.center, q.all.scale) && q.minScale > 0
 }
 
-func widen(low, high, x float64) (float64, float64) {
-	if x < low {
-		low = x
-	}
-	if x > high {
-		high = x
-	}
-	return low, high
-}
+func widen(low, high, x float64) (float64, float64) { return lesser(low, x), greater(high, x) }
 
 func (q *quantileFinder) find(p float64) float64 {
 	t := q.transform

@@ -111,15 +111,7 @@ func (m Mixture) extent() (whole, turning Interval) {
 
 func (i *Interval) include(center, radius float64) {
 	i.Low = lesser(i.Low, center-radius)
-	i.High = -lesser(-i.High, -center-radius)
-}
-
-// lesser is min without the cost of its rules for NaN and signed zeros.
-func lesser(a, b float64) float64 {
-	if b < a {
-		return b
-	}
-	return a
+	i.High = greater(i.High, center+radius)
 }
 
 // panelFrom returns the width of the widest panel from a latent point that the components allow.

@@ -276,6 +276,22 @@ func clamp(x, low, high float64) float64 {
 	return x
 }
 
+// lesser and greater are min and max without the cost of their rules for NaN and signed zeros.
+
+func lesser(a, b float64) float64 {
+	if b < a {
+		return b
+	}
+	return a
+}
+
+func greater(a, b float64) float64 {
+	if b > a {
+		return b
+	}
+	return a
+}
+
 func finite(values ...float64) bool {
 	for _, v := range values {
 		if !(math.Abs(v) <= math.MaxFloat64) {
