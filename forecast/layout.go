@@ -3,7 +3,6 @@ package forecast
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,13 +13,14 @@ import (
 const (
 	longForm     = ""
 	numberedForm = "numbered" // no column of times: the rows of a series are its steps, in order
+	countedForm  = "counted"  // transactions with no amount: each row is 1, to be summed
 	columnsForm  = "columns"  // a column for each series
 	periodsForm  = "periods"  // a row for each series, and a column for each period
 	yearsForm    = "years"    // a row for each year, and a column for each month or quarter
 )
 
 // The names of the columns that reshaping makes, unless the user gives others.
-const stepName, timeName, seriesName, valueName = "step", "time", "series", "value"
+const stepName, timeName, seriesName, valueName, countName = "step", "time", "series", "value", "count"
 
 // A layout says how a table is given the long form. It is stored in the model file.
 type layout struct {
@@ -37,7 +37,7 @@ type layout struct {
 }
 
 func (l *layout) valid() bool {
-	return l.Form == longForm || l.Form == numberedForm && l.Made != "" ||
+	return l.Form == longForm || (l.Form == numberedForm || l.Form == countedForm) && l.Made != "" ||
 		slices.Contains([]string{columnsForm, periodsForm, yearsForm}, l.Form) && l.Made != "" && l.Value != ""
 }
 
@@ -132,15 +132,17 @@ func (r *roles) periodsLayout(wanted keyNames) (layout, keyNames, error) {
 // rowsLayout is the layout of a table whose rows are its times.
 func (r *roles) rowsLayout(wanted keyNames) (layout, keyNames, error) {
 	columns := r.table.Columns()
-	if len(wanted.targets) == 0 && !r.Wide {
+	counted := r.countsRows(wanted)
+	switch {
+	case counted:
+		wanted.targets = []string{unusedName(r.table, countName)}
+	case len(wanted.targets) == 0 && !r.Wide:
 		wanted.targets = []string{columns[len(columns)-1].Name()}
 	}
 	if len(wanted.time) == 0 {
-		wanted.time = timeColumns(r.table, wanted)
-		parts, _ := columnsNamed(r.table, wanted.time) // they were just found
-		if len(parts) > 1 && !slices.ContainsFunc(parts, holdsYears) {
-			return layout{}, wanted, fmt.Errorf("the table has %d columns of times (%s); name the one to use with --time",
-				len(parts), quoted(wanted.time))
+		var err error
+		if wanted.time, err = r.defaultTime(wanted); err != nil {
+			return layout{}, wanted, err
 		}
 	}
 	if slices.Equal(wanted.time, []string{NoTime}) && !has(r.table, NoTime) {
@@ -153,8 +155,24 @@ func (r *roles) rowsLayout(wanted keyNames) (layout, keyNames, error) {
 		l := layout{Form: numberedForm, Made: unusedName(r.table, stepName), Keep: wanted.series}
 		wanted.time = []string{l.Made}
 		return l, wanted, nil
+	case counted:
+		return layout{Form: countedForm, Made: wanted.targets[0]}, wanted, nil
 	}
 	return layout{}, wanted, nil
+}
+
+// countsRows reports whether what is summed is the rows themselves: the target is "count" and no column has that name,
+// or there is no target and the last column holds no amounts.
+func (r *roles) countsRows(wanted keyNames) bool {
+	if r.Sum == "" || r.Wide {
+		return false
+	}
+	if len(wanted.targets) > 0 {
+		return slices.Equal(wanted.targets, []string{countName}) && !has(r.table, countName)
+	}
+	columns := r.table.Columns()
+	last := columns[len(columns)-1]
+	return last.Kind() != table.Number || r.isNamed(last, wanted.series)
 }
 
 func (r *roles) columnsLayout(wanted keyNames) (layout, keyNames, error) {
@@ -185,34 +203,6 @@ func isNamed(t *table.Table, column *table.Column, names []string) bool {
 		named, _ := t.Column(name)
 		return named == column
 	})
-}
-
-// timeColumns returns the columns that may hold the times: those of dates or, if there are none, those named so.
-func timeColumns(t *table.Table, taken keyNames) []string {
-	var dates, named, parts []string
-	years := false
-	for _, column := range t.Columns() {
-		name := column.Name()
-		switch {
-		case isNamed(t, column, slices.Concat(taken.series, taken.targets)):
-		case column.Kind() == table.Time:
-			dates = append(dates, name)
-		case slices.Contains([]string{"t", "time", "date", "ds", "period", "step", "timestamp"}, table.Fold(name)):
-			named = append(named, name)
-		case partNames[table.Fold(name)] != "":
-			parts = append(parts, name)
-			years = years || holdsYears(column)
-		}
-	}
-	switch {
-	case dates != nil:
-		return dates
-	case years:
-		return slices.Concat(parts, named)
-	case named != nil:
-		return named
-	}
-	return parts
 }
 
 func unusedName(t *table.Table, name string) string {

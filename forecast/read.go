@@ -29,7 +29,7 @@ func (r *roles) readSeries(k *keys) (*panel, error) {
 	}
 	if err := p.place(); err != nil {
 		if repeated, ok := errors.AsType[*repeatedTimes](err); ok {
-			repeated.series = r.separatingColumns(k, zone)
+			repeated.remedy = r.remedyForRepeats(k, zone)
 		}
 		return nil, err
 	}
@@ -218,8 +218,8 @@ type Reading struct {
 	SeriesColumns []string `json:"series_columns,omitempty"`
 	// Dated says that times are dates, and not plain numbers.
 	Dated bool `json:"dated"`
-	// Form is empty for a long table, "numbered" if it has no times, "columns" if it has a column for each series,
-	// "periods" if it has one for each period, and "years" if it has a row for each year and a column for each month.
+	// Form is empty for a long table, "numbered" if it has no times, and "counted" if its rows are counted. A wide one
+	// has a column for each series ("columns"), for each period ("periods"), or for each part of a year ("years").
 	Form string `json:"form,omitempty"`
 	// Sum names the period that rows are summed over, if any.
 	Sum string `json:"sum,omitempty"`

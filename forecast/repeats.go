@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,16 +15,23 @@ import (
 type repeatedTimes struct {
 	label  string
 	times  []string
-	series []string // columns that would give each series one row at a time, if any do
+	remedy string // a flag that would give each series one row at a time, if one is known
 }
 
 func (e *repeatedTimes) Error() string {
-	advice := "keep one row for each time, name the columns that tell the series apart with --series"
-	if e.series != nil {
-		advice = "to tell the series apart, pass --series " + strings.Join(e.series, ",")
-	}
+	const otherwise = "keep one row for each time, name the columns that tell the series apart with --series"
 	return fmt.Sprintf("%s has more than one row at %s; %s, or add the rows up with --sum",
-		e.label, some(e.times), advice)
+		e.label, some(e.times), cmp.Or(e.remedy, otherwise))
+}
+
+func (r *roles) remedyForRepeats(k *keys, zone *time.Location) string {
+	if pair := r.dateAndHour(keyNames{series: names(k.Series)}); pair != nil && len(k.Time) == 1 {
+		return "to read the hours too, pass --time " + strings.Join(pair, ",")
+	}
+	if series := r.separatingColumns(k, zone); series != nil {
+		return "to tell the series apart, pass --series " + strings.Join(series, ",")
+	}
+	return ""
 }
 
 // separatingColumns returns the columns that split the table into series with no repeated time, or nil. It starts

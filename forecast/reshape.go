@@ -28,6 +28,9 @@ func (l *layout) reshape(t *table.Table) (reshaped, error) {
 	case l.Form == numberedForm:
 		long, err := withSteps(t, l.Made, l.Keep)
 		return reshaped{long: long, original: t.Take}, err
+	case l.Form == countedForm:
+		long, err := table.New(append(t.Columns(), table.Numbers(l.Made, slices.Repeat([]float64{1}, t.Len())))...)
+		return reshaped{long: long, original: t.Take}, err
 	case l.Form == columnsForm:
 		return l.stackColumns(t)
 	case l.Form == yearsForm:

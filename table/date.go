@@ -17,6 +17,9 @@ func parseDate(text string) stamp {
 	if len(text) == len("2024Q1") && text[4] == 'Q' {
 		text = text[:4] + "-" + text[4:]
 	}
+	if len(text) == len("2024M03") && text[4] == 'M' && isDigits(text[5:]) {
+		text = text[:4] + "-" + text[5:]
+	}
 	var f [3]int
 	pattern := make([]byte, 0, len(f))
 	for field := range strings.FieldsFuncSeq(text, isDateSeparator) {

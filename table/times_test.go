@@ -14,6 +14,7 @@ var timeCases = []readCase{
 		want: "t@2024-03-01|2024-03-01T09:00:00.25Z|2024-03-02T13:05:00Z",
 	},
 	{name: "month names", text: "t,x\n3-Mar-24,1\n\"Mon, March 4th, 2024\",2\n", want: "t@2024-03-03|2024-03-04 x#1|2"},
+	{name: "a statistical office's months", text: "m\n2024M03\n", want: "m@2024-03-01"},
 	{name: "months and quarters", text: "m,q\n2024-03,2024Q2\n", want: "m@2024-03-01 q@2024-04-01"},
 	{name: "day first", text: "t\n03/04/2024\n13/04/2024\n", want: "t@2024-04-03|2024-04-13"},
 	{name: "month first", text: "t\n3/4/24\n4/13/24\n", want: "t@2024-03-04|2024-04-13"},

@@ -45,3 +45,12 @@ func loadAs[M anyModel](path, otherwise string) (model M, err error) {
 	}
 	return model, err
 }
+
+// isModelFile reports whether a path names a regular file that loads as a model.
+func isModelFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	_, err := modelfile.Load(path)
+	return err == nil
+}

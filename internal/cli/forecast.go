@@ -191,6 +191,9 @@ func (f *forecasting) pretrained(ctx context.Context, args []string) (*forecast.
 	}
 	config, history, err := f.settings.readSeries(options, f.in, args[0])
 	if err != nil {
+		if isModelFile(args[0]) {
+			err = wrongf("%s is a model, and holds no history; give DATA after it", args[0])
+		}
 		return nil, nil, err
 	}
 	model, err := forecast.Pretrained(ctx, history, config)
