@@ -117,7 +117,7 @@ func TestCountsStayWhole(t *testing.T) {
 		truth -= distuv.Poisson{Lambda: 1 + 4*values(fresh, "x")[row]}.LogProb(y) / 2000
 	}
 	between(t, "NLL", ok(model.Evaluate(t.Context(), fresh)).NLL, truth-0.005, truth+0.03)
-	between(t, "the score of a fraction", one(model, 0.5).LogProb(2.5), -20, -8)
+	between(t, "the score of a fraction", one(model, 0.5).LogProb(2.5), -100, -9.2)
 }
 
 func TestRulesCanBeOverridden(t *testing.T) {

@@ -54,6 +54,12 @@ func (s *Set) Fold(i int) *Fold {
 // AllRows returns the fold that trains on every row in memory, and holds none out.
 func (s *Set) AllRows() *Fold { return &Fold{Fold: s.split.Whole()} }
 
+// Independent thins some rows until copies, and rows of one group, are no longer counted as so much fresh evidence.
+func (s *Set) Independent(rows []int32) []int32 {
+	const fewest = 200
+	return s.split.Independent(rows, func(row int32) float32 { return s.Data.Middle(row, 0) }, fewest)
+}
+
 // InMemory returns the Set of the rows in memory alone.
 func (s *Set) InMemory() *Set {
 	if !s.OnDisk() {

@@ -79,26 +79,37 @@ type selection struct {
 // selectTerms returns the better of two selections: one in which each input has to earn its place, and one in
 // which all the numbers are in from the start, and shrink together as in ridge regression.
 func (q *quadratic) selectTerms(ctx context.Context, ridge bool) *selection {
-	best := q.newSelection(false)
+	best := q.newSelection("")
 	best.search(ctx)
 	if !ridge {
 		return best
 	}
-	if dense := q.newSelection(true); len(dense.active) > 0 {
-		dense.search(ctx)
-		if dense.evidence > best.evidence {
-			return dense
+	dense := q.newSelection(encoded)
+	if len(dense.active) == 0 {
+		return best
+	}
+	if slices.ContainsFunc(q.candidates, func(c candidate) bool { return c.twin }) {
+		straight := q.newSelection(raw)
+		dense.tune(2)
+		straight.tune(2)
+		if straight.evidence > dense.evidence {
+			dense = straight
 		}
+	}
+	dense.search(ctx)
+	if dense.evidence > best.evidence {
+		return dense
 	}
 	return best
 }
 
-func (q *quadratic) newSelection(ridge bool) *selection {
+// newSelection starts with no terms if ridge is "", and else with all the numbers, twins in the form that it names.
+func (q *quadratic) newSelection(ridge string) *selection {
 	s := &selection{quadratic: q, precision: 1}
 	shared := &group{fixed: true}
 	for term, c := range q.candidates {
 		columns := q.design.columnsOf(term)
-		if ridge && c.main && c.Form != levels && c.Sign == 0 {
+		if ridge != "" && c.main && c.Form != levels && c.Sign == 0 && (!c.twin || c.Form == ridge) {
 			shared.terms = append(shared.terms, term)
 			shared.columns = append(shared.columns, columns...)
 			continue

@@ -158,6 +158,8 @@ type candidate struct {
 	Term
 	// main marks an input's usual term. The others are tried as corrections to it.
 	main bool
+	// twin marks the two main terms of an input with far values, the encoded and the raw. A ridge takes one of them.
+	twin bool
 }
 
 func termsOf(candidates []candidate) []Term {
@@ -193,7 +195,7 @@ func candidates(p *Problem, rows []int32, curveColumns int) []candidate {
 	}
 	for i, count := range p.Inputs.Levels {
 		term := Term{Input: firstCode + i, Form: levels, Levels: min(count, mostColumns-mostColumns/5)}
-		all = append(all, candidate{term, true})
+		all = append(all, candidate{Term: term, main: true})
 	}
 	return all
 }
@@ -206,7 +208,7 @@ func numberTerms(term Term, values []float64, curves bool) []candidate {
 		return nil
 	}
 	plain, _ := standardised(Term{Input: term.Input}, encoded, values)
-	terms := []candidate{{plain, true}}
+	terms := []candidate{{Term: plain, main: true}}
 	if !slices.ContainsFunc(values, func(x float64) bool { return x != lowest && x != highest }) {
 		return terms
 	}
@@ -214,10 +216,10 @@ func numberTerms(term Term, values []float64, curves bool) []candidate {
 		// The compression that helps networks bends a straight line. Only far values make it worth having here.
 		const far = 5 // standard deviations
 		straight, furthest := standardised(term, raw, values)
-		if furthest < far {
-			terms = terms[:0]
+		terms = []candidate{{Term: straight, main: true}}
+		if furthest >= far {
+			terms = []candidate{{Term: plain, main: true, twin: true}, {Term: straight, main: true, twin: true}}
 		}
-		terms = append(terms, candidate{straight, furthest < far})
 		if least := term.decode(lowest); least > 1e-6 && term.decode(highest) > 4*least {
 			term.Least = least / 2
 			bent, _ := standardised(term, logarithm, values)

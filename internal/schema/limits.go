@@ -141,6 +141,8 @@ func (t Tally) edge(side float64) *float64 {
 		last, inside = t.Max(), t.Quantile(0.95)
 	}
 	margin := 2 * math.Abs(last-inside) / (0.05 * t.Rows())
+	// If the last few values thin out after all, as a short tail does, the limit keeps as far off as they reach.
+	margin = max(margin, t.distances(last).atRank(8*t.Unit))
 	digit := math.Floor(math.Log10(margin)) // it is rounded outwards there, so that it prints as a short number
 	limit := side * math.Ceil((side*last+margin)/math.Pow(10, digit))
 	if digit < 0 {

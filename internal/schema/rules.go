@@ -60,6 +60,9 @@ func numberTarget(summary TargetSummary, rules Rules, opts Options, ownMasses bo
 	if opts.Infer {
 		t.inferMoreLimits()
 		shape = t.Shapes()[0]
+		if t.censored() && slices.Contains(t.Shapes(), Log) {
+			shape = Log // that of the textbook's lifetimes; the values that were seen hide the tail
+		}
 	}
 	return t.designed(design{shape: cmp.Or(opts.Shape, shape), taper: usualTaper})
 }

@@ -41,7 +41,7 @@ func (t *Trainer) balance(e *ensemble.Ensemble, rows []int32) {
 	const (
 		tolerance = 0.02 // of the logarithm of the ratio
 		probe     = 0.05 // a latent distance
-		halvings  = 4    // of the move, before it is given up
+		tries     = 8    // of ever shorter moves
 	)
 	if !t.skewedAmount() || !e.Movable() {
 		return
@@ -63,12 +63,12 @@ func (t *Trainer) balance(e *ensemble.Ensemble, rows []int32) {
 		return ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, pools).Loss(e.Calibration)
 	}
 	allowed := lossAt(0) + max(3/float64(len(rows)), 0.002) // nats for each row
-	for range halvings {
+	for range tries {
 		if slope > 0 && lossAt(shift) <= allowed {
 			*e = *e.Shifted(shift)
 			return
 		}
-		shift /= 2
+		shift *= 0.7
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mixden/mixden/internal/ensemble"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/team"
 )
 
@@ -88,10 +90,31 @@ func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error)
 			return nil, err
 		}
 	}
-	if plan.Snapshots && cycles != nil {
-		runs = append(runs, from.runs[:len(runs)]...)
+	if !plan.Together || plan.Refit != Briefly || cycles == nil {
+		return runs, nil
+	}
+	before := from.runs[:len(runs)]
+	switch {
+	case t.trainingLoss(runs) > t.trainingLoss(before)+setback:
+		return before, nil
+	case plan.Snapshots:
+		return append(runs, before...), nil
 	}
 	return runs, nil
+}
+
+// setback is the loss, in nats, at which a refit is thrown away. Where the noise is tiny, a cycle can end far from
+// where the last one did.
+const setback = 0.15
+
+// trainingLoss returns the calibrated loss of some runs' pool, on rows that most of them have trained on.
+func (t *Trainer) trainingLoss(runs []run) float64 {
+	const enough = 1024
+	pool := ensemble.FoldPool{
+		Ensemble: &t.result(stage{runs: runs}).Ensemble,
+		Held:     rowset.Thin[int32](t.Data.AllRows().Rows, enough),
+	}
+	return ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, []ensemble.FoldPool{pool}).Loss(t.best.calibration)
 }
 
 // finish refits the members that are kept, prunes them, and trims and balances their pool.

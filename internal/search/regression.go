@@ -35,9 +35,14 @@ func (t *Trainer) begin(ctx context.Context, plan *Plan) error {
 	var trend []glm.Predictor
 	if regressible(t.Data) && !plan.NoRegression {
 		problem := t.Data.Regression(t.Data.Data)
-		whole, err := glm.Fit(ctx, problem, t.learnable(plan))
+		rows := t.learnable(plan)
+		independent := t.Data.Independent(rows)
+		whole, err := glm.Fit(ctx, problem, independent)
 		if err != nil {
 			return err
+		}
+		if len(independent) < len(rows) {
+			whole = whole.Refit(problem, rows)
 		}
 		t.textbook = &textbook{problem, whole, map[int]*glm.Model{}}
 		t.imputed = imputeTails(t.Data, whole)
