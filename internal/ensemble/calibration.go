@@ -88,7 +88,10 @@ func (h *HeldOut) Calibrate() (*Calibration, float64) {
 	start := []float64{0, -1, -1, 0}
 	result, err := optimize.Minimize(optimize.Problem{Func: objective}, start, settings,
 		&optimize.NelderMead{SimplexSize: 1})
-	const chance = 2 // nats in all, which is what four idle parameters gain on average
+	chance := 2.0 // nats in all, which is what four idle parameters gain on average
+	if !h.networks {
+		chance = 7 // a regression has its scale from all the rows, so a few of them must be sure that it is wrong
+	}
 	raw := h.Loss(nil)
 	if err != nil || !(result.F+chance/h.Rows() < raw) {
 		return nil, raw

@@ -17,6 +17,8 @@ type HeldOut struct {
 	// steady rules out widening by the members' disagreement. That would undo a monotone input, and on a circle
 	// their means can differ by whole turns.
 	steady bool
+	// networks says that the pools have any.
+	networks bool
 
 	rows    int
 	weight  float64
@@ -53,6 +55,7 @@ func (h *HeldOut) add(data *nn.Data, pool FoldPool) {
 	head.Covariance = nn.Diagonal
 	head.Period = pool.Members[0].Head().Period
 	h.steady = head.Period > 0 || pool.Members[0].Network.Monotone != nil
+	h.networks = slices.ContainsFunc(pool.Members, func(m *Member) bool { return m.Regression == nil })
 	if p.pairs > 0 {
 		head.Covariance = nn.Full
 	}
@@ -95,6 +98,9 @@ func (t *tile) meanLogScales(target int, scratch []kernel.Vec) *kernel.Vec {
 
 // Rows returns the number of equally weighted rows that would tell as much (Kish's effective size).
 func (h *HeldOut) Rows() float64 { return h.weight * h.weight / h.squares }
+
+// Discount says that the rows tell only as much as a share of them would, since they repeat each other.
+func (h *HeldOut) Discount(share float64) { h.squares /= share }
 
 // Loss returns the rows' mean loss under a calibration, in the targets' units.
 func (h *HeldOut) Loss(c *Calibration) float64 {

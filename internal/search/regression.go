@@ -43,6 +43,7 @@ func (t *Trainer) begin(ctx context.Context, plan *Plan) error {
 		}
 		if len(independent) < len(rows) {
 			whole = whole.Refit(problem, rows)
+			t.independence = float64(len(independent)) / float64(len(rows))
 		}
 		t.textbook = &textbook{problem, whole, map[int]*glm.Model{}}
 		t.imputed = imputeTails(t.Data, whole)
@@ -107,7 +108,7 @@ func (t *Trainer) planRegression(plan *Plan) {
 	stages := make([]stage, len(shares))
 	stages[0] = t.best
 	team.Each(t.Checkpointer.Threads, len(shares)-1, func(_, i int) { stages[1+i] = t.score(t.best.runs, shares[1+i]) })
-	rows := float64(len(t.best.losses))
+	rows := t.best.rows
 	best := stages[0]
 	for _, s := range stages {
 		if s.loss < best.loss-0.5/rows {
@@ -136,5 +137,5 @@ func (s stage) standardError(other stage) float64 {
 	for i, loss := range s.losses {
 		differences[i] = min(max(loss-other.losses[i], -wild), wild)
 	}
-	return stat.PopStdDev(differences, s.weights) / math.Sqrt(float64(len(differences)))
+	return stat.PopStdDev(differences, s.weights) / math.Sqrt(s.rows)
 }

@@ -167,7 +167,7 @@ func (s screen) score(data *dataset.Set, member *ensemble.Member) stage {
 	pool := ensemble.FoldPool{Ensemble: &ensemble.Ensemble{Members: []*ensemble.Member{member}}, Held: s.held}
 	held := ensemble.NewHeldOut(data.Data, data.Ranges, []ensemble.FoldPool{pool})
 	calibration, loss := held.Calibrate()
-	return stage{loss: loss, losses: held.Losses(calibration)}
+	return stage{loss: loss, losses: held.Losses(calibration), rows: held.Rows()}
 }
 
 // idleInputs returns the inputs whose weights don't stand out from those of the weaker half.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -29,6 +30,7 @@ type stage struct {
 	loss float64
 	// losses and weights have an element for each held-out row.
 	losses, weights []float64
+	rows            float64 // the number of independent, equally weighted rows that those are worth
 }
 
 // A Result is an ensemble, and what is known of it.
@@ -56,6 +58,8 @@ func (t *Trainer) score(runs []run, regression float64) stage {
 	s := stage{runs: runs, regression: regression, scored: true}
 	pools := t.foldPools(s)
 	held := ensemble.NewHeldOut(t.Data.Data, t.Data.Ranges, pools)
+	held.Discount(cmp.Or(t.independence, 1))
+	s.rows = held.Rows()
 	s.calibration, s.nll = held.Calibrate()
 	s.loss = s.nll
 	s.losses = held.Losses(s.calibration)

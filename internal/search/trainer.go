@@ -26,6 +26,7 @@ type Trainer struct {
 	Report func(Progress)
 
 	textbook      *textbook               // nil if there is none
+	independence  float64                 // if set, the share of the rows that don't repeat others
 	imputed       *nn.Data                // if set, the rows as networks train on them
 	extrapolation *ensemble.Extrapolation // of the final model
 	// extrapolations holds that of each fold, by its number. It is nil unless held-out rows get them.
