@@ -47,6 +47,12 @@ func (e *Ensemble) Kernel() (k dist.Kernel) {
 // Movable reports whether any member may be moved along the latent line.
 func (e *Ensemble) Movable() bool { return slices.ContainsFunc(e.Members, (*Member).movable) }
 
+// Straight reports whether the ensemble is one regression with no curve in it. Its posterior then says all that there
+// is to say about a row between the training rows.
+func (e *Ensemble) Straight() bool {
+	return !slices.ContainsFunc(e.Members, func(m *Member) bool { return m.Regression == nil || m.Regression.Curved() })
+}
+
 // Shifted returns the ensemble with the centres of its first target moved, in each member that allows it.
 func (e *Ensemble) Shifted(shift float64) *Ensemble {
 	return e.withMembers(func(m *Member) {

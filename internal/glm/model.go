@@ -83,6 +83,13 @@ func (m *Model) Name() string {
 // over an exposure stand for particular values.
 func (m *Model) Latent() bool { return !m.Targets[0].Law.counts() && !m.Targets[0].Law.amounts() }
 
+// Curved reports whether any location has a curve among its terms.
+func (m *Model) Curved() bool {
+	return slices.ContainsFunc(m.Targets, func(r Regression) bool {
+		return slices.ContainsFunc(r.Predictors[location].Terms, func(t Term) bool { return t.Form == curve })
+	})
+}
+
 // Coefficients returns their number.
 func (m *Model) Coefficients() (n int) {
 	for _, r := range m.Targets {

@@ -17,6 +17,7 @@ type Worker struct {
 	model   *Model
 	members *ensemble.Predictor
 	meter   *novelty.Meter
+	widens  bool // by novelty
 
 	tile    *nn.Data
 	lanes   []int32 // 0, 1, 2, ...
@@ -33,6 +34,7 @@ func (m *Model) NewWorker() *Worker {
 		model:   m,
 		members: m.Ensemble.NewPredictor(),
 		tile:    nn.NewData(kernel.Lanes, m.Encoder.Layout().Width(), 0, false),
+		widens:  m.Widen && !m.Ensemble.Straight(),
 		lanes:   rowset.Upto(kernel.Lanes),
 		raw:     make([]float64, len(m.Encoder.Inputs)),
 		joint:   dist.Joint{Transforms: m.Transforms},
@@ -98,7 +100,7 @@ func (w *Worker) finish(inputs []float32, lane int) Answer {
 		return Answer{Pool: pool}
 	}
 	novelty, variance := w.meter.Measure(inputs)
-	if w.model.Widen {
+	if w.widens {
 		if novelty > 1 {
 			w.members.Narrow(pool, w.widest(pool))
 		}

@@ -64,7 +64,11 @@ func numberTarget(summary TargetSummary, rules Rules, opts Options, ownMasses bo
 			shape = Log // that of the textbook's lifetimes; the values that were seen hide the tail
 		}
 	}
-	return t.designed(design{shape: cmp.Or(opts.Shape, shape), taper: usualTaper})
+	usual := design{shape: cmp.Or(opts.Shape, shape), taper: usualTaper}
+	if t.Min != nil && t.Max != nil && usual.shape == Linear {
+		usual.taper = longTaper // which is like the textbook's logit
+	}
+	return t.designed(usual)
 }
 
 // inferMoreLimits finds the limits of percentages and of lifetimes.
