@@ -14,7 +14,7 @@ import (
 // chooseTransforms gives each target the transform under which a regression explains the rows best, as Box and Cox
 // (1964) chose theirs. The values alone can't tell: a straight line in a skewed input is skewed too.
 func (s *Set) chooseTransforms(ctx context.Context, rows *schema.Rows) error {
-	const margin = 3 // nats, by which another has to beat the usual one
+	const margin = 3 // nats, by which another has to beat the likelier of a line and a logarithm
 	for target, usual := range s.Targets {
 		all := append([]*schema.Target{usual}, usual.Alternatives()...)
 		if len(all) == 1 {
@@ -28,7 +28,8 @@ func (s *Set) chooseTransforms(ctx context.Context, rows *schema.Rows) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		evidences[0] += margin
+		plain := slices.IndexFunc(all, func(t *schema.Target) bool { return schema.ShapeOf(&t.Transform) != schema.Asinh })
+		evidences[max(plain, 0)] += margin
 		best := slices.Index(evidences, slices.Max(evidences))
 		evidences[best] -= clearly
 		if free := all[best].Unbounded(); free != nil && evidences[best] >= slices.Max(evidences) {

@@ -231,6 +231,11 @@ func (e *estimate) loss(at *point) (loss float64, gradient []float64) {
 	for i, x := range e.law.Shape {
 		gradient = append(gradient, e.shapeUnit()*(x/shapeVariance-at.byShape[i]))
 	}
+	// It is a mixture's narrowest component that has to be raised. Else the first would widen for the reward alone.
+	if i := e.law.narrowest(); i >= 0 {
+		loss -= e.determined * e.law.Shape[i]
+		gradient[len(gradient)-len(e.law.Shape)+i] -= e.shapeUnit() * e.determined
+	}
 	if math.IsNaN(loss + floats.Sum(gradient)) {
 		return math.MaxFloat32, make([]float64, len(gradient))
 	}

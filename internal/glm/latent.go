@@ -63,6 +63,17 @@ func (l Law) components() []component {
 	return all
 }
 
+// narrowest returns the place in a mixture's Shape of its least log-scale, or -1 if the first component has that.
+func (l Law) narrowest() int {
+	place, least := -1, 0.0
+	for i := 2; l.Name == mixture && i < len(l.Shape); i += 3 {
+		if l.Shape[i] < least {
+			place, least = i, l.Shape[i]
+		}
+	}
+	return place
+}
+
 // A latentMixture is a law and point masses, which a row's predictors turn into the parameters of a head.
 type latentMixture struct {
 	components []component

@@ -127,8 +127,12 @@ func (s *search) improve(ctx context.Context, best *estimate) *estimate {
 	return best
 }
 
-// withLaw returns the estimate with another law, or nil if that has nothing to fit and is clearly worse.
+// withLaw returns the estimate with another law. It returns nil if that has nothing to fit and is clearly worse, or is
+// a mixture that so few rows would give a spike.
 func (e *estimate) withLaw(law Law) *estimate {
+	if law.Name == mixture && e.family.bounded() < 10*float64(len(law.Shape))+3*e.determined {
+		return nil
+	}
 	rival := e.clone()
 	rival.law = law
 	if law.Shape == nil && e.law.Shape == nil {
