@@ -43,7 +43,7 @@ def kill_and_resume(fit: list[str], folder: Path, moments: list[float]) -> list[
         before, started = saved_steps(checkpoint), time.time()
         with subprocess.Popen(command) as process:
             time.sleep(moment)
-            if process.poll() is not None:
+            if process.poll() is not None:  # the last run, below, fails as well if this one did
                 break
             process.kill()
             killed = time.time()

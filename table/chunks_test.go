@@ -119,7 +119,12 @@ func TestSeveralFilesAreOneTable(t *testing.T) {
 	if got, _ := show(table); got != "x$|red|blue y#1|2|3" || !slices.Equal(places(table), []string{"a:2", "b:2", "b:3"}) {
 		t.Errorf("got %s at %v", got, places(table))
 	}
-	if _, err := joined(Options{}.Chunks("a", "c")); !strings.Contains(fmt.Sprint(err), `c: it lacks the column "y" of a`) {
+	if _, err := joined(
+		Options{}.Chunks("a", "c"),
+	); !strings.Contains(
+		fmt.Sprint(err),
+		`c: it lacks the column "y" of a`,
+	) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -143,7 +148,10 @@ func TestConcatKeepsValuesThatWereSpelledApart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := show(table); got != "x#0.5|1.25|1.5|7" || !slices.Equal(places(table), []string{"f:2", "f:3", "f:2", "row 4"}) {
+	if got, _ := show(
+		table,
+	); got != "x#0.5|1.25|1.5|7" ||
+		!slices.Equal(places(table), []string{"f:2", "f:3", "f:2", "row 4"}) {
 		t.Errorf("got %s at %v", got, places(table))
 	}
 	if _, err := Concat(built, mustRead(t, "x\na\n", Options{})); err == nil {

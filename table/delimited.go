@@ -69,7 +69,8 @@ func (b *Builder) chooseDelimiter(w *window) (byte, error) {
 	// A name with a space or a comma in it looks like two, unless a model knows it.
 	if end := bytes.IndexAny(w.data, "\r\n"); end > 0 && len(b.opts.Specs) > 0 {
 		line := Fold(string(w.data[:end]))
-		if bytes.ContainsAny(w.data[:end], " ,") && slices.ContainsFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == line }) {
+		if bytes.ContainsAny(w.data[:end], " ,") &&
+			slices.ContainsFunc(b.opts.Specs, func(s Spec) bool { return Fold(s.Name) == line }) {
 			return noDelimiter, nil
 		}
 	}
@@ -162,7 +163,8 @@ func detectDelimiter(data []byte, eof bool) byte {
 	case best.agreeing > 0:
 		lessText := t.texts*best.agreeing < best.texts*t.agreeing
 		moreValues := t.values*best.agreeing > best.values*t.agreeing
-		if t.agreeing >= best.agreeing && t.values > 0 && lessText || t.agreeing == len(t.rows) && t.agreeing > best.agreeing && moreValues {
+		if t.agreeing >= best.agreeing && t.values > 0 && lessText ||
+			t.agreeing == len(t.rows) && t.agreeing > best.agreeing && moreValues {
 			return spaces
 		}
 	case t.agreeing == len(t.rows) && t.agreeing > 2 && lines.values == 0,

@@ -30,16 +30,18 @@ func (e *CellError) Error() string {
 }
 
 // fail records what is wrong with a cell.
-func (c *Column) fail(row int, problem, advice string) *CellError {
+func (c *Column) fail(row int, problem, advice string) {
 	err := &CellError{Where: c.origin.where(row), Row: row, Column: c.Name(), Text: c.cellText(row)}
 	err.Problem = problem
 	err.Advice = advice
 	c.err = err
-	return err
 }
 
 // failStray records a cell that is not of the column's kind. The hint may be empty.
-func (c *Column) failStray(row int, problem, hint string) { c.fail(row, problem, hint).stray = true }
+func (c *Column) failStray(row int, problem, hint string) {
+	c.fail(row, problem, hint)
+	c.err.(*CellError).stray = true //nolint:errorlint // fail has just made it
+}
 
 func (c *Column) failInfinite(row int) { c.fail(row, "is not a finite number", c.markerAdvice(row)) }
 

@@ -27,7 +27,10 @@ func FuzzRead(f *testing.F) {
 		{Header: WithHeader, Decimal: ",", DateOrder: "ymd", Verbatim: []string{"x"}},
 		{Header: WithoutHeader, Delimiter: "space", Missing: []string{"1", "a"}},
 		{Skip: 1, Encoding: "windows-1252"},
-		{Specs: []Spec{{Name: "x", Position: 1, Width: 3}, {Name: "y", Kind: Time, Position: 3, Width: 3}}, Targets: []string{"y"}},
+		{
+			Specs:   []Spec{{Name: "x", Position: 1, Width: 3}, {Name: "y", Kind: Time, Position: 3, Width: 3}},
+			Targets: []string{"y"},
+		},
 		{Format: "jsonl"},
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
@@ -60,7 +63,8 @@ func checkSound(t *testing.T, c *Column, rows int) {
 			missing++
 		}
 	}
-	if c.Len() != rows || c.Missing() != missing || slices.ContainsFunc(c.Floats(), func(v float64) bool { return math.IsInf(v, 0) }) {
+	if c.Len() != rows || c.Missing() != missing ||
+		slices.ContainsFunc(c.Floats(), func(v float64) bool { return math.IsInf(v, 0) }) {
 		t.Fatalf("the %v column %s claims %d rows with %d missing", c.Kind(), showCells(c), c.Len(), c.Missing())
 	}
 }
@@ -120,7 +124,9 @@ func checkPlain(t *testing.T, text string) {
 }
 
 func FuzzParsePlain(f *testing.F) {
-	for _, text := range []string{"0", "-0.0", "1,50", "1.5e-07", "0.000000000000000000", "9.999999999999999999", "0.1234567:", "1.5e1_0",
+	for _, text := range []string{
+		"0", "-0.0", "1,50", "1.5e-07", "0.000000000000000000", "9.999999999999999999",
+		"0.1234567:", "1.5e1_0",
 		"562949953421312.0625", "562949953421312.0626", "562949953421312.1875"} { // ties, and just above
 		f.Add(text)
 	}

@@ -131,7 +131,8 @@ func (b *Builder) checkForUnits(names []string, rows []gridRow) error {
 
 // isRule reports the line of dashes that Markdown and SQL shells print.
 func isRule(row []Cell) bool {
-	return len(firstText(row)) >= 3 && !slices.ContainsFunc(row, func(c Cell) bool { return strings.Trim(c.text(), "-=+:") != "" })
+	return len(firstText(row)) >= 3 &&
+		!slices.ContainsFunc(row, func(c Cell) bool { return strings.Trim(c.text(), "-=+:") != "" })
 }
 
 func isSingleColumn(names []string, rows []gridRow) bool {
@@ -229,7 +230,8 @@ func (b *Builder) addBelowHeader(line int, row []Cell) error {
 	}
 	isSparse := filled < 3 && 2*filled <= g.least && !g.single
 	switch {
-	case (isShort || g.afterGap) && isSparse && first <= g.left && b.hasRowsAbove(g.tail) && classify(row[first]) == textCell:
+	case (isShort || g.afterGap) && isSparse && first <= g.left &&
+		b.hasRowsAbove(g.tail) && classify(row[first]) == textCell:
 		g.tail++
 		g.tailNotes++
 	case g.shortRow != nil:

@@ -218,7 +218,8 @@ func findLabels(rows []gridRow, b body) int {
 		fullness := b.fullness(r)
 		if labels > 0 && !b.isSparse(r) && fullness > fullest {
 			// Only a clear header may displace another, or follow what may be data.
-			if header < 0 && dataRows == 0 || values == 0 && (header < 0 || rows[header].isComment() || fullness >= b.fullness(rows[header])) {
+			if header < 0 && dataRows == 0 ||
+				values == 0 && (header < 0 || rows[header].isComment() || fullness >= b.fullness(rows[header])) {
 				header, dataRows = i, 0
 			}
 		}

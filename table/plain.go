@@ -14,7 +14,9 @@ const (
 )
 
 var (
-	powersOfTen  = [exactDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+	powersOfTen = [exactDigits + 1]float64{
+		1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+	}
 	powersOfFive = func() (powers [uint64Digits]uint64) {
 		powers[0] = 1
 		for i := 1; i < len(powers); i++ {
@@ -27,6 +29,8 @@ var (
 // parsePlain reads a number as programs write it, which is nearly every cell of
 // a large file, to the same float64 as [strconv.ParseFloat]. It declines what a
 // value and a shape could not spell again, such as 007, 1E5 or a 20-digit id.
+//
+//nolint:gocognit // one function, since it is the reader's innermost loop and its parts would be too large to inline
 func parsePlain(text []byte) (value float64, s shape, ok bool) {
 	if len(text) == 0 {
 		return 0, 0, false

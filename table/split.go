@@ -38,8 +38,13 @@ func newSplitter(delimiter byte) *splitter {
 
 var (
 	errNeedMore  = errors.New("the row is not complete")
-	errOpenQuote = errors.New(`a quote opens here and is never closed; close it, or write a quote inside a quoted cell as ""`)
-	errTooWide   = fmt.Errorf("the row has more than the limit of %d columns; check its delimiter and line ends", MaxColumns)
+	errOpenQuote = errors.New(
+		`a quote opens here and is never closed; close it, or write a quote inside a quoted cell as ""`,
+	)
+	errTooWide = fmt.Errorf(
+		"the row has more than the limit of %d columns; check its delimiter and line ends",
+		MaxColumns,
+	)
 )
 
 // split appends the cells of the first row in data, which are none for a blank

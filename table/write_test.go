@@ -90,7 +90,11 @@ func TestWriterErrors(t *testing.T) {
 
 func BenchmarkWriteCSV(b *testing.B) {
 	const rows = 100_000
-	table, _ := fromFunc([]string{"mean", "sd", "q0.05", "q0.5", "q0.95"}, rows, func(int, int) float64 { return rand.NormFloat64() })
+	table, _ := fromFunc(
+		[]string{"mean", "sd", "q0.05", "q0.5", "q0.95"},
+		rows,
+		func(int, int) float64 { return rand.NormFloat64() },
+	)
 	w, _ := NewWriter(io.Discard, "csv")
 	for b.Loop() {
 		_ = w.Write(table)

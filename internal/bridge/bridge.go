@@ -2,7 +2,7 @@
 // is its client. Both come from one build, so the protocol has no version and is no public interface.
 //
 // A request is a line of JSON, followed by the bytes of its attachments. The reply is a run of frames, of which the
-// last is a [Done] or a [Failed]. A frame is its [Kind], a length as 4 bytes with the lowest first, and that many bytes.
+// last is a [Done] or a [Failed]. A frame is its [Kind], a little-endian length of 4 bytes, and that many bytes.
 // The client stops a command by closing its end, which also ends the process.
 package bridge
 

@@ -43,7 +43,11 @@ func TestACommandStopsWhenTheClientLeaves(t *testing.T) {
 }
 
 func TestABadRequestIsAnError(t *testing.T) {
-	for _, request := range []string{"hello\n", `{"attachments": [{"size": -1}]}` + "\n", `{"attachments": [{"size": 9}]}` + "\nshort"} {
+	for _, request := range []string{
+		"hello\n",
+		`{"attachments": [{"size": -1}]}` + "\n",
+		`{"attachments": [{"size": 9}]}` + "\nshort",
+	} {
 		err := Serve(t.Context(), strings.NewReader(request), io.Discard, func(context.Context, *Call) {
 			t.Errorf("%q was run", request)
 		})

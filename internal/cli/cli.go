@@ -143,7 +143,8 @@ func wrongf(format string, args ...any) error { return wrong(fmt.Errorf(format, 
 func arguments(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != len(names) {
-			return fmt.Errorf("%s takes %s, but got %s", cmd.Name(), strings.Join(names, " and "), counted(len(args), "argument"))
+			wanted := strings.Join(names, " and ")
+			return fmt.Errorf("%s takes %s, but got %s", cmd.Name(), wanted, counted(len(args), "argument"))
 		}
 		return nil
 	}

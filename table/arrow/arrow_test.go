@@ -47,7 +47,8 @@ func TestReadsWhatPyarrowWrote(t *testing.T) {
 		if got := string(encode("csv", must(table.New(spelled...)))); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", path, got, want)
 		}
-		if zoned, local := must(read.Column("zoned")).Floats()[0], must(read.Column("local")).Floats()[0]; zoned-local != 3600 {
+		zoned, local := must(read.Column("zoned")).Floats()[0], must(read.Column("local")).Floats()[0]
+		if zoned-local != 3600 {
 			t.Errorf("%s: noon in Paris is %v seconds before noon in UTC", path, zoned-local)
 		}
 		if notes := read.Source().Notes; len(notes) != 1 {

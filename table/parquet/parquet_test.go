@@ -52,7 +52,11 @@ func sample(t testing.TB, repeats int) (*table.Table, []byte) {
 	for i := range rows {
 		rows[i] = i % 3
 	}
-	if err := errors.Join(w.Write(three.Take(rows[:repeats])), w.Write(three.Take(rows[repeats:])), w.Close()); err != nil {
+	if err := errors.Join(
+		w.Write(three.Take(rows[:repeats])),
+		w.Write(three.Take(rows[repeats:])),
+		w.Close(),
+	); err != nil {
 		t.Fatal(err)
 	}
 	return three.Take(rows), file.Bytes()
@@ -86,7 +90,10 @@ func TestTypes(t *testing.T) {
 	}
 	minusTwo := [9]byte{255, 255, 255, 255, 255, 255, 255, 255, 254}
 	var file bytes.Buffer
-	if err := parquet.Write(&file, []row{{0.1, -125, minusTwo, 1, 0, math.MaxUint64, true, inner{7}, []int32{1, 2}}}); err != nil {
+	if err := parquet.Write(
+		&file,
+		[]row{{0.1, -125, minusTwo, 1, 0, math.MaxUint64, true, inner{7}, []int32{1, 2}}},
+	); err != nil {
 		t.Fatal(err)
 	}
 	got, err := table.Options{Zone: "Etc/GMT+1"}.Read(&file)

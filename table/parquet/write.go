@@ -16,7 +16,7 @@ const groupCells = 2 << 20
 
 type encoder struct {
 	out    io.Writer
-	writer *parquet.Writer // a GenericWriter would link in the code that takes Go structs apart
+	writer *parquet.Writer //nolint:staticcheck // a GenericWriter would link in 0.6 MB that takes Go structs apart
 }
 
 func newEncoder(w io.Writer) table.Encoder { return &encoder{out: w} }

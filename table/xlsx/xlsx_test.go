@@ -154,7 +154,9 @@ func TestErrors(t *testing.T) {
 		"is damaged (XML": rewrite(t, good, func(s string) string { return s[:strings.LastIndex(s, "<row")] }),
 		"out of order":    rewrite(t, good, replacing(`<row r="5"`, `<row r="2"`)),
 		`5: column "y": the cell holds a formula`: rewrite(t, good, replacing("<v>4</v>", "<f>B5+1</f><v/>")),
-		"unpacks to over":                         rewrite(t, good, func(s string) string { return s + strings.Repeat(" ", 33<<20) }),
+		"unpacks to over": rewrite(t, good, func(s string) string {
+			return s + strings.Repeat(" ", 33<<20)
+		}),
 	} {
 		if got := read(file, table.Options{}); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
