@@ -41,6 +41,15 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 	}
 }
 
+// The numbers are those that the first version printed, for a trend that passes a guessed minimum of 0.
+func TestTheFirstFormatKeepsItsLimitsAndItsPaths(t *testing.T) {
+	model := must(forecast.Load("testdata/v1-falling.mixden"))
+	next := must(model.Forecast(t.Context(), must(table.ReadFile("testdata/falling.csv")), nil))
+	within(t, "the last mean's error", next.At(11).Mean()+4.17074, -1e-3, 1e-3)
+	// Rounding on another processor may swap a path with its neighbour.
+	within(t, "that of a path's end", must(next.Paths(t.Context(), 0, 1, 0)).Path(0, 0)[11]+3.35452, -0.05, 0.05)
+}
+
 // FuzzRead alters the description behind the checksum's back.
 func FuzzRead(f *testing.F) {
 	model := must(forecast.Load("testdata/v1.mixden"))

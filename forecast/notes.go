@@ -73,7 +73,8 @@ func (f *Forecast) noteScopes() {
 	f.note(where(func(s limits.Scope) bool { return s.Broken }),
 		"the history breaks a step or a limit that the fit inferred, so that rule doesn't bind %s")
 	f.note(where(func(s limits.Scope) bool { return s.Passed }),
-		"the trend runs through a maximum that was only guessed, so the forecast of %s passes it; if it is real, give --max")
+		"the trend runs through a limit that was only guessed, so the forecast of %s passes it; "+
+			"if it is real, give --max or --min")
 	f.note(where(func(s limits.Scope) bool { return s.Floored }),
 		"the forecast of %s stops at 0, since it has never been negative; if it can be, give --min=-inf")
 }

@@ -69,6 +69,10 @@ func (w *worker) predictByNetwork(p *prediction, h *history) {
 	p.answers = w.member.Ask(track, h.len()-1)
 	for target := range s.Transforms {
 		p.findings = append(p.findings, track.Findings(target))
+		if s.isFormat1() {
+			p.scopes[target].AdmitHeading(s.Design.Heading(h.values[target]))
+			continue
+		}
 		for _, a := range p.answers {
 			p.scopes[target].Admit(s.Center(a, target))
 		}

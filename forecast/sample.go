@@ -29,31 +29,49 @@ const fewestPaths = 256
 // targets and the series together as the data's are. At each step the results are then replaced, rank for rank, by the
 // quantiles of that step's forecast, so the paths agree with it.
 func (f *Forecast) Paths(ctx context.Context, index, n int, seed uint64) (*Paths, error) {
+	if f.model.saved.isFormat1() {
+		return f.paths(ctx, index, n, seed, f.walk)
+	}
+	return f.paths(ctx, index, n, seed, f.replay)
+}
+
+// A sampler fills the paths of the series with the given index.
+type sampler func(ctx context.Context, p *Paths, index int, seed uint64) error
+
+func (f *Forecast) paths(ctx context.Context, index, n int, seed uint64, fill sampler) (*Paths, error) {
 	if err := cmp.Or(f.checkSeries(index), f.checkPaths(n)); err != nil {
 		return nil, err
 	}
-	h := f.histories[index]
 	scopes := f.predictions[index].scopes
 	p := &Paths{values: make([]float64, max(n, fewestPaths)*len(scopes)*f.Horizon()), horizon: f.Horizon()}
 	for _, s := range scopes {
 		p.rules = append(p.rules, dist.Transform{Spread: 1, Step: s.Step, Origin: s.Origin, Min: s.Min, Max: s.Max})
 	}
-	past := f.model.saved.adjust(h, scopes, f.Horizon())
+	if err := fill(ctx, p, index, seed); err != nil {
+		return nil, err
+	}
+	p.values = p.values[:n*len(scopes)*f.Horizon()]
+	return p, nil
+}
+
+// replay fills a series' paths from the shocks of past dates.
+func (f *Forecast) replay(ctx context.Context, p *Paths, index int, seed uint64) error {
+	h := f.histories[index]
+	past := f.model.saved.adjust(h, f.predictions[index].scopes, f.Horizon())
 	for target, s := range past.series {
 		r := replay{Shocks: f.model.saved.pool(target).Shocks(s), dates: f.dates}
 		r.lag = int(math.Round(f.dates.end - h.end()))
 		r.shared = rand.New(rand.NewPCG(seed, 0))
-		r.own = rand.New(rand.NewPCG(seed, uint64(1+index*len(scopes)+target)))
+		r.own = rand.New(rand.NewPCG(seed, uint64(1+index*len(past.series)+target)))
 		r.drawErrors(p, target, s)
 		if err := f.match(ctx, p, index, target, r.own.Uint64()); err != nil {
-			return nil, err
+			return err
 		}
 		if s.Rising {
 			p.keepRising(target)
 		}
 	}
-	p.values = p.values[:n*len(scopes)*f.Horizon()]
-	return p, nil
+	return nil
 }
 
 func (f *Forecast) checkSeries(index int) error {
@@ -131,25 +149,39 @@ func (r *replay) shock(back int) float64 {
 	return r.own.NormFloat64()
 }
 
-// match replaces a target's errors at each step by values of its forecast in the same order, one from each n-th of it.
+// match replaces a target's errors at each step by values of its forecast.
 func (f *Forecast) match(ctx context.Context, p *Paths, index, target int, seed uint64) error {
-	n := p.Len()
-	type buffers struct {
-		values, levels []float64
-		order          []int
-	}
-	workers := team.NewPool(func() *buffers { return &buffers{make([]float64, n), make([]float64, n), make([]int, n)} })
-	return workers.Each(ctx, f.model.threads, p.horizon, func(b *buffers, step int) {
-		rng := rand.New(rand.NewPCG(seed, uint64(step)))
-		for i := range n {
-			b.values[i] = p.Path(i, target)[step]
-			b.levels[i] = min(max((float64(i)+rng.Float64())/float64(n), 1e-12), 1-1e-12)
+	workers := team.NewPool(func() *matcher { return newMatcher(p.Len()) })
+	return workers.Each(ctx, f.model.threads, p.horizon, func(m *matcher, step int) {
+		for path := range m.draws {
+			m.draws[path] = p.Path(path, target)[step]
 		}
-		floats.Argsort(b.values, b.order)
-		for rank, y := range f.Joint(index*p.horizon+step).Marginal(target).Quantiles(b.values, b.levels) {
-			p.Path(b.order[rank], target)[step] = y
+		m.match(m.draws, f.Joint(index*p.horizon+step).Marginal(target), rand.New(rand.NewPCG(seed, uint64(step))))
+		for path, y := range m.draws {
+			p.Path(path, target)[step] = y
 		}
 	})
+}
+
+// A matcher holds the buffers for matching n draws to a distribution.
+type matcher struct {
+	draws, levels, quantiles []float64
+	order                    []int
+}
+
+func newMatcher(n int) *matcher {
+	return &matcher{make([]float64, n), make([]float64, n), make([]float64, n), make([]int, n)}
+}
+
+// match replaces n draws by values of a distribution in the same order, one from each n-th of it.
+func (m *matcher) match(draws []float64, to dist.Mixture, rng *rand.Rand) {
+	for rank := range m.levels {
+		m.levels[rank] = min(max((float64(rank)+rng.Float64())/float64(len(draws)), 1e-12), 1-1e-12)
+	}
+	floats.Argsort(draws, m.order)
+	for rank, y := range to.Quantiles(m.quantiles, m.levels) {
+		draws[m.order[rank]] = y
+	}
 }
 
 // keepRising sorts each path of a running total, since matching may have put two steps out of order.

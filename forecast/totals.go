@@ -52,6 +52,8 @@ func (f *Forecast) Groups(by ...string) (groups []Group, err error) {
 
 // Sum draws n paths of the sum of some series, given by their indices. They are the sums of those that Paths gives
 // with the same n and seed, so the totals of any groupings add up. The series must end at the same time.
+//
+// Under a model of format 1, Paths draws each series apart. Sum still lets them move together.
 func (f *Forecast) Sum(ctx context.Context, series []int, n int, seed uint64) (sum *Paths, err error) {
 	if len(series) == 0 {
 		return nil, errors.New("there are no series to add up")
@@ -64,8 +66,11 @@ func (f *Forecast) Sum(ctx context.Context, series []int, n int, seed uint64) (s
 			return nil, err
 		}
 	}
+	if len(series) == 1 {
+		return f.Paths(ctx, series[0], n, seed)
+	}
 	for _, index := range series {
-		paths, err := f.Paths(ctx, index, n, seed)
+		paths, err := f.paths(ctx, index, n, seed, f.replay)
 		if err != nil {
 			return nil, err
 		}

@@ -38,13 +38,21 @@ func (m *Member) NewPredictor(horizon int) *Predictor {
 
 // Ask returns an answer for each step after an origin.
 func (p *Predictor) Ask(t *series.Track, origin int) []Answer {
+	questions := make([]series.Question, p.horizon)
+	for step := range questions {
+		questions[step] = series.Question{Track: t, Origin: origin, Lead: step + 1}
+	}
+	return p.answer(questions)
+}
+
+func (p *Predictor) answer(questions []series.Question) []Answer {
 	m := p.member
-	answers := make([]Answer, p.horizon)
+	answers := make([]Answer, len(questions))
 	for from := 0; from < len(answers); from += kernel.Lanes {
 		rows := p.tile.Rows()[:min(kernel.Lanes, len(answers)-from)]
 		for lane := range rows {
 			anchors := make([]series.Anchor, len(m.Transforms))
-			m.Design.Encode(p.row, anchors, series.Question{Track: t, Origin: origin, Lead: from + lane + 1}, m.path)
+			m.Design.Encode(p.row, anchors, questions[from+lane], m.path)
 			copy(p.tile.Inputs(lane), p.row)
 			answers[from+lane].anchors = anchors
 		}

@@ -53,7 +53,7 @@ type Scope struct {
 	guessedMin bool
 	// Unreached holds the inferred limits that the series has never reached, and is infinite in place of any other.
 	Unreached dist.Interval
-	// Broken is set if the history breaks a rule, and Passed if the forecast passes a guessed maximum. Floored is set
+	// Broken is set if the history breaks a rule, and Passed if the forecast passes a guessed limit. Floored is set
 	// if it comes to rest on a minimum that was only guessed.
 	Broken, Passed, Floored bool
 }
@@ -133,6 +133,17 @@ func (s *Scope) Admit(center float64) {
 		s.passable = false
 		s.Passed = true
 	}
+}
+
+// AdmitHeading drops a guessed limit on either side, if a steady trend heads for a level beyond it.
+func (s *Scope) AdmitHeading(level float64) {
+	if s.guessedMin && level < *s.Min {
+		s.Min = nil
+		s.Unreached.Low = math.Inf(-1)
+		s.guessedMin = false
+		s.Passed = true
+	}
+	s.Admit(level)
 }
 
 // Narrow adds the limits that a series has of its own, such as the last value of a running total.

@@ -24,7 +24,7 @@ import (
 var update = flag.Bool("update", false, "put the examples' output into the pages")
 
 var teaching = []string{
-	"README.md", "docs/tutorial.md", "docs/recipes/*.md", "docs/ideas.md", "docs/series.md",
+	"README.md", "docs/tutorial.md", "docs/recipes/*.md", "docs/ideas.md", "docs/series.md", "docs/forecasting.md",
 	"docs/command.md", "docs/go.md", "docs/server.md",
 }
 

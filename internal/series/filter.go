@@ -47,6 +47,7 @@ type filter struct {
 	first   int     // the step of the first state
 	clock   Clock
 
+	shared  []state // those of the filter that this one was forked from
 	states  []state
 	breaks  []int  // the steps at which the level jumped
 	novel   bool   // the last break led to a new level, so the next may undo it
@@ -64,10 +65,16 @@ func newFilter(seasons []int, clock Clock) filter {
 // A span is the steps from one up to another, as in a slice.
 type span struct{ from, to int }
 
-func (f *filter) len() int { return f.first + len(f.states) }
+func (f *filter) len() int { return f.first + len(f.shared) + len(f.states) }
 
 // at returns the state after a step, or the first state for an earlier one.
-func (f *filter) at(step int) *state { return &f.states[max(step-f.first, 0)] }
+func (f *filter) at(step int) *state {
+	i := max(step-f.first, 0)
+	if i < len(f.shared) {
+		return &f.shared[i]
+	}
+	return &f.states[i-len(f.shared)]
+}
 
 func (f *filter) longest() int { return len(f.periods) - 1 }
 
