@@ -14,7 +14,10 @@ import (
 // monthly returns a wandering level with a trend, a season and noise. Odd seeds multiply them, and even ones add.
 func monthly(n int, seed uint64) []float64 {
 	rng := newRand(seed)
-	slope, wander, noise, phase := 0.1+0.5*rng.Float64(), 1.5*rng.Float64(), 1+3*rng.Float64(), rng.Float64()
+	slope := 0.1 + 0.5*rng.Float64()
+	wander := 1.5 * rng.Float64()
+	noise := 1 + 3*rng.Float64()
+	phase := rng.Float64()
 	level := 100.0
 	return generate(n, func(i int) float64 {
 		level += slope + wander*rng.NormFloat64()
@@ -40,10 +43,13 @@ func TestShortMonthlySeriesBeatTheSeasonalNaiveForecast(t *testing.T) {
 			model := must(forecast.Fit(t.Context(), data.Take(upTo(n)), forecast.Config{Horizon: 12}))
 			e := must(model.Evaluate(t.Context(), data, 13))
 			logRatio += math.Log(e.CRPS/e.NaiveCRPS) / each
-			first, last = first+e.Targets[0].Steps[0].Coverage90/each, last+e.Targets[0].Steps[11].Coverage90/each
+			first += e.Targets[0].Steps[0].Coverage90 / each
+			last += e.Targets[0].Steps[11].Coverage90 / each
 		}
 		t.Logf("%d points: CRPS %.2f of the naive forecast's, coverage %.2f and %.2f", n, math.Exp(logRatio), first, last)
-		allRatios, allFirst, allLast = allRatios+logRatio/3, allFirst+first/3, allLast+last/3
+		allRatios += logRatio / 3
+		allFirst += first / 3
+		allLast += last / 3
 	}
 	within(t, "CRPS over the naive forecast's", math.Exp(allRatios), 0.5, 0.9)
 	within(t, "coverage of the first step", allFirst, 0.83, 0.97)
@@ -53,14 +59,16 @@ func TestShortMonthlySeriesBeatTheSeasonalNaiveForecast(t *testing.T) {
 func TestRegimesGiveTwoModesAndPathsThatStay(t *testing.T) {
 	t.Parallel()
 	const switching, horizon = 0.04, 20
-	rng, regime := newRand(1), 5.0
+	rng := newRand(1)
+	regime := 5.0
 	y := generate(4000, func(i int) float64 {
 		if rng.Float64() < switching && i < 3990 {
 			regime = -regime
 		}
 		return regime + 0.5*rng.NormFloat64()
 	})
-	data, config := steps(table.Numbers("y", y)), byStep(horizon)
+	data := steps(table.Numbers("y", y))
+	config := byStep(horizon)
 	config.Options.Effort = 0.4
 	next := must(must(forecast.Fit(t.Context(), data, config)).Forecast(t.Context(), data, nil))
 	modes := next.At(horizon - 1).Modes()
@@ -94,20 +102,31 @@ func TestRegimesGiveTwoModesAndPathsThatStay(t *testing.T) {
 func TestAnAutoregressionGivesItsOwnStepsAndTotal(t *testing.T) {
 	t.Parallel()
 	const phi, horizon = 0.8, 10
-	rng, last := newRand(2), 0.0
-	data := steps(table.Numbers("y", generate(4000, func(int) float64 { last = phi*last + rng.NormFloat64(); return last })))
+	rng := newRand(2)
+	last := 0.0
+	data := steps(
+		table.Numbers("y", generate(4000, func(int) float64 { last = phi*last + rng.NormFloat64(); return last })),
+	)
 	next := must(must(forecast.Fit(t.Context(), data, byStep(horizon))).Forecast(t.Context(), data, nil))
 	var mean, variance, totalMean, totalVariance float64 = last, 0, 0, 0
 	for step := range horizon {
-		mean, variance = phi*mean, phi*phi*variance+1
-		totalMean, totalVariance = totalMean+mean, totalVariance+math.Pow((1-math.Pow(phi, float64(step+1)))/(1-phi), 2)
+		mean = phi * mean
+		variance = phi*phi*variance + 1
+		totalMean += mean
+		totalVariance += math.Pow((1-math.Pow(phi, float64(step+1)))/(1-phi), 2)
 		within(t, "a step's mean", next.At(step).Mean(), mean-0.4, mean+0.4)
 		within(t, "its sd over the true one", next.At(step).StdDev()/math.Sqrt(variance), 0.8, 1.2)
 	}
 	paths := must(next.Paths(t.Context(), 0, 2000, 1))
 	total := paths.Total(0, 0, horizon)
 	within(t, "the total's mean", total.Mean(), totalMean-3, totalMean+3)
-	within(t, "its sd over the true one", total.StdDev()/math.Sqrt(totalVariance), 0.8, 1.2) // independent steps would give 0.43
+	within(
+		t,
+		"its sd over the true one",
+		total.StdDev()/math.Sqrt(totalVariance),
+		0.8,
+		1.2,
+	) // independent steps would give 0.43
 	if modes := total.Modes(); len(modes) != 1 {
 		t.Errorf("the total has the modes %v, want one", modes)
 	}
@@ -117,7 +136,10 @@ func TestAnAutoregressionGivesItsOwnStepsAndTotal(t *testing.T) {
 		within(t, "that of the maximum", paths.Max(0, 0, horizon).Quantile(p), want, math.Inf(1))
 		within(t, "that of the minimum", paths.Min(0, 0, horizon).Quantile(p), math.Inf(-1), want)
 	}
-	if again := must(next.Paths(t.Context(), 0, 2000, 1)); !slices.Equal(again.Path(7, 0), paths.Path(7, 0)) || !math.IsNaN(paths.Total(0, 2, 11).Mean()) {
+	if again := must(
+		next.Paths(t.Context(), 0, 2000, 1),
+	); !slices.Equal(again.Path(7, 0), paths.Path(7, 0)) ||
+		!math.IsNaN(paths.Total(0, 2, 11).Mean()) {
 		t.Error("one seed must give the same paths, and a span past the horizon NaN")
 	}
 }
@@ -152,20 +174,49 @@ func TestOtherColumnsAndOtherSeriesHelp(t *testing.T) {
 	rng := newRand(3)
 	n := stores * length
 	size := func(row int) float64 { return math.Pow(10, float64(row/length%4)) }
-	visits, promotion := generate(n, func(int) float64 { return rng.NormFloat64() }), generate(n, func(int) string { return []string{"none", "sale"}[rng.IntN(2)] })
+	visits := generate(
+		n,
+		func(int) float64 { return rng.NormFloat64() },
+	)
+	promotion := generate(
+		n,
+		func(int) string { return []string{"none", "sale"}[rng.IntN(2)] },
+	)
 	expected := func(row int) float64 {
 		return 20 + 2*visits[max(row-3, 0)] + map[string]float64{"sale": 5}[promotion[row]]
 	}
 	noise := generate(n, func(int) float64 { return 0.5 * rng.NormFloat64() })
-	data := must(table.New(table.Categories("store", generate(n, func(row int) string { return fmt.Sprint("s", row/length) })),
-		table.Numbers("t", generate(n, func(row int) float64 { return float64(row % length) })),
-		table.Numbers("area", generate(n, size)), table.Numbers("visits", visits), table.Categories("promotion", promotion),
-		table.Numbers("sales", generate(n, func(row int) float64 { return size(row) * (expected(row) + noise[row]) })),
-		table.Numbers("returns", generate(n, func(row int) float64 { return size(row) * (10 + noise[row] + 0.1*rng.NormFloat64()) }))))
+	data := must(
+		table.New(
+			table.Categories("store", generate(n, func(row int) string { return fmt.Sprint("s", row/length) })),
+			table.Numbers("t", generate(n, func(row int) float64 { return float64(row % length) })),
+			table.Numbers("area", generate(n, size)),
+			table.Numbers("visits", visits),
+			table.Categories("promotion", promotion),
+			table.Numbers("sales", generate(n, func(row int) float64 { return size(row) * (expected(row) + noise[row]) })),
+			table.Numbers(
+				"returns",
+				generate(n, func(row int) float64 { return size(row) * (10 + noise[row] + 0.1*rng.NormFloat64()) }),
+			),
+		),
+	)
 	early := func(row int) bool { return row%length < length-horizon }
-	history, future := data.Take(slices.DeleteFunc(upTo(n), func(row int) bool { return !early(row) })), data.Take(slices.DeleteFunc(upTo(n), early))
+	history := data.Take(
+		slices.DeleteFunc(upTo(n), func(row int) bool { return !early(row) }),
+	)
+	future := data.Take(
+		slices.DeleteFunc(upTo(n), early),
+	)
 	config := byStep(horizon)
-	config.Series, config.Targets, config.Known, config.Options.Effort = "store", []string{"sales", "returns"}, []string{"promotion"}, 0.5
+	config.Series = "store"
+	config.Targets = []string{
+		"sales",
+		"returns",
+	}
+	config.Known = []string{
+		"promotion",
+	}
+	config.Options.Effort = 0.5
 	model := must(forecast.Fit(t.Context(), history, config))
 	if info := model.Info(); fmt.Sprint(info.Known, info.Past, info.Static) != "[promotion] [visits] [area]" {
 		t.Errorf("the known, past and static columns are %v, %v and %v", info.Known, info.Past, info.Static)
@@ -173,7 +224,8 @@ func TestOtherColumnsAndOtherSeriesHelp(t *testing.T) {
 	next := must(model.Forecast(t.Context(), history, future))
 	var miss, correlation float64
 	for i, median := range medians(next) {
-		row, c := i/horizon*length+length-horizon+i%horizon, next.Joint(i).Covariance()
+		row := i/horizon*length + length - horizon + i%horizon
+		c := next.Joint(i).Covariance()
 		miss += math.Abs(median/size(row)-expected(row)) / float64(next.Len())
 		correlation += c.At(0, 1) / math.Sqrt(c.At(0, 0)*c.At(1, 1)) / float64(next.Len())
 	}

@@ -30,7 +30,8 @@ func (r Rolling) Validate() error {
 		check.Within("the number of origins", r.Origins, 0, 100_000))
 }
 
-// Backtest scores a way of fitting. It runs the whole of Fit on the earlier rows of t, and evaluates that model on the rest.
+// Backtest scores a way of fitting. It runs the whole of Fit on the earlier rows of t, and evaluates that model on the
+// rest.
 func Backtest(ctx context.Context, t *table.Table, config Config, rolling Rolling) (*Evaluation, error) {
 	if err := rolling.Validate(); err != nil {
 		return nil, err

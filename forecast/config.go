@@ -54,7 +54,7 @@ type Config struct {
 	Options mixden.Config `json:"options"`
 }
 
-// NoTime, as the only name in Config.Time, takes the rows for the steps even if a column holds times.
+// NoTime takes the rows for the steps even if a column holds times. It must be the only name in Config.Time.
 const NoTime = "none"
 
 // validateReading checks the settings that say how a table is read.
@@ -100,7 +100,8 @@ func (c *Config) Validate() error {
 	}
 	switch {
 	case o.Plan != nil || o.Member != nil:
-		return errors.New("a series takes no plan and can't be fitted in parts, since its members all train on one linear path; leave out --plan, --plan-only and --member")
+		return errors.New("a series takes no plan and can't be fitted in parts, since its members all train on one " +
+			"linear path; leave out --plan, --plan-only and --member")
 	case c.Horizon == 0:
 		return errors.New("a series needs --horizon, the number of steps to forecast")
 	case c.Targets != nil && o.Targets != nil && !slices.Equal(c.Targets, o.Targets):

@@ -41,7 +41,7 @@ func TestRarePromotionsAreEffectsAndNoStrays(t *testing.T) {
 		config.Known = []string{"promo"}
 		model := must(forecast.Fit(t.Context(), all.Take(upTo(days)), config))
 		next := must(model.Forecast(t.Context(), all.Take(upTo(days)), all))
-		within(t, name+": the worst miss", p.worstMiss(next, 0), 0, 0.12)
+		within(t, name+": the worst miss", p.worstMiss(next), 0, 0.12)
 	}
 }
 
@@ -74,7 +74,7 @@ func TestDatesAndHolidaysHaveEffects(t *testing.T) {
 		}
 		config := quick(p.horizon)
 		config.Holidays = c.holidays
-		within(t, name+": the worst miss", p.worstMiss(pretrained(t, p.history(1), config), 0), 0, 0.15)
+		within(t, name+": the worst miss", p.worstMiss(pretrained(t, p.history(1), config)), 0, 0.15)
 	}
 }
 
@@ -91,5 +91,5 @@ func TestStatedOffsetsSetTheLocalClock(t *testing.T) {
 	}
 	stamps := table.Categories("t", generate(p.steps, func(i int) string { return hourly(i).Format(time.RFC3339) }))
 	data := must(table.New(stamps, must(p.history(1).Column("y"))))
-	within(t, "the worst miss", p.worstMiss(pretrained(t, data, quick(p.horizon)), 0), 0, 0.15)
+	within(t, "the worst miss", p.worstMiss(pretrained(t, data, quick(p.horizon))), 0, 0.15)
 }

@@ -40,11 +40,23 @@ func ExampleBacktest() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	scores, err := forecast.Backtest(context.Background(), sales, forecast.Config{Horizon: 6}, forecast.Rolling{Origins: 20})
+	scores, err := forecast.Backtest(
+		context.Background(),
+		sales,
+		forecast.Config{Horizon: 6},
+		forecast.Rolling{Origins: 20},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("from", scores.First, "to", scores.Last, "it beats the seasonal naive forecast:", scores.CRPS < scores.NaiveCRPS)
+	fmt.Println(
+		"from",
+		scores.First,
+		"to",
+		scores.Last,
+		"it beats the seasonal naive forecast:",
+		scores.CRPS < scores.NaiveCRPS,
+	)
 	// Output:
 	// from 2023-01 to 2024-07 it beats the seasonal naive forecast: true
 }

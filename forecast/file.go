@@ -18,7 +18,7 @@ func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Write)
 // Write writes the model in the format of Save.
 func (m *Model) Write(w io.Writer) error {
 	s := &m.saved
-	slots, err := s.Member.Slots()
+	slots, err := s.Slots()
 	if err != nil {
 		return err
 	}
@@ -76,5 +76,5 @@ func (s *saved) loadMember(file *store.File) error {
 	if err := series.CheckSeasons(s.Cycles.Periods); err != nil {
 		return store.Damaged(err)
 	}
-	return s.Member.Load(file, len(s.Keys.Targets), s.layout())
+	return s.Load(file, len(s.Keys.Targets), s.layout())
 }

@@ -20,24 +20,43 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
-// shop returns a series with a past column and a known one. From the step changed on, the target and the past column are wild.
+// shop returns a series with a past column and a known one. From the step changed on, the target and the past column
+// are wild.
 func shop(n, changed int) *table.Table {
-	y, visits, price := wave(n, 1), wave(n, 2), wave(n, 3)
+	y := wave(n, 1)
+	visits := wave(n, 2)
+	price := wave(n, 3)
 	for i := changed; i < n; i++ {
-		y[i], visits[i] = -1e4-y[i], 1e6*visits[i]
+		y[i] = -1e4 - y[i]
+		visits[i] = 1e6 * visits[i]
 	}
 	return steps(table.Numbers("visits", visits), table.Numbers("price", price), table.Numbers("y", y))
 }
 
 func shopConfig() forecast.Config {
-	return forecast.Config{Time: []string{"t"}, Horizon: 5, Known: []string{"price"}, Window: 6, LSTM: []int{4, 3},
-		Options: mixden.Config{Hidden: []int{8}, Kernel: "laplace", Dropout: []float64{0.1}, Adversarial: "twice", Members: 2, Epochs: 3}}
+	return forecast.Config{
+		Time:    []string{"t"},
+		Horizon: 5,
+		Known:   []string{"price"},
+		Window:  6,
+		LSTM:    []int{4, 3},
+		Options: mixden.Config{
+			Hidden:      []int{8},
+			Kernel:      "laplace",
+			Dropout:     []float64{0.1},
+			Adversarial: "twice",
+			Members:     2,
+			Epochs:      3,
+		},
+	}
 }
 
 func TestValuesAfterTheOriginChangeNothing(t *testing.T) {
 	const origin, horizon = 160, 5
-	honest, changed := shop(200, 200), shop(200, origin)
-	history, config := honest.Take(upTo(origin)), shopConfig()
+	honest := shop(200, 200)
+	changed := shop(200, origin)
+	history := honest.Take(upTo(origin))
+	config := shopConfig()
 	model := must(forecast.Fit(t.Context(), history, config))
 	next := must(model.Forecast(t.Context(), history, honest))
 	if other := must(model.Forecast(t.Context(), history, changed)); !slices.Equal(medians(next), medians(other)) {
@@ -49,7 +68,12 @@ func TestValuesAfterTheOriginChangeNothing(t *testing.T) {
 		for step := range horizon {
 			y := must(data.Column("y")).Floats()[origin+step]
 			if got, want := e.Targets[0].Steps[step].CRPS, score.CRPS(next.At(step), y); got != want {
-				t.Errorf("step %d: the backtest's CRPS is %v, and that of the forecast from the history alone %v", step+1, got, want)
+				t.Errorf(
+					"step %d: the backtest's CRPS is %v, and that of the forecast from the history alone %v",
+					step+1,
+					got,
+					want,
+				)
 			}
 		}
 	}
@@ -58,12 +82,18 @@ func TestValuesAfterTheOriginChangeNothing(t *testing.T) {
 func TestHeldOutRowsNeverReachTraining(t *testing.T) {
 	losses := func(data *table.Table) (training []float64) {
 		config := shopConfig()
-		config.Options.Validation, config.Options.Members = new(0.2), 1
+		config.Options.Validation = new(0.2)
+		config.Options.Members = 1
 		config.Options.Progress = func(p mixden.Progress) { training = append(training, p.Training) }
 		must(forecast.Fit(t.Context(), data, config))
 		return training
 	}
-	if honest, changed := losses(shop(200, 200)), losses(shop(200, 160)); len(honest) == 0 || !slices.Equal(honest, changed) {
+	if honest, changed := losses(
+		shop(200, 200),
+	), losses(
+		shop(200, 160),
+	); len(honest) == 0 ||
+		!slices.Equal(honest, changed) {
 		t.Errorf("the training losses are %v, and with other held-out rows %v", honest, changed)
 	}
 }
@@ -82,11 +112,13 @@ func TestOneSeedGivesTheSameBytes(t *testing.T) {
 }
 
 func TestAnInterruptedFitResumes(t *testing.T) {
-	data, config := shop(300, 300), byStep(5)
+	data := shop(300, 300)
+	config := byStep(5)
 	want := fileOf(must(forecast.Fit(t.Context(), data, config)))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	config.Options.Checkpoint, config.Options.Progress = filepath.Join(t.TempDir(), "state"), func(p mixden.Progress) {
+	config.Options.Checkpoint = filepath.Join(t.TempDir(), "state")
+	config.Options.Progress = func(p mixden.Progress) {
 		if p.Network == 2 {
 			cancel()
 		}
@@ -104,7 +136,9 @@ func TestAnInterruptedFitResumes(t *testing.T) {
 
 // lines returns a CSV file with a header and a row for each time.
 func lines(header string, n int, time func(i int) string) *table.Table {
-	return csv(header + "\n" + strings.Join(generate(n, func(i int) string { return fmt.Sprint(time(i), ",", 10+i%3) }), "\n"))
+	return csv(
+		header + "\n" + strings.Join(generate(n, func(i int) string { return fmt.Sprint(time(i), ",", 10+i%3) }), "\n"),
+	)
 }
 
 func TestTimesGoOnAsTheyCame(t *testing.T) {
@@ -126,7 +160,8 @@ func TestTimesGoOnAsTheyCame(t *testing.T) {
 		{"day,clock,y", "[2023-10-28 15:00:00]", from(autumn, 30*time.Minute, "2006-01-02,15:04")},
 	} {
 		names := strings.Split(c.header, ",")
-		data, config := lines(c.header, 30, c.time), small(2, names[:len(names)-1]...)
+		data := lines(c.header, 30, c.time)
+		config := small(2, names[:len(names)-1]...)
 		config.Options.Timezone = "Europe/Paris"
 		keys := must(must(forecast.Fit(t.Context(), data, config)).Forecast(t.Context(), data, nil)).Keys().Columns()
 		if got := fmt.Sprint(generate(len(keys), func(i int) string { return keys[i].Text(0) })); got != c.want {
@@ -136,12 +171,15 @@ func TestTimesGoOnAsTheyCame(t *testing.T) {
 }
 
 func TestGapsBlanksAndShortHistories(t *testing.T) {
-	y, rng := wave(400, 1), newRand(5)
+	y := wave(400, 1)
+	rng := newRand(5)
 	for range 40 {
 		y[rng.IntN(390)] = math.NaN()
 	}
 	y[399] = math.NaN()
-	data := steps(table.Numbers("y", y)).Take(slices.DeleteFunc(upTo(400), func(i int) bool { return i > 100 && i < 140 || i%17 == 3 }))
+	data := steps(
+		table.Numbers("y", y),
+	).Take(slices.DeleteFunc(upTo(400), func(i int) bool { return i > 100 && i < 140 || i%17 == 3 }))
 	model := must(forecast.Fit(t.Context(), data, byStep(12)))
 	if info := model.Info(); info.SkippedRows == 0 || info.Rows+info.SkippedRows != data.Len() {
 		t.Errorf("%d rows and %d skipped, of %d", info.Rows, info.SkippedRows, data.Len())
@@ -152,7 +190,13 @@ func TestGapsBlanksAndShortHistories(t *testing.T) {
 	}
 	for _, rows := range []int{1, 3} {
 		next := must(model.Forecast(t.Context(), data.Take(upTo(rows)), nil))
-		within(t, "the sd after a short history, over that after a long one", next.At(5).StdDev()/settled.At(5).StdDev(), 2, 100)
+		within(
+			t,
+			"the sd after a short history, over that after a long one",
+			next.At(5).StdDev()/settled.At(5).StdDev(),
+			2,
+			100,
+		)
 		if len(next.Notes()) != 1 {
 			t.Errorf("the notes are %q, want one", next.Notes())
 		}
@@ -173,16 +217,44 @@ func TestExactSeriesAndExtremeScales(t *testing.T) {
 		data := steps(table.Numbers("y", generate(60, c.value)))
 		next := must(must(forecast.Fit(t.Context(), data, byStep(3))).Forecast(t.Context(), data, nil))
 		within(t, name+": the mean's error", next.At(0).Mean()-c.value(60), -c.tolerance, c.tolerance)
-		within(t, name+": that of the paths", must(next.Paths(t.Context(), 0, 300, 0)).Max(0, 0, 1).Mean()-c.value(60), -c.tolerance, c.tolerance)
+		within(
+			t,
+			name+": that of the paths",
+			must(next.Paths(t.Context(), 0, 300, 0)).Max(0, 0, 1).Mean()-c.value(60),
+			-c.tolerance,
+			c.tolerance,
+		)
 	}
 }
 
 func TestTheNaiveForecastScoresAsItShould(t *testing.T) {
 	// Its errors are normal with variance 2, and a normal's expected CRPS is its sd over √π.
-	e := must(forecast.Backtest(t.Context(), steps(table.Numbers("y", wave(3000, 1))), small(6, "t"), forecast.Rolling{Origins: 100}))
+	e := must(
+		forecast.Backtest(
+			t.Context(),
+			steps(table.Numbers("y", wave(3000, 1))),
+			small(6, "t"),
+			forecast.Rolling{Origins: 100},
+		),
+	)
 	within(t, "the naive CRPS", e.NaiveCRPS/math.Sqrt(2/math.Pi), 0.92, 1.08)
 	within(t, "its coverage", e.NaiveCoverage90, 0.86, 0.94)
-	if got, want := []any{e.Origins, e.Rows, e.Season, e.First, e.Last}, []any{100, 600, 12, "2400", "2994"}; !reflect.DeepEqual(got, want) {
+	if got, want := []any{
+		e.Origins,
+		e.Rows,
+		e.Season,
+		e.First,
+		e.Last,
+	}, []any{
+		100,
+		600,
+		12,
+		"2400",
+		"2994",
+	}; !reflect.DeepEqual(
+		got,
+		want,
+	) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -183,13 +183,13 @@ func (t *pooledTarget) info(name string) Pool {
 	return p
 }
 
-func (t *pooledTarget) clearEffects() (clear []Effect) {
+func (t *pooledTarget) clearEffects() (found []Effect) {
 	for _, effect := range t.Effects.Clear() {
 		if t.Relative {
-			clear = append(clear, Effect{Name: effect.Name, Factor: math.Exp(effect.Mean)})
+			found = append(found, Effect{Name: effect.Name, Factor: math.Exp(effect.Mean)})
 		} else {
-			clear = append(clear, Effect{Name: effect.Name, Shift: effect.Mean})
+			found = append(found, Effect{Name: effect.Name, Shift: effect.Mean})
 		}
 	}
-	return clear
+	return found
 }

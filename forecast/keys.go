@@ -55,7 +55,7 @@ func (k *keys) check() error {
 	_, summed := calendar.Periods[k.Sum]
 	if !timeFits || len(k.Targets) == 0 ||
 		!allAre(k.Series, table.Category) || !allAre(k.Targets, table.Number, table.Time) ||
-		!k.Layout.valid() || k.Sum != "" && !(summed && k.dated()) {
+		!k.Layout.valid() || k.Sum != "" && (!summed || !k.dated()) {
 		return errors.New("its columns don't place a row")
 	}
 	return nil

@@ -12,17 +12,25 @@ import (
 )
 
 func TestASavedModelForecastsTheSame(t *testing.T) {
-	data, path := shop(100, 100), filepath.Join(t.TempDir(), "m.mixden")
+	data := shop(100, 100)
+	path := filepath.Join(t.TempDir(), "m.mixden")
 	model := must(forecast.Fit(t.Context(), data, shopConfig()))
 	if err := model.Save(path); err != nil {
 		t.Fatal(err)
 	}
-	loaded, history := must(forecast.Load(path)), data.Take(upTo(90))
+	loaded := must(forecast.Load(path))
+	history := data.Take(upTo(90))
 	want := medians(must(model.Forecast(t.Context(), history, data)))
-	if !slices.Equal(medians(must(loaded.Forecast(t.Context(), history, data))), want) || !bytes.Equal(fileOf(loaded), fileOf(model)) {
+	if !slices.Equal(medians(must(loaded.Forecast(t.Context(), history, data))), want) ||
+		!bytes.Equal(fileOf(loaded), fileOf(model)) {
 		t.Error("the loaded model differs")
 	}
-	if got := medians(must(must(loaded.WithHorizon(2)).Forecast(t.Context(), history, data.Take(upTo(92))))); !slices.Equal(got, want[:2]) {
+	if got := medians(
+		must(must(loaded.WithHorizon(2)).Forecast(t.Context(), history, data.Take(upTo(92)))),
+	); !slices.Equal(
+		got,
+		want[:2],
+	) {
 		t.Errorf("a shorter horizon gives %v, want %v", got, want[:2])
 	}
 }

@@ -28,7 +28,10 @@ func (f *Forecast) noteHistories() {
 			early = append(early, h.record.label())
 		}
 	}
-	f.note(short, fmt.Sprintf("the model works best with at least %d steps of history, and there are fewer in %%s", mature))
+	f.note(
+		short,
+		fmt.Sprintf("the model works best with at least %d steps of history, and there are fewer in %%s", mature),
+	)
 	f.note(early, "each forecast starts after its series' last value, which comes earlier than the others' in %s")
 }
 

@@ -38,10 +38,10 @@ func (p process) history(seed uint64, others ...*table.Column) *table.Table {
 	return must(table.New(append(others, table.Times("t", generate(p.steps, p.time)), table.Numbers("y", y))...))
 }
 
-// worstMiss returns the greatest error of a mean, as a share of the true one.
-func (p process) worstMiss(next *forecast.Forecast, series int) (worst float64) {
+// worstMiss returns the greatest error of a mean of the first series, as a share of the true one.
+func (p process) worstMiss(next *forecast.Forecast) (worst float64) {
 	for step := range p.horizon {
-		worst = max(worst, math.Abs(next.At(series*p.horizon+step).Mean()/p.mean(p.steps+step)-1))
+		worst = max(worst, math.Abs(next.At(step).Mean()/p.mean(p.steps+step)-1))
 	}
 	return worst
 }
@@ -86,7 +86,7 @@ func TestOrdinarySeriesAreForecastClosely(t *testing.T) {
 			if seed == 0 {
 				next = ahead(t, data, quick(c.horizon))
 			}
-			within(t, fmt.Sprint(name, ", seed ", seed, ": the worst miss"), c.worstMiss(next, 0), 0, c.tolerance)
+			within(t, fmt.Sprint(name, ", seed ", seed, ": the worst miss"), c.worstMiss(next), 0, c.tolerance)
 		}
 	}
 }
@@ -153,7 +153,7 @@ func TestSteadyGrowthGoesOnAmongSeriesThatWander(t *testing.T) {
 		}))
 	}
 	next := pretrained(t, panelOf(yearly, make([]int, len(values)), values), panelConfig(p.horizon))
-	within(t, "the worst miss", p.worstMiss(next, 0), 0, 0.1)
+	within(t, "the worst miss", p.worstMiss(next), 0, 0.1)
 }
 
 func TestARunningTotalNeverFallsAndHasNoCap(t *testing.T) {

@@ -126,7 +126,8 @@ func (p *poolFit) forEach(ctx context.Context, n int, job func(i int)) {
 	})
 }
 
-// describe settles the known columns and the targets' rules from all the series, and keeps a sample of about so many steps.
+// describe settles the known columns and the targets' rules from all the series, and keeps a sample of about so many
+// steps.
 func (p *poolFit) describe(steps int) error {
 	s := &p.saved
 	s.Design.Horizon = p.Horizon

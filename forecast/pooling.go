@@ -128,7 +128,8 @@ func hasNegative(values []float64) bool {
 	return slices.ContainsFunc(values, func(y float64) bool { return y < 0 })
 }
 
-// pool returns a target's pool. A model without one gets a pool of no members, which can still describe a series' shocks.
+// pool returns a target's pool. A model without one gets a pool of no members, which can still describe a series'
+// shocks.
 func (s *saved) pool(target int) *pool.Pool {
 	if s.Pool != nil {
 		return &s.Pool.Targets[target].Pool

@@ -22,12 +22,14 @@ func ahead(t *testing.T, data *table.Table, config forecast.Config) *forecast.Fo
 
 func TestARuleThatTheHistoryBreaksDoesNotBind(t *testing.T) {
 	t.Parallel()
+	steady := func(_, e float64) float64 { return 50 + e }
+	dropping := func(i, e float64) float64 { return 50 - 70*math.Floor(i/150) + e }
 	rating := func(_, e float64) float64 { return min(math.Round(4+e), 5) }
 	for name, c := range map[string]struct {
 		fitted, later func(step, noise float64) float64
 		mean, sd      float64
 	}{
-		"the minimum": {func(_, e float64) float64 { return 50 + e }, func(i, e float64) float64 { return 50 - 70*math.Floor(i/150) + e }, -20, 1},
+		"the minimum": {steady, dropping, -20, 1},
 		"the maximum": {rating, func(_, e float64) float64 { return math.Round(40 + e) }, 40, 1},
 		"the step":    {rating, func(_, e float64) float64 { return 2.5 + e/20 }, 2.5, 0.05},
 	} {
@@ -35,8 +37,22 @@ func TestARuleThatTheHistoryBreaksDoesNotBind(t *testing.T) {
 		next := must(model.Forecast(t.Context(), noisy(200, 2, c.later), nil))
 		within(t, name+": the mean", next.At(0).Mean(), c.mean-c.sd, c.mean+c.sd)
 		within(t, name+": the sd", next.At(0).StdDev(), c.sd/2, 2*c.sd)
-		within(t, name+": the total", must(next.Paths(t.Context(), 0, 300, 0)).Total(0, 0, 2).Mean()/2, c.mean-c.sd, c.mean+c.sd)
-		within(t, name+": the backtest's last CRPS", must(model.Evaluate(t.Context(), noisy(900, 2, func(i, e float64) float64 { return c.later(min(i, 199), e) }), 100)).CRPS, 0, 2*c.sd)
+		within(
+			t,
+			name+": the total",
+			must(next.Paths(t.Context(), 0, 300, 0)).Total(0, 0, 2).Mean()/2,
+			c.mean-c.sd,
+			c.mean+c.sd,
+		)
+		within(
+			t,
+			name+": the backtest's last CRPS",
+			must(
+				model.Evaluate(t.Context(), noisy(900, 2, func(i, e float64) float64 { return c.later(min(i, 199), e) }), 100),
+			).CRPS,
+			0,
+			2*c.sd,
+		)
 	}
 }
 

@@ -27,7 +27,8 @@ type Evaluation struct {
 	Origins int    `json:"origins"`
 	First   string `json:"first"`
 	Last    string `json:"last"`
-	// Season is the naive forecast's: it repeats the value from so many steps before, with the spread of its own past errors.
+	// Season is the naive forecast's: it repeats the value from so many steps before, with the spread of its own past
+	// errors.
 	Season  int            `json:"season"`
 	Targets []TargetScores `json:"targets"`
 }

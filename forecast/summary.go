@@ -17,7 +17,7 @@ func (info Info) Summary() string {
 		rows += fmt.Sprintf(", besides %d with no target", info.SkippedRows)
 	}
 	p.Field("Rows", rows)
-	info.Reading.describe(&p)
+	info.describe(&p)
 	p.Field("Horizon", plaintext.Counted(info.Horizon, "step")+" of "+info.Step)
 	if len(info.Seasons) > 0 {
 		p.Field("Seasons", strings.Join(texts(info.Seasons, strconv.Itoa), " and ")+" steps")

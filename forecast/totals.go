@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/mixden/mixden/internal/calendar"
 	"github.com/mixden/mixden/table"
@@ -31,15 +30,14 @@ func (f *Forecast) Groups(by ...string) (groups []Group, err error) {
 	indices := map[string]int{}
 	for series, r := range f.records {
 		labels := make([]string, len(columns))
-		key := ""
 		for i, column := range columns {
 			if !isStatic(column, f.records[series:series+1]) {
 				return nil, fmt.Errorf("column %q changes within %s, so the series can't be grouped by it",
 					column.Name(), r.label())
 			}
 			labels[i] = column.Text(r.rows[0])
-			key += strconv.Quote(labels[i])
 		}
+		key := fmt.Sprintf("%q", labels)
 		if _, ok := indices[key]; !ok {
 			indices[key] = len(groups)
 			groups = append(groups, Group{Labels: labels})

@@ -51,13 +51,25 @@ func main() {
 			data = firstPart(data)
 		}
 		start := time.Now()
-		model := must(forecast.Fit(context.Background(), firstPart(data), forecast.Config{Time: t.Time, Targets: []string{t.Target}, Horizon: t.Horizon}))
+		config := forecast.Config{Time: t.Time, Targets: []string{t.Target}, Horizon: t.Horizon}
+		model := must(forecast.Fit(context.Background(), firstPart(data), config))
 		seconds := time.Since(start).Seconds()
 		for _, origins := range counts {
 			e := must(model.Evaluate(context.Background(), data, origins))
 			steps := e.Targets[0].Steps
-			succeed(json.NewEncoder(os.Stdout).Encode(map[string]any{"peer": "mixden", "task": name, "body": model.Info().Body, "origins": origins, "rows": e.Rows,
-				"crps": e.CRPS, "coverage_first": steps[0].Coverage90, "coverage_last": steps[len(steps)-1].Coverage90, "fit_seconds": seconds}))
+			succeed(json.NewEncoder(os.Stdout).Encode(map[string]any{
+				"peer":           "mixden",
+				"task":           name,
+				"body":           model.Info().Body,
+				"origins":        origins,
+				"rows":           e.Rows,
+				"crps":           e.CRPS,
+				"naive_crps":     e.NaiveCRPS,
+				"coverage":       e.Coverage90,
+				"coverage_first": steps[0].Coverage90,
+				"coverage_last":  steps[len(steps)-1].Coverage90,
+				"fit_seconds":    seconds,
+			}))
 		}
 	}
 }

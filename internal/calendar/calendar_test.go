@@ -26,7 +26,10 @@ func TestInferFindsTheStepAndTheNextTime(t *testing.T) {
 		{paris, "2024-03-30T23:00 2024-03-31T00:00 2024-03-31T01:00", "1 hour", "2024-03-31T03:00:00+02:00", []int{24, 168}},
 		{paris, "2024-03-30T18:00 2024-03-31T00:00 2024-03-31T06:00", "6 hours", "2024-03-31T12:00:00+02:00", []int{4, 28}},
 		{paris, "2024-03-30T19:00 2024-03-31T01:00 2024-03-31T08:00", "6 hours", "2024-03-31T14:00:00+02:00", []int{4, 28}},
-		{paris, "2024-03-29T01:00 2024-03-30T01:00 2024-03-31T01:00 2024-04-01T02:00", "1 day", "2024-04-02T02:00:00+02:00", []int{7}},
+		{
+			paris, "2024-03-29T01:00 2024-03-30T01:00 2024-03-31T01:00 2024-04-01T02:00",
+			"1 day", "2024-04-02T02:00:00+02:00", []int{7},
+		},
 	} {
 		zone, _ := time.LoadLocation(c.zone)
 		var times []float64
@@ -43,7 +46,16 @@ func TestInferFindsTheStepAndTheNextTime(t *testing.T) {
 		}
 		next := clock.Format(clock.Time(clock.Position(times[len(times)-1]) + 1))
 		if clock.String() != c.step || next != c.next || !slices.Equal(clock.Seasons(), c.seasons) {
-			t.Errorf("%s: steps of %v, then %s, with seasons %v; want %s, %s, %v", c.times, clock, next, clock.Seasons(), c.step, c.next, c.seasons)
+			t.Errorf(
+				"%s: steps of %v, then %s, with seasons %v; want %s, %s, %v",
+				c.times,
+				clock,
+				next,
+				clock.Seasons(),
+				c.step,
+				c.next,
+				c.seasons,
+			)
 		}
 	}
 }
@@ -67,7 +79,14 @@ func TestCyclesFollowTheZone(t *testing.T) {
 		return Cycles{Day: true, Week: true}.Append(nil, clock, clock.Position(float64(noon.Unix())))
 	}
 	monday := []float32{0, -1, 0, 1, 0, -1, 0, 1, 0, 0, 0, 0, 0}
-	if summer, winter := features(time.January, 1), features(time.July, 1); !slices.Equal(summer, monday) || !slices.Equal(winter, monday) {
+	if summer, winter := features(
+		time.January,
+		1,
+	), features(
+		time.July,
+		1,
+	); !slices.Equal(summer, monday) ||
+		!slices.Equal(winter, monday) {
 		t.Errorf("noon on a Monday is %v in summer and %v in winter, want %v", summer, winter, monday)
 	}
 }

@@ -29,7 +29,9 @@ func Infer(series [][]float64, dated bool, zone string) (*Clock, error) {
 }
 
 // IsYear reports whether a plain number is likely to be a year.
-func IsYear(number float64) bool { return number >= 1500 && number <= 2200 && number == math.Floor(number) }
+func IsYear(number float64) bool {
+	return number >= 1500 && number <= 2200 && number == math.Floor(number)
+}
 
 // A sample holds the times of some series. Those of a panel mostly repeat, so each is kept and converted only once.
 type sample struct {

@@ -267,13 +267,13 @@ func (c *Clock) openHours(start, length int) string {
 	if length == 1 && open[0] {
 		return " "
 	}
-	var hours string
+	var hours strings.Builder
 	for _, run := range runsOf(open, true) {
 		from := c.slotTime(start + run[0]).Format("15:04")
 		to := c.slotTime(start + run[1] - 1).Format("15:04")
-		hours += fmt.Sprint(" ", stretch(from, to))
+		fmt.Fprint(&hours, " ", stretch(from, to))
 	}
-	return hours
+	return hours.String()
 }
 
 func (c *Clock) slotTime(slot int) time.Time {

@@ -26,7 +26,8 @@ type Decomposition struct {
 }
 
 // Decompose takes the seasons out of trimmed values on a scale, one after another. The first value is at the position
-// start, which sets its phases. Each profile is shrunk toward the panel's, or else toward none, as far as it may be noise.
+// start, which sets its phases. Each profile is shrunk toward the panel's, or else toward none, as far as it may be
+// noise.
 func Decompose(values []float64, scale Scale, start int, seasons []Season, horizon int) *Decomposition {
 	d := &Decomposition{Adjusted: slices.Clone(values), Ahead: make([]float64, horizon), scale: scale, start: start}
 	longest := 1

@@ -28,7 +28,8 @@ func (s Season) Check() error {
 	return nil
 }
 
-// profile returns the shared profile on a scale, for a series at some level, and the variance of the series' own around it.
+// profile returns the shared profile on a scale, for a series at some level, and the variance of the series' own around
+// it.
 func (s Season) profile(scale Scale, level float64) (profile []float64, variance float64) {
 	if len(s.Shared) == 0 {
 		return nil, 0

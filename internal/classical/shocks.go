@@ -71,7 +71,8 @@ func standardise(errors []float64) {
 	}
 }
 
-// Correlation returns that of two series' past shocks, which end at the same step. It is drawn toward 0 if they are few.
+// Correlation returns that of two series' past shocks, which end at the same step. It is drawn toward 0 if they are
+// few.
 func (s Shocks) Correlation(other Shocks) float64 {
 	const caution = 4 // the number of uncorrelated steps that are added to those seen
 	var product, own, others float64

@@ -111,8 +111,8 @@ func (r *regression) use(features []Feature) {
 func (r *regression) useful() (features []Feature) {
 	for j, f := range r.features {
 		_, shared := r.prior[f.Name]
-		clear := r.weights[j]*r.weights[j] > 12*r.variances[j]
-		if !strings.HasSuffix(f.Name, flatteningSuffix) && (!f.Optional || shared || clear) {
+		distinct := r.weights[j]*r.weights[j] > 12*r.variances[j]
+		if !strings.HasSuffix(f.Name, flatteningSuffix) && (!f.Optional || shared || distinct) {
 			features = append(features, f)
 		}
 	}

@@ -59,7 +59,7 @@ func TestAnEffectIsTakenOutAndPutBack(t *testing.T) {
 		e := Fit(s, nil)
 		near(t, "a promoted value without its effect", e.Remove(s.Values)[35], 108, 6)
 		near(t, "a forecast with it", restored(e, 210, 150), effect(150), 12)
-		near(t, "one on another day", restored(e, 211, 150), 150, 0)
+		near(t, "one on another day", restored(e, 211, 140), 140, 0)
 	}
 }
 

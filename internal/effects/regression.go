@@ -170,7 +170,8 @@ const wideVariance = 1
 func (r *regression) priorVariance(name string, weight, variance float64) float64 {
 	const freedom = 4
 	prior, shared := r.prior[name]
-	own := math.Pow(weight-prior.Mean, 2) + variance
+	distance := weight - prior.Mean
+	own := distance*distance + variance
 	if shared {
 		return (freedom*prior.Variance+own)/(freedom+1) + 1e-12
 	}

@@ -71,7 +71,14 @@ type network struct {
 }
 
 func defaultCandidate(in nn.Inputs, targets int) search.Candidate {
-	head := nn.Head{Targets: targets, Components: 4, Kernel: "gaussian", Covariance: nn.Full, Scale: "exp", ScaleFloor: 1e-3}
+	head := nn.Head{
+		Targets:    targets,
+		Components: 4,
+		Kernel:     "gaussian",
+		Covariance: nn.Full,
+		Scale:      "exp",
+		ScaleFloor: 1e-3,
+	}
 	return search.Candidate{
 		Network: nn.Spec{Inputs: in, Hidden: []int{96, 96}, Activation: "silu", Lookup: true, Head: head},
 		Training: train.Options{

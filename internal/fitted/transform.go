@@ -29,7 +29,8 @@ func resolved(t *dist.Transform, a series.Anchor) series.Anchor {
 	return a
 }
 
-// anchored returns the transform of one row, whose latent 0 and 1 lie where the anchor says. The grid and limits stay put.
+// anchored returns the transform of one row, whose latent 0 and 1 lie where the anchor says. The grid and limits stay
+// put.
 func anchored(t dist.Transform, a series.Anchor) dist.Transform {
 	if t.Warp == nil {
 		t.Center += t.Spread * a.Center

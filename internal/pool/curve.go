@@ -93,7 +93,8 @@ var Single = func() *Layout {
 	return l
 }()
 
-// NewLayout returns the Layout of targets with the given correlations. If no distribution has them, the targets are independent.
+// NewLayout returns the Layout of targets with the given correlations. If no distribution has them, the targets are
+// independent.
 func NewLayout(correlations *mat.SymDense) *Layout {
 	const components, width = 128, 0.35
 	targets := correlations.SymmetricDim()
@@ -167,7 +168,8 @@ func (l *Layout) Joint(j *dist.Joint, curves []*Curve, rules []dist.Transform) {
 	}
 }
 
-// latent returns the centre of a component at y, under a linear transform. All of a sharp one on a limit lies beyond it.
+// latent returns the centre of a component at y, under a linear transform. All of a sharp one on a limit lies beyond
+// it.
 func latent(t *dist.Transform, y float64) float64 {
 	z := (y - t.Center) / t.Spread
 	switch {

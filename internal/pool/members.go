@@ -93,7 +93,13 @@ func (p *Pool) view(task Task, horizon int) *view {
 func (v *view) reach() int { return slices.Max(v.leads) + 1 }
 
 // ask has every member forecast every task.
-func (p *Pool) ask(ctx context.Context, net *pretrained.Network, tasks []Task, horizon int, grid Grid) ([]forecasts, error) {
+func (p *Pool) ask(
+	ctx context.Context,
+	net *pretrained.Network,
+	tasks []Task,
+	horizon int,
+	grid Grid,
+) ([]forecasts, error) {
 	all := make([]forecasts, len(tasks))
 	var queue networkQueue
 	for i, task := range tasks {
@@ -127,11 +133,8 @@ func (p *Pool) ask(ctx context.Context, net *pretrained.Network, tasks []Task, h
 func (f *forecasts) clamp(bounds dist.Interval) {
 	for member, quantiles := range f {
 		for i, y := range quantiles {
-			if y < bounds.Low {
-				quantiles[i] = bounds.Low
-			} else if y > bounds.High {
-				quantiles[i] = bounds.High
-			} else if !(math.Abs(y) < 1e200) {
+			quantiles[i] = min(max(y, bounds.Low), bounds.High)
+			if !(math.Abs(quantiles[i]) < 1e200) {
 				f[member] = nil
 			}
 		}

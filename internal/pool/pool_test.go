@@ -84,7 +84,13 @@ func TestCautiousMembersGainOnlyOnTrendsOverYears(t *testing.T) {
 		values        []float64
 		horizon       int
 		perYear, want float64
-	}{{trend, 3, 1, 0.7}, {trend, 20, 1, 0.25}, {trend, 12, 12, 1}, {trend, 20, 0, 1}, {[]float64{1, 2, 3, 2, 1}, 20, 1, 1}} {
+	}{
+		{trend, 3, 1, 0.7},
+		{trend, 20, 1, 0.25},
+		{trend, 12, 12, 1},
+		{trend, 20, 0, 1},
+		{[]float64{1, 2, 3, 2, 1}, 20, 1, 1},
+	} {
 		p := Pool{PerYear: c.perYear, Weights: map[string]float64{members[network].name: 1}}
 		task := Task{Series: &Series{History: History{Values: c.values, Scale: &classical.Scale{}}}, Length: 5}
 		near(t, "the network's share", p.shares(task, &answers, c.horizon)[network], c.want, 1e-9)
@@ -109,7 +115,9 @@ func TestACurveKeepsItsQuantilesAndItsMassOnALimit(t *testing.T) {
 func TestALayoutHasItsCorrelation(t *testing.T) {
 	curve := Curve(normal(CurveGrid, 0, 1))
 	var j dist.Joint
-	NewLayout(mat.NewSymDense(2, []float64{1, -0.6, -0.6, 1})).Joint(&j, []*Curve{&curve, &curve}, make([]dist.Transform, 2))
+	NewLayout(
+		mat.NewSymDense(2, []float64{1, -0.6, -0.6, 1}),
+	).Joint(&j, []*Curve{&curve, &curve}, make([]dist.Transform, 2))
 	near(t, "the covariance", j.Covariance().At(0, 1), -0.6, 0.05)
 	near(t, "a variance", j.Covariance().At(1, 1), 1, 0.05)
 }

@@ -108,7 +108,8 @@ func (s *Series) Bounds(length int) dist.Interval {
 	return bounds
 }
 
-// Shocks describes how the series' errors arise, with the seasons out of the way. Its past shocks end at the series' end.
+// Shocks describes how the series' errors arise, with the seasons out of the way. Its past shocks end at the series'
+// end.
 func (p *Pool) Shocks(s *Series) classical.Shocks {
 	from, to := classical.Trim(s.Values)
 	// Paths follow the steps as they pass, so a change of the clocks is left in.

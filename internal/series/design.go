@@ -73,11 +73,17 @@ func (d *Design) Prepare(layout Layout) error {
 	}
 	d.layout = layout
 	blank := func(width int) Columns { return Columns{width, make([]float32, width)} }
-	sample := d.Track(Series{Values: slices.Repeat([][]float64{{0}}, len(d.Typical)),
-		Past: blank(layout.Past.Width()), Known: blank(layout.Known.Width()), Calendar: blank(layout.Calendar), Static: blank(layout.Static.Width())})
+	sample := d.Track(Series{
+		Values:   slices.Repeat([][]float64{{0}}, len(d.Typical)),
+		Past:     blank(layout.Past.Width()),
+		Known:    blank(layout.Known.Width()),
+		Calendar: blank(layout.Calendar),
+		Static:   blank(layout.Static.Width()),
+	})
 	d.regressors = len(d.appendRegressors(nil, sample, 0, 1))
 	if d.regressors > maxRegressors {
-		return fmt.Errorf("the targets and the other columns make %d regressors, and the limit is %d; leave some columns out with --ignore", d.regressors, maxRegressors)
+		return fmt.Errorf("the targets and the other columns make %d regressors, and the limit is %d; "+
+			"leave some columns out with --ignore", d.regressors, maxRegressors)
 	}
 	numbers := d.regressors + len(d.Typical)*contextOfTarget + contextOfRow
 	if d.Gains == nil {

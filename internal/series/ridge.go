@@ -25,8 +25,10 @@ func (d *Design) sums(origins []Origin, lead, target int) *sums {
 	s := &sums{size: n, stride: kernel.RoundUp(n+1, kernel.Width)}
 	var pending [Blocks + 1][]float64
 	flush := func(block int) {
-		if z := (kernel.Matrix64{Data: pending[block], Row: s.stride, Col: 1}); len(z.Data) > 0 {
-			kernel.MatMulAdd64(kernel.Matrix64{Data: s.blocks[block], Row: s.stride, Col: 1}, z.T(), z, n+1, len(z.Data)/s.stride, s.stride)
+		z := kernel.Matrix64{Data: pending[block], Row: s.stride, Col: 1}
+		gram := kernel.Matrix64{Data: s.blocks[block], Row: s.stride, Col: 1}
+		if len(z.Data) > 0 {
+			kernel.MatMulAdd64(gram, z.T(), z, n+1, len(z.Data)/s.stride, s.stride)
 			pending[block] = z.Data[:0]
 		}
 	}

@@ -22,7 +22,8 @@ const commonStrays = 2.5
 // opening returns the number of steps that it takes to tell a stray from a season's peak, which has to come twice.
 func (f *filter) opening() int { return max(12, 2*f.periods[f.longest()]) }
 
-// screen reports whether the value at a step, with the given error, is a stray. s is the state before it, and is updated.
+// screen reports whether the value at a step, with the given error, is a stray. s is the state before it, and is
+// updated.
 func (f *filter) screen(s *state, step int, miss float64) bool {
 	st := &s.strays
 	fade := 1 - 1/float64(max(200, 2*f.opening()))
