@@ -236,3 +236,9 @@ func TestSeriesThatMoveTogetherHaveAWideTotal(t *testing.T) {
 		within(t, "the total's sd over the true one", total.StdDev()/c.want, 0.7, 1.35)
 	}
 }
+
+func TestAFarTailNeverDecidesTheMean(t *testing.T) {
+	t.Parallel()
+	next := pretrained(t, months([]float64{0, 0, 4}), forecast.Config{Horizon: 12})
+	within(t, "the mean a year after a first sale of 4", next.At(11).Mean(), 0.5, 16)
+}

@@ -51,6 +51,19 @@ func TestTheScaleMakesTheErrorsAlike(t *testing.T) {
 	}
 }
 
+func TestChanceSeldomGivesACeiling(t *testing.T) {
+	const trials = 200
+	for _, n := range []int{5, 24, 60} {
+		capped := 0.0
+		for seed := range uint64(trials) {
+			if ChooseScale(generate(n, seed, func(_, e float64) float64 { return 85 + 5*e }), 1).Ceiling > 0 {
+				capped++
+			}
+		}
+		near(t, "the share of series near 85 that are capped at 100", capped/trials, 0, 0.01)
+	}
+}
+
 func TestMethodsContinueALine(t *testing.T) {
 	line := generate(60, 1, func(i, e float64) float64 { return 10 + 2*i + e/100 })
 	line[30] = math.NaN()

@@ -89,6 +89,7 @@ func (s Scale) All(values []float64) []float64 {
 // ChooseScale returns the scale on which the changes are likeliest. Only positive series get another
 // than the linear one. A ceiling of 1 or 100 is believed if the changes shrink as the values near it.
 func ChooseScale(values []float64, season int) Scale {
+	const fewestForCeiling = 24
 	seen := Seen(values)
 	if len(seen) == 0 || slices.Min(seen) <= 0 {
 		return Scale{}
@@ -105,8 +106,8 @@ func ChooseScale(values []float64, season int) Scale {
 	candidates := []candidate{{Log, 0}, {Scale{kind: root}, 1}, {Scale{}, 1.5}}
 	highest := slices.Max(seen)
 	for _, ceiling := range []float64{1, 100} {
-		if highest > 0.75*ceiling && highest < ceiling {
-			candidates = append(candidates, candidate{Scale{logit, ceiling}, 3})
+		if len(seen) >= fewestForCeiling && highest > 0.75*ceiling && highest < ceiling {
+			candidates = append(candidates, candidate{Scale{logit, ceiling}, 4})
 		}
 	}
 	best := Log

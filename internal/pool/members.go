@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/classical"
 	"github.com/mixden/mixden/internal/pretrained"
@@ -34,9 +36,9 @@ var members = [memberCount]struct {
 	name   string
 	weight float64
 }{
-	network:         {"pretrained network", 0.4},
+	network:         {"pretrained network", 0.7},
 	adjustedNetwork: {"pretrained network, seasonally adjusted", 0.1},
-	fitted:          {Fitted, 0.15},
+	fitted:          {Fitted, 0.2},
 	dampedTrend:     {"damped trend", 0.1},
 	linearTrend:     {"damped linear trend", 0.05},
 	theta:           {"theta", 0.15},
@@ -44,7 +46,7 @@ var members = [memberCount]struct {
 	recent:          {"recent values", 0.02},
 	naive:           {"seasonal naive", 0.05},
 	drift:           {"random walk with drift", 0.05},
-	intermittent:    {"intermittent demand", 1.5},
+	intermittent:    {"intermittent demand", 2.5},
 }
 
 // A Task asks for a forecast from the first so many values of a series.
@@ -237,6 +239,7 @@ func (q *networkQueue) run(ctx context.Context, net *pretrained.Network, grid Gr
 		return err
 	}
 	for i, r := range q.requests {
+		peak := floats.Norm(classical.Seen(r.values), math.Inf(1))
 		var smooth dist.Transform // limits and rounding come after the averaging
 		*r.dst = make([]float64, len(r.leads)*len(grid.Levels))
 		for step, lead := range r.leads {
@@ -247,9 +250,23 @@ func (q *networkQueue) run(ctx context.Context, net *pretrained.Network, grid Gr
 			if r.adjusted {
 				r.restoreSeasons(quantiles, lead, grid)
 			}
+			trimTails(quantiles, peak)
 		}
 	}
 	return nil
+}
+
+// trimTails keeps quantiles within a large multiple of their median, or of the history's peak. After very few values,
+// a far tail would otherwise decide the mean.
+func trimTails(quantiles []float64, peak float64) {
+	const multiple = 20
+	if peak == 0 {
+		return
+	}
+	reach := multiple * max(peak, math.Abs(quantiles[len(quantiles)/2]))
+	for i, y := range quantiles {
+		quantiles[i] = min(max(y, -reach), reach)
+	}
 }
 
 // restoreSeasons puts the seasons, and their errors, into one step's quantiles of the adjusted series.
