@@ -14,9 +14,8 @@ const mostChecked = 20_000
 // feel them, yet they can carry most of the variance. A real heavy tail or second mode has rows in it, and stays.
 func (t *Trainer) trim(result *Result, rows []int32) {
 	const (
-		heaviest  = 0.01 // that may be trimmed,
-		mostRows  = 100  // and the most rows that such a weight may stand for
-		tolerance = 2    // nats in all
+		mostRows  = 150 // that a weight which is trimmed may stand for
+		tolerance = 2   // nats in all
 	)
 	if len(result.Rows) == 0 {
 		return
@@ -28,6 +27,8 @@ func (t *Trainer) trim(result *Result, rows []int32) {
 
 	n := float64(t.Data.Fold(0).Size())
 	trimmed := *untrimmed
+	// Networks know few training rows by heart, and few held-out rows can't speak for what is rare.
+	heaviest := min(max(n/60_000, 0.01), 0.05)
 	trimmed.Trim = min(heaviest, mostRows/n)
 	for trimmed.Trim > 1/n && checks.Loss(&trimmed) > allowed {
 		trimmed.Trim /= 2.5
