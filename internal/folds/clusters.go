@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/mixden/mixden/internal/rowset"
 )
 
@@ -95,12 +97,13 @@ func (c *Clusters) countWith(column []float64, most int) int {
 	return len(seen)
 }
 
-// grown adds each of the single columns that divides the clusters far less than it does when it is shuffled.
+// grown adds each of the single columns that divides the clusters far less than it does when it is shuffled. One that
+// only measures the same thing as another, as a temperature in two units does, would pass that test and is left out.
 func (c *Clusters) grown(columns [][]float64, singles []*Clusters) *Clusters {
 	rng := rand.New(rand.NewPCG(0, 0))
 	for _, single := range singles {
 		i := single.Columns[0]
-		if slices.Contains(c.Columns, i) {
+		if slices.ContainsFunc(c.Columns, func(j int) bool { return i == j || alike(columns[i], columns[j]) }) {
 			continue
 		}
 		finer := c.with(i, columns[i])
@@ -114,6 +117,18 @@ func (c *Clusters) grown(columns [][]float64, singles []*Clusters) *Clusters {
 		}
 	}
 	return c
+}
+
+// alike reports whether two columns are nearly on one line, where neither is blank.
+func alike(a, b []float64) bool {
+	var xs, ys []float64
+	for row, x := range a {
+		if !math.IsNaN(x + b[row]) {
+			xs = append(xs, x)
+			ys = append(ys, b[row])
+		}
+	}
+	return math.Abs(stat.Correlation(xs, ys, nil)) > 0.95
 }
 
 // sparse reports whether the middle half of a column's distinct values take few of the places on their grid, so that a

@@ -50,3 +50,16 @@ func TestClustersAreFoundOnlyWhereColumnsAgree(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoMeasuresOfOneThingAreNoCluster(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	columns := make([][]float64, 2)
+	for range 2000 {
+		celsius := math.Round(8 * rng.NormFloat64())
+		columns[0] = append(columns[0], celsius)
+		columns[1] = append(columns[1], math.Round(32+1.8*celsius))
+	}
+	if c := FindClusters(columns, []bool{true, true}); c != nil {
+		t.Errorf("found %d clusters", c.Count)
+	}
+}
