@@ -171,20 +171,20 @@ func (t *Trainer) byCluster(ctx context.Context, plan *Plan) (*predict.Clusters,
 	return predict.NewClusters(clusters.Columns, keys, variances), nil
 }
 
-// excessVariances returns, for each target, by how much the mean squared latent error of the blocked rows exceeds
+// excessVariances returns, for each target, by how much the variance of the blocked rows' latent errors exceeds
 // that of the scattered ones. It is 0 if chance explains the difference.
 func (t *Trainer) excessVariances(pools []blockedPool, encoder func(blockedPool) *schema.Encoder) []float64 {
 	variances := make([]float64, t.Data.Data.Targets())
-	near := make([]squaredErrors, len(variances))
-	far := make([]squaredErrors, len(variances))
+	near := make([]errorSizes, len(variances))
+	far := make([]errorSizes, len(variances))
 	for _, pool := range pools {
 		t.addErrors(near, pool.Ensemble, encoder(pool), pool.scattered)
 		t.addErrors(far, pool.Ensemble, encoder(pool), pool.blocked)
 	}
 	for target := range variances {
-		nearMean, nearError := near[target].mean()
-		farMean, farError := far[target].mean()
-		if excess := farMean - nearMean; excess > 2*math.Hypot(nearError, farError) {
+		nearVariance, nearError := near[target].variance()
+		farVariance, farError := far[target].variance()
+		if excess := farVariance - nearVariance; excess > 2*math.Hypot(nearError, farError) {
 			variances[target] = excess
 		}
 	}
@@ -228,11 +228,11 @@ func (t *Trainer) trainBlocked(ctx context.Context, plan *Plan, blocked []blocke
 	return pools, ctx.Err()
 }
 
-// squaredErrors holds those of some rows' latent means, and the rows' weights.
-type squaredErrors struct{ squares, weights []float64 }
+// errorSizes holds the absolute errors of some rows' latent means, and the rows' weights.
+type errorSizes struct{ sizes, weights []float64 }
 
 // addErrors adds the rows whose target is known to within a bounded cell, and is on no point mass.
-func (t *Trainer) addErrors(byTarget []squaredErrors, pool *ensemble.Ensemble, encoder *schema.Encoder, rows []int32) {
+func (t *Trainer) addErrors(byTarget []errorSizes, pool *ensemble.Ensemble, encoder *schema.Encoder, rows []int32) {
 	data := t.Data.Data
 	p := pool.NewPredictor()
 	asked := data.Like(kernel.Lanes)
@@ -249,24 +249,19 @@ func (t *Trainer) addErrors(byTarget []squaredErrors, pool *ensemble.Ensemble, e
 					continue
 				}
 				e := &byTarget[target]
-				e.squares = append(e.squares, math.Pow(float64(data.Middle(row, target)-p.Mean(p.Pool(lane), target)), 2))
+				e.sizes = append(e.sizes, math.Abs(float64(data.Middle(row, target)-p.Mean(p.Pool(lane), target))))
 				e.weights = append(e.weights, float64(data.Weight(int(row))))
 			}
 		}
 	}
 }
 
-// mean returns the mean square and its standard error. The largest fiftieth count as the next, so that a heavy tail
-// doesn't decide it.
-func (e squaredErrors) mean() (mean, standardError float64) {
-	if len(e.squares) < 2 {
+// variance returns that of a normal distribution with the same mean size, and its standard error. A mean square would
+// be decided by the few worst rows, and widen all the others for them.
+func (e errorSizes) variance() (variance, standardError float64) {
+	if len(e.sizes) < 2 {
 		return 0, math.Inf(1)
 	}
-	most := slices.Sorted(slices.Values(e.squares))[len(e.squares)*49/50]
-	squares := make([]float64, len(e.squares))
-	for i, square := range e.squares {
-		squares[i] = min(square, most)
-	}
-	mean, sd := stat.PopMeanStdDev(squares, e.weights)
-	return mean, sd / math.Sqrt(float64(len(squares)))
+	mean, sd := stat.PopMeanStdDev(e.sizes, e.weights)
+	return math.Pi / 2 * mean * mean, math.Pi * mean * sd / math.Sqrt(float64(len(e.sizes)))
 }
