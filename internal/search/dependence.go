@@ -67,7 +67,7 @@ func (t *Trainer) planDependence(ctx context.Context, plan *Plan) (err error) {
 
 // forwardInTime predicts the later rows from three origins, with the trend and the seasons going on or stopped there.
 func (t *Trainer) forwardInTime(ctx context.Context, plan *Plan) (*predict.Wander, error) {
-	const reach = 0.27 // of the rows, after each origin
+	const reach = 0.2 // of the rows, after each origin
 	input, order := t.timeAxis()
 	if order == nil {
 		return nil, nil
@@ -76,7 +76,7 @@ func (t *Trainer) forwardInTime(ctx context.Context, plan *Plan) (*predict.Wande
 	at := func(share float64) float64 { return times[order[min(int(share*float64(len(order))), len(order)-1)]] }
 	var blocked []blockedFold
 	var horizons []float64
-	for _, origin := range []float64{0.6, 0.73, 0.86} {
+	for _, origin := range []float64{0.65, 0.77, 0.89} {
 		from, to := at(origin), at(origin+reach)
 		f := newBlockedFold(order, func(row int32) int {
 			if times[row] > to {
@@ -174,6 +174,8 @@ func (t *Trainer) byCluster(ctx context.Context, plan *Plan) (*predict.Clusters,
 // excessVariances returns, for each target, by how much the variance of the blocked rows' latent errors exceeds
 // that of the scattered ones. It is 0 if chance explains the difference.
 func (t *Trainer) excessVariances(pools []blockedPool, encoder func(blockedPool) *schema.Encoder) []float64 {
+	// A lone network does somewhat worse on any rows away from its own, which a pool's disagreement covers already.
+	const allowance = 1.5
 	variances := make([]float64, t.Data.Data.Targets())
 	near := make([]errorSizes, len(variances))
 	far := make([]errorSizes, len(variances))
@@ -184,7 +186,7 @@ func (t *Trainer) excessVariances(pools []blockedPool, encoder func(blockedPool)
 	for target := range variances {
 		nearVariance, nearError := near[target].variance()
 		farVariance, farError := far[target].variance()
-		if excess := farVariance - nearVariance; excess > 2*math.Hypot(nearError, farError) {
+		if excess := farVariance - allowance*nearVariance; excess > 2*math.Hypot(nearError, farError) {
 			variances[target] = excess
 		}
 	}
