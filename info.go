@@ -141,7 +141,9 @@ func (m *Model) Info() Info {
 	if p := s.Part; p != nil {
 		info.Part = fmt.Sprintf("member %d of %d, to be merged with the others", p.Member, p.Members)
 	}
-	if c := s.Ensemble.Calibration; c != nil && (c.Scale != 1 || c.Caution != 0) {
+	if c := s.Ensemble.Calibration; c != nil && c.Sharpness > 0 {
+		info.Calibration = fmt.Sprintf("log odds times %.2g", c.Sharpness)
+	} else if c != nil && (c.Scale != 1 || c.Caution != 0) {
 		info.Calibration = fmt.Sprintf("scales times %.2g, widened by %.2g times the members' disagreement",
 			c.Scale, c.Caution)
 	}

@@ -29,6 +29,9 @@ type Calibration struct {
 	// Trim fades out a network's light components. In a row where one has less than this share of the network's
 	// smooth weight, it loses weight to the others, and below half of it has none left.
 	Trim float64 `json:"trim,omitempty"`
+	// Sharpness, unless it is 0, is the power to which the pooled chances of classes are raised before they are scaled
+	// to sum to 1. A Gaussian posterior is too timid where few rows separate the classes well, and a network too bold.
+	Sharpness float64 `json:"sharpness,omitempty"`
 }
 
 // OrNone returns c or, if that is nil, a calibration that changes nothing.
@@ -54,6 +57,7 @@ func (c *Calibration) check(targets int) error {
 	}
 	return cmp.Or(
 		check.Within("the calibration's scale", c.Scale, 1e-3, 1e3),
+		check.Within("its sharpness", c.Sharpness, 0, mostSharpness),
 		check.Within("its trim", c.Trim, 0, 0.5),
 		check.Within("its spread", c.Spread, 0, 10),
 		check.Within("its caution", c.Caution, 0, 1e3),
@@ -76,6 +80,9 @@ func Calibrate(data *nn.Data, ranges [][2]float64, pools []FoldPool) (*Calibrati
 // Calibrate returns the calibration under which the rows are likeliest, or nil if it
 // gains no more than chance would, and their mean loss with it.
 func (h *HeldOut) Calibrate() (*Calibration, float64) {
+	if h.classes {
+		return h.calibrateClasses()
+	}
 	// A weak prior on the logarithms keeps a few rows from deciding too much.
 	objective := func(x []float64) float64 {
 		prior := x[0]*x[0] + 0.05*(x[1]+1)*(x[1]+1) + 0.2*(x[2]+1)*(x[2]+1) + x[3]*x[3]

@@ -38,6 +38,15 @@ func (e *Ensemble) Inputs() nn.Inputs { return e.Members[0].model().inputs() }
 // Targets returns the number of targets.
 func (e *Ensemble) Targets() int { return e.Members[0].Head().Targets }
 
+// classifies reports whether every member has a component for each class, and no others.
+func (e *Ensemble) classifies() bool {
+	classes := e.Members[0].Head().Components
+	return !slices.ContainsFunc(e.Members, func(m *Member) bool {
+		kept, smooth := m.kept()
+		return smooth > 0 || len(kept) != classes
+	})
+}
+
 // Kernel returns the shape of the components.
 func (e *Ensemble) Kernel() (k dist.Kernel) {
 	_ = k.UnmarshalText([]byte(e.Members[0].Head().Kernel)) // nn accepts no other names
@@ -98,6 +107,9 @@ func (e *Ensemble) check() error {
 		}
 	}
 	if e.Calibration != nil {
+		if e.Calibration.Sharpness > 0 && !e.classifies() {
+			return errors.New("its calibration is for classes, and it has none")
+		}
 		if err := e.Calibration.check(e.Targets()); err != nil {
 			return err
 		}

@@ -19,6 +19,8 @@ type HeldOut struct {
 	steady bool
 	// networks says that the pools have any.
 	networks bool
+	// classes says that they have no smooth components.
+	classes bool
 
 	rows    int
 	weight  float64
@@ -56,6 +58,7 @@ func (h *HeldOut) add(data *nn.Data, pool FoldPool) {
 	head.Period = pool.Members[0].Head().Period
 	h.steady = head.Period > 0 || pool.Members[0].Network.Monotone != nil
 	h.networks = slices.ContainsFunc(pool.Members, func(m *Member) bool { return m.Regression == nil })
+	h.classes = pool.classifies()
 	if p.pairs > 0 {
 		head.Covariance = nn.Full
 	}

@@ -5,6 +5,9 @@ import (
 	"github.com/mixden/mixden/internal/nn"
 )
 
+// leastWeight is added to each component's, so that a row always has some, whatever was pruned.
+const leastWeight = 1e-20
+
 // A tile is the pool of 64 rows, as vectors: for each field of a record, a Vec for each component.
 type tile struct {
 	Format
@@ -13,6 +16,7 @@ type tile struct {
 	fields     []kernel.Vec
 	// disagreement is, for each target, the variance among the members' means.
 	disagreement []kernel.Vec
+	chances      []kernel.Vec // scratch for sharpen
 	shares, sums []kernel.Vec // scratch
 }
 
@@ -66,7 +70,6 @@ func (t *tile) set(member int, mixture *nn.Mixture, doubts []kernel.Vec, share f
 		}
 	}
 	pick(weightField, mixture.Weight())
-	const leastWeight = 1e-20 // so that a row always has some, whatever was pruned
 	kernel.Scale(t.of(member, weightField), t.of(member, weightField), share, leastWeight)
 	for target := range t.targets {
 		pick(t.center(target), mixture.Center(target))
@@ -128,6 +131,9 @@ func (t *tile) compare(ranges [][2]float64, scratch []kernel.Vec) {
 
 // widen applies a calibration, and adds each component's doubt to its scale.
 func (t *tile) widen(c *Calibration) {
+	if c.Sharpness > 0 {
+		t.sharpen(float32(c.Sharpness))
+	}
 	if c.Trim > 0 {
 		t.trim(float32(c.Trim))
 	}
