@@ -65,7 +65,8 @@ func Models(ctx context.Context, a, b *mixden.Model, t *table.Table, opts Option
 
 	const level = 0.05 // the chance of naming a better model where there is none: for all the rows, and for any slice
 	metrics := metricsOf(a.Info().Targets, pairs)
-	result := &Result{Rows: len(pairs), Scores: differences(metrics, pairs, level), Slices: []Slice{}, Notes: notes(a, b, t)}
+	result := &Result{Rows: len(pairs), Scores: differences(metrics, pairs, level), Slices: []Slice{}}
+	result.Notes = notes(a, b, t)
 	for _, s := range subsets {
 		scores := differences(metrics, s.pairs, level/float64(len(subsets)))
 		result.Slices = append(result.Slices, Slice{s.column, s.label, len(s.pairs), scores})
@@ -156,7 +157,7 @@ func mainInputs(ctx context.Context, model *mixden.Model, t *table.Table) ([]str
 func notes(a, b *mixden.Model, t *table.Table) []string {
 	var sentences []string
 	for i, model := range []*mixden.Model{a, b} {
-		const tolerated = 0.05 // since rows of few columns recur by chance
+		const tolerated = 0.05
 		if share := model.TrainedShare(t); share > tolerated {
 			sentences = append(sentences,
 				fmt.Sprintf("model %c was trained on about %.0f%% of these rows, which flatters it", 'A'+i, 100*share))

@@ -83,3 +83,22 @@ func TestNoModelIsBetterThanItself(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsThatRecurByChanceAreNoTrainingRows(t *testing.T) {
+	coarse := func(seed uint64) *table.Table {
+		return mt.Table(3000, seed, []string{"x", "y"}, func(rng *rand.Rand) mt.Row {
+			x := float64(rng.IntN(40))
+			return mt.Row{"x": x, "y": float64(rng.IntN(20)) + math.Floor(x/8)}
+		})
+	}
+	model := mt.Fit(t, coarse(1))
+	for seed, want := range map[uint64]int{1: 2, 2: 0} {
+		if notes := mt.Must(
+			compare.Models(t.Context(), model, model, coarse(seed), compare.Options{}),
+		).Notes; len(
+			notes,
+		) != want {
+			t.Errorf("seed %d: got the notes %q", seed, notes)
+		}
+	}
+}

@@ -49,7 +49,7 @@ var (
 
 	numberMetrics = []targetMetric{
 		crps,
-		{score: "rmse", isError: true, root: true, of: func(r score.Row) float64 { return math.Pow(r.Mean-r.Value, 2) }},
+		{score: "rmse", isError: true, root: true, of: squaredError},
 		{score: "mae", isError: true, of: func(r score.Row) float64 { return math.Abs(r.Median - r.Value) }},
 		{score: "bias", of: func(r score.Row) float64 { return r.Mean - r.Value }},
 		{score: "coverage90", of: func(r score.Row) float64 { return r.Coverage(0.9) }},
@@ -161,3 +161,5 @@ func clusterMeans(pairs []pair, value func(pair) float64) clustered {
 	}
 	return result
 }
+
+func squaredError(r score.Row) float64 { return (r.Mean - r.Value) * (r.Mean - r.Value) }

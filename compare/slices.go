@@ -8,7 +8,8 @@ import (
 	"github.com/mixden/mixden/table"
 )
 
-// mostLevels get a slice each. The rarer levels of a category share one, and a number with more values is cut in fifths.
+// mostLevels get a slice each. The rarer levels of a category share one, and a number with more values is cut in
+// fifths.
 const mostLevels = 10
 
 // A subset is the rows of one slice.

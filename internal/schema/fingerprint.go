@@ -31,8 +31,9 @@ const sketchSize = 512
 // rows of another table that hash as low are a fair sample to look for in it.
 type Sketch []uint64
 
-// hash returns the hash of a row's inputs and targets.
-func (r *Rows) hash(row int) (sum uint64) {
+// hash returns the hash of a row's inputs and targets. Unless stride is 0, it is that of a row that is made up,
+// in which each column's value lies so many rows further on than the last one's.
+func (r *Rows) hash(row, stride int) (sum uint64) {
 	for _, columns := range [][][]float64{r.Inputs, r.Low} {
 		for _, column := range columns {
 			value := column[row]
@@ -40,6 +41,9 @@ func (r *Rows) hash(row int) (sum uint64) {
 				value = math.Inf(1) // a NaN's bits vary
 			}
 			sum = rowset.Hash(sum ^ math.Float64bits(value))
+			if stride > 0 {
+				row = (row + stride) % len(column)
+			}
 		}
 	}
 	return sum
@@ -51,7 +55,7 @@ func (s Sketch) covers(hash uint64) bool { return len(s) < sketchSize || hash <=
 // Add counts more rows.
 func (s *Sketch) Add(rows *Rows) {
 	for row := range rows.Len() {
-		hash := rows.hash(row)
+		hash := rows.hash(row, 0)
 		if !s.covers(hash) {
 			continue
 		}
@@ -62,10 +66,23 @@ func (s *Sketch) Add(rows *Rows) {
 }
 
 // Share estimates the share of the rows that are in the sketched table. It is 0 if none can be looked for.
+//
+// Rows of a few coarse columns recur by chance. Made-up rows show how often, and that counts twice, since real rows
+// crowd together more than those do.
 func (s Sketch) Share(rows *Rows) float64 {
+	chance := 2 * s.found(rows, 1+rows.Len()*382/1000)
+	found := s.found(rows, 0)
+	if found <= chance {
+		return 0
+	}
+	return (found - chance) / (1 - chance)
+}
+
+// found returns the share of the rows' hashes that are in the sketch, among those that it covers.
+func (s Sketch) found(rows *Rows, stride int) float64 {
 	var sought, found float64
 	for row := range rows.Len() {
-		hash := rows.hash(row)
+		hash := rows.hash(row, stride)
 		if !s.covers(hash) {
 			continue
 		}
