@@ -107,7 +107,8 @@ func (a *axes) decompose(ctx context.Context, scale []float64) error {
 	for i := range a.size {
 		a.values[i] = max(a.values[i], 0)
 		for j, x := range a.q.From(i, 0).Data[:a.size] {
-			a.qT.Data[j*a.qT.Row+i], a.qTSquared.Data[j*a.qT.Row+i] = x, x*x
+			a.qT.Data[j*a.qT.Row+i] = x
+			a.qTSquared.Data[j*a.qT.Row+i] = x * x
 		}
 	}
 	return nil

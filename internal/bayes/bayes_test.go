@@ -37,9 +37,24 @@ func randomRows(rows int, inputs nn.Inputs, targets int) *nn.Data {
 
 func randomNetwork(spec nn.Spec, targets, components int) (*nn.Network, []float32) {
 	spec.Activation = "silu"
-	spec.Head = nn.Head{Targets: targets, Components: components, Kernel: "gaussian", Covariance: nn.Full, Scale: "exp", ScaleFloor: 1e-3}
+	spec.Head = nn.Head{
+		Targets:    targets,
+		Components: components,
+		Kernel:     "gaussian",
+		Covariance: nn.Full,
+		Scale:      "exp",
+		ScaleFloor: 1e-3,
+	}
 	net, data := must(nn.New(spec)), randomRows(10, spec.Inputs, targets)
 	return net, net.NewWeights(rand.New(rand.NewPCG(3, 4)), data, data.Rows())
+}
+
+// trainOne trains a job on all the rows of one target, and returns its best member.
+func trainOne(t *testing.T, job Job, data *nn.Data) *Member {
+	job.Data = data
+	job.Rows = data.Rows()
+	job.Targets = []Target{{"y", 1}}
+	return must(Train(t.Context(), job))[0]
 }
 
 // design returns a row for each of the data's: its inputs and a 1, and its first target.
@@ -69,11 +84,15 @@ func TestLinearModelMatchesItsClosedForm(t *testing.T) {
 		normal, _ := distmv.NewNormal(make([]float64, len(y)), &c, nil)
 		return normal
 	}
-	m := must(Train(t.Context(), Job{Inputs: inputs, Hidden: []int{}, Data: data, Rows: data.Rows(), Targets: []Target{{"y", 1}}}))[0]
+	m := trainOne(t, Job{Inputs: inputs, Hidden: []int{}}, data)
 	e := m.Evidence
 	near(t, "log evidence", 1e-6, []float64{e.LogEvidence}, marginal(e.Alpha, e.Beta).LogProb(y))
 	for _, factor := range []float64{0.999, 1.001} {
-		if best := marginal(e.Alpha, e.Beta).LogProb(y); !e.Settled || max(marginal(factor*e.Alpha, e.Beta).LogProb(y), marginal(e.Alpha, factor*e.Beta).LogProb(y)) > best {
+		if best := marginal(
+			e.Alpha,
+			e.Beta,
+		).LogProb(y); !e.Settled ||
+			max(marginal(factor*e.Alpha, e.Beta).LogProb(y), marginal(e.Alpha, factor*e.Beta).LogProb(y)) > best {
 			t.Errorf("α = %g and β = %g aren't at the evidence's maximum", e.Alpha, e.Beta)
 		}
 	}
@@ -99,7 +118,7 @@ func TestLinearModelMatchesItsClosedForm(t *testing.T) {
 func TestAroundDoesNotAssumeTheMode(t *testing.T) {
 	inputs := nn.Inputs{Numbers: 20}
 	data := randomRows(200, inputs, 1)
-	m := must(Train(t.Context(), Job{Inputs: inputs, Hidden: []int{}, Data: data, Rows: data.Rows(), Targets: []Target{{"y", 1}}}))[0]
+	m := trainOne(t, Job{Inputs: inputs, Hidden: []int{}}, data)
 	layer := m.Net.Dense[0]
 	for row := range layer.Rows {
 		layer.Row(m.Weights, row)[1] += 3
@@ -166,7 +185,11 @@ func TestKroneckerMatchesDenseOnOneLayer(t *testing.T) {
 		for row := range data.Len() {
 			copy(data.Inputs(row), source.Inputs(row)[3-inputs.Numbers:])
 		}
-		job := Job{Options: Options{Prior: ARD, Columns: []string{"a", "b", "c"}, Sources: []int{0, 1, 2}}, Inputs: inputs, Targets: make([]Target, 2)}
+		job := Job{
+			Options: Options{Prior: ARD, Columns: []string{"a", "b", "c"}, Sources: []int{0, 1, 2}},
+			Inputs:  inputs,
+			Targets: make([]Target, 2),
+		}
 		net := must(job.network([]int{}, "tanh"))
 		weights := net.NewVector()
 		net.SetNoise(weights, 0, 0.1)
@@ -215,7 +238,7 @@ func TestKroneckerMatchesEachLayersBlockOnOneRow(t *testing.T) {
 func TestKroneckerTrainsALargeNetwork(t *testing.T) {
 	inputs := nn.Inputs{Numbers: 3}
 	data := randomRows(1500, inputs, 1)
-	m := must(Train(t.Context(), Job{Inputs: inputs, Hidden: []int{48, 48}, Rounds: 30, Data: data, Rows: data.Rows(), Targets: []Target{{"y", 1}}}))[0]
+	m := trainOne(t, Job{Inputs: inputs, Hidden: []int{48, 48}, Rounds: 30}, data)
 	if near(t, "noise", 0.2, []float64{m.Evidence.NoiseSD}, 0.5); m.Posterior.Structure != Kronecker {
 		t.Errorf("the structure is %s", m.Posterior.Structure)
 	}
@@ -223,7 +246,11 @@ func TestKroneckerTrainsALargeNetwork(t *testing.T) {
 
 func TestVariancesDependOnTheRowAlone(t *testing.T) {
 	inputs := nn.Inputs{Numbers: 2, Levels: []int{3, 70}}
-	net, weights := randomNetwork(nn.Spec{Inputs: inputs, Waves: 4, Frequency: 0.3, Lookup: true, BatchNorm: true, Hidden: []int{7, 5}}, 2, 3)
+	net, weights := randomNetwork(
+		nn.Spec{Inputs: inputs, Waves: 4, Frequency: 0.3, Lookup: true, BatchNorm: true, Hidden: []int{7, 5}},
+		2,
+		3,
+	)
 	data := randomRows(kernel.Lanes, inputs, 2)
 	for structure := range structures {
 		o := Options{Structure: structure, Prior: ARD, Columns: []string{"a", "b", "c", "d"}, Sources: []int{0, 1, 2, 3}}
@@ -240,7 +267,8 @@ func TestVariancesDependOnTheRowAlone(t *testing.T) {
 		}
 		for i, variances := range predictor.Apply(pass) {
 			for lane, variance := range variances {
-				if at := 6*lane + i; !(variance > 0) || float64(variance) != want[at] || float64(pass.Mixture().Center(i / 3)[i%3][lane]) != wantCenters[at] {
+				if at := 6*lane + i; !(variance > 0) || float64(variance) != want[at] ||
+					float64(pass.Mixture().Center(i / 3)[i%3][lane]) != wantCenters[at] {
 					t.Fatalf("%s: row %d has variance %g in a tile and %g alone", structure, lane, variance, want[at])
 				}
 			}

@@ -13,7 +13,13 @@ func BenchmarkPosterior(b *testing.B) {
 	const rows = 4096
 	inputs := nn.Inputs{Numbers: 8}
 	data := randomRows(rows, inputs, 1)
-	job := &Job{Options: Options{Structure: Full}, Inputs: inputs, Data: data, Rows: data.Rows(), Targets: make([]Target, 1)}
+	job := &Job{
+		Options: Options{Structure: Full},
+		Inputs:  inputs,
+		Data:    data,
+		Rows:    data.Rows(),
+		Targets: make([]Target, 1),
+	}
 	workers := newWorkerPool(team.Threads(0))
 	defer workers.Close()
 	for _, hidden := range [][]int{{50}, {50, 50}} {

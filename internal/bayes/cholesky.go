@@ -39,7 +39,9 @@ func (c *cholesky) factor(ctx context.Context, workers *workerPool, f kernel.Mat
 }
 
 // eliminate finds U row by row, from U_rr·U_rj = A_rj - Σ_{s<r} U_sr·U_sj.
-func (c *cholesky) eliminate(ctx context.Context, workers *workerPool, f kernel.Matrix64, alpha []float64, jitter float64) bool {
+func (c *cholesky) eliminate(
+	ctx context.Context, workers *workerPool, f kernel.Matrix64, alpha []float64, jitter float64,
+) bool {
 	const stretch = 4 * panel // of columns, for one task
 	for top := 0; top < c.size && ctx.Err() == nil; top += band {
 		end, cols := min(top+band, c.size), pad(c.size)-top

@@ -73,7 +73,8 @@ func (g *gram) set(tile int, fill func(x []kernel.Vec)) {
 
 // add adds a chunk of the given number of tiles to the sum.
 func (g *gram) add(c *workerPool, tiles int) {
-	c.gram, c.tiles = g, tiles
+	c.gram = g
+	c.tiles = tiles
 	c.Run(panels(g.size), c.addJob)
 }
 

@@ -68,7 +68,8 @@ func (s span) tensor(name string) string { return fmt.Sprintf("dense.%d.%s", s.l
 
 func kroneckerShapes(l *layout) (shapes []shape) {
 	for _, s := range l.spans {
-		shapes = append(shapes, shape{s.tensor("input_scale"), []int{s.rows}}, shape{s.tensor("variance"), []int{s.rows, s.cols}})
+		shapes = append(shapes, shape{s.tensor("input_scale"), []int{s.rows}})
+		shapes = append(shapes, shape{s.tensor("variance"), []int{s.rows, s.cols}})
 		if s.rows <= maxRotated {
 			shapes = append(shapes, shape{s.tensor("input_axes"), []int{s.rows, s.rows}})
 		}
@@ -120,12 +121,14 @@ func (k *kronecker) add(output, tiles int) {
 func (k *kronecker) factor(ctx context.Context, alpha []float64) error {
 	for n := range k.layers {
 		l := &k.layers[n]
-		prior, scale := l.of(alpha), make([]float64, l.rows)
+		prior := l.of(alpha)
+		scale := make([]float64, l.rows)
 		common := prior[len(prior)-1]
 		for i := range scale {
 			scale[i] = math.Sqrt(common / prior[i*l.cols])
 		}
-		if err := cmp.Or(l.in.decompose(ctx, scale), l.out.decompose(ctx, slices.Repeat([]float64{1}, l.cols))); err != nil {
+		unscaled := slices.Repeat([]float64{1}, l.cols)
+		if err := cmp.Or(l.in.decompose(ctx, scale), l.out.decompose(ctx, unscaled)); err != nil {
 			return err
 		}
 		strength := max(floats.Sum(l.out.diagonal), math.SmallestNonzeroFloat64)
@@ -196,13 +199,22 @@ type storedLayer struct {
 }
 
 func newKroneckerCovariance(l *layout, stored tensors) covariance {
-	c, widest := &kroneckerCovariance{}, 0
+	c := &kroneckerCovariance{}
+	widest := 0
 	for _, s := range l.spans {
-		c.layers = append(c.layers, storedLayer{s, stored.get(s.tensor("input_scale")), stored.get(s.tensor("input_axes")),
-			stored.get(s.tensor("output_axes")), stored.get(s.tensor("variance")), kernel.NewVecs(s.cols)})
+		c.layers = append(c.layers, storedLayer{
+			span:     s,
+			scale:    stored.get(s.tensor("input_scale")),
+			in:       stored.get(s.tensor("input_axes")),
+			out:      stored.get(s.tensor("output_axes")),
+			variance: stored.get(s.tensor("variance")),
+			byDelta:  kernel.NewVecs(s.cols),
+		})
 		widest = max(widest, s.rows, s.cols)
 	}
-	c.scaled, c.squares, c.zeros = kernel.NewVecs(widest), kernel.NewVecs(widest), make([]float32, widest)
+	c.scaled = kernel.NewVecs(widest)
+	c.squares = kernel.NewVecs(widest)
+	c.zeros = make([]float32, widest)
 	return c
 }
 
@@ -210,7 +222,8 @@ func newKroneckerCovariance(l *layout, stored tensors) covariance {
 func (c *kroneckerCovariance) squaresAlong(axes []float32, x []kernel.Vec, lanes int) []kernel.Vec {
 	squares := c.squares[:len(x)]
 	if axes != nil {
-		kernel.MatMul(kernel.Tile(squares), kernel.Matrix{Data: axes, Row: len(x), Col: 1}, kernel.Tile(x), len(x), len(x), lanes)
+		rotation := kernel.Matrix{Data: axes, Row: len(x), Col: 1}
+		kernel.MatMul(kernel.Tile(squares), rotation, kernel.Tile(x), len(x), len(x), lanes)
 		x = squares
 	}
 	kernel.Mul(squares, x, x)
@@ -222,7 +235,8 @@ func (c *kroneckerCovariance) prepare(pass *nn.Pass) {
 		in, _ := l.factors(pass)
 		kernel.Affine(c.scaled[:l.rows], in, l.scale, c.zeros)
 		squares := c.squaresAlong(l.in, c.scaled[:l.rows], pass.Lanes())
-		kernel.MatMul(kernel.Tile(l.byDelta), kernel.Matrix{Data: l.variance, Row: 1, Col: l.cols}, kernel.Tile(squares), l.cols, l.rows, pass.Lanes())
+		transposed := kernel.Matrix{Data: l.variance, Row: 1, Col: l.cols}
+		kernel.MatMul(kernel.Tile(l.byDelta), transposed, kernel.Tile(squares), l.cols, l.rows, pass.Lanes())
 	}
 }
 

@@ -49,8 +49,8 @@ func (q *Predictor) variance(dst *kernel.Vec, pass *nn.Pass, output int) {
 	q.covariance.addVariance(dst, pass, output)
 }
 
-// moderate replaces each chance by its mean over the posterior. If the log odds of a class are a ± s, that mean is close
-// to the logistic function of a/√(1 + πs²/8) (MacKay 1992). The means of more than two classes are scaled to sum to 1.
+// moderate replaces each chance by its mean over the posterior. If the log odds of a class are a ± s, that mean is
+// close to the logistic function of a/√(1 + πs²/8) (MacKay 1992). Those of over two classes are scaled to sum to 1.
 func (q *Predictor) moderate(pass *nn.Pass) {
 	first, end := q.layout.net.Head.Logits()
 	var odds, variance, total kernel.Vec

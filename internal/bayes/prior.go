@@ -141,10 +141,12 @@ func (p *prior) cost(g int) float64 {
 	return group.Gamma + 2*max(math.Log(float64(p.columns))-1, 0)*share*(1-share)
 }
 
-// price returns what the evidence gains by chance from an α for each of D columns: ln D for each that stays in.
+// price returns what the evidence gains by chance from an α for each of D columns. Each that stays in pays ln D for
+// being picked, and the Occam factor of its ln α, which the data fix to within √(2/γ) of a range of about 15.
 func (p *prior) price() (sum float64) {
 	for _, group := range p.groups[:p.columns] {
-		sum += min(group.Gamma, 1) * math.Log(float64(p.columns))
+		occam := math.Log(15 * math.Sqrt(max(group.Gamma, 1)/(4*math.Pi)))
+		sum += min(group.Gamma, 1) * (math.Log(float64(p.columns)) + occam)
 	}
 	return sum
 }

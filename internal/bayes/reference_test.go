@@ -102,7 +102,13 @@ func predict(net *nn.Network, weights []float32, p *Posterior, query *nn.Data) (
 		pass.Forward(weights, nn.Predicting)
 		for i, variance := range predictor.Apply(pass) {
 			m := net.Head.Components
-			centers, variances = append(centers, float64(pass.Mixture().Center(i / m)[i%m][0])), append(variances, float64(variance[0]))
+			centers, variances = append(
+				centers,
+				float64(pass.Mixture().Center(i / m)[i%m][0]),
+			), append(
+				variances,
+				float64(variance[0]),
+			)
 		}
 	}
 	return centers, variances
@@ -139,7 +145,14 @@ func TestTanhNetworkMatchesPyTorch(t *testing.T) {
 }
 
 // posteriorAt returns the posterior with a given α for each layer, and ln det A.
-func posteriorAt(t *testing.T, net *nn.Network, weights []float32, data *nn.Data, structure string, alpha []float64) (*laplace, float64) {
+func posteriorAt(
+	t *testing.T,
+	net *nn.Network,
+	weights []float32,
+	data *nn.Data,
+	structure string,
+	alpha []float64,
+) (*laplace, float64) {
 	t.Helper()
 	l := newLaplace(net, weights, data, structure, false, &Options{}, testPool(t))
 	for g, alpha := range alpha[len(alpha)-len(l.prior.groups):] {
@@ -154,8 +167,12 @@ func posteriorAt(t *testing.T, net *nn.Network, weights []float32, data *nn.Data
 func TestFisherInformationMatchesPyTorch(t *testing.T) {
 	r, data, query := readReference(t)
 	for _, want := range r.Mixtures {
-		net := must(nn.New(nn.Spec{Inputs: referenceInputs, Hidden: []int{4, 3}, Activation: "tanh", Head: nn.Head{Targets: 2, Components: 2,
-			Kernel: want.Kernel, Covariance: want.Covariance, Scale: "softplus", ScaleFloor: 0.1, WeightFloor: 0.05}}))
+		net := must(
+			nn.New(
+				nn.Spec{Inputs: referenceInputs, Hidden: []int{4, 3}, Activation: "tanh", Head: nn.Head{Targets: 2, Components: 2,
+					Kernel: want.Kernel, Covariance: want.Covariance, Scale: "softplus", ScaleFloor: 0.1, WeightFloor: 0.05}},
+			),
+		)
 		weights := slices.Concat(want.Weights, net.NewVector())
 		full, logDet := posteriorAt(t, net, weights, data, Full, r.Alpha)
 		_, variances := predict(net, weights, full.result(), query)

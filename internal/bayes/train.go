@@ -57,7 +57,7 @@ type training struct {
 }
 
 // choose trains the network asked for. With none, it tries each prior on the linear model and on the smallest network.
-// With the prior that suits that network, it climbs the ladder for each activation. The best size gets the other too.
+// It climbs the ladder for each activation with the priors that suit that network. The best size gets every prior.
 func (t *training) choose(ctx context.Context) error {
 	first, err := t.network(append([]int{}, t.Hidden...), cmp.Or(t.Activation, "tanh"))
 	if err != nil {
@@ -68,17 +68,19 @@ func (t *training) choose(ctx context.Context) error {
 		return err
 	}
 	t.expected += len(ladder) + 2*patience + 3*(len(t.priors())-1)
-	prior, err := t.bestPrior(ctx, first)
+	priors, err := t.suitablePriors(ctx, first)
 	if smallest := t.rung(0, first.Activation); smallest != nil && err == nil {
-		prior, err = t.bestPrior(ctx, smallest)
+		priors, err = t.suitablePriors(ctx, smallest)
 	}
-	for _, activation := range slices.Compact([]string{first.Activation, cmp.Or(t.Activation, "relu")}) {
-		if err == nil {
-			err = t.climb(ctx, activation, prior)
+	for _, prior := range priors {
+		for _, activation := range slices.Compact([]string{first.Activation, cmp.Or(t.Activation, "relu")}) {
+			if err := t.climb(ctx, activation, prior); err != nil {
+				return err
+			}
 		}
 	}
 	if err == nil {
-		_, err = t.bestPrior(ctx, t.members[0].Net)
+		_, err = t.suitablePriors(ctx, t.members[0].Net)
 	}
 	return err
 }
@@ -91,17 +93,26 @@ func (t *training) priors() []string {
 	return []string{Layer, ARD}
 }
 
-// bestPrior weighs a network with each prior.
-func (t *training) bestPrior(ctx context.Context, net *nn.Network) (string, error) {
-	var sizes []Size
-	for _, prior := range t.priors() {
+// suitablePriors weighs a network with each prior. It returns the first, or a later one that has more evidence, or both
+// unless that has clearly more: what ARD gains on a network that is too small is often lost on a larger one.
+func (t *training) suitablePriors(ctx context.Context, net *nn.Network) ([]string, error) {
+	const clearly = 0.1 // nats for each row
+	priors := t.priors()
+	var totals []float64
+	for _, prior := range priors {
 		size, err := t.weigh(ctx, net, prior)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		sizes = append(sizes, size)
+		totals = append(totals, size.total())
 	}
-	return slices.MaxFunc(sizes, func(a, b Size) int { return cmp.Compare(a.total(), b.total()) }).Prior, nil
+	switch gain := totals[len(totals)-1] - totals[0]; {
+	case gain > clearly*float64(len(t.Rows)):
+		return priors[1:], nil
+	case gain > 0:
+		return priors, nil
+	}
+	return priors[:1], nil
 }
 
 // rung returns a network of the ladder, or nil if there is none that is quick enough.
@@ -116,7 +127,7 @@ func (t *training) rung(i int, activation string) *nn.Network {
 	return net
 }
 
-// climb weighs larger networks until patience of them in a row have less evidence than the best.
+// climb weighs larger networks until patience of them in a row have less evidence than the best with that prior.
 func (t *training) climb(ctx context.Context, activation, prior string) error {
 	for i, misses := 0, 0; misses < patience; i++ {
 		net := t.rung(i, activation)
@@ -128,7 +139,7 @@ func (t *training) climb(ctx context.Context, activation, prior string) error {
 			return err
 		}
 		misses++
-		if size.total() == t.best.total() {
+		if !slices.ContainsFunc(t.sizes, func(s Size) bool { return s.Prior == prior && s.total() > size.total() }) {
 			misses = 0
 		}
 	}
