@@ -76,12 +76,17 @@ var withinSine = []float64{-2.75, -2.5, -2.25, -2, -1.75, -1.5, -1.25, 1.25, 1.5
 func TestPosteriorsWidenAwayFromTheData(t *testing.T) {
 	data := sineWithGap(t, 300, 0.1)
 	for name, config := range map[string]mixden.Config{
-		"bayes":           {Model: "bayes"},
-		"one network":     {Model: "bayes", Hidden: []int{10}},
-		"mdn":             {Hidden: []int{20}, Activation: "tanh", Components: 2, Optimizer: "lbfgs", Validation: new(0.0), L2: 1e-4, Posterior: "auto"},
+		"bayes":       {Model: "bayes"},
+		"one network": {Model: "bayes", Hidden: []int{10}},
+		"mdn": {
+			Hidden: []int{20}, Activation: "tanh", Components: 2, Optimizer: "lbfgs", Validation: new(0.0), L2: 1e-4,
+			Posterior: "auto",
+		},
 		"mdn, kronecker":  {Hidden: []int{32, 32}, Epochs: 1000, LearningRate: 0.02, Posterior: "kronecker"},
 		"mdn, last layer": {Hidden: []int{32, 32}, Epochs: 1000, LearningRate: 0.02, Posterior: "last-layer"},
-		"ensemble":        {Hidden: []int{16, 16}, Epochs: 1000, LearningRate: 0.02, Members: 3, Components: 2, Posterior: "full"},
+		"ensemble": {
+			Hidden: []int{16, 16}, Epochs: 1000, LearningRate: 0.02, Members: 3, Components: 2, Posterior: "full",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := fitPosterior(t, data, config)
@@ -218,7 +223,9 @@ func TestBayesOnDegenerateData(t *testing.T) {
 			x := rng.Float64()
 			return []float64{x, truth(x)}
 		})
-		for _, config := range []mixden.Config{{Epochs: 20}, {Hidden: []int{5}, Prior: "ard"}, {Hidden: []int{5}, Posterior: "kronecker"}} {
+		for _, config := range []mixden.Config{
+			{Epochs: 20}, {Hidden: []int{5}, Prior: "ard"}, {Hidden: []int{5}, Posterior: "kronecker"},
+		} {
 			config.Model = "bayes"
 			model := fitPosterior(t, data, config)
 			wantRatio(t, name, averageAt(t, model, dist.Mixture.Mean, 0.5), truth(0.5), 1e-3)

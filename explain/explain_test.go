@@ -67,7 +67,9 @@ func TestPartsAreShapleyValuesAndAddUp(t *testing.T) {
 		"q0.9":       func(m dist.Mixture) float64 { return m.Quantile(0.9) },
 		"survival_2": func(m dist.Mixture) float64 { return m.Survival(2) },
 	} {
-		explainer := mt.Must(explain.New(t.Context(), model, explain.Options{Of: name, Background: background, Samples: 1000}))
+		explainer := mt.Must(
+			explain.New(t.Context(), model, explain.Options{Of: name, Background: background, Samples: 1000}),
+		)
 		for row, targets := range mt.Must(explainer.Explain(t.Context(), rows)) {
 			got := targets[0]
 			mt.Near(t, name+": base and parts", got.Base+floats.Sum(got.Parts), of(prediction.At(row)), 1e-11)

@@ -24,8 +24,10 @@ import (
 )
 
 const (
-	// MinDraws and MaxDraws are the limits of Options.Draws.
-	MinDraws, MaxDraws = 100, 1_000_000
+	// MinDraws is the least that Options.Draws can be.
+	MinDraws = 100
+	// MaxDraws is the most.
+	MaxDraws = 1_000_000
 	// MaxValues is the most that the number of groups, times the targets, times Options.Draws can be.
 	MaxValues = 100_000_000
 )

@@ -122,7 +122,13 @@ func TestRareClaimsAgainstSimulation(t *testing.T) {
 		mt.Near(t, "the least total", total.Quantile(0), 0, 0)
 		for _, level := range []float64{0.05, 0.3, 0.6, 0.9, 0.99} {
 			y := stat.Quantile(level, stat.Empirical, sums, nil)
-			mt.Near(t, fmt.Sprint("the CDF of ", size, " rows at ", y), total.CDF(y), stat.CDF(y, stat.Empirical, sums, nil), 0.02)
+			mt.Near(
+				t,
+				fmt.Sprint("the CDF of ", size, " rows at ", y),
+				total.CDF(y),
+				stat.CDF(y, stat.Empirical, sums, nil),
+				0.02,
+			)
 		}
 	}
 }

@@ -26,7 +26,10 @@ func randomMixture(rng *rand.Rand, kernel dist.Kernel, transform *dist.Transform
 	m := dist.Mixture{Kernel: kernel, Transform: transform}
 	for range size {
 		scale := 0.1 * math.Exp(2*rng.Float64())
-		m.Components = append(m.Components, dist.Component{Weight: 1 / float64(size), Center: scale * rng.NormFloat64(), Scale: scale})
+		m.Components = append(
+			m.Components,
+			dist.Component{Weight: 1 / float64(size), Center: scale * rng.NormFloat64(), Scale: scale},
+		)
 	}
 	return m
 }
@@ -90,11 +93,16 @@ func TestCRPSIsTheIntegral(t *testing.T) {
 
 func TestCRPSAtTheExtremes(t *testing.T) {
 	near(t, "a constant", score.CRPS(normal(0, 1, &dist.Transform{Spread: 1, Min: new(7.0), Max: new(7.0)}), 4), 3, 0)
-	m := dist.Mixture{Kernel: dist.Laplace, Components: []dist.Component{{Weight: 0.5, Center: -50, Scale: 1e-9}, {Weight: 0.5, Center: 50, Scale: 1e-9}}}
+	m := dist.Mixture{
+		Kernel:     dist.Laplace,
+		Components: []dist.Component{{Weight: 0.5, Center: -50, Scale: 1e-9}, {Weight: 0.5, Center: 50, Scale: 1e-9}},
+	}
 	near(t, "two spikes", score.CRPS(m, 0), 25, 1e-7)
 	near(t, "far from zero", score.CRPS(normal(0, 1, &dist.Transform{Center: 1e9, Spread: 1, Warp: warp}), 1e9+1),
 		score.CRPS(normal(0, 1, &dist.Transform{Spread: 1, Warp: warp}), 1), 1e-6)
-	for _, bad := range []float64{score.CRPS(dist.Mixture{}, 0), score.CRPS(normal(0, -1, nil), 0), score.CRPS(m, math.NaN())} {
+	for _, bad := range []float64{
+		score.CRPS(dist.Mixture{}, 0), score.CRPS(normal(0, -1, nil), 0), score.CRPS(m, math.NaN()),
+	} {
 		if !math.IsNaN(bad) {
 			t.Errorf("bad input scored %v", bad)
 		}

@@ -26,6 +26,7 @@ var update = flag.Bool("update", false, "put the examples' output into the pages
 var teaching = []string{
 	"README.md", "docs/tutorial.md", "docs/recipes/*.md", "docs/ideas.md", "docs/series.md", "docs/forecasting.md",
 	"docs/command.md", "docs/go.md", "docs/server.md",
+	"docs/targets.md", "docs/questions.md", "docs/scores.md",
 }
 
 // shownOn is the instruction set whose output the pages show. With another, a fit may even choose another model.
