@@ -13,7 +13,7 @@ import (
 
 // The files in testdata must never be made again: they stand for those that users have.
 func TestEveryFormatStillOpens(t *testing.T) {
-	for _, name := range []string{"v1-default", "v1-options", "v1-bayes", "v1-part"} {
+	for _, name := range []string{"v1-default", "v1-options", "v1-bayes", "v1-part", "v2-default", "v2-count"} {
 		model, want := ok(mixden.Load("testdata/"+name+".mixden")), ok(table.ReadFile("testdata/"+name+".csv"))
 		pred := ok(model.Predict(t.Context(), ok(model.ReadOptions().ReadFile("testdata/questions.csv"))))
 		for row := range pred.Len() {
@@ -67,6 +67,7 @@ func use(t *testing.T, file []byte, questions *table.Table) {
 func FuzzRead(f *testing.F) {
 	questions := ok(table.ReadFile("testdata/questions.csv"))
 	f.Add(ok(os.ReadFile("testdata/v1-bayes.mixden")))
+	f.Add(ok(os.ReadFile("testdata/v2-count.mixden")))
 	f.Add([]byte("\x02\x00\x00\x00\x00\x00\x00\x00{}"))
 	f.Fuzz(func(t *testing.T, file []byte) { use(t, file, questions) })
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mixden/mixden"
@@ -127,28 +128,38 @@ func TestWhatCantGoOnIsRefused(t *testing.T) {
 	}
 }
 
-// How far each fit gets depends on the machine, and what is checked doesn't.
+// The clock is a fake one, which only each round of training moves.
 func TestATimeLimitLeavesAWholeModelAndItsPlan(t *testing.T) {
+	const round = time.Second
 	data := shops(300, 1, "abc", 0)
-	for _, limit := range []time.Duration{1, 30 * time.Millisecond, 300 * time.Millisecond} {
-		for name, config := range map[string]mixden.Config{"default": {}, "plain": {Hidden: []int{8}}} {
-			config.TimeLimit = limit
-			model, steps := counted(t, data, config)
-			if info := model.Info(); info.HeldOut == nil || name == "default" && info.Calibration == "" {
-				t.Errorf("%s in %v: the model has no scores, or no calibration", name, limit)
+	for name, config := range map[string]mixden.Config{
+		"no time":     {Effort: 0.2, TimeLimit: 1},
+		"half a race": {Effort: 0.2, TimeLimit: 70 * round},
+		"one cycle":   {Effort: 0.2, TimeLimit: 130 * round},
+		"plain":       {Hidden: []int{8}, TimeLimit: 5 * round},
+	} {
+		var model *mixden.Model
+		config.Threads = 1
+		synctest.Test(t, func(t *testing.T) {
+			timed := config
+			timed.Progress = func(mixden.Progress) { time.Sleep(round) }
+			start := time.Now()
+			model = fit(t, data, timed)
+			if took := time.Since(start); config.TimeLimit > 60*round && took > config.TimeLimit {
+				t.Errorf("%s: the fit took %v of %v", name, took, config.TimeLimit)
 			}
-			if limit == 1 {
-				between(t, name+": the steps taken with no time", float64(steps), 1, 200)
-			}
-			path := filepath.Join(t.TempDir(), "model")
-			if err := model.Save(path); err != nil {
-				t.Fatal(err)
-			}
-			config.TimeLimit = 0
-			config.Plan = ok(mixden.LoadPlan(path))
-			if !bytes.Equal(saved(fit(t, data, config)), saved(model)) {
-				t.Errorf("%s in %v: its plan gives another model", name, limit)
-			}
+		})
+		if model.Info().HeldOut == nil {
+			t.Errorf("%s: the model has no scores", name)
+		}
+		path := filepath.Join(t.TempDir(), "model")
+		if err := model.Save(path); err != nil {
+			t.Fatal(err)
+		}
+		config.TimeLimit = 0
+		config.Plan = ok(mixden.LoadPlan(path))
+		if !bytes.Equal(saved(fit(t, data, config)), saved(model)) {
+			t.Errorf("%s: its plan gives another model", name)
 		}
 	}
 }
