@@ -120,7 +120,7 @@ func (r recipe) candidates(inputs nn.Inputs, targets, rows int, linear bool) []C
 		n.Frequency = 3
 	})
 	enter("one component", !large, func(n *nn.Spec, _ *train.Options) { smooth(n, 1) })
-	enter("few inputs", inputs.Width() >= 8, func(n *nn.Spec, o *train.Options) {
+	enter("few inputs", inputs.Width() >= 8 && !large, func(n *nn.Spec, o *train.Options) {
 		smooth(n, 3)
 		o.Sparsity = 0.45
 	})

@@ -107,8 +107,7 @@ func (t *Trainer) atLeastAnEpoch(steps, batch int, goal Goal) int {
 
 // planCycles trains the members cycle after cycle, and plans to stop where the held-out rows stop gaining.
 func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goal) error {
-	// A cycle seldom gains more than half as much as the one before, and costs more than all before it.
-	const worthKeeping, worthAnother = 0.002, 0.02
+	const worthKeeping = 0.002 // nats
 	runs := start(t.Data, plan.Members, 0)
 	stages := []stage{{runs: runs}}
 	best := 0
@@ -142,8 +141,7 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 			best = last
 			t.best = stages[best]
 		}
-		// A few far rows can set the CRPS back for one cycle.
-		if max(gain, nllGain-worthAnother) < worthAnother {
+		if !next.promises(gain, nllGain) {
 			break
 		}
 	}
@@ -172,6 +170,16 @@ func (t *Trainer) scoredCycle(ctx context.Context, runs []run, steps int, share 
 	s := t.score(runs, 0)
 	t.pace.score = time.Since(started).Seconds() / float64(len(runs))
 	return s, nil
+}
+
+// promises reports whether a cycle that ended in the stage gained enough, in its loss or in its NLL alone, to try
+// another. That costs more than all before it, and seldom gains half as much.
+func (s stage) promises(gain, nllGain float64) bool {
+	enough := 0.02 // nats
+	if s.calibration != nil && s.calibration.Scale > 1.05 {
+		enough = 0.1 // the networks have begun to learn their rows by heart
+	}
+	return gain >= enough || nllGain >= enough+0.02 // a few far rows can set the CRPS back for one cycle
 }
 
 // membersToKeep returns one fold's worth of members if pooling them gains next to nothing, and else two folds'.
