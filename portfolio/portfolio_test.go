@@ -49,7 +49,7 @@ func totalOf(t *testing.T, model *mixden.Model, data *table.Table) portfolio.Tot
 	return mt.Must(fill(t, model, portfolio.Options{}, data).Totals(t.Context()))[0][0]
 }
 
-// leastSquaresSD returns the textbook sd of the error in a total of new rows: σ √(N + g'(X'X)⁻¹g), where g is the sum
+// leastSquaresSD returns the textbook sd of the error in a total of new rows, over σ: √(N + g'(X'X)⁻¹g), where g is the sum
 // of their rows of the design matrix.
 func leastSquaresSD(training, rows *table.Table) float64 {
 	design := func(t *table.Table) *mat.Dense {
@@ -67,7 +67,7 @@ func leastSquaresSD(training, rows *table.Table) float64 {
 	gram.Mul(design(training).T(), design(training))
 	g.MulVec(design(rows).T(), mat.NewVecDense(rows.Len(), slices.Repeat([]float64{1}, rows.Len())))
 	_ = solved.SolveVec(&gram, &g)
-	return 3 * math.Sqrt(float64(rows.Len())+mat.Dot(&g, &solved))
+	return math.Sqrt(float64(rows.Len()) + mat.Dot(&g, &solved))
 }
 
 func TestOneLinearMemberHasTheDoubtOfLeastSquares(t *testing.T) {
@@ -88,8 +88,10 @@ func TestOneLinearMemberHasTheDoubtOfLeastSquares(t *testing.T) {
 		"copies of one row": usual.Take(make([]int, 2000)),
 	} {
 		total := totalOf(t, model, rows)
-		sd := leastSquaresSD(training, rows)
-		mt.Near(t, name+": sd", total.StdDev(), sd, 0.13*sd)
+		noise := total.Noise / math.Sqrt(float64(rows.Len()))
+		mt.Near(t, name+": noise", noise, 3, 0.45)
+		sd := noise * leastSquaresSD(training, rows)
+		mt.Near(t, name+": sd", total.StdDev(), sd, 0.08*sd)
 		mt.Near(t, name+": its parts", math.Hypot(total.Noise, total.Doubt), total.StdDev(), 1e-6*sd)
 		means := mt.Must(query.Query{}.Answer(t.Context(), query.FromModel(model, rows)))
 		mean := floats.Sum(mt.Floats(means, "y_mean"))
