@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/predict"
 	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/schema"
@@ -82,26 +83,43 @@ func halve(rises []Rise) (singles []Rise, halves [][]int) {
 	return singles, halves
 }
 
-// A shuffler sets the scores of rows with shuffled inputs beside those of the same rows intact.
+// A shuffler sets the scores of rows with shuffled inputs beside those of the same rows intact. It encodes them once.
 type shuffler struct {
-	model  predict.Workers
-	rows   *schema.Rows
-	intact []Row
+	model predict.Workers
+	rows  *schema.Rows
+	// shuffled equals encoded between calls.
+	encoded, shuffled *nn.Data
+	// places has each input's places in an encoded row.
+	places [][]int
+	intact []losses
 	// orders has the shuffles, which are the same for every input. Few rows get several.
 	orders [][]int
 	// units has what to divide each target's CRPS by. It is nil if the CRPS doesn't apply.
 	units []float64
 }
 
+// losses are the scores of one row, in the units of a Rise.
+type losses struct{ crps, nll float64 }
+
 func newShuffler(ctx context.Context, model predict.Workers, rows *schema.Rows) (*shuffler, error) {
-	s := &shuffler{model: model, rows: rows, units: crpsUnits(model.Model, rows.Observed)}
+	s := &shuffler{
+		model:    model,
+		rows:     rows,
+		encoded:  model.Encode(rows, model.Threads),
+		shuffled: model.Encode(rows, model.Threads),
+		places:   make([][]int, len(rows.Inputs)),
+		units:    crpsUnits(model.Model, rows.Observed),
+	}
+	for place, input := range model.Encoder.Sources() {
+		s.places[input] = append(s.places[input], place)
+	}
 	const most, enough = 5, 20_000 // shuffles, and cells
 	rng := rand.New(rand.NewPCG(0, 0))
 	for len(s.orders) == 0 || len(s.orders) < most && len(s.orders)*rows.Len()*len(rows.Inputs) < enough {
 		s.orders = append(s.orders, rng.Perm(rows.Len()))
 	}
 	var err error
-	s.intact, err = Rows(ctx, model, rows)
+	s.intact, err = s.score(ctx)
 	return s, err
 }
 
@@ -140,30 +158,55 @@ func (s *shuffler) size(r Rise) float64 {
 	return r.CRPS.Mean()
 }
 
-func (s *shuffler) rise(ctx context.Context, inputs []int) (Rise, error) {
-	crps := make([]float64, s.rows.Len())
-	nll := make([]float64, s.rows.Len())
-	shuffled := &schema.Rows{Observed: s.rows.Observed, Inputs: slices.Clone(s.rows.Inputs)}
-	for _, order := range s.orders {
+// score returns the losses of the shuffled rows.
+func (s *shuffler) score(ctx context.Context) ([]losses, error) {
+	rows := s.shuffled.Rows()
+	all := make([]losses, len(rows))
+	err := s.model.EachTile(ctx, len(rows), func(w *predict.Worker, _, from, to int) {
+		scorer := scorers.Get()
+		defer scorers.Put(scorer)
+		w.PredictEncoded(s.shuffled, rows[from:to], func(i int, a predict.Answer) {
+			scorer.set(w.Joint(a))
+			scores := scorer.score(s.rows.Observed, from+i)
+			all[from+i].nll = scores.NLL
+			for target, unit := range s.units {
+				all[from+i].crps += scores.Targets[target].CRPS / unit
+			}
+		})
+	})
+	return all, err
+}
+
+// arrange gives each row the values of some inputs from the row at its place in an order.
+func (s *shuffler) arrange(inputs, order []int) {
+	for row, source := range order {
+		to, from := s.shuffled.Inputs(row), s.encoded.Inputs(source)
 		for _, input := range inputs {
-			shuffled.Inputs[input] = rowset.Gather(s.rows.Inputs[input], order)
+			for _, place := range s.places[input] {
+				to[place] = from[place]
+			}
 		}
-		scores, err := Rows(ctx, s.model, shuffled)
+	}
+}
+
+func (s *shuffler) rise(ctx context.Context, inputs []int) (Rise, error) {
+	defer s.arrange(inputs, rowset.Thin[int](s.encoded.Rows(), s.rows.Len()))
+	rises := make([]losses, s.rows.Len())
+	for _, order := range s.orders {
+		s.arrange(inputs, order)
+		scores, err := s.score(ctx)
 		if err != nil {
 			return Rise{}, err
 		}
 		for row, after := range scores {
-			before := s.intact[row]
-			nll[row] += after.NLL - before.NLL
-			for target, unit := range s.units {
-				crps[row] += (after.Targets[target].CRPS - before.Targets[target].CRPS) / unit
-			}
+			rises[row].nll += after.nll - s.intact[row].nll
+			rises[row].crps += after.crps - s.intact[row].crps
 		}
 	}
 	rise := Rise{Inputs: inputs}
 	for row, weight := range s.rows.Weights {
-		rise.NLL.Add(nll[row]/float64(len(s.orders)), weight)
-		rise.CRPS.Add(crps[row]/float64(len(s.orders)), weight)
+		rise.NLL.Add(rises[row].nll/float64(len(s.orders)), weight)
+		rise.CRPS.Add(rises[row].crps/float64(len(s.orders)), weight)
 	}
 	return rise, nil
 }
