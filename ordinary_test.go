@@ -134,3 +134,33 @@ func rootMeanSquare(t *testing.T, model *mixden.Model, data *table.Table) float6
 	}
 	return math.Sqrt(stat.Mean(squares, nil))
 }
+
+func TestNegativeAmountsAreLikePositiveOnes(t *testing.T) {
+	trains(t)
+	const noise = 0.5
+	model := fit(t, generate("x y", 200, 1, func(r *rand.Rand) []float64 {
+		x := 10 * r.Float64()
+		return []float64{x, -math.Exp(3 + 0.3*x + noise*r.NormFloat64())}
+	}), mixden.Config{})
+	for _, x := range []float64{0.5, 5, 9.5} {
+		size := distuv.LogNormal{Mu: 3 + 0.3*x, Sigma: noise}
+		about(t, "the mean over the true one", -one(model, x).Mean()/size.Mean(), 1, 0.15)
+		about(t, "the sd over the true one", one(model, x).StdDev()/size.StdDev(), 1, 0.3)
+	}
+}
+
+func TestAStrayLeavesTheOtherRowsTheirScores(t *testing.T) {
+	trains(t)
+	row := 0
+	data := generate("x y", 100, 1, func(r *rand.Rand) []float64 {
+		row++
+		x := r.Float64()
+		if row == 50 {
+			return []float64{x, 1500}
+		}
+		return []float64{x, x + r.NormFloat64()}
+	})
+	scores := fit(t, data, mixden.Config{}).Info().HeldOut
+	about(t, "the strays among the held-out rows", float64(scores.Censored), 1, 0)
+	about(t, "the RMSE", scores.RMSE, 1, 0.3)
+}

@@ -85,15 +85,17 @@ func evaluationOf(c *evaluate.Comparison, targets []string) *Evaluation {
 
 func scoresOf(t *evaluate.Tally, targets []string) Scores {
 	s := Scores{Rows: t.Rows, Censored: t.Censored, NLL: t.NLL(), JointCoverage: t.JointCoverage()}
+	survival := t.Survival()
 	for i, name := range targets {
 		target := TargetScores{Name: name, Classes: t.Classes(i)}
-		if t.Censored == 0 && !t.Truncated {
+		// Without survival scores, a row is only censored because its value is a stray, and the rest are a fair sample.
+		if survival == nil || t.Censored == 0 && !t.Truncated {
 			target.Summary = applicable(t.Targets[i].Summary(), t.Transforms[i])
 		}
 		s.Targets = append(s.Targets, target)
 	}
 	s.average()
-	if survival := t.Survival(); survival != nil {
+	if survival != nil {
 		s.Concordance = survival.Concordance
 		s.Brier = survival.Brier
 		s.Calibration = &survival.Calibration
@@ -295,7 +297,8 @@ func (e *Evaluation) advice() []string {
 	say(e.NLL < 0, "An NLL depends on the units, and below 0 is no fault: only its distance from the baseline's counts.")
 	say(e.Censored > 0 && e.CRPS == 0, "With "+plaintext.Counted(e.Censored, "censored row")+
 		" the exact ones are no fair sample, so the scores that need exact values are left out.")
-	say(e.Censored > 0 && e.CRPS > 0, "Only the NLL counts the "+plaintext.Counted(e.Censored, "censored row")+".")
+	say(e.Censored > 0 && e.CRPS > 0,
+		"Only the NLL counts the "+plaintext.Counted(e.Censored, "row")+" whose value is taken as a bound.")
 	say(e.Skipped > 0, "Not scored: "+plaintext.Counted(e.Skipped, "row")+" with no target or no weight.")
 	return sentences
 }

@@ -34,6 +34,9 @@ func (t *Target) designed(d design) (*Target, error) {
 	if c.pureLog && c.MinTaper > 0 && *t.Min == floor(&t.Transform) {
 		c.MinTaper = min(t.smooth.Min()-*t.Min, c.MinTaper) // the logarithm goes on
 	}
+	if d.shape == Log && t.negative() && c.MaxTaper > 0 {
+		c.MaxTaper = min(-t.smooth.Max(), c.MaxTaper)
+	}
 	if t.ownMasses && len(t.Masses) > 0 {
 		c.MassWidth = nn.MassWidth
 	}

@@ -63,12 +63,26 @@ func numberTarget(summary TargetSummary, rules Rules, opts Options, ownMasses bo
 		if t.censored() && slices.Contains(t.Shapes(), Log) {
 			shape = Log // that of the textbook's lifetimes; the values that were seen hide the tail
 		}
+		if t.isAmount(cmp.Or(opts.Shape, shape)) {
+			t.Min = new(0.0)
+			t.settle()
+		}
 	}
 	usual := design{shape: cmp.Or(opts.Shape, shape), taper: usualTaper}
 	if t.Min != nil && t.Max != nil && usual.shape == Linear {
 		usual.taper = longTaper // which is like the textbook's logit
 	}
 	return t.designed(usual)
+}
+
+// isAmount reports whether a target has a limit at 0 that its exact values were too few to show: nothing is negative,
+// and it is a count, or is skewed as amounts are, or has enough censored rows.
+func (t *Target) isAmount(shape string) bool {
+	possible := t.Summary.Possible()
+	if t.Min != nil || t.given.Min != nil || possible.Min() < 0 {
+		return false
+	}
+	return t.Step == 1 || shape == Log || possible.Rows() >= rowsForALimit
 }
 
 // inferMoreLimits finds the limits of percentages and of lifetimes.
@@ -114,15 +128,21 @@ func NewTarget(summary TargetSummary, rules Rules, infer bool) (*Target, error) 
 	if rules.Masses != nil {
 		t.Masses = tallyOf(rules.Masses).Values
 	}
-	t.Masses = slices.DeleteFunc(t.Masses, t.onLimit)
+	t.settle()
 	if infer && t.Step == 0 {
 		t.resolution = exact.resolution(t.Masses)
 	}
+	return t, nil
+}
+
+// settle brings the point masses and the smooth values into line with the limits.
+func (t *Target) settle() {
+	possible := t.Summary.Possible()
+	t.Masses = slices.DeleteFunc(t.Masses, t.onLimit)
 	t.smooth = possible.Where(func(y float64) bool { return !t.OnMass(y) })
 	if len(t.smooth.Values) < 2 {
 		t.smooth = possible
 	}
-	return t, nil
 }
 
 // OnMass reports whether y is on a point mass or a limit.

@@ -90,6 +90,26 @@ func TestRulesAreFoundFromTheValues(t *testing.T) {
 	}
 }
 
+func TestAFewAmountsHaveALimitAtZero(t *testing.T) {
+	even := SummarizeTarget([]float64{1.1, 2.3, 2.9, 3.4, 3.8, 4.1, 4.5, 4.8, 5.2, 5.7, 6.3, 7.5})
+	undetected := even
+	undetected.Below = tallyOf(slices.Repeat([]float64{1}, 12))
+	for name, c := range map[string]struct {
+		summary TargetSummary
+		limited bool
+	}{
+		"counts":                  {SummarizeTarget([]float64{0, 1, 1, 2, 2, 2, 3, 3, 4, 5}), true},
+		"skewed":                  {SummarizeTarget([]float64{0.2, 0.5, 0.7, 1.1, 1.6, 2.5, 4.2, 7.9, 15, 48}), true},
+		"even":                    {even, false},
+		"below a detection limit": {undetected, true},
+	} {
+		target := must(numberTarget(c.summary, Rules{}, inferred, true))
+		if limited := target.Min != nil && *target.Min == 0; limited != c.limited {
+			t.Errorf("%s: the rules are %q", name, RulesOf(&target.Transform))
+		}
+	}
+}
+
 func TestAStrayIsFencedOffAndAHeavyTailIsNot(t *testing.T) {
 	for name, c := range map[string]struct {
 		draw   func(row int, r *rand.Rand) float64

@@ -20,7 +20,7 @@ const (
 // one under which its values look most like a normal sample.
 func (t *Target) Shapes() []string {
 	shapes := []string{Linear, Asinh}
-	if floor(&t.Transform) <= t.smooth.Min() {
+	if floor(&t.Transform) <= t.smooth.Min() || t.negative() {
 		shapes = append(shapes, Log)
 	}
 	likelihood := map[string]float64{}
@@ -43,12 +43,18 @@ func floor(t *dist.Transform) float64 {
 	return 0
 }
 
+// negative reports whether the target is an amount that is written with a minus sign, as losses and debits are.
+// Its logarithm is that of its size.
+func (t *Target) negative() bool {
+	return t.open && t.Max != nil && *t.Max == 0 && t.smooth.Max() < 0 && !t.censored()
+}
+
 // Shape sets the smooth part of the transform, so that the latent values have mean 0 and variance 1.
 func (t *Target) Shape(shape string) error {
 	switch {
 	case !slices.Contains([]string{Linear, Asinh, Log}, shape):
 		return fmt.Errorf("unknown transform %q; choose from asinh, log, none", shape)
-	case shape == Log && t.smooth.Min() < floor(&t.Transform):
+	case shape == Log && t.smooth.Min() < floor(&t.Transform) && !t.negative():
 		return fmt.Errorf("it holds %v, which has no logarithm; choose the transform asinh", t.smooth.Min())
 	}
 	t.Transform = t.shaped(shape)
@@ -70,6 +76,9 @@ func (t *Target) shaped(shape string) dist.Transform {
 	case shape == Asinh:
 		result.Center = values.Quantile(0.5)
 		result.Spread = values.Spread()
+	case shape == Log && t.negative():
+		result.Center = 0
+		result.Spread = max(-values.Max()/10, 1e-12*values.Spread())
 	case shape == Log && t.pureLog && values.Min() > floor(&t.Transform):
 		result.Center = floor(&t.Transform)
 		// From ten spreads up, an asinh is a logarithm to within a part in 400.
@@ -93,7 +102,7 @@ func ShapeOf(t *dist.Transform) string {
 	switch {
 	case t.Warp == nil:
 		return Linear
-	case t.Center == floor(t) && t.Warp.Low >= 0:
+	case t.Center == floor(t) && t.Warp.Low >= 0, t.Center == 0 && t.Warp.High < 0:
 		return Log
 	}
 	return Asinh

@@ -92,12 +92,15 @@ func (t Tally) neighbours(i int) float64 {
 	return near[(len(near)-1)/2]
 }
 
+// rowsForALimit is the number of rows of one sign that show a limit at 0.
+const rowsForALimit = 20
+
 // limits returns the bounds of the target, given the range of its values, censored ones included.
 func (t Tally) limits(step, lowest, highest float64) (lower, upper *float64) {
 	if lowest == highest {
 		return &lowest, &highest
 	}
-	if t.Rows() >= 20 {
+	if t.Rows() >= rowsForALimit {
 		if lowest >= 0 {
 			lower = new(0.0)
 		}
