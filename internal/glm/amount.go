@@ -125,6 +125,8 @@ func (f *amountFamily) start() []float64 {
 	return []float64{math.Log(total / exposure)}
 }
 
+func (f *amountFamily) price(Law) float64 { return 0 }
+
 func (f *amountFamily) scale() int { return -1 }
 
 func (f *amountFamily) bounded() float64 { return 0 }

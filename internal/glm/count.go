@@ -126,6 +126,8 @@ func (f *countFamily) start() []float64 {
 	return []float64{math.Log(mean/(1-extra) + 1e-9), math.Log(extra / (1 - extra))}
 }
 
+func (f *countFamily) price(Law) float64 { return 0 }
+
 func (f *countFamily) scale() int { return -1 }
 
 func (f *countFamily) bounded() float64 { return 0 }

@@ -143,9 +143,7 @@ func (e *estimate) converge() {
 	}
 	e.evidence = at.logLikelihood + e.logPrior()
 	e.evidence -= float64(len(e.law.Shape)) * math.Log(float64(len(e.rows))) / 2
-	if e.law.Name == skewed {
-		e.evidence -= tuningPrice // it is so like the normal that chance would often choose it
-	}
+	e.evidence -= e.family.price(e.law)
 	for _, b := range e.blocks {
 		e.evidence -= b.price + b.root.logDet/2
 		for _, variance := range b.variances {

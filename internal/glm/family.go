@@ -15,6 +15,8 @@ type family interface {
 	unit(predictors [][]float64, predictor, row int) float64
 	// rivals returns the laws to try in place of the present one, each at its starting shape.
 	rivals(present Law) []Law
+	// price returns the log prior odds against a law.
+	price(law Law) float64
 	// scale returns the number of the predictor that is the logarithm of the noise's scale, or -1.
 	scale() int
 	// bounded returns the weight of the rows that tell of that scale.

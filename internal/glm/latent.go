@@ -134,13 +134,22 @@ type latentFamily struct {
 	classes bool
 	// onlyNormal keeps to normal noise, as correlated targets must.
 	onlyNormal bool
+	// outlasted says that many rows are only known to lie above some value.
+	outlasted bool
 
 	rows    []int32
 	scorers map[int]*nn.Pass // by the number of smooth components
 }
 
 func newLatentFamily(p *Problem, rows []int32, target int) *latentFamily {
+	above := 0
+	for _, row := range rows {
+		if _, high := p.Data.Cell(int(row), target); high > math.MaxFloat32 && p.Data.MassAt(row, p.Masses) < 0 {
+			above++
+		}
+	}
 	return &latentFamily{
+		outlasted:  10*above > len(rows) && p.Transform != nil && p.Transform.Max == nil,
 		data:       p.Data.Target(rows, target),
 		masses:     p.Masses,
 		classes:    p.Classes,
@@ -225,6 +234,17 @@ func (f *latentFamily) rivals(present Law) []Law {
 		return []Law{{Name: normal}, {mixture, append(slices.Clone(last), last[0]-2, 2*last[1], max(last[2], 0)+0.7)}}
 	}
 	return []Law{{Name: normal}}
+}
+
+func (f *latentFamily) price(law Law) float64 {
+	const lighterTail = 2 // nats
+	switch {
+	case f.outlasted && law.Name == weibull:
+		return -lighterTail // the rows hardly tell the tails apart, and a heavier one soon makes the mean absurd
+	case law.Name == skewed:
+		return tuningPrice // it is so like the normal that chance would often choose it
+	}
+	return 0
 }
 
 func (f *latentFamily) score(predictors [][]float64, law Law, byPredictor [][]float64, byShape []float64) float64 {

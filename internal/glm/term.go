@@ -16,13 +16,16 @@ const (
 	encoded   = "encoded"   // the number as the networks read it, with its tails compressed
 	raw       = "raw"       // the number itself
 	logarithm = "logarithm" // of a positive number
-	curve     = "curve"     // cosines over the range of the number, level beyond it
+	curve     = "curve"     // a parabola and cosines over the range of the number, level beyond it
 	ramp      = "ramp"      // the encoded number, held within a range
 	levels    = "levels"    // a column for each level of a category
 )
 
-// cosines is the number of columns in a curve. The j-th has the amplitude j^-1.5, so smooth curves are likelier.
-const cosines = 10
+// cosines is their number in a curve. The j-th has the amplitude j^-1.5, so smooth curves are likelier.
+const cosines = 9
+
+// curveColumns is the number of columns in a curve: a parabola and the cosines.
+const curveColumns = 1 + cosines
 
 var amplitudes = func() (a [cosines]float64) {
 	for j := range a {
@@ -77,7 +80,7 @@ func (t *Term) width() int {
 func (t *Term) ownWidth() int {
 	switch t.Form {
 	case curve:
-		return cosines
+		return curveColumns
 	case levels:
 		return t.Levels
 	}
@@ -118,7 +121,9 @@ func (t *Term) appendOwn(dst []float64, inputs []float32) []float64 {
 	x := float64(inputs[t.Input])
 	switch t.Form {
 	case curve:
-		first := math.Cos(math.Pi * min(max((x-t.Center)/t.Spread, 0), 1))
+		place := min(max((x-t.Center)/t.Spread, 0), 1)
+		dst = append(dst, 4*place*(place-1)+2.0/3) // cosines alone are level at both ends
+		first := math.Cos(math.Pi * place)
 		before, cosine := 1.0, first
 		for _, amplitude := range amplitudes {
 			dst = append(dst, amplitude*cosine)
@@ -171,10 +176,10 @@ func termsOf(candidates []candidate) []Term {
 }
 
 // candidates lists the terms that can be made from the rows, within a budget of columns for curves.
-func candidates(p *Problem, rows []int32, curveColumns int) []candidate {
+func candidates(p *Problem, rows []int32, budget int) []candidate {
 	var all []candidate
 	firstCode := p.Inputs.Numbers + p.Inputs.Flags
-	curves := p.Inputs.Numbers*cosines <= curveColumns
+	curves := p.Inputs.Numbers*curveColumns <= budget
 	values := make([]float64, len(rows))
 	for input := range firstCode {
 		if p.Exposure != nil && input == *p.Exposure {

@@ -100,10 +100,10 @@ func (w *Worker) finish(inputs []float32, lane int) Answer {
 		return Answer{Pool: pool}
 	}
 	novelty, variance := w.meter.Measure(inputs)
+	if w.model.Widen && novelty > 1 {
+		w.members.Narrow(pool, w.widest(pool))
+	}
 	if w.widens {
-		if novelty > 1 {
-			w.members.Narrow(pool, w.widest(pool))
-		}
 		w.widen(pool, variance)
 	}
 	return Answer{pool, novelty}

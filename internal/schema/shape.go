@@ -90,9 +90,11 @@ func (t *Target) shaped(shape string) dist.Transform {
 	scaled := values.Map(func(y float64) float64 { return (y - result.Center) / result.Spread })
 	result.Warp = &dist.Warp{Low: scaled.Min(), High: scaled.Max()}
 	result.Warp.Shift, result.Warp.Gain = scaled.Map(math.Asinh).MeanSD()
-	if shape == Log && t.censored() {
-		const further = 100 // the values go on past the greatest that is known
-		result.Warp.High *= further
+	switch {
+	case shape == Log && t.censored():
+		result.Warp.High *= 100 // the values go on past the greatest that is known
+	case shape == Log:
+		result.Warp.High *= 2 // and so may a steady growth
 	}
 	return result
 }

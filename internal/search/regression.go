@@ -109,16 +109,17 @@ func (t *Trainer) planRegression(plan *Plan) {
 	stages[0] = t.best
 	team.Each(t.Checkpointer.Threads, len(shares)-1, func(_, i int) { stages[1+i] = t.score(t.best.runs, shares[1+i]) })
 	rows := t.best.rows
-	best := stages[0]
-	for _, s := range stages {
-		if s.loss < best.loss-0.5/rows {
+	least := slices.MinFunc(stages, func(a, b stage) int { return cmp.Compare(a.loss, b.loss) })
+	best := least
+	for _, s := range stages[:len(stages)-1] {
+		if s.loss < least.loss+1/rows { // few rows can't show what the regression guards against
 			best = s
 		}
 	}
 	alone := stages[len(stages)-1]
 	plan.Ranking = append(plan.Ranking, Score{t.textbook.whole.Name(), alone.nll})
 	slices.SortStableFunc(plan.Ranking, func(a, b Score) int { return cmp.Compare(a.NLL, b.NLL) })
-	if alone.loss-best.loss < 2/rows+alone.standardError(best) {
+	if alone.loss-least.loss < 2/rows+alone.standardError(least)*(1+20/rows) {
 		best = alone
 		best.runs = t.stages[0].runs
 		t.stages = t.stages[:1]
