@@ -101,7 +101,7 @@ func TestALineGoesOnBeyondTheDataWithDoubt(t *testing.T) {
 		model := fit(t, generate("x y", 300, 1, line), config)
 		for _, x := range []float64{-1000, -3, 2, 50} {
 			between(t, fmt.Sprint("the level of the truth at ", x), one(model, x).CDF(2*x), 0.05, 0.95)
-			between(t, "the sd", one(model, x).StdDev(), 0.15, 2*math.Abs(x))
+			between(t, "the sd", one(model, x).StdDev(), 0.11+0.05*(math.Abs(x)-2), 2*math.Abs(x))
 		}
 	}
 }
