@@ -22,7 +22,7 @@ import (
 const (
 	fewestScreened   = 16
 	fewestToScreen   = 300
-	mostRowsPerInput = 150
+	mostRowsPerInput = 1000
 )
 
 // Screen returns the inputs that only add noise, if they are most of them.
