@@ -164,3 +164,12 @@ func TestAStrayLeavesTheOtherRowsTheirScores(t *testing.T) {
 	about(t, "the strays among the held-out rows", float64(scores.Censored), 1, 0)
 	about(t, "the RMSE", scores.RMSE, 1, 0.3)
 }
+
+func TestAPercentageThatNears100StaysBelowIt(t *testing.T) {
+	trains(t)
+	percentage := fit(t, generate("x y", 200, 1, func(r *rand.Rand) []float64 {
+		x := 5 * r.Float64()
+		return []float64{x, 100 / (1 + math.Exp(-x-0.5*r.NormFloat64()))}
+	}), mixden.Config{})
+	about(t, "the chance of over 100%", one(percentage, 7).Survival(100), 0, 0)
+}

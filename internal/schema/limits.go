@@ -187,16 +187,23 @@ func (t *Target) Alternatives() []*Target {
 	add(t, design{shape: Linear, taper: usualTaper, tobit: true})
 	add(t, design{shape: ShapeOf(&t.Transform), taper: usualTaper, tobit: true})
 	add(t.withinEdges(), design{shape: Linear, taper: longTaper})
-	if t.mayBeShare() {
-		add(t.within(cmp.Or(t.Min, new(0.0)), new(1.0)), design{shape: Linear, taper: longTaper})
+	for _, whole := range []float64{1, 100} {
+		if t.mayBeShareOf(whole) {
+			add(t.within(cmp.Or(t.Min, new(0.0)), &whole), design{shape: Linear, taper: longTaper})
+		}
 	}
 	return all[1:]
 }
 
-// mayBeShare reports whether the values lie between 0 and 1, and come near enough to 1 to show if that is a limit.
-func (t *Target) mayBeShare() bool {
+// mayBeShareOf reports whether the values lie between 0 and a whole, and come near enough to show if that is a limit.
+func (t *Target) mayBeShareOf(whole float64) bool {
+	near := 0.75
+	if whole != 1 {
+		near = 0.95 // ages and prices often end a little short of 100
+	}
 	possible := t.Summary.Possible()
-	return t.Max == nil && t.given.Max == nil && possible.Min() >= 0 && possible.Max() > 0.75 && possible.Max() < 1
+	top := possible.Max() / whole
+	return t.Max == nil && t.given.Max == nil && possible.Min() >= 0 && top > near && top < 1
 }
 
 func (t *Target) sameMap(other *Target) bool {

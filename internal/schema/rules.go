@@ -85,7 +85,7 @@ func (t *Target) isAmount(shape string) bool {
 	return t.Step == 1 || shape == Log || possible.Rows() >= rowsForALimit
 }
 
-// inferMoreLimits finds the limits of percentages and of lifetimes.
+// inferMoreLimits finds the limits of percentages, ratings and lifetimes.
 func (t *Target) inferMoreLimits() {
 	exact := t.Summary.Exact
 	if exact.Empty() || exact.Min() < 0 {
@@ -96,6 +96,11 @@ func (t *Target) inferMoreLimits() {
 	if t.given.Max == nil && t.Max == nil && nearly100 && exact.sharpness(100+t.Step/2) > evident {
 		t.Max = new(100.0)
 		t.smooth = t.smooth.Where(func(y float64) bool { return y < 100 })
+	}
+	// A short scale with a top, on which nobody has 0, starts at 1.
+	if t.given.Min == nil && t.Step == 1 && t.Max != nil && *t.Max <= 10 && t.Summary.Possible().Min() == 1 {
+		t.Min = new(1.0)
+		t.settle()
 	}
 	// A lifetime is positive, and on a grid at least one step long.
 	if t.given.Min == nil && t.censored() && t.smooth.Min() > 0 && (t.Min == nil || *t.Min == 0 && exact.Min() > 0) {

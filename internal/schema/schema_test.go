@@ -81,7 +81,10 @@ func TestRulesAreFoundFromTheValues(t *testing.T) {
 		"at least 0":                func(r *rand.Rand) float64 { return max(r.NormFloat64(), 0) },
 		"at least -1, at most 2":    func(r *rand.Rand) float64 { return min(max(2*r.NormFloat64(), -1), 2) },
 		"often exactly 0.123":       func(r *rand.Rand) float64 { return []float64{0.123, r.NormFloat64()}[r.IntN(2)] },
-		"at least 0, at most 100":   func(r *rand.Rand) float64 { return 100 * r.Float64() },
+		"whole numbers, at least 1, at most 5": func(r *rand.Rand) float64 {
+			return min(max(math.Round(4+0.9*r.NormFloat64()), 1), 5)
+		},
+		"at least 0, at most 100": func(r *rand.Rand) float64 { return 100 * r.Float64() },
 	} {
 		data := generate("y", 2000, func(_ int, r *rand.Rand) string { return fmt.Sprint(draw(r)) })
 		if got := RulesOf(must(learn(data, 2000, inferred)).Transforms[0]); got != want {
