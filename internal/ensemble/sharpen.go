@@ -37,12 +37,16 @@ func (h *HeldOut) calibrateClasses() (*Calibration, float64) {
 		c.Sharpness = min(max(math.Exp(x[0]), 1.0/mostSharpness), mostSharpness)
 		return c
 	}
-	objective := func(x []float64) float64 { return h.Loss(calibration(x)) + x[0]*x[0]/h.Rows() }
+	raw := h.Loss(nil)
+	// The more the classes overlap in the whole table, the better a fit has settled the size of its log odds, and the
+	// narrower the prior on the power.
+	const fewNats = 20
+	precision := max(1, raw*float64(h.data.Len())/fewNats)
+	objective := func(x []float64) float64 { return h.Loss(calibration(x)) + precision*x[0]*x[0]/h.Rows() }
 	settings := &optimize.Settings{FuncEvaluations: 16}
 	result, err := optimize.Minimize(optimize.Problem{Func: objective}, []float64{0}, settings,
 		&optimize.NelderMead{SimplexSize: 0.3})
-	const chance = 1 // nat in all
-	raw := h.Loss(nil)
+	const chance = 1.5 // nats in all
 	if err != nil || !(result.F+chance/h.Rows() < raw) {
 		return nil, raw
 	}

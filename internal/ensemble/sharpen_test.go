@@ -8,7 +8,7 @@ import (
 	"github.com/mixden/mixden/internal/nn"
 )
 
-// A network whose log odds are half the true ones needs them doubled.
+// A network whose log odds are half the true ones needs them doubled, less what the prior holds back.
 func TestClassesAreSharpenedToTheTrueChances(t *testing.T) {
 	head := nn.Head{Targets: 1, Kernel: "gaussian", Covariance: nn.Diagonal, Scale: "exp", ScaleFloor: 1e-5}
 	net, err := nn.New(nn.Spec{Inputs: nn.Inputs{Numbers: 1}, Activation: "tanh", Head: head.WithMasses([]float64{0, 1})})
@@ -29,7 +29,7 @@ func TestClassesAreSharpenedToTheTrueChances(t *testing.T) {
 	}
 	e := &Ensemble{Members: []*Member{NewMember("a", net, weights), NewMember("b", net, weights)}}
 	e.Calibration, _ = Calibrate(data, data.Ranges(), []FoldPool{{Ensemble: e, Held: data.Rows()}})
-	if e.Calibration == nil || math.Abs(e.Calibration.Sharpness-2) > 0.15 {
+	if e.Calibration == nil || e.Calibration.Sharpness < 1.6 || e.Calibration.Sharpness > 2.1 {
 		t.Fatalf("got the calibration %+v", e.Calibration)
 	}
 	p := e.NewPredictor()
