@@ -288,7 +288,8 @@ func (e *Evaluation) advice() []string {
 	}
 	worse := each(slices.DeleteFunc(e.Lines(), func(l ScoreLine) bool { return !l.Worse }), ScoreLine.Name)
 	say(len(worse) > 0, "The model is worse than the baseline in "+plaintext.List(worse)+".")
-	say(e.NLL >= e.Baseline.NLL, "Its inputs say little about these rows.")
+	const little = 0.01 // nats
+	say(math.Abs(e.NLL-e.Baseline.NLL) < little, "The model's inputs say little about these rows.")
 	for _, target := range e.Targets {
 		say(target.Balance != 0 && clearlyOff(target.Balance-1, target.BalanceError, 0.03),
 			fmt.Sprintf("The predicted total of %s is %.2f times the actual one.", target.Name, target.Balance))
@@ -304,4 +305,6 @@ func (e *Evaluation) advice() []string {
 }
 
 // clearlyOff reports whether a miss is large enough to matter, and beyond chance.
-func clearlyOff(miss, stdErr, matters float64) bool { return math.Abs(miss) > max(3*stdErr, matters) }
+func clearlyOff(miss, stdErr, matters float64) bool {
+	return stdErr > 0 && math.Abs(miss) > max(3*stdErr, matters)
+}
