@@ -55,7 +55,13 @@ func kinds() map[string]mixden.Config {
 			Validation:  new(0.0),
 		},
 	}
-	for _, head := range [][2]string{{"gaussian", "spherical"}, {"gaussian", "diagonal"}, {"gaussian", "full"}, {"laplace", "spherical"}, {"laplace", "diagonal"}} {
+	for _, head := range [][2]string{
+		{"gaussian", "spherical"},
+		{"gaussian", "diagonal"},
+		{"gaussian", "full"},
+		{"laplace", "spherical"},
+		{"laplace", "diagonal"},
+	} {
 		for _, scale := range []string{"exp", "elu", "softplus"} {
 			all[head[0]+" "+head[1]+" "+scale] = mixden.Config{
 				Hidden:     []int{8},

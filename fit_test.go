@@ -102,7 +102,10 @@ func TestTheBestCheckpointIsKept(t *testing.T) {
 
 func TestAnInterruptedFitKeepsItsBestAndResumes(t *testing.T) {
 	data := generate("x y", 100, 1, line)
-	for name, config := range map[string]mixden.Config{"plain": {Hidden: []int{8}, Members: 3, Epochs: 40}, "default": {Effort: 0.05}} {
+	for name, config := range map[string]mixden.Config{
+		"plain":   {Hidden: []int{8}, Members: 3, Epochs: 40},
+		"default": {Effort: 0.05},
+	} {
 		unbroken := saved(fit(t, data, config))
 		for _, stop := range []float64{0.03, 0.3, 0.7} {
 			config.Checkpoint, config.Resume = filepath.Join(t.TempDir(), "checkpoint"), false

@@ -30,7 +30,10 @@ func TestBothModesOnEverySeed(t *testing.T) {
 
 func TestInvertedSineHasThreeBranches(t *testing.T) {
 	trains(t)
-	for name, config := range map[string]mixden.Config{"default": {}, "Bishop's": {Hidden: []int{20}, Activation: "tanh", Components: 3}} {
+	for name, config := range map[string]mixden.Config{
+		"default":  {},
+		"Bishop's": {Hidden: []int{20}, Activation: "tanh", Components: 3},
+	} {
 		for seed := range uint64(2) {
 			config.Targets = []string{"t"}
 			model := fit(t, problem("inverted-sine", 1000, seed), config)
@@ -46,7 +49,9 @@ func TestInvertedSineHasThreeBranches(t *testing.T) {
 func TestEachOptimizerLearnsTheInvertedSine(t *testing.T) {
 	trains(t)
 	data, fresh := problem("inverted-sine", 1000, 1), problem("inverted-sine", 2000, 2)
-	for _, name := range []string{"sgd", "nesterov", "adagrad", "adadelta", "rmsprop", "adam", "adamw", "soap", "cg", "lbfgs"} {
+	for _, name := range []string{
+		"sgd", "nesterov", "adagrad", "adadelta", "rmsprop", "adam", "adamw", "soap", "cg", "lbfgs",
+	} {
 		model := fit(
 			t,
 			data,

@@ -84,7 +84,11 @@ func TestDataWithNoNoise(t *testing.T) {
 
 func TestAHugeLearningRateRecoversOrIsNamed(t *testing.T) {
 	trains(t)
-	for _, config := range []mixden.Config{{}, {Hidden: []int{32, 32}}, {Hidden: []int{32, 32}, Optimizer: "sgd", Clip: new(0.0)}} {
+	for _, config := range []mixden.Config{
+		{},
+		{Hidden: []int{32, 32}},
+		{Hidden: []int{32, 32}, Optimizer: "sgd", Clip: new(0.0)},
+	} {
 		config.LearningRate = 10
 		model, err := mixden.Fit(t.Context(), generate("x y", 200, 1, line), config)
 		if err != nil {

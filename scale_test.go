@@ -127,7 +127,10 @@ func TestAStreamThatFitsInMemoryIsATable(t *testing.T) {
 func TestASortedStreamLargerThanMemoryTrainsAsWell(t *testing.T) {
 	trains(t)
 	data, fresh := generate("x y", 400_000, 1, sineAroundAGap), generate("x y", 5000, 2, sineAroundAGap)
-	for name, config := range map[string]mixden.Config{"plain": {Hidden: []int{24, 24}, Epochs: 2, Optimizer: "soap"}, "default": {Effort: 0.1}} {
+	for name, config := range map[string]mixden.Config{
+		"plain":   {Hidden: []int{24, 24}, Epochs: 2, Optimizer: "soap"},
+		"default": {Effort: 0.1},
+	} {
 		config.Memory = 1 << 20
 		model := ok(mixden.FitStream(t.Context(), inChunks(data), config))
 		about(t, name+": NLL", ok(model.Evaluate(t.Context(), fresh)).NLL, lineNLL, 0.025)

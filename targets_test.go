@@ -75,7 +75,9 @@ func TestPredictionsStayWithinLimits(t *testing.T) {
 	}{
 		"prices": {func(x float64, r *rand.Rand) float64 { return x * r.ExpFloat64() }, math.Inf(1), 0},
 		"shares": {func(x float64, r *rand.Rand) float64 { return min(max(x+0.2*r.NormFloat64(), 0), 1) }, 1, 0.31},
-		"capped": {func(x float64, r *rand.Rand) float64 { return min(math.Exp(4+x+0.3*r.NormFloat64()), 150.5) }, 150.5, 0.35},
+		"capped": {func(x float64, r *rand.Rand) float64 {
+			return min(math.Exp(4+x+0.3*r.NormFloat64()), 150.5)
+		}, 150.5, 0.35},
 	} {
 		model := fit(t, generate("x y", 1000, 1, func(r *rand.Rand) []float64 {
 			x := r.Float64()
@@ -143,8 +145,12 @@ func TestCensoredAndTruncatedTargets(t *testing.T) {
 		censoring mixden.Censoring
 		record    func(y, u float64) []float64 // the columns y, a and b, or nil for a row that is never seen
 	}{
-		"left":  {mixden.Censoring{Left: "a"}, func(y, _ float64) []float64 { return []float64{max(y, -0.5), flag[y < -0.5], 0} }},
-		"right": {mixden.Censoring{Event: "a"}, func(y, u float64) []float64 { return []float64{min(y, 4*u-1), flag[y < 4*u-1], 0} }},
+		"left": {mixden.Censoring{Left: "a"}, func(y, _ float64) []float64 {
+			return []float64{max(y, -0.5), flag[y < -0.5], 0}
+		}},
+		"right": {mixden.Censoring{Event: "a"}, func(y, u float64) []float64 {
+			return []float64{min(y, 4*u-1), flag[y < 4*u-1], 0}
+		}},
 		"interval": {mixden.Censoring{Lower: "a", Upper: "b"}, func(y, u float64) []float64 {
 			return []float64{math.NaN(), math.Floor(y+u) - u, math.Floor(y+u) - u + 1}
 		}},

@@ -11,8 +11,8 @@ import (
 	"github.com/mixden/mixden/internal/train"
 )
 
-// mostMixedTargets is the most targets whose baseline is a mixture. A step of training is cubic in them, so more get one
-// multivariate normal.
+// mostMixedTargets is the most targets whose baseline is a mixture. A step of training is cubic in them, so more get
+// one multivariate normal.
 const mostMixedTargets = 12
 
 // FitBaseline fits the targets' own distribution, with no inputs: what a model

@@ -109,7 +109,7 @@ func (w *Worker) finish(inputs []float32, lane int) Answer {
 	return Answer{pool, novelty}
 }
 
-// widest returns the greatest latent scale that means anything away from the data, where a network's grow exponentially.
+// widest returns the greatest latent scale that means anything away from the data, where a network's grow fast.
 func (w *Worker) widest(pool ensemble.Pool) float32 {
 	const noise = 3
 	if w.model.Ensemble.Extrapolation == nil {

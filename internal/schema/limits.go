@@ -18,7 +18,7 @@ type design struct {
 	tobit bool
 }
 
-// The lengths of a taper. A short one bends no value that was seen, and a long one spreads out those that crowd a limit.
+// The lengths of a taper. A short one bends no value that was seen; a long one spreads out those that crowd a limit.
 const (
 	shortTaper = 1e-3
 	usualTaper = 0.2

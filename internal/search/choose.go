@@ -152,7 +152,7 @@ func (t *Trainer) planCycles(ctx context.Context, plan *Plan, r recipe, goal Goa
 	return nil
 }
 
-// scoredCycle takes runs through one more cycle, and scores them. An optional one is left unscored if the time runs out.
+// scoredCycle takes runs through one more cycle, and scores them. An optional one is left unscored if time runs out.
 func (t *Trainer) scoredCycle(ctx context.Context, runs []run, steps int, share float64, optional bool) (stage, error) {
 	var deadline Deadline
 	if optional {

@@ -19,7 +19,7 @@ const (
 	trainingShare = 0.8
 )
 
-// A Deadline is when training must be over. The zero Deadline is never. Only the search looks at it, and what the search
+// A Deadline is when training must be over. The zero Deadline is never. Only the search looks at it, and what it
 // decides is in the Plan, so a plan makes the same model at any speed.
 type Deadline struct{ time.Time }
 
