@@ -30,10 +30,15 @@ class Source:
         batch_rows = _BATCH_ROWS
         if rows > 1:
             batch_rows = min(batch_rows, 1 + rows * _BATCH_BYTES // (1 + self.arrow.get_total_buffer_size()))
-        sink = pa.BufferOutputStream()
+        counter = pa.MockOutputStream()  # a buffer that grew would be copied again and again
+        self._write(counter, batch_rows)
+        buffer = pa.allocate_buffer(counter.size())
+        self._write(pa.FixedSizeBufferWriter(buffer), batch_rows)
+        return buffer
+
+    def _write(self, sink: pa.NativeFile, batch_rows: int) -> None:
         with pa.ipc.new_stream(sink, self.arrow.schema, options=_WRITING) as writer:
             writer.write_table(self.arrow, max_chunksize=batch_rows)
-        return sink.getvalue()
 
     def like(self, result: pa.Table, same_rows: bool) -> Frame:
         """Return a result as this kind of table. same_rows says that it has a row for each of this one's."""
@@ -220,11 +225,13 @@ _DOUBLE = pa.float64()
 def _to_pandas(result: pa.Table, index: Any) -> Any:
     import pandas
 
-    if not result.num_columns or any(kind != _DOUBLE for kind in result.schema.types):
+    if not result.num_rows or any(kind != _DOUBLE for kind in result.schema.types):
         frame = result.to_pandas(use_threads=False)
         return frame if index is None else frame.set_axis(index)
     # The usual result is all numbers. As one block, it takes a tenth of the time for a few rows.
-    block = np.array([values.to_numpy() for values in result.columns])
+    block = np.empty((result.num_columns, result.num_rows))
+    for values, place in zip(result.columns, block, strict=True):
+        np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in values.chunks], out=place)
     return pandas.DataFrame(block.T, index, _labels(tuple(result.column_names)).copy(), copy=False)
 
 
