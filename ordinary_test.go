@@ -173,3 +173,14 @@ func TestAPercentageThatNears100StaysBelowIt(t *testing.T) {
 	}), mixden.Config{})
 	about(t, "the chance of over 100%", one(percentage, 7).Survival(100), 0, 0)
 }
+
+func TestRowsOfOneClassHaveNoAUC(t *testing.T) {
+	trains(t)
+	model := fit(t, csv("x,y\n"+strings.Repeat("1,ok\n2,ok\n3,fraud\n", 10)), mixden.Config{Hidden: []int{4}, Epochs: 3})
+	for rows, ranked := range map[string]bool{"1,ok\n2,ok\n": false, "1,ok\n3,fraud\n": true} {
+		summary := ok(model.Evaluate(t.Context(), csv("x,y\n"+rows))).Summary("row")
+		if strings.Contains(summary, "AUC") != ranked || strings.Contains(summary, "same y") == ranked {
+			t.Errorf("the summary of %q is\n%s", rows, summary)
+		}
+	}
+}

@@ -231,12 +231,15 @@ func classLines(model, baseline TargetScores) []ScoreLine {
 	if m == nil || b == nil {
 		return nil
 	}
-	return []ScoreLine{
+	lines := []ScoreLine{
 		errorLine("log loss", plaintext.Figure, m.LogLoss, b.LogLoss, "surprise at the true classes; lower is better"),
 		errorLine("Brier", plaintext.Figure, m.Brier, b.Brier, "squared error of the chances"),
-		rankingLine("AUC", m.AUC, "pairs of rows that the chances put in the right order"),
-		plainLine("accuracy", plaintext.Percent, m.Accuracy, b.Accuracy, "rows whose class was the likeliest"),
 	}
+	if !m.OneClass {
+		lines = append(lines, rankingLine("AUC", m.AUC, "pairs of rows that the chances put in the right order"))
+	}
+	return append(lines,
+		plainLine("accuracy", plaintext.Percent, m.Accuracy, b.Accuracy, "rows whose class was the likeliest"))
 }
 
 func (e *Evaluation) survivalLines() []ScoreLine {
@@ -291,6 +294,8 @@ func (e *Evaluation) advice() []string {
 	const little = 0.01 // nats
 	say(math.Abs(e.NLL-e.Baseline.NLL) < little, "The model's inputs say little about these rows.")
 	for _, target := range e.Targets {
+		say(target.Classes != nil && target.Classes.OneClass,
+			"These rows all have the same "+target.Name+", so they can't show how well its classes are told apart.")
 		say(target.Balance != 0 && clearlyOff(target.Balance-1, target.BalanceError, 0.03),
 			fmt.Sprintf("The predicted total of %s is %.2f times the actual one.", target.Name, target.Balance))
 	}

@@ -2,6 +2,7 @@ package score
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate"
@@ -60,6 +61,8 @@ type ClassSummary struct {
 	// AUC is the chance that a row of a class is given more of a chance of that class than another row is. It is the
 	// plain mean over the classes that occur, and 0.5 if only one does.
 	AUC float64 `json:"auc"`
+	// OneClass is set if the rows are all of one class, and so can't show whether classes are told apart.
+	OneClass bool `json:"one_class,omitempty"`
 	// Reliability has the bins that hold rows, among ten of equal width. With two classes it bins the chance of the
 	// second, and with more the chance of every class.
 	Reliability []Bin `json:"reliability"`
@@ -90,6 +93,7 @@ func Classes(rows []ClassRow) ClassSummary {
 		Brier:       brier.Mean(),
 		Accuracy:    accuracy.Mean(),
 		AUC:         meanAUC(rows),
+		OneClass:    !slices.ContainsFunc(rows, func(row ClassRow) bool { return row.Class != rows[0].Class }),
 		Reliability: reliability(rows),
 	}
 }
