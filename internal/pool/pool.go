@@ -28,7 +28,8 @@ type Pool struct {
 	Weights map[string]float64 `json:"weights"`
 	// Shares holds their mean shares of the panel's forecasts. Those differ, since not every member suits every series.
 	Shares map[string]float64 `json:"shares"`
-	// Width multiplies each quantile's distance from the median.
+	// Width multiplies each quantile's distance from the median. The fitted member's share is exempt, since it has
+	// learned its own spread from these series.
 	Width float64 `json:"width"`
 }
 
@@ -136,7 +137,7 @@ func (p *Pool) average(dst []float64, grid Grid, f *forecasts, w weights, step i
 		}
 	}
 	median := dst[len(dst)/2]
-	width := p.Width
+	width := math.Pow(p.Width, 1-w[fitted])
 	if median == bounds.Low {
 		// Here a width moves the mean, so it serves to give back what the limit took.
 		const most = 1.25

@@ -23,6 +23,8 @@ func (p *Pool) Weigh(b *Backtest) {
 	o := newObjective(b)
 	x := o.minimise()
 	w := o.weights(x)
+	// The backtest saw one network that had learned from the earlier rows. The forecast has an ensemble, and all the rows.
+	w[fitted] *= math.Sqrt(fittedAdvantage(b.Tasks))
 	if !validated {
 		w[fitted] = 0
 	}
@@ -63,19 +65,15 @@ func (p *Pool) meanShares(b *Backtest) (sum weights) {
 // parameters holds the logarithm of each member's weight over its default, and then that of the width.
 type parameters [memberCount + 1]float64
 
-// defaults returns the members' weights before a backtest. That of the fitted member grows with the length of the
-// series, since it reads all of their past and the others only the latest part.
-func defaults(tasks []Task) (w weights) {
+// fittedAdvantage returns the factor on the fitted member's default weight. It grows with the length of the series,
+// since that member learns from all of their past and the others read only the latest part.
+func fittedAdvantage(tasks []Task) float64 {
 	const short, most = 150, 15
-	for member := range w {
-		w[member] = members[member].weight
-	}
 	var steps ratio
 	for _, task := range tasks {
 		steps.add(float64(len(task.Values)), short)
 	}
-	w[fitted] *= min(max(steps.value(), 1), most)
-	return w
+	return min(max(steps.value(), 1), most)
 }
 
 // An objective is the negative logarithm of the parameters' posterior:
@@ -98,7 +96,11 @@ func (o *objective) weights(x *parameters) (w weights) {
 }
 
 func newObjective(b *Backtest) *objective {
-	o := &objective{Backtest: b, units: make([]float64, len(b.Tasks)), defaults: defaults(b.Tasks)}
+	o := &objective{Backtest: b, units: make([]float64, len(b.Tasks))}
+	for member := range members {
+		o.defaults[member] = members[member].weight
+	}
+	o.defaults[fitted] *= fittedAdvantage(b.Tasks)
 	type sums struct {
 		loss, values float64
 		from, to     int
