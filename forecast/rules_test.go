@@ -37,13 +37,8 @@ func TestARuleThatTheHistoryBreaksDoesNotBind(t *testing.T) {
 		next := must(model.Forecast(t.Context(), noisy(200, 2, c.later), nil))
 		within(t, name+": the mean", next.At(0).Mean(), c.mean-c.sd, c.mean+c.sd)
 		within(t, name+": the sd", next.At(0).StdDev(), c.sd/2, 2*c.sd)
-		within(
-			t,
-			name+": the total",
-			must(next.Paths(t.Context(), 0, 300, 0)).Total(0, 0, 2).Mean()/2,
-			c.mean-c.sd,
-			c.mean+c.sd,
-		)
+		within(t, name+": the total",
+			must(next.Paths(t.Context(), 0, 300, 0)).Total(0, 0, 2).Mean()/2, c.mean-c.sd, c.mean+c.sd)
 		within(
 			t,
 			name+": the backtest's last CRPS",

@@ -45,13 +45,8 @@ func TestTheLatestStraysMayBeANewLevel(t *testing.T) {
 	for since, want := range []float64{0, 0.25, 0.57, 0.75, 0.84, 0.89, 1, 1} {
 		next := must(model.Forecast(t.Context(), noisy(n+since, 1, shifted), nil))
 		within(t, fmt.Sprint("the chance of the new level after ", since), next.At(6).Survival(150), want-0.02, want+0.02)
-		within(
-			t,
-			"that of a path which keeps to it",
-			must(next.Paths(t.Context(), 0, 300, 0)).Min(0, 0, 7).Survival(150),
-			want-0.1,
-			want+0.1,
-		)
+		within(t, "that of a path which keeps to it",
+			must(next.Paths(t.Context(), 0, 300, 0)).Min(0, 0, 7).Survival(150), want-0.1, want+0.1)
 	}
 }
 
@@ -78,13 +73,8 @@ func TestSeasonsKeepToTheLocalClock(t *testing.T) {
 		for _, since := range []int{0, 5, 20, 30, 72, 170} {
 			next := must(model.Forecast(t.Context(), data.Take(upTo(before+since)), nil))
 			for step, median := range medians(next) {
-				within(
-					t,
-					fmt.Sprint("the error at ", next.Time(step), " from hour ", since),
-					median-truth(next.Time(step)),
-					-0.6,
-					0.6,
-				)
+				within(t, fmt.Sprint("the error at ", next.Time(step), " from hour ", since),
+					median-truth(next.Time(step)), -0.6, 0.6)
 			}
 		}
 		within(t, "the naive forecast's CRPS", must(model.Evaluate(t.Context(), data, 20)).NaiveCRPS, 0.1, 0.2)
