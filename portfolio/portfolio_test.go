@@ -49,8 +49,8 @@ func totalOf(t *testing.T, model *mixden.Model, data *table.Table) portfolio.Tot
 	return mt.Must(fill(t, model, portfolio.Options{}, data).Totals(t.Context()))[0][0]
 }
 
-// leastSquaresSD returns the textbook sd of the error in a total of new rows, over σ: √(N + g'(X'X)⁻¹g), where g is the sum
-// of their rows of the design matrix.
+// leastSquaresSD returns the textbook sd of the error in a total of new rows, in units of the noise's:
+// √(N + g'(X'X)⁻¹g), where g is the sum of their rows of the design matrix.
 func leastSquaresSD(training, rows *table.Table) float64 {
 	design := func(t *table.Table) *mat.Dense {
 		x := mat.NewDense(t.Len(), len(numbers)+2, nil)
