@@ -29,6 +29,40 @@ func TestNoFarSpeckInflatesTheSpread(t *testing.T) {
 	}
 }
 
+func TestSpecksAreTrimmedAndARareSecondModeStays(t *testing.T) {
+	trains(t)
+	for _, rare := range []float64{0, 0.02} {
+		model := fit(t, generate("a b y", 2000, 1, func(r *rand.Rand) []float64 {
+			a, b := r.Float64(), r.Float64()
+			y := math.Sin(5*a*b) + 0.03*r.NormFloat64()
+			if r.Float64() < rare {
+				y += 4
+			}
+			return []float64{a, b, y}
+		}), mixden.Config{})
+		var sd, far float64
+		for a := 0.05; a < 1; a += 0.1 {
+			d := one(model, a, 0.5)
+			sd += d.StdDev() / 10
+			far += d.Survival(2.5) / 10
+		}
+		truth := math.Sqrt(0.03*0.03 + 16*rare*(1-rare))
+		about(t, "the sd", sd, truth, 0.3*truth)
+		about(t, "the chance of the far mode", far, rare, 1e-6+rare/2)
+	}
+}
+
+func TestTwentyRowsNeverGetASpike(t *testing.T) {
+	trains(t)
+	for seed := range uint64(8) {
+		model := fit(t, generate("a b c d y", 20, seed, func(r *rand.Rand) []float64 {
+			a, b, c, d := r.NormFloat64(), r.NormFloat64(), r.NormFloat64(), r.NormFloat64()
+			return []float64{a, b, c, d, 10*a + 8*b - 6*c + 4*d + r.NormFloat64()}
+		}), mixden.Config{})
+		between(t, "the sd", one(model, 0, 0, 0, 0).StdDev(), 0.5, 2)
+	}
+}
+
 func TestRareClaimsAddUp(t *testing.T) {
 	trains(t)
 	for seed := range uint64(3) {

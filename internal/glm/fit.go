@@ -82,9 +82,10 @@ func Fit(ctx context.Context, p *Problem, rows []int32) (*Model, error) {
 func Evidence(ctx context.Context, p *Problem) float64 {
 	s := newSearch(p, p.Data.Rows())
 	s.rounds = 1
-	evidence := s.latents(ctx, 0)[0].evidence
-	for _, row := range s.rows {
-		evidence -= float64(p.Data.Weight(int(row)) * p.Data.Offset(int(row)))
+	family := s.latentFamily(0)
+	evidence := s.run(ctx, family, family.law()).evidence
+	for i := range s.rows {
+		evidence -= float64(family.data.Weight(i) * family.data.Offset(i))
 	}
 	return evidence * float64(p.Data.Len()) / float64(len(s.rows))
 }

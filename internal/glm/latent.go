@@ -150,25 +150,12 @@ func newLatentFamily(p *Problem, rows []int32, target int) *latentFamily {
 	}
 	return &latentFamily{
 		outlasted:  10*above > len(rows) && p.Transform != nil && p.Transform.Max == nil,
-		data:       p.Data.Target(rows, target),
+		data:       discounted(p.Data.Target(rows, target)),
 		masses:     p.Masses,
 		classes:    p.Classes,
 		onlyNormal: p.Data.Targets() > 1,
 		rows:       rowset.Upto(len(rows)),
 		scorers:    map[int]*nn.Pass{},
-	}
-}
-
-// capWeights lets no row count for more than a few, while terms and laws are chosen. A row with a large weight is
-// one draw all the same, but the likelihood takes it for many equal ones, and would gain by a spike on it.
-func (f *latentFamily) capWeights() {
-	const most = 3 // times the mean
-	var total float32
-	for row := range f.data.Len() {
-		total += f.data.Weight(row)
-	}
-	for row := range f.data.Len() {
-		f.data.SetWeight(row, min(f.data.Weight(row), most*total/float32(f.data.Len())))
 	}
 }
 

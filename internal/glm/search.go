@@ -38,9 +38,14 @@ func (s *search) latents(ctx context.Context, target int) []*estimate {
 	if s.Exposure != nil {
 		return nil
 	}
-	family := newLatentFamily(s.Problem, s.rows, target)
-	family.capWeights()
+	family := s.latentFamily(target)
 	return []*estimate{s.run(ctx, family, family.law())}
+}
+
+func (s *search) latentFamily(target int) *latentFamily {
+	family := newLatentFamily(s.Problem, s.rows, target)
+	capWeights(family.data)
+	return family
 }
 
 // amounts returns the best regression for a total over an exposure, unless that is a small count. A density can't
