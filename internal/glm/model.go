@@ -42,6 +42,8 @@ type Predictor struct {
 	Coefficients []float64 `json:"coefficients"`
 	// Root holds the columns, each down to the diagonal, of the upper triangular R for which RRᵀ is their covariance.
 	Root []float32 `json:"root,omitempty"`
+	// Bounds, if set, hold the predictor's mean. Far from the data, a scale would otherwise grow or vanish exponentially.
+	Bounds *[2]float64 `json:"bounds,omitempty"`
 
 	price float64 // the log prior odds against these terms
 }
@@ -108,7 +110,11 @@ func (r *Regression) columns() (n int) {
 // At returns the predictor's mean for a row of inputs. It also returns the row's columns, in scratch if that has room.
 func (p *Predictor) At(inputs []float32, scratch []float64) (mean float64, columns []float64) {
 	columns = appendRow(scratch[:0], p.Terms, inputs)
-	return floats.Dot(columns, p.Coefficients), columns
+	mean = floats.Dot(columns, p.Coefficients)
+	if p.Bounds != nil {
+		mean = min(max(mean, p.Bounds[0]), p.Bounds[1])
+	}
+	return mean, columns
 }
 
 // Check says what is wrong with a predictor that was decoded from a file.

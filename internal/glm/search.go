@@ -218,8 +218,15 @@ func (e *estimate) regression() Regression {
 		amounts.balance(e)
 	}
 	r := Regression{Law: e.law}
-	for _, b := range e.blocks {
+	for j, b := range e.blocks {
 		b.Root = b.root.packed()
+		b.Bounds = nil
+		if j == e.family.scale() && len(b.Terms) > 0 {
+			const margin = 1 // so the scale may be e times any that a row had
+			values := make([]float64, len(e.rows))
+			b.design.times(values, b.Coefficients)
+			b.Bounds = &[2]float64{slices.Min(values) - margin, slices.Max(values) + margin}
+		}
 		r.Predictors = append(r.Predictors, b.Predictor)
 	}
 	return r

@@ -16,23 +16,10 @@ const (
 	encoded   = "encoded"   // the number as the networks read it, with its tails compressed
 	raw       = "raw"       // the number itself
 	logarithm = "logarithm" // of a positive number
-	curve     = "curve"     // a parabola and cosines over the range of the number, level beyond it
+	curve     = "curve"     // a parabola and cosines over the range of the number, straight beyond it
 	ramp      = "ramp"      // the encoded number, held within a range
 	levels    = "levels"    // a column for each level of a category
 )
-
-// cosines is their number in a curve. The j-th has the amplitude j^-1.5, so smooth curves are likelier.
-const cosines = 9
-
-// curveColumns is the number of columns in a curve: a parabola and the cosines.
-const curveColumns = 1 + cosines
-
-var amplitudes = func() (a [cosines]float64) {
-	for j := range a {
-		a[j] = math.Pow(float64(j+1), -1.5)
-	}
-	return a
-}()
 
 // A Number says how to undo the encoding x of a numeric input: the input is a positive multiple of
 // sinh(Shift + Gain·x) - Zero. The zero Number is an input that was only standardised.
@@ -121,15 +108,7 @@ func (t *Term) appendOwn(dst []float64, inputs []float32) []float64 {
 	x := float64(inputs[t.Input])
 	switch t.Form {
 	case curve:
-		place := min(max((x-t.Center)/t.Spread, 0), 1)
-		dst = append(dst, 4*place*(place-1)+2.0/3) // cosines alone are level at both ends
-		first := math.Cos(math.Pi * place)
-		before, cosine := 1.0, first
-		for _, amplitude := range amplitudes {
-			dst = append(dst, amplitude*cosine)
-			before, cosine = cosine, 2*first*cosine-before
-		}
-		return dst
+		return appendCurve(dst, (x-t.Center)/t.Spread)
 	case levels:
 		start := len(dst)
 		dst = append(dst, make([]float64, t.Levels)...)

@@ -72,8 +72,8 @@ func (t *Trainer) prepare(s stage) {
 	}
 	folds := slices.DeleteFunc(s.folds(), func(f *dataset.Fold) bool { return t.extrapolations[f.Number] != nil })
 	models := make([]*glm.Model, len(folds))
-	if b := t.textbook; b != nil {
-		team.Each(t.Checkpointer.Threads, len(folds), func(_, i int) { models[i] = b.whole.Refit(b.problem, folds[i].Rows) })
+	if t.textbook != nil {
+		team.Each(t.Checkpointer.Threads, len(folds), func(_, i int) { models[i] = t.foldRegression(folds[i].Rows) })
 	}
 	for i, fold := range folds {
 		var trend []glm.Predictor
@@ -83,6 +83,18 @@ func (t *Trainer) prepare(s stage) {
 		}
 		t.extrapolations[fold.Number] = ensemble.NewExtrapolation(t.Data.Data, fold.Rows, len(t.extrapolation.Low), trend)
 	}
+}
+
+// foldRegression returns the regression of a fold's rows. It has the terms of the whole one, unless there are so many
+// inputs to choose among that those would flatter it on the rows that the fold holds out.
+func (t *Trainer) foldRegression(rows []int32) *glm.Model {
+	const rowsPerInput, mostRows = 4, 1000
+	b := t.textbook
+	if len(rows) < min(rowsPerInput*b.problem.Inputs.Width(), mostRows) {
+		model, _ := glm.Fit(context.Background(), b.problem, rows) // only a context can fail it, and it is brief
+		return model
+	}
+	return b.whole.Refit(b.problem, rows)
 }
 
 // mayPool reports whether the regression may be a member: not if the user has asked for particular networks.
