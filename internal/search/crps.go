@@ -21,6 +21,8 @@ func (t *Trainer) hasCRPS() bool {
 // roughCRPS returns about the CRPS of each held-out row, in the order of the pools and their rows. It is good enough
 // to compare pools by, and many times as fast as the exact integral. It also returns the rows' predicted means.
 func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Calibration) (crps, means []float64) {
+	// A few atoms can all hit a value on a grid. The least CRPS keeps its logarithm finite, and of no great weight.
+	least := max(t.Data.Transforms[0].Step/100, t.Data.Transforms[0].Spread*1e-9)
 	var atoms []atom
 	for _, pool := range pools {
 		calibrated := *pool.Ensemble
@@ -28,7 +30,7 @@ func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Cal
 		calibrated.Each(t.Data.Data, pool.Held, func(i int, m dist.Mixture) {
 			m.Transform = t.Data.Transforms[0]
 			atoms = appendAtoms(atoms[:0], m)
-			crps = append(crps, discreteCRPS(atoms, t.Data.Rows.Exact(int(pool.Held[i]), 0)))
+			crps = append(crps, least+discreteCRPS(atoms, t.Data.Rows.Exact(int(pool.Held[i]), 0)))
 			means = append(means, m.Mean())
 		})
 	}

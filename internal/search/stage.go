@@ -79,9 +79,6 @@ func (t *Trainer) score(runs []run, regression float64) stage {
 // addCRPS makes each row's CRPS a part of the loss.
 func (s *stage) addCRPS(crps []float64) {
 	mean := stat.Mean(crps, s.weights)
-	if !(mean > 0) {
-		return
-	}
 	s.loss = (s.nll + math.Log(mean)) / 2
 	for i := range s.losses {
 		s.losses[i] = (s.losses[i] + crps[i]/mean - 1 + math.Log(mean)) / 2
