@@ -13,7 +13,9 @@ import (
 )
 
 func TestEverySettingHasAFlag(t *testing.T) {
-	spelled := map[string]string{"targets": "target", "right": "right-censored", "left": "left-censored"}
+	spelled := map[string]string{
+		"targets": "target", "right": "right-censored", "left": "left-censored", "rules": "step",
+	}
 	flags := fitCommand().Flags()
 	for _, settings := range []reflect.Type{reflect.TypeFor[mixden.Config](), reflect.TypeFor[mixden.Censoring]()} {
 		for field := range settings.Fields() {
