@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/team"
 )
 
@@ -44,7 +45,7 @@ func BenchmarkPosterior(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("predict/", m.size), func(b *testing.B) {
 			for b.Loop() {
-				workers.Run(tileCount(job.Rows), func(worker, tile int) {
+				workers.Run(rowset.Tiles(len(job.Rows)), func(worker, tile int) {
 					m.forward(m.passes[worker], job.Rows, tile)
 					predictors[worker].Apply(m.passes[worker])
 				})

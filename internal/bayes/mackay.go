@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 )
 
 // The evidence of a network that has learned nothing would switch it off, so
@@ -198,10 +199,10 @@ func (m *mackay) shareGamma(ctx context.Context, gamma float64, rows []int32) {
 	beta := m.likelihood.(*gaussian).beta // a class is always the only target
 	pass := m.passes[0]
 	predictor := m.posterior.NewPredictor(m.net, m.weights)
-	for tile := 0; tile < tileCount(rows) && ctx.Err() == nil; tile++ {
+	for tile := 0; tile < rowset.Tiles(len(rows)) && ctx.Err() == nil; tile++ {
 		m.forward(pass, rows, tile)
 		for t, variances := range predictor.Apply(pass) {
-			for lane, row := range tileOf(rows, tile) {
+			for lane, row := range rowset.Tile(rows, tile) {
 				if m.Data.Known(int(row), t) {
 					m.gamma[t] += beta[t] * float64(m.Data.Weight(int(row))*variances[lane])
 				}

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 )
 
 // A sweep takes rows through a network, to sum their gradient or their curvature.
@@ -36,15 +36,9 @@ func newSweep(l *layout, workers *workerPool, data *nn.Data, weights []float32) 
 	return s
 }
 
-func tileCount(rows []int32) int { return (len(rows) + kernel.Lanes - 1) / kernel.Lanes }
-
-func tileOf(rows []int32, tile int) []int32 {
-	return rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)]
-}
-
 // forward takes one tile of rows through a pass.
 func (s *sweep) forward(pass *nn.Pass, rows []int32, tile int) {
-	pass.Load(s.data, tileOf(rows, tile))
+	pass.Load(s.data, rowset.Tile(rows, tile))
 	pass.ForwardAll(s.weights)
 }
 
@@ -67,8 +61,8 @@ func (s *sweep) curvature(ctx context.Context, a collector, rows []int32, gain f
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			s.workers.Run(tileCount(chunk), collect)
-			a.add(output, tileCount(chunk))
+			s.workers.Run(rowset.Tiles(len(chunk)), collect)
+			a.add(output, rowset.Tiles(len(chunk)))
 		}
 	}
 	return nil
@@ -82,7 +76,7 @@ func (s *sweep) gradient(ctx context.Context, dst, sums []float64, rows []int32,
 		maxShards = 16
 		maxFloats = 1 << 26 // in all the shards' gradients
 	)
-	tiles := tileCount(rows)
+	tiles := rowset.Tiles(len(rows))
 	count := max(min(tiles/minTiles, maxShards, maxFloats/s.net.Count()), 1)
 	for len(s.shards) < count {
 		s.shards = append(s.shards, shard{s.net.NewVector(), make([]float64, len(sums))})

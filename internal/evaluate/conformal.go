@@ -7,6 +7,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/predict"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/score"
 )
@@ -17,7 +18,7 @@ func Conformal(
 ) ([]score.Calibration, error) {
 	names := model.Outcome.Names()
 	targets := len(names)
-	parts := slices.Repeat([]score.Conformal{{Level: level}}, predict.Tiles(rows.Len())*targets)
+	parts := slices.Repeat([]score.Conformal{{Level: level}}, rowset.Tiles(rows.Len())*targets)
 	err := model.EachRow(ctx, rows.Inputs, rows.Len(), func(w *predict.Worker, tile, row int, j dist.Joint) {
 		for target := range targets {
 			parts[tile*targets+target].Add(w.Marginal(j, target), rows.Exact(row, target))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/predict"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/schema"
 )
 
@@ -39,7 +40,7 @@ func attack(
 	ctx context.Context, model predict.Workers, data *nn.Data, observed *schema.Observed, epsilon float32,
 ) (result Attacked, err error) {
 	rows := data.Rows()
-	tiles := make([]Tally, predict.Tiles(len(rows)))
+	tiles := make([]Tally, rowset.Tiles(len(rows)))
 	sds := make([]float64, len(rows))
 	err = model.EachTile(ctx, len(rows), func(w *predict.Worker, tile, from, to int) {
 		if epsilon > 0 {

@@ -159,7 +159,7 @@ func (c *Comparison) Add(ctx context.Context, model predict.Workers, rows *schem
 	const blockSize = 4096 // rows, after each of which the samples are thinned
 	baseline := model.Unconditional()
 	for block := range slices.Chunk(rowset.Upto(rows.Len()), blockSize) {
-		tiles := make([]*Comparison, predict.Tiles(len(block)))
+		tiles := make([]*Comparison, rowset.Tiles(len(block)))
 		err := model.EachTile(ctx, len(block), func(w *predict.Worker, i, from, to int) {
 			tile := c.newTile(model.Model, baseline)
 			places := rowset.Thin[int](block[from:to], to-from)

@@ -8,6 +8,7 @@ import (
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/schema"
 )
 
@@ -42,7 +43,7 @@ func (ws Workers) Batch(ctx context.Context, columns [][]float64, first, end int
 		b.storage = released.Get().(*storage)
 	}
 	b.rows = slices.Grow(b.rows[:0], n)[:n]
-	b.tiles = slices.Grow(b.tiles[:0], Tiles(n))[:Tiles(n)]
+	b.tiles = slices.Grow(b.tiles[:0], rowset.Tiles(n))[:rowset.Tiles(n)]
 	return b, ws.EachTile(ctx, n, func(w *Worker, tile, from, to int) {
 		var rows [kernel.Lanes]int
 		b.tiles[tile] = w.keep(b.rows[from:to], b.tiles[tile][:0], columns, span(rows[:0], first+from, first+to))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/kernel"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/team"
 )
 
@@ -20,12 +21,9 @@ type Workers struct {
 // NewWorkers returns Workers for a model, which must not change from now on.
 func NewWorkers(m *Model, threads int) Workers { return Workers{m, threads, team.NewPool(m.NewWorker)} }
 
-// Tiles returns the number of runs of 64 that hold so many rows.
-func Tiles(rows int) int { return (rows + kernel.Lanes - 1) / kernel.Lanes }
-
 // EachTile calls job for each run of 64 among n rows, on all the threads.
 func (ws Workers) EachTile(ctx context.Context, n int, job func(w *Worker, tile, from, to int)) error {
-	return ws.pool.Each(ctx, ws.Threads, Tiles(n), func(w *Worker, tile int) {
+	return ws.pool.Each(ctx, ws.Threads, rowset.Tiles(n), func(w *Worker, tile int) {
 		job(w, tile, tile*kernel.Lanes, min((tile+1)*kernel.Lanes, n))
 	})
 }

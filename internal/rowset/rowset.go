@@ -1,6 +1,8 @@
 // Package rowset makes lists of row numbers.
 package rowset
 
+import "github.com/mixden/mixden/internal/kernel"
+
 // Upto returns the rows 0 to n-1.
 func Upto(n int) []int32 {
 	rows := make([]int32, n)
@@ -17,6 +19,14 @@ func Thin[Out, In int | int32](rows []In, n int) []Out {
 		kept[i] = Out(rows[i*len(rows)/len(kept)])
 	}
 	return kept
+}
+
+// Tiles returns the number of tiles that hold so many rows.
+func Tiles(rows int) int { return (rows + kernel.Lanes - 1) / kernel.Lanes }
+
+// Tile returns the rows of one tile. The last may be short.
+func Tile(rows []int32, tile int) []int32 {
+	return rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)]
 }
 
 // Gather returns the values at the given rows.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/nn"
+	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/team"
 )
 
@@ -43,7 +44,7 @@ func shardCount(batch, weights int) int {
 		worthAThread = 1 << 15 // tiles × weights, about 40 µs
 		memory       = 1 << 26 // floats, for all the gradients
 	)
-	tiles := tileCount(batch)
+	tiles := rowset.Tiles(batch)
 	shards := 1
 	for next := 2; next <= 64 && next*weights <= memory && tiles/next*weights >= worthAThread; next *= 2 {
 		if next > 2 && tiles < 6*next {
@@ -52,10 +53,6 @@ func shardCount(batch, weights int) int {
 		shards = next
 	}
 	return shards
-}
-
-func tileOf(rows []int32, tile int) []int32 {
-	return rows[tile*kernel.Lanes : min(len(rows), (tile+1)*kernel.Lanes)]
 }
 
 func newEngine(s *stepper) *engine {
@@ -146,7 +143,7 @@ func (e *engine) shardStart(index int) int {
 
 // tilesInShard returns the number of tiles in the largest shard.
 func (e *engine) tilesInShard() int {
-	return (tileCount(e.Batch) + len(e.shards) - 1) / len(e.shards)
+	return (rowset.Tiles(e.Batch) + len(e.shards) - 1) / len(e.shards)
 }
 
 func (e *engine) differentiateShard(worker, index int) {
@@ -161,9 +158,9 @@ func (e *engine) differentiateShard(worker, index int) {
 	rows := e.rows[e.shardStart(index):e.shardStart(index+1)]
 	clear(s.gradient)
 	s.loss = 0
-	for i := 0; i < tileCount(len(rows)) && e.ctx.Err() == nil; i++ {
+	for i := 0; i < rowset.Tiles(len(rows)) && e.ctx.Err() == nil; i++ {
 		tile := index*tiles + i
-		work.pass.Load(e.data, tileOf(rows, i))
+		work.pass.Load(e.data, rowset.Tile(rows, i))
 		work.pass.Seed(e.Seed, uint64(e.Updates*tiles*len(e.shards)+tile))
 		if e.attacked != nil {
 			work.attacked = e.attacked[tile*len(work.pass.Numbers()):]
@@ -203,12 +200,12 @@ func (e *engine) updatePart(_, index int) { e.update(part{index, len(e.shards)},
 
 // evaluate returns the weighted sum of the rows' losses under the validated weights.
 func (e *engine) evaluate(workers *team.Team, rows []int32) float64 {
-	tiles := tileCount(len(rows))
+	tiles := rowset.Tiles(len(rows))
 	sums := make([]float64, min(tiles, 64))
 	e.run(workers, len(sums), func(worker, task int) {
 		p := e.pass(worker)
 		for tile := task; tile < tiles; tile += len(sums) {
-			p.Load(e.Data, tileOf(rows, tile))
+			p.Load(e.Data, rowset.Tile(rows, tile))
 			p.Forward(e.validated(), nn.Predicting)
 			sums[task] += p.Loss(0)
 		}

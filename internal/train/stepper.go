@@ -45,8 +45,6 @@ func (s *stepper) deal() (*nn.Data, []int32, error) {
 	return s.Data, s.batches.at(s.Step), nil
 }
 
-func tileCount(rows int) int { return (rows + kernel.Lanes - 1) / kernel.Lanes }
-
 // A tileWork is one tile's part in a gradient.
 type tileWork struct {
 	pass     *nn.Pass  // has loaded the tile
