@@ -11,9 +11,7 @@ package modelfile
 
 import (
 	"bytes"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
@@ -30,18 +28,7 @@ type Model interface {
 }
 
 // Load reads a model of either kind from a file.
-func Load(path string) (Model, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	model, err := Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return model, nil
-}
+func Load(path string) (Model, error) { return store.Load(path, Read) }
 
 // Read is Load for a stream, such as an embedded file.
 func Read(r io.Reader) (Model, error) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/modelfile"
 )
 
@@ -103,7 +104,7 @@ func (p *plan) addConditions() error {
 	}
 	p.given = make([]operand, len(p.targets))
 	for _, name := range slices.Sorted(maps.Keys(p.query.Given)) {
-		i := indexOf(names, name)
+		i := schema.IndexOf(names, name)
 		if i < 0 {
 			return fmt.Errorf("%q is given, but is no target; the targets are %q", name, names)
 		}
@@ -158,7 +159,7 @@ func notFor(question string, t target) error {
 func (p *plan) operand(value Value, classes []string) operand {
 	x, isConstant := value.number()
 	if classes != nil {
-		x = float64(indexOf(classes, string(value)))
+		x = float64(schema.IndexOf(classes, string(value)))
 		isConstant = x >= 0
 	}
 	if isConstant {

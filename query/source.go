@@ -7,6 +7,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/table"
 )
 
@@ -100,7 +101,7 @@ func FromForecast(f *forecast.Forecast) *Source {
 func withColumns(keys *table.Table, f *forecast.Forecast, names []string) (*table.Table, error) {
 	columns := keys.Columns()
 	for _, name := range names {
-		if indexOf(columnNames(keys), name) >= 0 {
+		if schema.IndexOf(columnNames(keys), name) >= 0 {
 			continue
 		}
 		column, err := f.Column(name)

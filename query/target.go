@@ -3,10 +3,10 @@ package query
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/modelfile"
 	"github.com/mixden/mixden/table"
 )
@@ -117,7 +117,7 @@ func (h heading) read(data *table.Table) ([]float64, error) {
 func (h heading) readClasses(data *table.Table, column *table.Column) ([]float64, error) {
 	places := make([]int, len(column.Levels()))
 	for code, level := range column.Levels() {
-		places[code] = indexOf(h.classes, level)
+		places[code] = schema.IndexOf(h.classes, level)
 	}
 	values := make([]float64, column.Len())
 	for row, code := range column.Codes() {
@@ -146,13 +146,4 @@ func (h heading) column(values []float64) *table.Column {
 		}
 	}
 	return table.Categories(h.name, names)
-}
-
-// indexOf matches a name as a table matches a column's, and returns -1 if the list lacks it.
-func indexOf(names []string, name string) int {
-	if i := slices.Index(names, name); i >= 0 {
-		return i
-	}
-	key := table.Fold(name)
-	return slices.IndexFunc(names, func(other string) bool { return table.Fold(other) == key })
 }

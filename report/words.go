@@ -9,12 +9,14 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/mixden/mixden/internal/plaintext"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
-var number = chart.Number
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+var (
+	number  = chart.Number
+	percent = plaintext.Percent
+)
 
 // rough spells a chance that may be tiny.
 func rough(chance float64) string {

@@ -1,6 +1,10 @@
 package table
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mixden/mixden/internal/plaintext"
+)
 
 // finishGrid drops what follows the table, and reports all that was left out.
 func (b *Builder) finishGrid() error {
@@ -26,7 +30,7 @@ func (b *Builder) finishGrid() error {
 		b.truncate(b.rows - g.tail)
 		g.empty += g.tail - g.tailNotes
 		if g.tailNotes > 0 {
-			b.Notef("skipped %s of notes below the table", counted(g.tailNotes, "line"))
+			b.Notef("skipped %s of notes below the table", plaintext.Counted(g.tailNotes, "line"))
 		}
 	}
 	if label := b.totalLabel(); label != "" {
@@ -34,14 +38,14 @@ func (b *Builder) finishGrid() error {
 		b.truncate(b.rows - 1)
 	}
 	if g.gaps > 0 {
-		b.Notef("took %s for missing values, as there is only one column", counted(g.gaps, "blank row"))
+		b.Notef("took %s for missing values, as there is only one column", plaintext.Counted(g.gaps, "blank row"))
 	}
 	for _, left := range []struct {
 		count int
 		what  string
 	}{{g.empty, "empty row"}, {g.comments, "comment line"}, {g.repeats, "repeated header"}} {
 		if left.count > 0 {
-			b.Notef("left out %s", counted(left.count, left.what))
+			b.Notef("left out %s", plaintext.Counted(left.count, left.what))
 		}
 	}
 	return nil

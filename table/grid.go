@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/mixden/mixden/internal/plaintext"
 )
 
 // A grid is the state of finding a table among rows that may also hold titles,
@@ -60,7 +62,7 @@ func (b *Builder) startGrid() error {
 	g := &b.grid
 	first, isHeader := findHeader(g.sample, b.opts)
 	if first > 0 {
-		b.Notef("skipped %s above the table, from %s", counted(first, "line"), quote(g.sample[0].first()))
+		b.Notef("skipped %s above the table, from %s", plaintext.Counted(first, "line"), quote(g.sample[0].first()))
 	}
 	rows := g.sample[first:]
 	g.sample, g.started, g.headLine = nil, true, rows[0].line
@@ -286,5 +288,5 @@ func (b *Builder) widthError(line, fields int) error {
 		remedy = "quote any cell that holds " + quote(string(b.delimiter))
 	}
 	return b.errorAt(line, "the row has %s, but line %d has %d; %s, or pass --delimiter or --skip if the file was misread",
-		counted(fields, "field"), b.grid.headLine, len(b.columns), remedy)
+		plaintext.Counted(fields, "field"), b.grid.headLine, len(b.columns), remedy)
 }

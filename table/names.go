@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mixden/mixden/internal/plaintext"
 )
 
 // rowNames is the name of an index column that came without one.
@@ -101,7 +103,7 @@ func (c *cells) numbersRows() bool {
 
 func (b *Builder) noteEmptyColumns(n int) {
 	if n > 0 {
-		b.Notef("left out %s with no name", counted(n, "empty column"))
+		b.Notef("left out %s with no name", plaintext.Counted(n, "empty column"))
 	}
 }
 
@@ -130,7 +132,7 @@ func (b *Builder) nameByPosition(columns []*draft) ([]*draft, error) {
 	case len(b.opts.Specs) > 0:
 		return nil, fmt.Errorf("the file has no header, and its %s cannot be matched to the model's; "+
 			"add a header that names them",
-			counted(len(columns), "column"))
+			plaintext.Counted(len(columns), "column"))
 	default:
 		b.noteOnce("there is no header, so the columns are named column1, column2 and so on")
 	}

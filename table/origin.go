@@ -108,11 +108,3 @@ func quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
-
-// counted returns "1 row" or "2 rows".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mixden/mixden/internal/plaintext"
 )
 
 // ErrNoColumn is wrapped by the error for a name that no column has.
@@ -45,7 +47,7 @@ func New(columns ...*Column) (*Table, error) {
 			return nil, fmt.Errorf("two columns are named %s", quote(c.Name()))
 		case c.Len() != columns[0].Len():
 			return nil, fmt.Errorf("column %s has %s, but column %s has %d",
-				quote(c.Name()), counted(c.Len(), "row"), quote(columns[0].Name()), columns[0].Len())
+				quote(c.Name()), plaintext.Counted(c.Len(), "row"), quote(columns[0].Name()), columns[0].Len())
 		}
 		seen[c.Name()] = true
 	}
@@ -68,7 +70,8 @@ func assemble(columns []*Column, source Source) *Table {
 func FromRows(names []string, rows [][]float64) (*Table, error) {
 	for i, row := range rows {
 		if len(row) != len(names) {
-			return nil, fmt.Errorf("row %d has %s for %s", i+1, counted(len(row), "value"), counted(len(names), "name"))
+			return nil, fmt.Errorf("row %d has %s for %s",
+				i+1, plaintext.Counted(len(row), "value"), plaintext.Counted(len(names), "name"))
 		}
 	}
 	return fromFunc(names, len(rows), func(i, j int) float64 { return rows[i][j] })
@@ -87,7 +90,8 @@ func FromMatrix(names []string, m Matrix) (*Table, error) {
 	}
 	rows, columns := m.Dims()
 	if columns != len(names) {
-		return nil, fmt.Errorf("the matrix has %s for %s", counted(columns, "column"), counted(len(names), "name"))
+		return nil, fmt.Errorf("the matrix has %s for %s",
+			plaintext.Counted(columns, "column"), plaintext.Counted(len(names), "name"))
 	}
 	return fromFunc(names, rows, m.At)
 }

@@ -204,15 +204,16 @@ func (f *File) Fill(slots []Slot) error {
 }
 
 // Load opens a file for read, and puts its path before any error of read's.
-func Load[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
+func Load[T any](path string, read func(io.Reader) (T, error)) (T, error) {
+	var none T
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer file.Close()
 	loaded, err := read(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return none, fmt.Errorf("%s: %w", path, err)
 	}
 	return loaded, nil
 }
