@@ -60,16 +60,6 @@ func (c *Clock) seasonLengths() []float64 {
 	return []float64{day / c.Step, week / c.Step}
 }
 
-// NominalSeasons is Seasons with the year added for steps of a day or more, to the nearest whole number of them.
-func (c *Clock) NominalSeasons() []int {
-	seasons := c.Seasons()
-	steps := int(math.Round(c.PerYear()))
-	if c.Unit != Month && c.seconds() >= day && steps >= 2 && (len(seasons) == 0 || seasons[0] < steps/2) {
-		seasons = append(seasons, steps)
-	}
-	return seasons
-}
-
 // Moves returns the number of steps in a day, and how far the local clock has been moved, in steps, at each of so many
 // steps from a position. It returns no moves if they don't shift the steps' times of day.
 func (c *Clock) Moves(from float64, steps int) (perDay int, ahead []int) {

@@ -85,7 +85,7 @@ func TestChanceSeldomShutsASlot(t *testing.T) {
 
 func TestSparseDaysHaveStepsOfADay(t *testing.T) {
 	clock, err := Infer([][]float64{{0, 6 * day, 10 * day, 19 * day, 23 * day, 34 * day}}, true, "")
-	if err != nil || clock.String() != "1 day" || !slices.Equal(clock.NominalSeasons(), []int{7, 365}) {
+	if err != nil || clock.String() != "1 day" || !slices.Equal(clock.Seasons(), []int{7}) {
 		t.Errorf("got %v, %v", clock, err)
 	}
 }
