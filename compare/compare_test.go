@@ -10,6 +10,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/compare"
+	"github.com/mixden/mixden/internal/expect"
 	mt "github.com/mixden/mixden/internal/modeltest"
 	"github.com/mixden/mixden/score"
 	"github.com/mixden/mixden/table"
@@ -39,10 +40,10 @@ func TestDifferencesAreThoseOfAPairedTTest(t *testing.T) {
 
 	result := mt.Must(compare.Models(t.Context(), stale, fresh, data, compare.Options{By: []string{"region", "x"}}))
 	crps := result.Scores[1]
-	mt.Near(t, "the difference", crps.Difference, mean, 1e-4)
-	mt.Near(t, "its standard error", crps.StdErr, sd/math.Sqrt(500), 1e-5)
-	mt.Near(t, "the RMSE", result.Scores[2].B, mt.Must(fresh.Evaluate(t.Context(), data)).RMSE, 1e-9)
-	mt.Near(t, "the number of slices", float64(len(result.Slices)), 2+5, 0)
+	expect.Near(t, "the difference", crps.Difference, mean, 1e-4)
+	expect.Near(t, "its standard error", crps.StdErr, sd/math.Sqrt(500), 1e-5)
+	expect.Near(t, "the RMSE", result.Scores[2].B, mt.Must(fresh.Evaluate(t.Context(), data)).RMSE, 1e-9)
+	expect.Near(t, "the number of slices", float64(len(result.Slices)), 2+5, 0)
 	for _, slice := range result.Slices[:2] {
 		if got := slice.Scores[1].Better; (got == "b") != (slice.Label == "north") {
 			t.Errorf("in the %s, the better model is %q", slice.Label, got)
@@ -62,7 +63,7 @@ func TestStandardErrorsMatchTheSpreadOverSamples(t *testing.T) {
 		}
 	}
 	for name := range differences {
-		mt.Near(t, name, stat.Mean(errs[name], nil)/stat.StdDev(differences[name], nil), 1, 0.2)
+		expect.Near(t, name, stat.Mean(errs[name], nil)/stat.StdDev(differences[name], nil), 1, 0.2)
 	}
 }
 
@@ -72,7 +73,7 @@ func TestCopiesInAGroupCountOnce(t *testing.T) {
 	copies := mt.Must(table.Concat(slices.Repeat([]*table.Table{data}, 4)...))
 	want := mt.Must(compare.Models(t.Context(), stale, fresh, data, compare.Options{}))
 	got := mt.Must(compare.Models(t.Context(), stale, fresh, copies, compare.Options{Group: "x"}))
-	mt.Near(t, "the standard error", got.Scores[0].StdErr, want.Scores[0].StdErr, 1e-9)
+	expect.Near(t, "the standard error", got.Scores[0].StdErr, want.Scores[0].StdErr, 1e-9)
 }
 
 func TestNoModelIsBetterThanItself(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mixden/mixden/drift"
+	"github.com/mixden/mixden/internal/expect"
 	mt "github.com/mixden/mixden/internal/modeltest"
 	"github.com/mixden/mixden/table"
 )
@@ -74,9 +75,9 @@ func TestPSIOfAShiftedNormal(t *testing.T) {
 	model := mt.Fit(t, customers(300, 1, nil))
 	shifted := customers(8000, 2, func(row mt.Row, _ *rand.Rand) { row["idle"] = row["idle"].(float64) + 0.5 })
 	report := mt.Must(drift.Check(t.Context(), model, shifted, drift.Options{Reference: customers(8000, 3, nil)}))
-	mt.Near(t, "PSI", report.Inputs[0].PSI, 0.96*0.25, 0.03)
-	mt.Near(t, "the new mean", report.Inputs[0].Mean.After, 0.5, 0.04)
-	mt.Near(t, "the new sd", report.Inputs[0].SD.After, 1, 0.04)
+	expect.Near(t, "PSI", report.Inputs[0].PSI, 0.96*0.25, 0.03)
+	expect.Near(t, "the new mean", report.Inputs[0].Mean.After, 0.5, 0.04)
+	expect.Near(t, "the new sd", report.Inputs[0].SD.After, 1, 0.04)
 }
 
 func TestFalseAlarmsAreRareAtAnySize(t *testing.T) {
@@ -94,5 +95,5 @@ func TestFalseAlarmsAreRareAtAnySize(t *testing.T) {
 			}
 		}
 	}
-	mt.Near(t, "the share of false alarms", alarms/checks, 0, 0.02)
+	expect.Near(t, "the share of false alarms", alarms/checks, 0, 0.02)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/explain"
+	"github.com/mixden/mixden/internal/expect"
 	mt "github.com/mixden/mixden/internal/modeltest"
 	"github.com/mixden/mixden/table"
 )
@@ -72,9 +73,9 @@ func TestPartsAreShapleyValuesAndAddUp(t *testing.T) {
 		)
 		for row, targets := range mt.Must(explainer.Explain(t.Context(), rows)) {
 			got := targets[0]
-			mt.Near(t, name+": base and parts", got.Base+floats.Sum(got.Parts), of(prediction.At(row)), 1e-11)
+			expect.Near(t, name+": base and parts", got.Base+floats.Sum(got.Parts), of(prediction.At(row)), 1e-11)
 			want := shapley(t, model, rows.Take([]int{row}), background, of)
-			mt.Near(t, name+": error of the parts", floats.Distance(got.Parts, want, 1), 0, 0.04*floats.Norm(want, 1))
+			expect.Near(t, name+": error of the parts", floats.Distance(got.Parts, want, 1), 0, 0.04*floats.Norm(want, 1))
 		}
 	}
 }
@@ -91,7 +92,7 @@ func TestALinearModelFromItsProfile(t *testing.T) {
 	explainer := mt.Must(explain.New(t.Context(), model, explain.Options{}))
 	got := mt.Must(explainer.Table(t.Context(), row))
 	for name, want := range map[string]float64{"y_mean": 16, "y_base": 5, "y_from_skewed": 3, "y_from_smoker": 8} {
-		mt.Near(t, name, mt.Floats(got, name)[0], want, 0.3)
+		expect.Near(t, name, mt.Floats(got, name)[0], want, 0.3)
 	}
 	if empty := mt.Must(explainer.Table(t.Context(), row.Take(nil))); len(empty.Columns()) != 4 {
 		t.Errorf("no rows gave %d columns", len(empty.Columns()))

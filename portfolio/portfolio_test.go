@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/expect"
 	mt "github.com/mixden/mixden/internal/modeltest"
 	"github.com/mixden/mixden/portfolio"
 	"github.com/mixden/mixden/query"
@@ -89,14 +90,14 @@ func TestOneLinearMemberHasTheDoubtOfLeastSquares(t *testing.T) {
 	} {
 		total := totalOf(t, model, rows)
 		noise := total.Noise / math.Sqrt(float64(rows.Len()))
-		mt.Near(t, name+": noise", noise, 3, 0.45)
+		expect.Near(t, name+": noise", noise, 3, 0.45)
 		sd := noise * leastSquaresSD(training, rows)
-		mt.Near(t, name+": sd", total.StdDev(), sd, 0.08*sd)
-		mt.Near(t, name+": its parts", math.Hypot(total.Noise, total.Doubt), total.StdDev(), 1e-6*sd)
+		expect.Near(t, name+": sd", total.StdDev(), sd, 0.08*sd)
+		expect.Near(t, name+": its parts", math.Hypot(total.Noise, total.Doubt), total.StdDev(), 1e-6*sd)
 		means := mt.Must(query.Query{}.Answer(t.Context(), query.FromModel(model, rows)))
 		mean := floats.Sum(mt.Floats(means, "y_mean"))
-		mt.Near(t, name+": mean", total.Mean(), mean, 1e-6*sd)
-		mt.Near(t, name+": quantile", total.Quantile(0.95), mean+1.645*total.StdDev(), 0.04*sd)
+		expect.Near(t, name+": mean", total.Mean(), mean, 1e-6*sd)
+		expect.Near(t, name+": quantile", total.Quantile(0.95), mean+1.645*total.StdDev(), 0.04*sd)
 	}
 }
 
@@ -121,10 +122,10 @@ func TestRareClaimsAgainstSimulation(t *testing.T) {
 		}
 		slices.Sort(sums)
 		total := totalOf(t, model, rows)
-		mt.Near(t, "the least total", total.Quantile(0), 0, 0)
+		expect.Near(t, "the least total", total.Quantile(0), 0, 0)
 		for _, level := range []float64{0.05, 0.3, 0.6, 0.9, 0.99} {
 			y := stat.Quantile(level, stat.Empirical, sums, nil)
-			mt.Near(
+			expect.Near(
 				t,
 				fmt.Sprint("the CDF of ", size, " rows at ", y),
 				total.CDF(y),
@@ -149,8 +150,8 @@ func TestGroupsChunksAndThreads(t *testing.T) {
 			t.Errorf("%s is %v in chunks, and %v whole", name, mt.Floats(got, name), mt.Floats(want, name))
 		}
 	}
-	mt.Near(t, "the rows of the groups", floats.Sum(mt.Floats(got, "rows")), 1001, 0)
-	mt.Near(t, "their means", floats.Sum(mt.Floats(got, "y_total_mean")), totalOf(t, model, whole).Mean(), 1e-3)
+	expect.Near(t, "the rows of the groups", floats.Sum(mt.Floats(got, "rows")), 1001, 0)
+	expect.Near(t, "their means", floats.Sum(mt.Floats(got, "y_total_mean")), totalOf(t, model, whole).Mean(), 1e-3)
 }
 
 func TestRefusals(t *testing.T) {
@@ -188,6 +189,6 @@ func TestATotalOfClaimsHasTheDoubtOfAPoissonRegression(t *testing.T) {
 	for _, longest := range []float64{1, 20} {
 		total := totalOf(t, model, policies(3000, 2, longest))
 		sd := math.Sqrt(total.Mean() + total.Mean()*total.Mean()/events)
-		mt.Near(t, "sd", total.StdDev(), sd, 0.15*sd)
+		expect.Near(t, "sd", total.StdDev(), sd, 0.15*sd)
 	}
 }

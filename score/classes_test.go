@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/mixden/mixden/internal/expect"
 	"github.com/mixden/mixden/score"
 )
 
@@ -15,10 +16,10 @@ func TestClassesAgainstScikitLearn(t *testing.T) {
 	readJSON(t, "classes.json", &cases)
 	for _, c := range cases {
 		got := score.Classes(c.Rows)
-		near(t, "log loss", got.LogLoss, c.Want.LogLoss, 1e-12)
-		near(t, "Brier score", got.Brier, c.Want.Brier, 1e-12)
-		near(t, "accuracy", got.Accuracy, c.Want.Accuracy, 1e-12)
-		near(t, "AUC", got.AUC, c.Want.AUC, 1e-12)
+		expect.Near(t, "log loss", got.LogLoss, c.Want.LogLoss, 1e-12)
+		expect.Near(t, "Brier score", got.Brier, c.Want.Brier, 1e-12)
+		expect.Near(t, "accuracy", got.Accuracy, c.Want.Accuracy, 1e-12)
+		expect.Near(t, "AUC", got.AUC, c.Want.AUC, 1e-12)
 	}
 }
 
@@ -33,9 +34,9 @@ func TestReliabilityShowsTheTrueChance(t *testing.T) {
 		}
 	}
 	bins := score.Classes(rows).Reliability
-	near(t, "bins", float64(len(bins)), 10, 0)
+	expect.Near(t, "bins", float64(len(bins)), 10, 0)
 	for _, bin := range bins {
-		near(t, "observed share", bin.Observed, bin.Predicted*bin.Predicted, 0.035)
+		expect.Near(t, "observed share", bin.Observed, bin.Predicted*bin.Predicted, 0.035)
 	}
-	near(t, "AUC with one class", score.Classes(rows[:1]).AUC, 0.5, 0)
+	expect.Near(t, "AUC with one class", score.Classes(rows[:1]).AUC, 0.5, 0)
 }

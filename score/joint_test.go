@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/expect"
 	"github.com/mixden/mixden/score"
 )
 
@@ -39,7 +40,7 @@ func TestJointCoverageOfATrueForecast(t *testing.T) {
 		"partly missing": jointLevels(correlated(0.9, nil), correlated(0, nil), true),
 	} {
 		for _, level := range levels {
-			near(t, name, level.Coverage, level.Level, 3.5*level.StdErr)
+			expect.Near(t, name, level.Coverage, level.Level, 3.5*level.StdErr)
 		}
 	}
 }
@@ -47,6 +48,6 @@ func TestJointCoverageOfATrueForecast(t *testing.T) {
 func TestJointCoverageSeesAWrongCorrelation(t *testing.T) {
 	// Both marginals are right. The 90% region is where u²/1.95 + v²/0.05 < 4.61, which holds 35% of standard u and v.
 	ninety := jointLevels(correlated(0.95, nil), correlated(0, nil), false)[17]
-	near(t, "level", ninety.Level, 0.9, 0)
-	near(t, "coverage", ninety.Coverage, 0.35, 0.04)
+	expect.Near(t, "level", ninety.Level, 0.9, 0)
+	expect.Near(t, "coverage", ninety.Coverage, 0.35, 0.04)
 }

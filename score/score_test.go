@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/expect"
 	"github.com/mixden/mixden/score"
 )
 
@@ -34,13 +35,6 @@ func randomMixture(rng *rand.Rand, kernel dist.Kernel, transform *dist.Transform
 	return m
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.12g, want %.12g ± %.2g", what, got, want, tolerance)
-	}
-}
-
 func readJSON(t *testing.T, name string, value any) {
 	t.Helper()
 	text, err := os.ReadFile("testdata/" + name)
@@ -60,7 +54,7 @@ func TestCRPSAgainstScoringrules(t *testing.T) {
 	}
 	readJSON(t, "reference.json", &cases)
 	for _, c := range cases {
-		near(t, fmt.Sprint(c.Name, " at ", c.Y), score.CRPS(c.Mixture, c.Y), c.CRPS, 1e-6*c.CRPS)
+		expect.Near(t, fmt.Sprint(c.Name, " at ", c.Y), score.CRPS(c.Mixture, c.Y), c.CRPS, 1e-6*c.CRPS)
 	}
 }
 
@@ -85,20 +79,21 @@ func TestCRPSIsTheIntegral(t *testing.T) {
 					}
 					want += miss * miss * width
 				}
-				near(t, fmt.Sprintf("CRPS at %v of %v under %+v", y, kernel, transform), score.CRPS(m, y), want, 1e-6*want)
+				expect.Near(t, fmt.Sprintf("CRPS at %v of %v under %+v", y, kernel, transform), score.CRPS(m, y), want, 1e-6*want)
 			}
 		}
 	}
 }
 
 func TestCRPSAtTheExtremes(t *testing.T) {
-	near(t, "a constant", score.CRPS(normal(0, 1, &dist.Transform{Spread: 1, Min: new(7.0), Max: new(7.0)}), 4), 3, 0)
+	constant := normal(0, 1, &dist.Transform{Spread: 1, Min: new(7.0), Max: new(7.0)})
+	expect.Near(t, "a constant", score.CRPS(constant, 4), 3, 0)
 	m := dist.Mixture{
 		Kernel:     dist.Laplace,
 		Components: []dist.Component{{Weight: 0.5, Center: -50, Scale: 1e-9}, {Weight: 0.5, Center: 50, Scale: 1e-9}},
 	}
-	near(t, "two spikes", score.CRPS(m, 0), 25, 1e-7)
-	near(t, "far from zero", score.CRPS(normal(0, 1, &dist.Transform{Center: 1e9, Spread: 1, Warp: warp}), 1e9+1),
+	expect.Near(t, "two spikes", score.CRPS(m, 0), 25, 1e-7)
+	expect.Near(t, "far from zero", score.CRPS(normal(0, 1, &dist.Transform{Center: 1e9, Spread: 1, Warp: warp}), 1e9+1),
 		score.CRPS(normal(0, 1, &dist.Transform{Spread: 1, Warp: warp}), 1), 1e-6)
 	for _, bad := range []float64{
 		score.CRPS(dist.Mixture{}, 0), score.CRPS(normal(0, -1, nil), 0), score.CRPS(m, math.NaN()),
@@ -128,18 +123,18 @@ func TestSummaryOfATrueForecast(t *testing.T) {
 		tied.Add(m, m.Rand(rng), 1)
 	}
 	s := continuous.Summary()
-	near(t, "NLL", s.NLL, math.Log(2*math.Pi*math.E)/2, 0.02)
-	near(t, "CRPS", s.CRPS, 1/math.SqrtPi, 0.01)
-	near(t, "RMSE", s.RMSE, 1, 0.02)
-	near(t, "MAE", s.MAE, math.Sqrt(2/math.Pi), 0.02)
-	near(t, "Coverage90", s.Coverage90, 0.9, 0.01)
-	near(t, "Width90", s.Width90, 2*1.644853626951472, 1e-9)
-	near(t, "Coverage90 with ties", tied.Summary().Coverage90, 0.9, 0.01)
-	near(t, "BiasError", s.BiasError, 1/math.Sqrt(20000), 2e-4)
-	near(t, "Balance of values that cancel", s.Balance, 0, 0)
+	expect.Near(t, "NLL", s.NLL, math.Log(2*math.Pi*math.E)/2, 0.02)
+	expect.Near(t, "CRPS", s.CRPS, 1/math.SqrtPi, 0.01)
+	expect.Near(t, "RMSE", s.RMSE, 1, 0.02)
+	expect.Near(t, "MAE", s.MAE, math.Sqrt(2/math.Pi), 0.02)
+	expect.Near(t, "Coverage90", s.Coverage90, 0.9, 0.01)
+	expect.Near(t, "Width90", s.Width90, 2*1.644853626951472, 1e-9)
+	expect.Near(t, "Coverage90 with ties", tied.Summary().Coverage90, 0.9, 0.01)
+	expect.Near(t, "BiasError", s.BiasError, 1/math.Sqrt(20000), 2e-4)
+	expect.Near(t, "Balance of values that cancel", s.Balance, 0, 0)
 	for bin, share := range tied.Summary().PIT {
-		near(t, "share of a PIT bin", s.PIT[bin], 0.1, 0.01)
-		near(t, "share of a PIT bin with ties", share, 0.1, 0.01)
+		expect.Near(t, "share of a PIT bin", s.PIT[bin], 0.1, 0.01)
+		expect.Near(t, "share of a PIT bin with ties", share, 0.1, 0.01)
 	}
 }
 
@@ -173,8 +168,8 @@ func TestBalance(t *testing.T) {
 		scores.Add(normal(5, 1, nil), y, 1)
 	}
 	s := scores.Summary()
-	near(t, "Balance", s.Balance, 15.0/12, 1e-12)
-	near(t, "BalanceError", s.BalanceError, 2/math.Sqrt(3)/4, 1e-12)
+	expect.Near(t, "Balance", s.Balance, 15.0/12, 1e-12)
+	expect.Near(t, "BalanceError", s.BalanceError, 2/math.Sqrt(3)/4, 1e-12)
 }
 
 func TestConformalCoverage(t *testing.T) {

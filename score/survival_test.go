@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/expect"
 	"github.com/mixden/mixden/score"
 )
 
@@ -27,13 +28,13 @@ func TestSurvivalAgainstLifelines(t *testing.T) {
 		rows = append(rows, row)
 	}
 	got := score.Survival(rows)
-	near(t, "concordance", got.Concordance, want.Concordance, 1e-12)
-	near(t, "curves", float64(len(got.Curves)), 4, 0)
+	expect.Near(t, "concordance", got.Concordance, want.Concordance, 1e-12)
+	expect.Near(t, "curves", float64(len(got.Curves)), 4, 0)
 	for _, point := range got.Curves[0].Points {
 		step := sort.Search(len(want.Steps), func(i int) bool { return want.Steps[i] > point.Time }) - 1
-		near(t, "Kaplan-Meier estimate", point.Observed, want.Survival[step], 1e-9)
-		near(t, "its lower limit", point.Low, want.Low[step], 1e-9)
-		near(t, "its upper limit", point.High, want.High[step], 1e-9)
+		expect.Near(t, "Kaplan-Meier estimate", point.Observed, want.Survival[step], 1e-9)
+		expect.Near(t, "its lower limit", point.Low, want.Low[step], 1e-9)
+		expect.Near(t, "its upper limit", point.High, want.High[step], 1e-9)
 	}
 }
 
@@ -96,7 +97,7 @@ func TestConcordanceIsTheCountOfPairs(t *testing.T) {
 				}
 			}
 		}
-		near(t, name, score.Concordance(rows, lengths), concordant/pairs, 1e-9)
+		expect.Near(t, name, score.Concordance(rows, lengths), concordant/pairs, 1e-9)
 	}
 }
 
@@ -111,10 +112,10 @@ func TestBrierAndCurvesUndoCensoring(t *testing.T) {
 			want.Add(p*(1-p), 1)
 		}
 	}
-	near(t, "Brier score", got.Brier, want.Mean(), 0.05*want.Mean())
+	expect.Near(t, "Brier score", got.Brier, want.Mean(), 0.05*want.Mean())
 	for _, curve := range got.Curves {
 		for _, point := range curve.Points {
-			near(t, curve.Group, point.Observed, point.Predicted, 0.04)
+			expect.Near(t, curve.Group, point.Observed, point.Predicted, 0.04)
 		}
 	}
 }
@@ -131,8 +132,8 @@ func TestCalibrationTestHasItsSizeAndPower(t *testing.T) {
 		return share
 	}
 	for name, censor := range censorings {
-		near(t, name+": rejections of the truth", rejected(1, censor), 0.05, 0.06)
-		near(t, name+": rejections of a narrow forecast", rejected(0.6, censor), 1, 0.15)
+		expect.Near(t, name+": rejections of the truth", rejected(1, censor), 0.05, 0.06)
+		expect.Near(t, name+": rejections of a narrow forecast", rejected(0.6, censor), 1, 0.15)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mixden/mixden/internal/expect"
 )
 
 // generate returns n values, each made from its step and a standard normal draw.
@@ -18,13 +20,6 @@ func generate(n int, seed uint64, value func(step, noise float64) float64) []flo
 		values[i] = value(float64(i), rng.NormFloat64())
 	}
 	return values
-}
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.4g, want %.4g ± %g", what, got, want, tolerance)
-	}
 }
 
 // autoregressive returns y' = φy + noise.
@@ -47,7 +42,7 @@ func TestTheScaleMakesTheErrorsAlike(t *testing.T) {
 				t.Errorf("seed %d: the scale is %v, want %v", seed, got, want)
 			}
 		}
-		near(t, "a value there and back", want.From(want.To(42)), 42, 1e-9)
+		expect.Near(t, "a value there and back", want.From(want.To(42)), 42, 1e-9)
 	}
 }
 
@@ -60,7 +55,7 @@ func TestChanceSeldomGivesACeiling(t *testing.T) {
 				capped++
 			}
 		}
-		near(t, "the share of series near 85 that are capped at 100", capped/trials, 0, 0.01)
+		expect.Near(t, "the share of series near 85 that are capped at 100", capped/trials, 0, 0.01)
 	}
 }
 
@@ -69,12 +64,12 @@ func TestMethodsContinueALine(t *testing.T) {
 	line[30] = math.NaN()
 	logs := Log.All(line)
 	const truth = 10 + 2*69
-	near(t, "the damped trend", DampedTrend(line, 10).Centers[9], truth, 0.1)
-	near(t, "the drift", Drift(line, 10).Centers[9], truth, 0.1)
-	near(t, "theta, at half the slope", Theta(line, Scale{}, 10).Centers[9], truth-10, 0.1)
-	near(t, "the linear trend", Log.From(LinearTrend(logs, Log, DampedTrend(logs, 10)).Centers[9]), truth, 0.1)
-	near(t, "the trendiness", Trendiness(line), 1, 1e-4)
-	near(t, "that of a constant", Trendiness([]float64{3, 3, 3}), 0, 0)
+	expect.Near(t, "the damped trend", DampedTrend(line, 10).Centers[9], truth, 0.1)
+	expect.Near(t, "the drift", Drift(line, 10).Centers[9], truth, 0.1)
+	expect.Near(t, "theta, at half the slope", Theta(line, Scale{}, 10).Centers[9], truth-10, 0.1)
+	expect.Near(t, "the linear trend", Log.From(LinearTrend(logs, Log, DampedTrend(logs, 10)).Centers[9]), truth, 0.1)
+	expect.Near(t, "the trendiness", Trendiness(line), 1, 1e-4)
+	expect.Near(t, "that of a constant", Trendiness([]float64{3, 3, 3}), 0, 0)
 }
 
 func TestARandomWalkSpreadsAsTheRootOfTheLead(t *testing.T) {
@@ -84,8 +79,8 @@ func TestARandomWalkSpreadsAsTheRootOfTheLead(t *testing.T) {
 		"theta":        Theta(walk, Scale{}, 9),
 		"naive":        SeasonalNaive(walk, 1, 9),
 	} {
-		near(t, name+": the first spread", f.Spreads[0], 1, 0.25)
-		near(t, name+": the ninth over that", f.Spreads[8]/f.Spreads[0], 3, 0.4)
+		expect.Near(t, name+": the first spread", f.Spreads[0], 1, 0.25)
+		expect.Near(t, name+": the ninth over that", f.Spreads[8]/f.Spreads[0], 3, 0.4)
 	}
 }
 
@@ -97,9 +92,9 @@ func TestAnAutoregressionAndItsShocksHaveTheirClosedForms(t *testing.T) {
 	FindShocks(values).Propagate(response)
 	for h := range 4 {
 		decay := math.Pow(phi, float64(h+1))
-		near(t, "a centre", f.Centers[h], decay*values[len(values)-1], 0.2)
-		near(t, "a spread over the first", f.Spreads[h]/f.Spreads[0], math.Sqrt((1-decay*decay)/(1-phi*phi)), 0.05)
-		near(t, "the response to a shock", response[h], decay/phi, 0.06)
+		expect.Near(t, "a centre", f.Centers[h], decay*values[len(values)-1], 0.2)
+		expect.Near(t, "a spread over the first", f.Spreads[h]/f.Spreads[0], math.Sqrt((1-decay*decay)/(1-phi*phi)), 0.05)
+		expect.Near(t, "the response to a shock", response[h], decay/phi, 0.06)
 	}
 }
 
@@ -114,11 +109,11 @@ func TestASeasonIsKeptAndNoiseIsNot(t *testing.T) {
 	}
 	short := Decompose([]float64{sine(46), sine(47)}, Scale{}, start+46, Share(seasons, panel, false), 12)
 	for h := range 12 {
-		near(t, "a series' own season", panel[0].Ahead[h], sine(float64(48+h)), 0.25)
-		near(t, "a borrowed one", short.Ahead[h], sine(float64(48+h)), 0.25)
+		expect.Near(t, "a series' own season", panel[0].Ahead[h], sine(float64(48+h)), 0.25)
+		expect.Near(t, "a borrowed one", short.Ahead[h], sine(float64(48+h)), 0.25)
 	}
 	noise := Decompose(autoregressive(48, 0), Scale{}, 0, seasons, 12)
-	near(t, "the season of noise", floats.Norm(noise.Ahead, math.Inf(1)), 0, 0.35)
+	expect.Near(t, "the season of noise", floats.Norm(noise.Ahead, math.Inf(1)), 0, 0.35)
 }
 
 func TestIntermittentDemandHasItsChanceAndSizes(t *testing.T) {
@@ -133,7 +128,7 @@ func TestDistancesAreStudents(t *testing.T) {
 	f := Forecast{Errors: 8}
 	for _, score := range []float64{-2, 0.5, 1.6449} {
 		want := distuv.StudentsT{Sigma: 0.94, Nu: 8}.Quantile(distuv.UnitNormal.CDF(score))
-		near(t, "a distance", f.Distance(score), want, 0.01)
+		expect.Near(t, "a distance", f.Distance(score), want, 0.01)
 	}
 }
 
@@ -142,5 +137,5 @@ func TestAMovingMeanSkipsGaps(t *testing.T) {
 	if got := MovingMean(values, 3); !floats.EqualApprox(got, []float64{1.5, 1.5, 4, 8, 8}, 1e-12) {
 		t.Errorf("the means are %v", got)
 	}
-	near(t, "the naive error", NaiveError(values, 1), stat.Mean([]float64{1, 4}, nil), 1e-12)
+	expect.Near(t, "the naive error", NaiveError(values, 1), stat.Mean([]float64{1, 4}, nil), 1e-12)
 }

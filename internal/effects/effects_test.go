@@ -5,14 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
-)
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.4g, want %.4g ± %g", what, got, want, tolerance)
-	}
-}
+	"github.com/mixden/mixden/internal/expect"
+)
 
 func generate[T any](n int, value func(step int) T) []T {
 	values := make([]T, n)
@@ -57,9 +52,9 @@ func TestAnEffectIsTakenOutAndPutBack(t *testing.T) {
 		s := promoted(1, 10, effect)
 		s.Relative = relative
 		e := Fit(s, nil)
-		near(t, "a promoted value without its effect", e.Remove(s.Values)[35], 108, 6)
-		near(t, "a forecast with it", restored(e, 210, 150), effect(150), 12)
-		near(t, "one on another day", restored(e, 211, 140), 140, 0)
+		expect.Near(t, "a promoted value without its effect", e.Remove(s.Values)[35], 108, 6)
+		expect.Near(t, "a forecast with it", restored(e, 210, 150), effect(150), 12)
+		expect.Near(t, "one on another day", restored(e, 211, 140), 140, 0)
 	}
 }
 
@@ -71,8 +66,8 @@ func TestASeriesTakesAnEffectThatItNeverHadFromItsPanel(t *testing.T) {
 		return Fit(s, panel)
 	}
 	panel := Share(generate(5, func(seed int) *Estimate { return fit(seed, seed, nil) }))
-	near(t, "the forecast with it", restored(fit(9, 210, panel), 210, 150), 300, 10)
-	near(t, "that with no panel", restored(fit(9, 210, nil), 210, 150), 150, 1e-6)
+	expect.Near(t, "the forecast with it", restored(fit(9, 210, panel), 210, 150), 300, 10)
+	expect.Near(t, "that with no panel", restored(fit(9, 210, nil), 210, 150), 150, 1e-6)
 }
 
 func TestChanceSeldomGivesADateAnEffect(t *testing.T) {
@@ -91,6 +86,6 @@ func TestChanceSeldomGivesADateAnEffect(t *testing.T) {
 				found++
 			}
 		}
-		near(t, name+": the share of series with an effect", found/trials, 0, 0.15)
+		expect.Near(t, name+": the share of series with an effect", found/trials, 0, 0.15)
 	}
 }

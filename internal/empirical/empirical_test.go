@@ -9,14 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/internal/empirical"
+	"github.com/mixden/mixden/internal/expect"
 )
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.9g, want %.9g ± %.2g", what, got, want, tolerance)
-	}
-}
 
 func sortedDraws(n int, draw func() float64) []float64 {
 	draws := make([]float64, n)
@@ -33,10 +27,10 @@ func TestQuantilesOfASkewedLaw(t *testing.T) {
 	law := distuv.LogNormal{Sigma: 1, Src: rand.NewPCG(1, 0)}
 	m := empirical.Mixture(sortedDraws(10_000, law.Rand), positive)
 	empirical.Tilt(m, law.Mean(), law.StdDev())
-	near(t, "mean", m.Mean(), law.Mean(), 1e-6)
-	near(t, "sd", m.StdDev(), law.StdDev(), 1e-6)
+	expect.Near(t, "mean", m.Mean(), law.Mean(), 1e-6)
+	expect.Near(t, "sd", m.StdDev(), law.StdDev(), 1e-6)
 	for _, p := range []float64{0.01, 0.05, 0.5, 0.95, 0.995} {
-		near(t, "quantile", m.Quantile(p), law.Quantile(p), 0.06*law.Quantile(p))
+		expect.Near(t, "quantile", m.Quantile(p), law.Quantile(p), 0.06*law.Quantile(p))
 	}
 }
 
@@ -46,9 +40,9 @@ func TestCountsKeepTheirMasses(t *testing.T) {
 		law := distuv.Poisson{Lambda: rate, Src: rand.NewPCG(2, 0)}
 		m := empirical.Mixture(sortedDraws(10_000, law.Rand), counts)
 		empirical.Tilt(m, law.Mean(), law.StdDev())
-		near(t, "mean", m.Mean(), rate, 0.01*rate)
+		expect.Near(t, "mean", m.Mean(), rate, 0.01*rate)
 		for count := range 60 {
-			near(t, "CDF", m.CDF(float64(count)), law.CDF(float64(count)), 0.01)
+			expect.Near(t, "CDF", m.CDF(float64(count)), law.CDF(float64(count)), 0.01)
 		}
 	}
 }
@@ -57,7 +51,7 @@ func TestAMassOnTheLimit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 0))
 	draws := sortedDraws(2000, func() float64 { return max(rng.NormFloat64()-1, 0) })
 	zeros := slices.IndexFunc(draws, func(y float64) bool { return y > 0 })
-	near(t, "P(0)", empirical.Mixture(draws, positive).CDF(0), float64(zeros)/2000, 0.001)
+	expect.Near(t, "P(0)", empirical.Mixture(draws, positive).CDF(0), float64(zeros)/2000, 0.001)
 }
 
 func TestAConstant(t *testing.T) {
@@ -66,5 +60,5 @@ func TestAConstant(t *testing.T) {
 	if err := m.Validate(); err != nil {
 		t.Fatal(err)
 	}
-	near(t, "quantile", m.Quantile(0.99), 0, 0)
+	expect.Near(t, "quantile", m.Quantile(0.99), 0, 0)
 }

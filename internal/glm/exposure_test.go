@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/expect"
 )
 
 func TestTheMeanIsProportionalToTheExposure(t *testing.T) {
@@ -60,12 +61,12 @@ func TestTheMeanIsProportionalToTheExposure(t *testing.T) {
 			t.Errorf("%s: got a %s", name, m.Name())
 		}
 		got := predict(m, c.transform, 0, 4)
-		near(t, name+": mean", got.Mean(), c.mean, 0.08*c.mean)
-		near(t, name+": sd", got.StdDev(), c.sd, 0.12*c.sd)
-		near(t, name+": chance of 0", got.CDF(0), c.zero, 0.025)
+		expect.Near(t, name+": mean", got.Mean(), c.mean, 0.08*c.mean)
+		expect.Near(t, name+": sd", got.StdDev(), c.sd, 0.12*c.sd)
+		expect.Near(t, name+": chance of 0", got.CDF(0), c.zero, 0.025)
 		for _, exposure := range []float32{0, 0.01, 1000} {
 			want := got.Mean() * float64(exposure) / 4
-			near(t, name+": a mean in proportion", predict(m, c.transform, 0, exposure).Mean(), want, 2e-4*want)
+			expect.Near(t, name+": a mean in proportion", predict(m, c.transform, 0, exposure).Mean(), want, 2e-4*want)
 		}
 	}
 }
@@ -86,7 +87,7 @@ func TestARateWithAnInteraction(t *testing.T) {
 	p := poissonProblem(3000, rate)
 	m := fit(t, p)
 	for _, x := range [][]float32{{1, 1, 1}, {1, -1, 1}, {-1, 1, 1}} {
-		near(t, "rate", predict(m, p.Transform, x...).Mean(), rate(x), 0.1*rate(x))
+		expect.Near(t, "rate", predict(m, p.Transform, x...).Mean(), rate(x), 0.1*rate(x))
 	}
 }
 
@@ -104,16 +105,17 @@ func TestASampleKeepsRareEventsAndTheirRate(t *testing.T) {
 	wantEvents, wantTotal := tally(p, p.Data.Rows())
 	weighted, rows := p.sampled(p.Data.Rows(), 3, 1000)
 	events, total := tally(weighted, rows)
-	near(t, "rows", float64(len(rows)), 4000, 0)
-	near(t, "events", events, wantEvents, 0)
-	near(t, "weight", total, wantTotal, 1e-6)
+	expect.Near(t, "rows", float64(len(rows)), 4000, 0)
+	expect.Near(t, "events", events, wantEvents, 0)
+	expect.Near(t, "weight", total, wantTotal, 1e-6)
 }
 
 func TestAVastExposureHasOneMode(t *testing.T) {
 	p := poissonProblem(300, func([]float32) float64 { return 1 })
 	m := fit(t, p)
 	got := predict(m, p.Transform, 0, 0, 1e6)
-	near(t, "mean", got.Mean()/predict(m, p.Transform, 0, 0, 1).Mean(), 1e6, 200)
-	near(t, "relative sd", got.StdDev()/got.Mean(), 1/math.Sqrt(300), 0.01)
-	near(t, "mass within half an sd", got.CDF(got.Mean()+got.StdDev()/2)-got.CDF(got.Mean()-got.StdDev()/2), 0.38, 0.05)
+	expect.Near(t, "mean", got.Mean()/predict(m, p.Transform, 0, 0, 1).Mean(), 1e6, 200)
+	expect.Near(t, "relative sd", got.StdDev()/got.Mean(), 1/math.Sqrt(300), 0.01)
+	mean, sd := got.Mean(), got.StdDev()
+	expect.Near(t, "mass within half an sd", got.CDF(mean+sd/2)-got.CDF(mean-sd/2), 0.38, 0.05)
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/expect"
 	"github.com/mixden/mixden/internal/nn"
 )
 
@@ -70,13 +71,6 @@ func predict(m *Model, transform *dist.Transform, inputs ...float32) dist.Mixtur
 	return result
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.5g, want %.5g ± %.2g", what, got, want, tolerance)
-	}
-}
-
 func inputsOf(p Predictor) (inputs []int) {
 	for _, term := range p.Terms {
 		inputs = append(inputs, term.Input)
@@ -115,7 +109,7 @@ func TestAClearLineIsLeastSquares(t *testing.T) {
 
 	got := predict(fit(t, p), nil, 2, -1, 1)
 	for _, level := range []float64{0.05, 0.5, 0.95} {
-		near(t, "a quantile", got.Quantile(level), want.Quantile(level), 0.12*scale)
+		expect.Near(t, "a quantile", got.Quantile(level), want.Quantile(level), 0.12*scale)
 	}
 }
 
@@ -127,7 +121,7 @@ func TestThreeInputsAreFoundAmongMoreColumnsThanRows(t *testing.T) {
 	if got := inputsOf(m.Targets[0].Predictors[location]); !slices.Equal(got, []int{10, 200, 377}) {
 		t.Errorf("the inputs are %v", got)
 	}
-	near(t, "sd", predict(m, nil).StdDev(), 0.15, 0.03)
+	expect.Near(t, "sd", predict(m, nil).StdDev(), 0.15, 0.03)
 }
 
 func TestACurveAndAChangingSpreadAreFound(t *testing.T) {
@@ -136,8 +130,8 @@ func TestACurveAndAChangingSpreadAreFound(t *testing.T) {
 		return y, y
 	}))
 	got := predict(m, nil, 0.8, 1, 0)
-	near(t, "mean", got.Mean(), math.Sin(1.6), 0.05)
-	near(t, "sd", got.StdDev(), 0.2*math.Exp(0.5), 0.03)
+	expect.Near(t, "mean", got.Mean(), math.Sin(1.6), 0.05)
+	expect.Near(t, "sd", got.StdDev(), 0.2*math.Exp(0.5), 0.03)
 }
 
 func TestCensoredWeibullLifetimesGoOnPastTheStudy(t *testing.T) {
@@ -151,7 +145,7 @@ func TestCensoredWeibullLifetimesGoOnPastTheStudy(t *testing.T) {
 	if m.Targets[0].Law.Name != weibull {
 		t.Errorf("the law is %v", m.Targets[0].Law)
 	}
-	near(t, "survival", predict(m, nil, 0).Survival(0.4), math.Exp(-math.Exp(1.5*0.4)), 0.03)
+	expect.Near(t, "survival", predict(m, nil, 0).Survival(0.4), math.Exp(-math.Exp(1.5*0.4)), 0.03)
 }
 
 func TestTheWeibullLawIsNearTheTruth(t *testing.T) {
@@ -162,7 +156,7 @@ func TestTheWeibullLawIsNearTheTruth(t *testing.T) {
 			dist.Component{Weight: math.Exp(c.logWeight), Center: c.center, Scale: math.Exp(c.logScale)})
 	}
 	for z := -6.0; z < 3; z += 0.1 {
-		near(t, "CDF", m.CDF(z), -math.Expm1(-math.Exp(z*sd-0.5772156649)), 0.002)
+		expect.Near(t, "CDF", m.CDF(z), -math.Expm1(-math.Exp(z*sd-0.5772156649)), 0.002)
 	}
 }
 
@@ -172,8 +166,8 @@ func TestHeavyTailsGetAMixture(t *testing.T) {
 		return y, y
 	}))
 	got := predict(m, nil, 1, 0)
-	near(t, "median", got.Median(), 0.3, 0.004)
-	near(t, "upper quartile", got.Quantile(0.75), 0.32, 0.005)
+	expect.Near(t, "median", got.Median(), 0.3, 0.004)
+	expect.Near(t, "upper quartile", got.Quantile(0.75), 0.32, 0.005)
 }
 
 func TestAPointMassGetsALogisticRegression(t *testing.T) {
@@ -186,8 +180,8 @@ func TestAPointMassGetsALogisticRegression(t *testing.T) {
 	})
 	p.Masses = []float64{-21}
 	got := predict(fit(t, p), nil, 1, -1)
-	near(t, "the mass", got.CDF(-20), 0.5, 0.03)
-	near(t, "the mean of the rest", got.MeanBetween(-20, inf), 0.5, 0.1)
+	expect.Near(t, "the mass", got.CDF(-20), 0.5, 0.03)
+	expect.Near(t, "the mean of the rest", got.MeanBetween(-20, inf), 0.5, 0.1)
 }
 
 func TestClassesGetAMultinomialRegression(t *testing.T) {
@@ -200,8 +194,8 @@ func TestClassesGetAMultinomialRegression(t *testing.T) {
 	p.Classes = true
 	got := predict(fit(t, p), &dist.Transform{Spread: 1, Step: 1}, 0.5)
 	total := 1 + math.Exp(0.5) + math.Exp(-1)
-	near(t, "P(1)", got.Prob(1), math.Exp(0.5)/total, 0.025)
-	near(t, "P(2)", got.Prob(2), math.Exp(-1)/total, 0.025)
+	expect.Near(t, "P(1)", got.Prob(1), math.Exp(0.5)/total, 0.025)
+	expect.Near(t, "P(2)", got.Prob(2), math.Exp(-1)/total, 0.025)
 }
 
 func TestCountsGetTheirOwnFamily(t *testing.T) {
@@ -230,8 +224,8 @@ func TestCountsGetTheirOwnFamily(t *testing.T) {
 		got := predict(m, transform, 0, 0)
 		mean := (1 - truth.zeros) * truth.rate
 		sd := math.Sqrt(mean * (1 + truth.rate*(truth.dispersion+truth.zeros)))
-		near(t, name+": mean", got.Mean(), mean, 0.07*sd)
-		near(t, name+": sd", got.StdDev(), sd, 0.05*sd)
+		expect.Near(t, name+": mean", got.Mean(), mean, 0.07*sd)
+		expect.Near(t, name+": sd", got.StdDev(), sd, 0.05*sd)
 	}
 }
 
@@ -259,7 +253,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			*x -= 2 * step
 			below := e.evaluate(e.newPoint()).logLikelihood
 			*x += step
-			near(t, e.law.Name, slope, (above-below)/(2*step), 0.01)
+			expect.Near(t, e.law.Name, slope, (above-below)/(2*step), 0.01)
 		}
 		for j, b := range e.blocks {
 			check(&b.Coefficients[0], b.design.dots(at.byPredictor[j])[0])
@@ -275,6 +269,6 @@ func TestALineWithNoNoiseStaysFinite(t *testing.T) {
 		return float64(x[0]), float64(x[0])
 	}))
 	got := predict(m, nil, 0.5, 0)
-	near(t, "mean", got.Mean(), 0.5, 1e-4)
-	near(t, "sd", got.StdDev(), 0, 1e-4)
+	expect.Near(t, "mean", got.Mean(), 0.5, 1e-4)
+	expect.Near(t, "sd", got.StdDev(), 0, 1e-4)
 }

@@ -2,7 +2,6 @@
 package modeltest
 
 import (
-	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -16,14 +15,6 @@ func Must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-// Near fails the test unless got is within the tolerance of want.
-func Near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.9g, want %.9g ± %.2g", what, got, want, tolerance)
-	}
 }
 
 // A Row holds a float64 or a string for each column.

@@ -11,15 +11,9 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/classical"
+	"github.com/mixden/mixden/internal/expect"
 	"github.com/mixden/mixden/internal/limits"
 )
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.4g, want %.4g ± %g", what, got, want, tolerance)
-	}
-}
 
 // normal returns the quantiles of a normal distribution on a grid.
 func normal(grid Grid, mean, sd float64) []float64 {
@@ -50,15 +44,15 @@ func TestWeightsFollowTheBacktestAsFarAsItIsLong(t *testing.T) {
 	for tasks, want := range map[int]float64{1: usual, 2000: 1} {
 		var p Pool
 		p.Weigh(newBacktest(tasks, answers))
-		near(t, "the better member's share", p.Share("theta"), want, 0.15)
-		near(t, "the weight of a member that was never validated", p.Weights[Fitted], 0, 0)
+		expect.Near(t, "the better member's share", p.Share("theta"), want, 0.15)
+		expect.Near(t, "the weight of a member that was never validated", p.Weights[Fitted], 0, 0)
 	}
 }
 
 func TestTheWidthMendsMembersThatAreTooSure(t *testing.T) {
 	var p Pool
 	p.Weigh(newBacktest(4000, forecasts{network: normal(BacktestGrid, 0, 0.5)}))
-	near(t, "the width", p.Width, 2, 0.15)
+	expect.Near(t, "the width", p.Width, 2, 0.15)
 }
 
 func TestTheGradientMatchesFiniteDifferences(t *testing.T) {
@@ -72,7 +66,7 @@ func TestTheGradientMatchesFiniteDifferences(t *testing.T) {
 	for i, slope := range gradient {
 		var moved parameters
 		moved[i] = delta
-		near(t, "a slope", slope, (lossAt(moved, new(parameters))-here)/delta, 1e-5)
+		expect.Near(t, "a slope", slope, (lossAt(moved, new(parameters))-here)/delta, 1e-5)
 	}
 }
 
@@ -93,7 +87,7 @@ func TestCautiousMembersGainOnlyOnTrendsOverYears(t *testing.T) {
 	} {
 		p := Pool{PerYear: c.perYear, Weights: map[string]float64{members[network].name: 1}}
 		task := Task{Series: &Series{History: History{Values: c.values, Scale: &classical.Scale{}}}, Length: 5}
-		near(t, "the network's share", p.shares(task, &answers, c.horizon)[network], c.want, 1e-9)
+		expect.Near(t, "the network's share", p.shares(task, &answers, c.horizon)[network], c.want, 1e-9)
 	}
 }
 
@@ -103,13 +97,13 @@ func TestACurveKeepsItsQuantilesAndItsMassOnALimit(t *testing.T) {
 	var j dist.Joint
 	Single.Joint(&j, []*Curve{&curve}, []dist.Transform{{}})
 	for _, level := range []float64{0.01, 0.2, 0.5, 0.95} {
-		near(t, "a quantile", j.Marginal(0).Quantile(level), truth.Quantile(level), 0.02)
+		expect.Near(t, "a quantile", j.Marginal(0).Quantile(level), truth.Quantile(level), 0.02)
 	}
 	for i, y := range curve {
 		curve[i] = max(y, 0)
 	}
 	Single.Joint(&j, []*Curve{&curve}, []dist.Transform{{Min: new(0.0)}})
-	near(t, "the mass on 0", j.Marginal(0).CDF(0), truth.CDF(0), 0.05)
+	expect.Near(t, "the mass on 0", j.Marginal(0).CDF(0), truth.CDF(0), 0.05)
 }
 
 func TestALayoutHasItsCorrelation(t *testing.T) {
@@ -118,6 +112,6 @@ func TestALayoutHasItsCorrelation(t *testing.T) {
 	NewLayout(
 		mat.NewSymDense(2, []float64{1, -0.6, -0.6, 1}),
 	).Joint(&j, []*Curve{&curve, &curve}, make([]dist.Transform, 2))
-	near(t, "the covariance", j.Covariance().At(0, 1), -0.6, 0.05)
-	near(t, "a variance", j.Covariance().At(1, 1), 1, 0.05)
+	expect.Near(t, "the covariance", j.Covariance().At(0, 1), -0.6, 0.05)
+	expect.Near(t, "a variance", j.Covariance().At(1, 1), 1, 0.05)
 }
