@@ -241,7 +241,7 @@ func (info Info) Summary() string {
 	var p plaintext.Page
 	rows := strconv.Itoa(info.Rows)
 	if info.SkippedRows > 0 {
-		rows += fmt.Sprintf(", after leaving out %d with no target or no weight", info.SkippedRows)
+		rows += fmt.Sprintf(", after leaving out %d with no target (or no --weight)", info.SkippedRows)
 	}
 	if info.InheritedRows > 0 {
 		rows += fmt.Sprintf(", and about %d others through the earlier model", info.InheritedRows)
@@ -253,11 +253,11 @@ func (info Info) Summary() string {
 	p.Fields("Inputs", describeInputs(info.Inputs))
 	p.Field("Left out", plaintext.List(each(info.LeftOut, Omission.String)))
 	classes := slices.ContainsFunc(info.Targets, func(t TargetInfo) bool { return len(t.Transform.Classes) > 0 })
-	p.Fields("Model", describeMembers(info.Members, classes))
-	if len(info.Trials) > 1 {
-		p.Field("Chosen", fmt.Sprintf("from %d candidates, by their likelihood on held-out rows", len(info.Trials)))
+	searched := len(info.Trials) > 1
+	p.Fields("Model", describeMembers(info.Members, classes, searched))
+	if searched {
+		p.Field("Chosen", fmt.Sprintf("from %d candidates, by how well they predict held-out rows", len(info.Trials)))
 	}
-	p.Field("Calibration", info.Calibration)
 	p.Field("Part", info.Part)
 	for _, note := range slices.Concat(info.Notes, info.Dependence) {
 		p.Field("Note", note)
@@ -319,12 +319,16 @@ func describeInputs(inputs []InputInfo) []string {
 	return groups
 }
 
-// describeMembers describes each design in the ensemble once.
-func describeMembers(members []MemberInfo, classes bool) []string {
+// describeMembers describes each design in the ensemble once. Networks that a search chose count as one design, since
+// the user has no need of their settings.
+func describeMembers(members []MemberInfo, classes, searched bool) []string {
 	var designs []string
 	alike := map[string][]MemberInfo{}
 	for _, member := range members {
 		design := describeDesign(member)
+		if searched && member.Network != nil {
+			design = ""
+		}
 		if alike[design] == nil {
 			designs = append(designs, design)
 		}
@@ -335,14 +339,19 @@ func describeMembers(members []MemberInfo, classes bool) []string {
 			return first.Name // a regression, whose two members are the sides of its posterior
 		}
 		components := each(alike[design], func(m MemberInfo) int { return m.Components })
-		mixed := plaintext.Counted(slices.Max(components), alike[design][0].Kernel+" component")
+		networks := plaintext.Counted(len(components), "neural network") + design
+		if classes {
+			return networks
+		}
+		component := alike[design][0].Kernel + " component"
+		if searched {
+			component = "bell curve"
+		}
+		mixed := plaintext.Counted(slices.Max(components), component)
 		if slices.Min(components) < slices.Max(components) {
 			mixed = "up to " + mixed
 		}
-		if classes {
-			return plaintext.Counted(len(components), "network") + design
-		}
-		return plaintext.Counted(len(components), "network") + design + ", " + mixed
+		return networks + ", mixing " + mixed
 	})
 }
 

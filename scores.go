@@ -305,7 +305,7 @@ func (e *Evaluation) advice() []string {
 		" the exact ones are no fair sample, so the scores that need exact values are left out.")
 	say(e.Censored > 0 && e.CRPS > 0,
 		"Only the NLL counts the "+plaintext.Counted(e.Censored, "row")+" whose value is taken as a bound.")
-	say(e.Skipped > 0, "Not scored: "+plaintext.Counted(e.Skipped, "row")+" with no target or no weight.")
+	say(e.Skipped > 0, "Not scored: "+plaintext.Counted(e.Skipped, "row")+" with no target (or no --weight).")
 	return sentences
 }
 

@@ -129,7 +129,7 @@ func forTarget(name string, index, targets int, rows [][]string) [][]string {
 func (a *analysis) notes() []string {
 	notes := []string{"The baseline is the distribution of the training targets. It ignores the inputs."}
 	if skipped := a.source.Len() - a.usable; skipped > 0 {
-		notes = append(notes, fmt.Sprintf("Left out for having no target or no weight: %s.", counted(skipped, "row")))
+		notes = append(notes, fmt.Sprintf("Left out for having no target (or no --weight): %s.", counted(skipped, "row")))
 	}
 	if a.scores.Censored > 0 {
 		notes = append(notes, fmt.Sprintf("The target is censored in %s. Plots show those at their recorded bounds.",

@@ -95,7 +95,7 @@ func (f *forecasting) readingOptions() []option {
 func (f *forecasting) checkArguments(cmd *cobra.Command, args []string, reading []option) error {
 	switch {
 	case len(args) == 1 && f.horizon == 0:
-		return errors.New("forecast takes DATA and --horizon, or else MODEL and DATA")
+		return errors.New("forecast needs --horizon, the number of steps ahead; or else a MODEL and its DATA")
 	case len(args) == 1:
 		return nil
 	case len(args) != 2:

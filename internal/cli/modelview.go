@@ -37,6 +37,7 @@ func (v modelView) describe(p *page) {
 	p.Append(v.Info.Summary())
 	p.gap()
 	p.field("Settings", string(v.Settings))
+	p.field("Calibration", v.Calibration)
 	section(p, "Inputs", "lll", nil, v.Inputs, func(in mixden.InputInfo) []string {
 		return []string{in.Name, in.Kind.String(), in.Encoding}
 	})
@@ -45,14 +46,18 @@ func (v modelView) describe(p *page) {
 	})
 	header := []string{"", "share", "weights"}
 	if slices.ContainsFunc(v.Members, func(m mixden.MemberInfo) bool { return len(m.History) > 0 }) {
-		header = append(header, "kept at epoch", "loss through training")
+		header = append(header, "layers", "kept at epoch", "loss through training")
 	}
-	section(p, "Members", "lrrrl", header, v.Members, func(m mixden.MemberInfo) []string {
-		row := []string{cmp.Or(m.Name, v.Kind), percent(m.Share), strconv.Itoa(m.Weights), "", describeHistory(m.History)}
-		if 0 <= m.Best && m.Best < len(m.History) {
-			row[3] = figure(m.History[m.Best].Epoch)
+	section(p, "Members", "lrrlrl", header, v.Members, func(m mixden.MemberInfo) []string {
+		var layers, epoch string
+		if len(m.History) > 0 {
+			layers = mixden.NetworkSize{Hidden: m.Hidden, Activation: m.Activation}.String()
 		}
-		return row
+		if 0 <= m.Best && m.Best < len(m.History) {
+			epoch = figure(m.History[m.Best].Epoch)
+		}
+		name := cmp.Or(m.Name, v.Kind)
+		return []string{name, percent(m.Share), strconv.Itoa(m.Weights), layers, epoch, describeHistory(m.History)}
 	})
 	if v.Evidence != nil {
 		p.evidencePath(v.Evidence)
