@@ -98,11 +98,31 @@ func unpackField(to []float64, toStride int, from []float32, fromStride int) {
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // Mean returns the latent mean of one target, apart from its point masses. It is 0 if there is nothing else.
-func (f Format) Mean(pool Pool, target int) float32 {
+func (f Format) Mean(pool Pool, target int) float32 { return f.average(pool, f.center(target)) }
+
+// MeanDoubt returns the part of one target's latent variance that is doubt, apart from its point masses.
+func (f Format) MeanDoubt(pool Pool, target int) float32 { return f.average(pool, f.doubt(target)) }
+
+// average returns the weighted mean of a field over the components that are no point mass.
+func (f Format) average(pool Pool, field int) float32 {
 	var sum, total float32
 	for ; len(pool) > 0; pool = pool[f.size():] {
 		if !f.isMass(pool) {
-			sum += pool[weightField] * pool[f.center(target)]
+			sum += pool[weightField] * pool[field]
+			total += pool[weightField]
+		}
+	}
+	return sum / max(total, 1e-30)
+}
+
+// Variance returns the latent variance of one target, apart from its point masses.
+func (f Format) Variance(pool Pool, target int) float32 {
+	mean := f.Mean(pool, target)
+	var sum, total float32
+	for ; len(pool) > 0; pool = pool[f.size():] {
+		if !f.isMass(pool) {
+			gap, scale := pool[f.center(target)]-mean, pool[f.scale(target)]
+			sum += pool[weightField] * (gap*gap + scale*scale/f.unit())
 			total += pool[weightField]
 		}
 	}

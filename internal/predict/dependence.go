@@ -29,15 +29,15 @@ type Wander struct {
 	Variances []float64 `json:"variances"`
 }
 
-// growth returns the multiple of the Variances that is due at a raw time. It grows as the root of the distance, between
-// a level that soon forgets and a random walk, and as a random walk's beyond the distances that were held out.
-func (w *Wander) growth(period *schema.Time, at float64) float64 {
-	const furthest = 100
-	distance := max(at-period.Last, period.First-at) / w.Horizon
+// Growth returns the multiple of the Variances that is due so many seconds outside the period. Half of it grows with
+// the distance, as a random walk's variance does, and half with its root, for a level that partly forgets.
+func (w *Wander) Growth(seconds float64) float64 {
+	const most = 100
+	distance := seconds / w.Horizon
 	if !(distance > 0) {
 		return 0
 	}
-	return min(max(math.Sqrt(distance), distance/math.Sqrt2), furthest)
+	return min((distance+math.Sqrt(distance))/2, most)
 }
 
 // Clusters lists the combinations of some inputs that the training rows had.
@@ -132,13 +132,15 @@ func (w *Worker) widenBeyond(a Answer, raw []float64) {
 	drift := m.driftVariance(raw)
 	var growth float64
 	if wander != nil {
-		growth = wander.growth(m.Encoder.Inputs[wander.Input].Time, raw[wander.Input])
+		period, at := m.Encoder.Inputs[wander.Input].Time, raw[wander.Input]
+		growth = wander.Growth(max(at-period.Last, period.First-at))
 	}
 	newCluster := clusters != nil && !clusters.has(raw)
 	for target := range m.Transforms {
 		variance := drift
 		if growth > 0 {
-			variance += growth * wander.Variances[target]
+			// The Wander was measured on lone networks, so a pool's own doubt is already a part of it.
+			variance += max(growth*wander.Variances[target]-float64(w.members.MeanDoubt(a.Pool, target)), 0)
 		}
 		if newCluster {
 			variance += clusters.Variances[target]

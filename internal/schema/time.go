@@ -85,6 +85,9 @@ func (t *Time) stopped(seconds float64) float64 {
 	return max(min(seconds, t.Last-t.early), t.First)
 }
 
+// MissesSeasons reports whether the time of year is an input, of which the rows up to an instant cover only a part.
+func (t *Time) MissesSeasons(seconds float64) bool { return t.Year && seconds-t.First < year }
+
 // A Stop says which parts of a Time stand still outside the training period.
 type Stop string
 

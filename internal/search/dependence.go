@@ -6,14 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/folds"
 	"github.com/mixden/mixden/internal/glm"
-	"github.com/mixden/mixden/internal/kernel"
 	"github.com/mixden/mixden/internal/predict"
 	"github.com/mixden/mixden/internal/rowset"
 	"github.com/mixden/mixden/internal/schema"
@@ -95,24 +93,72 @@ func (t *Trainer) forwardInTime(ctx context.Context, plan *Plan) (*predict.Wande
 	if err != nil || len(pools) == 0 {
 		return nil, err
 	}
-	// More stands still unless going on is clearly better, since a wandering level looks like a trend or a season.
-	const margin = 1.6
-	least := math.Inf(1)
 	w := &predict.Wander{Input: input, Horizon: stat.Mean(horizons, nil)}
-	for _, stops := range t.Data.Encoder.Inputs[input].Time.Stops() {
-		variances := t.excessVariances(pools, func(pool blockedPool) *schema.Encoder {
-			last := times[pool.rows[len(pool.rows)-1]]
-			return t.Data.Encoder.Stopping(input, stops, last)
-		})
-		if floats.Sum(variances) < margin*least {
-			least = min(least, floats.Sum(variances))
+	t.fitWander(w, pools)
+	return w, nil
+}
+
+// stopHandicaps multiply each choice's CRPS. To stop a real season costs far more than to follow a false one, and an
+// origin has seen the seasons less often than the final model, so they go on unless stopping is clearly better.
+var stopHandicaps = map[schema.Stop]float64{schema.StopNothing: 1, schema.StopTrend: 1, schema.StopTrendAndYear: 1.3}
+
+// fitWander sets the stops and the variances under which the rows after the pools' origins have the least CRPS.
+func (t *Trainer) fitWander(w *predict.Wander, pools []blockedPool) {
+	targets := t.Data.Data.Targets()
+	near := make([]misses, targets)
+	for _, pool := range pools {
+		t.addMisses(near, pool.Ensemble, &t.Data.Encoder, pool.scattered, nil)
+	}
+	// The final model's calibration gives every row what the scattered ones need.
+	calibrations := make([]float64, targets)
+	for target := range near {
+		calibrations[target] = near[target].bestVariance()
+	}
+	least := math.Inf(1)
+	w.Variances = make([]float64, targets)
+	for _, stops := range t.Data.Encoder.Inputs[w.Input].Time.Stops() {
+		variances := make([]float64, targets)
+		loss := math.Log(stopHandicaps[stops])
+		for target, far := range t.laterMisses(w, pools, stops) {
+			far.widen(calibrations[target])
+			best := far.bestVariance()
+			if far.gainsFrom(best) {
+				// The more of the error the rows share, the fewer of them are independent. At worst there are a few
+				// periods, and the variance is that of Student's t on as few: 1.5 times what they showed.
+				shared := best / (best + far.typicalVariance())
+				variances[target] = best * (1 + shared*shared/2)
+			}
+			if len(far) > 0 {
+				loss += math.Log(far.crps(best)) / float64(targets)
+			}
+		}
+		if loss <= least {
+			least = loss
 			w.Stops = stops
 			w.Variances = variances
 		}
 	}
-	// A few periods tell the size of the moves only roughly, so the variance is that of Student's t on as few.
-	floats.Scale(1.5, w.Variances)
-	return w, nil
+}
+
+// laterMisses returns each target's misses on the rows after the pools' origins.
+func (t *Trainer) laterMisses(w *predict.Wander, pools []blockedPool, stops schema.Stop) []misses {
+	// An origin that hasn't seen every season tells less about the final model, and needs more variance than it will.
+	const unseasonedWeight, unseasonedGrowth = 0.25, 2
+	period := t.Data.Encoder.Inputs[w.Input].Time
+	times := t.Data.Rows.Inputs[w.Input]
+	far := make([]misses, t.Data.Data.Targets())
+	for _, pool := range pools {
+		last := times[pool.rows[len(pool.rows)-1]]
+		t.addMisses(far, pool.Ensemble, t.Data.Encoder.Stopping(w.Input, stops, last), pool.blocked,
+			func(m *miss, row int32) {
+				m.growth = w.Growth(times[row] - last)
+				if period.MissesSeasons(last) {
+					m.weight *= unseasonedWeight
+					m.growth *= unseasonedGrowth
+				}
+			})
+	}
+	return far
 }
 
 // timeAxis returns the time input along which the first target is most alike from row to row, and the rows that have
@@ -164,7 +210,7 @@ func (t *Trainer) byCluster(ctx context.Context, plan *Plan) (*predict.Clusters,
 	if err != nil {
 		return nil, err
 	}
-	variances := t.excessVariances(pools, func(blockedPool) *schema.Encoder { return &t.Data.Encoder })
+	variances := t.excessVariances(pools)
 	if slices.Max(variances) == 0 {
 		return nil, nil
 	}
@@ -173,15 +219,15 @@ func (t *Trainer) byCluster(ctx context.Context, plan *Plan) (*predict.Clusters,
 
 // excessVariances returns, for each target, by how much the variance of the blocked rows' latent errors exceeds
 // that of the scattered ones. It is 0 if chance explains the difference.
-func (t *Trainer) excessVariances(pools []blockedPool, encoder func(blockedPool) *schema.Encoder) []float64 {
+func (t *Trainer) excessVariances(pools []blockedPool) []float64 {
 	// A lone network does somewhat worse on any rows away from its own, which a pool's disagreement covers already.
 	const allowance = 1.5
 	variances := make([]float64, t.Data.Data.Targets())
-	near := make([]errorSizes, len(variances))
-	far := make([]errorSizes, len(variances))
+	near := make([]misses, len(variances))
+	far := make([]misses, len(variances))
 	for _, pool := range pools {
-		t.addErrors(near, pool.Ensemble, encoder(pool), pool.scattered)
-		t.addErrors(far, pool.Ensemble, encoder(pool), pool.blocked)
+		t.addMisses(near, pool.Ensemble, &t.Data.Encoder, pool.scattered, nil)
+		t.addMisses(far, pool.Ensemble, &t.Data.Encoder, pool.blocked, nil)
 	}
 	for target := range variances {
 		nearVariance, nearError := near[target].variance()
@@ -228,42 +274,4 @@ func (t *Trainer) trainBlocked(ctx context.Context, plan *Plan, blocked []blocke
 		}
 	})
 	return pools, ctx.Err()
-}
-
-// errorSizes holds the absolute errors of some rows' latent means, and the rows' weights.
-type errorSizes struct{ sizes, weights []float64 }
-
-// addErrors adds the rows whose target is known to within a bounded cell, and is on no point mass.
-func (t *Trainer) addErrors(byTarget []errorSizes, pool *ensemble.Ensemble, encoder *schema.Encoder, rows []int32) {
-	data := t.Data.Data
-	p := pool.NewPredictor()
-	asked := data.Like(kernel.Lanes)
-	raw := make([]float64, len(encoder.Inputs))
-	for tile := range slices.Chunk(rows, kernel.Lanes) {
-		for lane, row := range tile {
-			encoder.Encode(asked.Inputs(lane), schema.Row(raw, t.Data.Rows.Inputs, int(row)), 0)
-		}
-		p.Forward(asked, rowset.Upto(len(tile)))
-		for lane, row := range tile {
-			for target := range byTarget {
-				low, high := data.Cell(int(row), target)
-				if high-low > math.MaxFloat32 || data.MassAt(row, t.Data.Targets[0].PointMasses) >= 0 {
-					continue
-				}
-				e := &byTarget[target]
-				e.sizes = append(e.sizes, math.Abs(float64(data.Middle(row, target)-p.Mean(p.Pool(lane), target))))
-				e.weights = append(e.weights, float64(data.Weight(int(row))))
-			}
-		}
-	}
-}
-
-// variance returns that of a normal distribution with the same mean size, and its standard error. A mean square would
-// be decided by the few worst rows, and widen all the others for them.
-func (e errorSizes) variance() (variance, standardError float64) {
-	if len(e.sizes) < 2 {
-		return 0, math.Inf(1)
-	}
-	mean, sd := stat.PopMeanStdDev(e.sizes, e.weights)
-	return math.Pi / 2 * mean * mean, math.Pi * mean * sd / math.Sqrt(float64(len(e.sizes)))
 }
