@@ -98,9 +98,9 @@ func (t *Trainer) forwardInTime(ctx context.Context, plan *Plan) (*predict.Wande
 	return w, nil
 }
 
-// stopHandicaps multiply each choice's CRPS. To stop a real season costs far more than to follow a false one, and an
-// origin has seen the seasons less often than the final model, so they go on unless stopping is clearly better.
-var stopHandicaps = map[schema.Stop]float64{schema.StopNothing: 1, schema.StopTrend: 1, schema.StopTrendAndYear: 1.3}
+// stopHandicaps multiply each choice's CRPS, so that the seasons alone go on unless something else is clearly better.
+// A false trend errs without bound, and stopping a real season costs far more than following a false one.
+var stopHandicaps = map[schema.Stop]float64{schema.StopNothing: 1.2, schema.StopTrend: 1, schema.StopTrendAndYear: 1.3}
 
 // fitWander sets the stops and the variances under which the rows after the pools' origins have the least CRPS.
 func (t *Trainer) fitWander(w *predict.Wander, pools []blockedPool) {
