@@ -9,6 +9,7 @@ import (
 	"github.com/mixden/mixden/internal/bayes"
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/internal/team"
@@ -228,10 +229,10 @@ func evidenceOf(e *bayes.Evidence) *Evidence {
 		Weights:     e.Weights,
 		LogEvidence: e.LogEvidence,
 		Settled:     e.Settled,
-		Groups:      each(e.Groups, func(g bayes.Group) WeightGroup { return WeightGroup(g) }),
-		Targets:     each(e.Targets, func(n bayes.Noise) Noise { return Noise(n) }),
-		Relevance:   each(e.Relevance, func(r bayes.Relevance) Relevance { return Relevance(r) }),
-		Sizes:       each(e.Sizes, func(s bayes.Size) NetworkSize { return NetworkSize(s) }),
-		Path:        each(e.Path, func(i bayes.Iteration) Iteration { return Iteration(i) }),
+		Groups:      lists.Map(e.Groups, func(g bayes.Group) WeightGroup { return WeightGroup(g) }),
+		Targets:     lists.Map(e.Targets, func(n bayes.Noise) Noise { return Noise(n) }),
+		Relevance:   lists.Map(e.Relevance, func(r bayes.Relevance) Relevance { return Relevance(r) }),
+		Sizes:       lists.Map(e.Sizes, func(s bayes.Size) NetworkSize { return NetworkSize(s) }),
+		Path:        lists.Map(e.Path, func(i bayes.Iteration) Iteration { return Iteration(i) }),
 	}
 }

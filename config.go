@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/table"
 )
@@ -193,7 +194,7 @@ type rulesJSON struct {
 
 // MarshalJSON writes an infinite limit as a string, such as "-Inf", since JSON has no number for it.
 func (r Rules) MarshalJSON() ([]byte, error) {
-	masses := each(r.Masses, func(y float64) jsonFloat { return jsonFloat(y) })
+	masses := lists.Map(r.Masses, func(y float64) jsonFloat { return jsonFloat(y) })
 	return json.Marshal(rulesJSON{(*jsonFloat)(r.Step), (*jsonFloat)(r.Min), (*jsonFloat)(r.Max), masses})
 }
 
@@ -201,7 +202,7 @@ func (r Rules) MarshalJSON() ([]byte, error) {
 func (r *Rules) UnmarshalJSON(text []byte) error {
 	var j rulesJSON
 	err := json.Unmarshal(text, &j)
-	masses := each(j.Masses, func(y jsonFloat) float64 { return float64(y) })
+	masses := lists.Map(j.Masses, func(y jsonFloat) float64 { return float64(y) })
 	*r = Rules{(*float64)(j.Step), (*float64)(j.Min), (*float64)(j.Max), masses}
 	return err
 }

@@ -104,7 +104,7 @@ func TestEveryKindOfModelConforms(t *testing.T) {
 
 func isTheSameFromItsFile(t *testing.T, model *mixden.Model, data *table.Table, all *mixden.Prediction) {
 	t.Helper()
-	loaded := reopened(model)
+	loaded := reloaded(model)
 	if !bytes.Equal(saved(loaded), saved(model)) {
 		t.Error("saving a loaded model gives other bytes")
 	}

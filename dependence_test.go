@@ -1,7 +1,6 @@
 package mixden_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -26,11 +25,6 @@ func daily(days int, level func(day int, r *rand.Rand) float64) *table.Table {
 	})
 }
 
-// reopened takes a model through its file.
-func reopened(model *mixden.Model) *mixden.Model {
-	return ok(mixden.Read(bytes.NewReader(saved(model))))
-}
-
 // onDay returns the mean and the sd of a model of daily rows.
 func onDay(model *mixden.Model, day int) (mean, sd float64) {
 	p := model.NewPredictor()
@@ -42,7 +36,7 @@ func onDay(model *mixden.Model, day int) (mean, sd float64) {
 func TestARandomWalkWidensOnlyTheFuture(t *testing.T) {
 	trains(t)
 	var level float64
-	model := reopened(fit(t, daily(600, func(_ int, r *rand.Rand) float64 {
+	model := reloaded(fit(t, daily(600, func(_ int, r *rand.Rand) float64 {
 		level += r.NormFloat64()
 		return level
 	}), mixden.Config{}))
@@ -84,7 +78,7 @@ func TestNewSubjectsGetTheSpreadBetweenSubjects(t *testing.T) {
 		})
 	}
 	known := visits(50, 20, 1)
-	model := reopened(fit(t, known, mixden.Config{}))
+	model := reloaded(fit(t, known, mixden.Config{}))
 	between(t, "the coverage of new subjects", coverage(t, model, visits(500, 2, 2)), 0.8, 0.99)
 	between(t, "the sd of a known one", ok(model.Predict(t.Context(), known)).At(0).StdDev(), 1.5, 6)
 }
@@ -95,7 +89,7 @@ func TestWholeNumbersAreCodesOnlyIfTheirEffectsJump(t *testing.T) {
 		code, age := float64(10_000+r.IntN(80)*37), float64(r.IntN(80))
 		return []float64{code, age, 20*math.Sin(code*code) + 10*math.Sin(age/10) + r.NormFloat64()}
 	}
-	model := reopened(fit(t, generate("code age y", 1500, 1, row), mixden.Config{}))
+	model := reloaded(fit(t, generate("code age y", 1500, 1, row), mixden.Config{}))
 	between(t, "RMSE", ok(model.Evaluate(t.Context(), generate("code age y", 500, 2, row))).RMSE, 0.9, 1.3)
 	for _, in := range model.Info().Inputs {
 		if strings.Contains(in.Encoding, "code") != (in.Name == "code") {
@@ -119,7 +113,7 @@ func TestIdleInputsAreScreenedOutAndWeakOnesKept(t *testing.T) {
 			}
 			return append(row, effect(row, 0.3*r.NormFloat64()))
 		})
-		for _, in := range reopened(fit(t, data, mixden.Config{Effort: 0.05})).Info().Inputs {
+		for _, in := range reloaded(fit(t, data, mixden.Config{Effort: 0.05})).Info().Inputs {
 			if !in.Idle {
 				used = append(used, in.Name)
 			}

@@ -45,14 +45,14 @@ func TestGoingOnFromAModel(t *testing.T) {
 	old, fresh := shops(1200, 1, "abc", 0), shops(1500, 9, "abc", 0)
 	earlier, fromScratch := counted(t, old, mixden.Config{})
 	before := saved(earlier)
-	from := mixden.Config{From: reopened(earlier)}
+	from := mixden.Config{From: reloaded(earlier)}
 
 	few := fit(t, shops(40, 2, "a", 0), from)
 	between(t, "RMSE after a few rows of one shop", rmse(t, few, fresh), 0.19, 1.05*rmse(t, earlier, fresh))
 	about(t, "the rows inherited", float64(few.Info().InheritedRows), 1200, 0)
 
 	moved, steps := counted(t, shops(600, 3, "abcde", 1), from)
-	between(t, "RMSE after a rise and two new shops", rmse(t, reopened(moved), shops(1500, 9, "abcde", 1)), 0.19, 0.26)
+	between(t, "RMSE after a rise and two new shops", rmse(t, reloaded(moved), shops(1500, 9, "abcde", 1)), 0.19, 0.26)
 	between(t, "the share of the steps", float64(steps)/float64(fromScratch), 0, 0.6)
 
 	all := ok(table.Concat(old, shops(400, 4, "abcd", 0)))
@@ -92,8 +92,8 @@ func TestEveryKindOfModelGoesOn(t *testing.T) {
 		"monotone":  {Increasing: []string{"x"}, Effort: 0.02},
 		"two":       {Targets: []string{"x", "y"}, Effort: 0.02},
 	} {
-		earlier := reopened(fit(t, old, config))
-		later := reopened(ok(mixden.Fit(t.Context(), more, mixden.Config{From: earlier, Effort: 0.1})))
+		earlier := reloaded(fit(t, old, config))
+		later := reloaded(ok(mixden.Fit(t.Context(), more, mixden.Config{From: earlier, Effort: 0.1})))
 		nll := func(m *mixden.Model) float64 { return ok(m.Evaluate(t.Context(), more)).NLL }
 		between(t, name+": the change in NLL", nll(later)-nll(earlier), -0.8, 0.02)
 	}
@@ -104,7 +104,7 @@ func TestLaterRowsMoveTheEndOfThePeriod(t *testing.T) {
 	level := func(day int, _ *rand.Rand) float64 { return 0.02*float64(day) + 8*float64(day/300) }
 	all := daily(400, level)
 	earlier := fit(t, all.Take(sortedBy(all, "day")[:600]), mixden.Config{Members: 3})
-	mean, sd := onDay(reopened(fit(t, all.Take(sortedBy(all, "day")[600:]), mixden.Config{From: earlier})), 380)
+	mean, sd := onDay(reloaded(fit(t, all.Take(sortedBy(all, "day")[600:]), mixden.Config{From: earlier})), 380)
 	about(t, "the mean", mean, level(380, nil), 0.7)
 	about(t, "the sd", sd, 1.1, 0.3)
 }

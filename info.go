@@ -10,6 +10,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/ensemble"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/plaintext"
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/search"
@@ -124,9 +125,9 @@ func (m *Model) Info() Info {
 		SkippedRows:   s.Skipped,
 		InheritedRows: s.Inherited,
 		Notes:         s.Notes,
-		Inputs:        each(s.Encoder.Inputs, inputInfo),
-		LeftOut:       each(s.LeftOut, func(o schema.Omission) Omission { return Omission(o) }),
-		Trials:        each(s.Ranking, func(score search.Score) Trial { return Trial(score) }),
+		Inputs:        lists.Map(s.Encoder.Inputs, inputInfo),
+		LeftOut:       lists.Map(s.LeftOut, func(o schema.Omission) Omission { return Omission(o) }),
+		Trials:        lists.Map(s.Ranking, func(score search.Score) Trial { return Trial(score) }),
 		Dependence:    s.Dependence.Describe(s.Encoder.Inputs),
 		HeldOut:       s.HeldOut,
 		Evidence:      s.Evidence,
@@ -205,7 +206,7 @@ func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {
 		Activation: m.Network.Activation,
 		Kernel:     head.Kernel,
 		Components: head.Components - len(m.Pruned),
-		History:    each(m.History, func(point train.Point) Loss { return Loss(point) }),
+		History:    lists.Map(m.History, func(point train.Point) Loss { return Loss(point) }),
 		Best:       m.BestPoint,
 	}
 	if m.Regression != nil {
@@ -224,18 +225,6 @@ func memberInfo(m *ensemble.Member, totalShare float64) MemberInfo {
 	return info
 }
 
-// each maps a slice. Nil stays nil.
-func each[T, U any](items []T, f func(T) U) []U {
-	if items == nil {
-		return nil
-	}
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
 // Summary returns the text that ends the command's fit: what was chosen, and how it scored.
 func (info Info) Summary() string {
 	var p plaintext.Page
@@ -251,7 +240,7 @@ func (info Info) Summary() string {
 		p.Field("Target", target.String())
 	}
 	p.Fields("Inputs", describeInputs(info.Inputs))
-	p.Field("Left out", plaintext.List(each(info.LeftOut, Omission.String)))
+	p.Field("Left out", plaintext.List(lists.Map(info.LeftOut, Omission.String)))
 	classes := slices.ContainsFunc(info.Targets, func(t TargetInfo) bool { return len(t.Transform.Classes) > 0 })
 	searched := len(info.Trials) > 1
 	p.Fields("Model", describeMembers(info.Members, classes, searched))
@@ -311,7 +300,8 @@ func describeInputs(inputs []InputInfo) []string {
 	}
 	idle := slices.DeleteFunc(slices.Clone(inputs), func(in InputInfo) bool { return !in.Idle })
 	if len(idle) > 0 {
-		groups = append(groups, "with no effect: "+plaintext.List(each(idle, func(in InputInfo) string { return in.Name })))
+		names := lists.Map(idle, func(in InputInfo) string { return in.Name })
+		groups = append(groups, "with no effect: "+plaintext.List(names))
 	}
 	if groups == nil {
 		groups = []string{"none, so every row gets the same distribution"}
@@ -334,11 +324,11 @@ func describeMembers(members []MemberInfo, classes, searched bool) []string {
 		}
 		alike[design] = append(alike[design], member)
 	}
-	return each(designs, func(design string) string {
+	return lists.Map(designs, func(design string) string {
 		if first := alike[design][0]; first.Network == nil {
 			return first.Name // a regression, whose two members are the sides of its posterior
 		}
-		components := each(alike[design], func(m MemberInfo) int { return m.Components })
+		components := lists.Map(alike[design], func(m MemberInfo) int { return m.Components })
 		networks := plaintext.Counted(len(components), "neural network") + design
 		if classes {
 			return networks
@@ -373,7 +363,7 @@ func describeLayers(hidden []int, activation string) string {
 	if len(hidden) == 0 {
 		return "linear"
 	}
-	return strings.Join(each(hidden, strconv.Itoa), ",") + " " + activation + " units"
+	return strings.Join(lists.Map(hidden, strconv.Itoa), ",") + " " + activation + " units"
 }
 
 func describeEvidence(e *Evidence) []string {
@@ -384,7 +374,7 @@ func describeEvidence(e *Evidence) []string {
 	}
 	if e.Relevance != nil {
 		idle := func(r Relevance) bool { return r.Relevance < 0.02 }
-		names := each(slices.DeleteFunc(slices.Clone(e.Relevance), idle), func(r Relevance) string { return r.Column })
+		names := lists.Map(slices.DeleteFunc(slices.Clone(e.Relevance), idle), func(r Relevance) string { return r.Column })
 		lines = append(lines, fmt.Sprintf("each input has its own prior (ARD), which keeps %d of the %d: %s",
 			len(names), len(e.Relevance), plaintext.List(names)))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/atomicfile"
 	"github.com/mixden/mixden/internal/dataset"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/parts"
 	"github.com/mixden/mixden/internal/predict"
 	"github.com/mixden/mixden/internal/schema"
@@ -65,7 +66,7 @@ func (m *Model) ReadOptions() table.Options {
 	optional := slices.Concat(m.saved.Outcome.Targets, m.saved.Outcome.Others)
 	return table.Options{
 		Specs:   slices.Concat(m.Inputs(), optional),
-		Targets: each(optional, func(spec table.Spec) string { return spec.Name }),
+		Targets: lists.Map(optional, func(spec table.Spec) string { return spec.Name }),
 	}
 }
 
@@ -157,7 +158,7 @@ func (m *Model) Profile() *profile.Profile {
 	if m.saved.Profile != nil {
 		return m.saved.Profile
 	}
-	return &profile.Profile{Inputs: each(m.saved.Encoder.Inputs, coarseHistogram), Coarse: true}
+	return &profile.Profile{Inputs: lists.Map(m.saved.Encoder.Inputs, coarseHistogram), Coarse: true}
 }
 
 func coarseHistogram(in schema.Input) profile.Histogram {
@@ -166,7 +167,7 @@ func coarseHistogram(in schema.Input) profile.Histogram {
 		h.Kind = in.Kind
 		return h
 	}
-	texts := each(in.Typical, func(code float64) string { return in.Category.Levels[int(code)] })
+	texts := lists.Map(in.Typical, func(code float64) string { return in.Category.Levels[int(code)] })
 	return profile.New(table.Categories(in.Name, texts), in.Category.Levels)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/mixden/mixden/internal/dataset"
 	"github.com/mixden/mixden/internal/ensemble"
 	"github.com/mixden/mixden/internal/evaluate"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/parts"
 	"github.com/mixden/mixden/internal/search"
 	"github.com/mixden/mixden/internal/store"
@@ -211,8 +212,8 @@ func Merge(models ...*Model) (*Model, error) {
 	if err := checkEveryMember(models); err != nil {
 		return nil, err
 	}
-	records := each(models, func(m *Model) *parts.Part { return m.saved.Part })
-	members := each(models, func(m *Model) *ensemble.Member { return m.saved.Ensemble.Members[0] })
+	records := lists.Map(models, func(m *Model) *parts.Part { return m.saved.Part })
+	members := lists.Map(models, func(m *Model) *ensemble.Member { return m.saved.Ensemble.Members[0] })
 
 	merged := models[0].saved
 	merged.Part = nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/evaluate"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/plaintext"
 	"github.com/mixden/mixden/score"
 )
@@ -289,7 +290,7 @@ func (e *Evaluation) advice() []string {
 			sentences = append(sentences, sentence)
 		}
 	}
-	worse := each(slices.DeleteFunc(e.Lines(), func(l ScoreLine) bool { return !l.Worse }), ScoreLine.Name)
+	worse := lists.Map(slices.DeleteFunc(e.Lines(), func(l ScoreLine) bool { return !l.Worse }), ScoreLine.Name)
 	say(len(worse) > 0, "The model is worse than the baseline in "+plaintext.List(worse)+".")
 	const little = 0.01 // nats
 	say(math.Abs(e.NLL-e.Baseline.NLL) < little, "The model's inputs say little about these rows.")

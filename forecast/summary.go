@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/plaintext"
 )
 
@@ -20,7 +21,7 @@ func (info Info) Summary() string {
 	info.describe(&p)
 	p.Field("Horizon", plaintext.Counted(info.Horizon, "step")+" of "+info.Step)
 	if len(info.Seasons) > 0 {
-		p.Field("Seasons", strings.Join(texts(info.Seasons, strconv.Itoa), " and ")+" steps")
+		p.Field("Seasons", strings.Join(lists.Map(info.Seasons, strconv.Itoa), " and ")+" steps")
 	}
 	p.Field("Time zone", info.Timezone)
 	for _, target := range info.Targets {
@@ -38,14 +39,6 @@ func (info Info) Summary() string {
 		p.Field("Scores", "mixden cv or mixden eval gives them")
 	}
 	return p.String()
-}
-
-func texts[T any](items []T, text func(T) string) []string {
-	results := make([]string, len(items))
-	for i, item := range items {
-		results[i] = text(item)
-	}
-	return results
 }
 
 func (r Reading) describe(p *plaintext.Page) {
@@ -83,7 +76,7 @@ func (info Info) leftOutText() string {
 		}
 		names[omission.Reason] = append(names[omission.Reason], omission.Name)
 	}
-	return strings.Join(texts(reasons, func(reason string) string {
+	return strings.Join(lists.Map(reasons, func(reason string) string {
 		return plaintext.List(names[reason]) + " (" + reason + ")"
 	}), "; ")
 }
@@ -119,7 +112,7 @@ func (pool Pool) describe(p *plaintext.Page) {
 		return row
 	})
 	p.Gap()
-	p.Field("Effects", plaintext.List(texts(pool.Effects, Effect.String)))
+	p.Field("Effects", plaintext.List(lists.Map(pool.Effects, Effect.String)))
 	b := pool.Backtest
 	if b == nil {
 		p.Field("Backtest", "none, since the series are too short; the weights are the usual ones")
@@ -130,7 +123,7 @@ func (pool Pool) describe(p *plaintext.Page) {
 	p.Field("Loss", twoDecimals(b.Loss)+" times the seasonal naive forecast's")
 	p.Field("MASE", twoDecimals(b.MASE)+", and "+twoDecimals(b.NaiveMASE)+" for seasonal naive")
 	p.Field("Coverage", plaintext.Percent(b.Coverage90)+" of values were in the 90% interval")
-	p.Field("Worst", plaintext.List(texts(b.Worst, func(s SeriesLoss) string {
+	p.Field("Worst", plaintext.List(lists.Map(b.Worst, func(s SeriesLoss) string {
 		return s.Name + " (loss " + twoDecimals(s.Loss) + ")"
 	})))
 }

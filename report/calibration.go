@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -54,21 +55,21 @@ func pitHistogram(shares []float64, rows float64) *chart.Chart {
 
 func intervalCurve(t *target) *chart.Chart {
 	const steps = 40
-	points := each(upTo(steps+1), func(i int) coverage { return coverageOf(t.outcomes, float64(i)/steps) })
+	points := lists.Map(upTo(steps+1), func(i int) coverage { return coverageOf(t.outcomes, float64(i)/steps) })
 	return coverageCurve("level of the central interval", points)
 }
 
 func coverageCurve(label string, points []coverage) *chart.Chart {
-	levels := each(points, func(c coverage) float64 { return c.level })
+	levels := lists.Map(points, func(c coverage) float64 { return c.level })
 	edge := func(errors float64) []float64 {
-		return each(points, func(c coverage) float64 { return c.level + errors*c.standardError() })
+		return lists.Map(points, func(c coverage) float64 { return c.level + errors*c.standardError() })
 	}
 	c := chart.New(chart.Third,
 		chart.Axis{Label: label, High: 1, Percent: true},
 		chart.Axis{Label: "true values inside", High: 1, Percent: true})
 	c.Band(levels, edge(-2), edge(2), chanceBand)
 	c.Line(chart.Points(levels, levels), idealLine)
-	c.Line(chart.Points(levels, each(points, func(c coverage) float64 { return c.share })), modelLine)
+	c.Line(chart.Points(levels, lists.Map(points, func(c coverage) float64 { return c.share })), modelLine)
 	return c
 }
 

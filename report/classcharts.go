@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/score"
 )
@@ -31,7 +32,7 @@ func (a *analysis) showChances(ctx context.Context, r *Report) error {
 
 // chanceChart stacks the classes. If they outnumber the colours, the least likely share one.
 func (w *sweep) chanceChart(t *target) *chart.Chart {
-	chances := each(w.marginals(t), t.chancesIn) // [column][class]
+	chances := lists.Map(w.marginals(t), t.chancesIn) // [column][class]
 	totals := make([]float64, len(t.classes()))
 	for _, column := range chances {
 		floats.Add(totals, column)
@@ -112,7 +113,7 @@ func (c *classification) sureness(label string) *chart.Chart {
 	plot := chart.New(chart.Half,
 		chart.Axis{Label: label, Low: -0.02, High: 1.02, Percent: true},
 		chart.Axis{Label: "share of the chances", Percent: true})
-	all := floats.Sum(each(c.model.Reliability, func(bin score.Bin) float64 { return float64(bin.Rows) }))
+	all := floats.Sum(lists.Map(c.model.Reliability, func(bin score.Bin) float64 { return float64(bin.Rows) }))
 	for _, bin := range c.model.Reliability {
 		left := min(math.Floor(bins*bin.Predicted), bins-1)
 		plot.Box(chart.Point{X: (left + 0.1) / bins}, chart.Point{X: (left + 0.9) / bins, Y: float64(bin.Rows) / all},

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/score"
 	"github.com/mixden/mixden/table"
 )
@@ -29,7 +30,7 @@ func classValues(column *table.Column, classes []string) []float64 {
 	for k, name := range classes {
 		numbers[table.Fold(name)] = float64(k)
 	}
-	return each(upTo(column.Len()), func(row int) float64 {
+	return lists.Map(upTo(column.Len()), func(row int) float64 {
 		if k, ok := numbers[table.Fold(column.Text(row))]; ok {
 			return k
 		}
@@ -38,7 +39,7 @@ func classValues(column *table.Column, classes []string) []float64 {
 }
 
 func (t *target) chancesIn(m dist.Mixture) []float64 {
-	return each(upTo(len(t.classes())), func(k int) float64 { return m.Prob(float64(k)) })
+	return lists.Map(upTo(len(t.classes())), func(k int) float64 { return m.Prob(float64(k)) })
 }
 
 func (a *analysis) classify(t *target) *classification {
@@ -61,7 +62,7 @@ func (c *classification) counts() []*target {
 	if len(sizes) == 2 {
 		classes = []int{1}
 	}
-	return each(classes, func(k int) *target {
+	return lists.Map(classes, func(k int) *target {
 		t := &target{counted: brief(c.classes()[k])}
 		t.Name = "chance"
 		for i, row := range c.rows {
@@ -93,7 +94,7 @@ func (c *classification) reliability() []check {
 	const matters = 0.05
 	bins := c.model.Reliability
 	tail := tailChance(len(bins))
-	return each(bins, func(bin score.Bin) check {
+	return lists.Map(bins, func(bin score.Bin) check {
 		// The binomial range suits a bin of few rows, and the standard error one of unequal weights.
 		exact := coverage{bin.Predicted, bin.Observed, float64(bin.Rows)}.check(tail)
 		reach := max(matters, -distuv.UnitNormal.Quantile(tail)*bin.StdErr)

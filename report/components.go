@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -29,7 +30,7 @@ func (a *analysis) showComponents(ctx context.Context, r *Report) error {
 	}
 	t := a.targets[0]
 	marginals := w.marginals(t)
-	parts := each(marginals, func(m dist.Mixture) []dist.Part { return partsOf(m, member, components) })
+	parts := lists.Map(marginals, func(m dist.Mixture) []dist.Part { return partsOf(m, member, components) })
 	values := axisOver(t.Name, w.span(t, marginals))
 
 	intro := "Each colour is one component." + leftOut(len(chart.Series), components, " These are the heaviest %d of %d.")
@@ -55,7 +56,7 @@ func weightOf(p dist.Part) float64 { return p.Weight }
 func partsOf(m dist.Mixture, member, components int) []dist.Part {
 	parts := make([]dist.Part, components)
 	copy(parts, where(m.Parts(nil), func(p dist.Part) bool { return p.Member == member }))
-	total := floats.Sum(each(parts, weightOf))
+	total := floats.Sum(lists.Map(parts, weightOf))
 	for k := range parts {
 		parts[k].Weight /= total
 	}
@@ -66,13 +67,13 @@ func partsOf(m dist.Mixture, member, components int) []dist.Part {
 func (w *sweep) componentCharts(parts [][]dist.Part, values chart.Axis) (weights, centres *chart.Chart) {
 	weights = chart.New(chart.Third, w.axis, chart.Axis{Label: "weight", High: 1.02, Percent: true})
 	centres = chart.New(chart.Third, w.axis, values)
-	tracks := each(upTo(len(parts[0])), func(k int) []dist.Part {
-		return each(parts, func(column []dist.Part) dist.Part { return column[k] })
+	tracks := lists.Map(upTo(len(parts[0])), func(k int) []dist.Part {
+		return lists.Map(parts, func(column []dist.Part) dist.Part { return column[k] })
 	})
-	tracks = rising(tracks, func(track []dist.Part) float64 { return -floats.Sum(each(track, weightOf)) })
+	tracks = rising(tracks, func(track []dist.Part) float64 { return -floats.Sum(lists.Map(track, weightOf)) })
 	for rank, track := range first(tracks, len(chart.Series)) {
 		style := chart.Style{Color: chart.Series[rank], Size: 1.7}
-		weights.Line(w.curve(each(track, weightOf)), style)
+		weights.Line(w.curve(lists.Map(track, weightOf)), style)
 		w.drawCentres(centres, track, style)
 	}
 	return weights, centres
@@ -80,7 +81,7 @@ func (w *sweep) componentCharts(parts [][]dist.Part, values chart.Axis) (weights
 
 func (w *sweep) drawCentres(c *chart.Chart, track []dist.Part, style chart.Style) {
 	const every = 5 // columns between error bars
-	centres := each(track, func(p dist.Part) float64 {
+	centres := lists.Map(track, func(p dist.Part) float64 {
 		if p.Weight < 0.05 {
 			return math.NaN()
 		}
@@ -99,7 +100,7 @@ func (w *sweep) drawCentres(c *chart.Chart, track []dist.Part, style chart.Style
 func (w *sweep) heaviestChart(parts [][]dist.Part, t *target, values chart.Axis) *chart.Chart {
 	c := chart.New(chart.Third, w.axis, values)
 	c.Dots(w.data(t, first(w.near, 400)), chart.Style{Color: chart.Faint(chart.Ink, 0.3), Size: 1.4})
-	centres := each(parts, func(column []dist.Part) float64 { return greatest(column, weightOf).Median })
+	centres := lists.Map(parts, func(column []dist.Part) float64 { return greatest(column, weightOf).Median })
 	c.Dots(w.curve(centres), chart.Style{Color: chart.Vermilion, Size: 1.7})
 	return c
 }

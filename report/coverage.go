@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/score"
 )
 
@@ -23,7 +24,7 @@ func (a *analysis) jointCoverages() []coverage {
 	if len(a.judged()) == 0 {
 		return nil
 	}
-	return each(a.scores.JointCoverage, func(c score.JointLevel) coverage {
+	return lists.Map(a.scores.JointCoverage, func(c score.JointLevel) coverage {
 		return coverage{c.Level, c.Coverage, c.Level * (1 - c.Level) / (c.StdErr * c.StdErr)}
 	})
 }

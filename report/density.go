@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -90,7 +91,7 @@ func (w *sweep) regions(t *target, marginals []dist.Mixture, level float64) (box
 func visibleMedians(t *target, marginals []dist.Mixture, span dist.Interval) []float64 {
 	unfit := where(marginals, func(m dist.Mixture) bool {
 		inner := m.Central(0.5)
-		densest := each(t.densest(m, 0.5), func(part dist.Interval) float64 { return part.Width() + t.step() })
+		densest := lists.Map(t.densest(m, 0.5), func(part dist.Interval) float64 { return part.Width() + t.step() })
 		return inner.Width() < span.Width()/40 || inner.Width() > 3*floats.Sum(densest)
 	})
 	if t.Transform.Periodic() || len(unfit) > len(marginals)/4 {
@@ -108,7 +109,7 @@ func (w *sweep) addPointMass(part *Section, t *target, baseline dist.Mixture) {
 	value := masses[0].Value
 	c := chart.New(chart.Half, w.axis, chart.Axis{Label: "chance", High: 1, Percent: true})
 	c.Height = 240
-	c.Line(w.curve(each(w.marginals(t), func(m dist.Mixture) float64 { return massAt(m, value) })), modelLine)
+	c.Line(w.curve(lists.Map(w.marginals(t), func(m dist.Mixture) float64 { return massAt(m, value) })), modelLine)
 	title := fmt.Sprintf("The chance that %s is exactly %s, along %s", t.Name, number(value), w.input.name)
 	part.add("mass", title, w.levelsText(), c)
 }

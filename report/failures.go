@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -24,7 +25,7 @@ func (a *analysis) showFailures(_ context.Context, r *Report) error {
 	}
 	if len(a.unknowns) > 0 {
 		const most = 30
-		rows := each(first(a.unknowns, most), func(note string) []string { return []string{note} })
+		rows := lists.Map(first(a.unknowns, most), func(note string) []string { return []string{note} })
 		part.Tables = append(part.Tables, Table{
 			Title:   "Unknown values",
 			Caption: leftOut(len(rows), len(a.unknowns), "These are the first %d of %d."),
@@ -54,12 +55,12 @@ func (a *analysis) addSlices(part *Section, t *target) {
 // sliceChart draws the three cuts whose slices stray furthest, and returns a caption that says so.
 func (a *analysis) sliceChart(t *target, axis chart.Axis, measure func(*slice) check) (*chart.Chart, string) {
 	cuts := first(rising(t.cuts, func(cut []*slice) float64 {
-		return -slices.Max(each(cut, func(s *slice) float64 { return math.Abs(measure(s).excess()) }))
+		return -slices.Max(lists.Map(cut, func(s *slice) float64 { return math.Abs(measure(s).excess()) }))
 	}), 3)
 	rows := []namedCheck{{t.whole.name, measure(t.whole)}}
 	for _, cut := range cuts {
 		rows = append(rows, namedCheck{})
-		rows = append(rows, each(cut, func(s *slice) namedCheck { return namedCheck{s.name, measure(s)} })...)
+		rows = append(rows, lists.Map(cut, func(s *slice) namedCheck { return namedCheck{s.name, measure(s)} })...)
 	}
 	caption := toleranceText +
 		leftOut(len(cuts), len(t.cuts), " These are the %d of %d ways of cutting the rows that stray furthest.") +

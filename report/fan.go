@@ -10,6 +10,7 @@ import (
 
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -34,7 +35,7 @@ func (h *history) forecastAfter(ctx context.Context, line timeline, origin int) 
 	keys := f.forecast.Keys().Columns()
 	f.steps = keys[len(keys)-1].Floats()
 	if h.zone != nil {
-		f.steps = each(upTo(f.forecast.Len()), func(step int) float64 {
+		f.steps = lists.Map(upTo(f.forecast.Len()), func(step int) float64 {
 			return float64(f.forecast.Time(step).UnixMilli()) / 1000
 		})
 	}
@@ -129,7 +130,7 @@ func (f *seriesForecast) start() float64 { return f.times[f.line.rows[f.origin-1
 func (f *seriesForecast) fan(target int) *chart.Chart {
 	c := f.frame(target)
 	xs := f.steps
-	marginals := each(upTo(len(xs)), func(step int) dist.Mixture { return f.forecast.Joint(step).Marginal(target) })
+	marginals := lists.Map(upTo(len(xs)), func(step int) dist.Mixture { return f.forecast.Joint(step).Marginal(target) })
 	if len(xs) == 1 { // a band needs some width
 		half := (xs[0] - f.start()) / 3
 		xs = []float64{xs[0] - half, xs[0] + half}

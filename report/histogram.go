@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -48,8 +49,8 @@ func pointMasses(m dist.Mixture) (masses []dist.Mode) {
 // histogram draws one prediction as bars of equal width. None is cut short, so area is probability.
 func histogram(m dist.Mixture, t *target, observed float64) *chart.Chart {
 	edges := t.binEdges(t.span(padded(including(m.Central(drawnLevel), observed), 0.05)), histogramBins)
-	cdf := each(edges, m.CDF)
-	chances := each(upTo(len(edges)-1), func(i int) float64 { return max(cdf[i+1]-cdf[i], 0) })
+	cdf := lists.Map(edges, m.CDF)
+	chances := lists.Map(upTo(len(edges)-1), func(i int) float64 { return max(cdf[i+1]-cdf[i], 0) })
 	peak := cmp.Or(slices.Max(chances), 1)
 	c := chart.New(chart.Half,
 		chart.Axis{Label: t.Name, Low: edges[0], High: edges[len(edges)-1], Whole: t.step() >= 1},
@@ -111,6 +112,6 @@ func modesText(m dist.Mixture) string {
 	if len(modes) < 2 {
 		return ""
 	}
-	parts := each(modes, func(mode dist.Mode) string { return percent(mode.Mass) + " around " + number(mode.Value) })
+	parts := lists.Map(modes, func(mode dist.Mode) string { return percent(mode.Mass) + " around " + number(mode.Value) })
 	return " Its peaks hold " + listed(parts, 4) + "."
 }

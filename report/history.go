@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -79,7 +80,7 @@ func (h *history) choose(names []string, b *backtest) (chosen []timeline, err er
 	for _, name := range names {
 		i := find(name)
 		if i < 0 {
-			all := each(h.series, func(line timeline) string { return strconv.Quote(brief(line.name)) })
+			all := lists.Map(h.series, func(line timeline) string { return strconv.Quote(brief(line.name)) })
 			return nil, fmt.Errorf("--series: %s has no series %q, but has %s", sourceName(h.data), name, listed(all, 5))
 		}
 		chosen = append(chosen, h.series[i])

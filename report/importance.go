@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/table"
 )
@@ -55,7 +56,7 @@ func (a *analysis) mainInputs() []string {
 	if len(evident) == 0 || len(a.importance) < 2 {
 		return nil
 	}
-	names := each(first(evident, 3), func(i mixden.Importance) string { return brief(i.Name) })
+	names := lists.Map(first(evident, 3), func(i mixden.Importance) string { return brief(i.Name) })
 	return []string{fmt.Sprintf("It relies most on %s.", listed(names, 3))}
 }
 
@@ -112,11 +113,11 @@ func (a *analysis) addStress(ctx context.Context, part *Section, size chart.Size
 	if err != nil {
 		return err
 	}
-	distances := each(steps, func(step mixden.StressStep) float64 { return step.Distance })
+	distances := lists.Map(steps, func(step mixden.StressStep) float64 { return step.Distance })
 	path := func(label string, value func(mixden.StressStep) float64) *chart.Chart {
 		c := chart.New(size, chart.Axis{Label: "push, in each input's standard deviations"}, chart.Axis{Label: label})
 		c.Height = 280
-		lineWithDots(c, chart.Points(distances, each(steps, value)), modelLine)
+		lineWithDots(c, chart.Points(distances, lists.Map(steps, value)), modelLine)
 		return c
 	}
 	nll := path("NLL", func(step mixden.StressStep) float64 { return step.NLL })

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -48,7 +49,7 @@ func numbersOf(column *table.Column) []float64 {
 	if column.Kind() != table.Category {
 		return column.Floats()
 	}
-	return each(column.Codes(), func(code int32) float64 {
+	return lists.Map(column.Codes(), func(code int32) float64 {
 		if code < 0 {
 			return math.NaN()
 		}
@@ -146,9 +147,9 @@ func (in *input) with(values []float64) *table.Column {
 	name := in.column.Name()
 	switch in.column.Kind() {
 	case table.Category:
-		return table.Categories(name, each(values, func(code float64) string { return in.column.Levels()[int(code)] }))
+		return table.Categories(name, lists.Map(values, func(code float64) string { return in.column.Levels()[int(code)] }))
 	case table.Time:
-		return table.Times(name, each(values, instant))
+		return table.Times(name, lists.Map(values, instant))
 	}
 	return table.Numbers(name, values)
 }

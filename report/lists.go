@@ -6,16 +6,8 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 )
-
-// each maps a slice.
-func each[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
 
 // upTo returns 0, 1, ... n-1.
 func upTo(n int) []int {
@@ -34,12 +26,12 @@ func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
 // take returns the items at some indices.
 func take[T any](items []T, indices []int) []T {
-	return each(indices, func(i int) T { return items[i] })
+	return lists.Map(indices, func(i int) T { return items[i] })
 }
 
 // rising returns the items in the order of a key, with NaN first.
 func rising[T any](items []T, key func(T) float64) []T {
-	keys := each(items, key)
+	keys := lists.Map(items, key)
 	order := upTo(len(items))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
 	return take(items, order)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/team"
 	"github.com/mixden/mixden/score"
 )
@@ -76,9 +77,9 @@ type estimate struct {
 }
 
 func average(outcomes []outcome, value func(outcome) float64) (e estimate) {
-	weights := each(outcomes, func(o outcome) float64 { return o.weight })
+	weights := lists.Map(outcomes, func(o outcome) float64 { return o.weight })
 	total := floats.Sum(weights)
-	e.mean, e.variance = stat.PopMeanVariance(each(outcomes, value), weights)
+	e.mean, e.variance = stat.PopMeanVariance(lists.Map(outcomes, value), weights)
 	e.variance = max(e.variance, 0)
 	e.rows = total * total / floats.Dot(weights, weights)
 	return e

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/table"
 )
@@ -43,7 +44,7 @@ func jointChart(j dist.Joint, x, y *target, observed chart.Point) *chart.Chart {
 		c.Cells(grid.region(level), regionStyle(i))
 	}
 	// A sharp peak covers too few cells to be seen.
-	peaks := each(j.Modes(), func(mode dist.JointMode) chart.Point {
+	peaks := lists.Map(j.Modes(), func(mode dist.JointMode) chart.Point {
 		return chart.Point{X: mode.Values[x.index], Y: mode.Values[y.index]}
 	})
 	c.Dots(peaks, chart.Style{Label: "peak", Color: chart.Green, Size: 3.5})
@@ -59,7 +60,7 @@ func jointModesText(j dist.Joint) string {
 	if len(modes) < 2 || j.Dim() > 2 {
 		return ""
 	}
-	parts := each(modes, func(mode dist.JointMode) string {
+	parts := lists.Map(modes, func(mode dist.JointMode) string {
 		return percent(mode.Mass) + " around (" + number(mode.Values[0]) + ", " + number(mode.Values[1]) + ")"
 	})
 	return " Its peaks hold " + listed(parts, 4) + "."

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -21,7 +22,7 @@ func (b *backtest) checkSeries(t forecast.TargetScores) []seriesCheck {
 	if len(scored) < 2 {
 		return nil
 	}
-	checks := each(scored, func(s forecast.SeriesScores) seriesCheck {
+	checks := lists.Map(scored, func(s forecast.SeriesScores) seriesCheck {
 		forecasts := b.forecasts(s.Rows)
 		return seriesCheck{
 			SeriesScores: s,
@@ -41,7 +42,7 @@ func (b *backtest) failingSeries(t forecast.TargetScores) (weaknesses []weakness
 		weaknesses = append(weaknesses, weakness{answer, badIf(s.Coverage90 < 0.75), sentence})
 	}
 	if worse := where(all, func(s seriesCheck) bool { return s.worse }); len(worse) > 0 {
-		names := each(worse, func(s seriesCheck) string { return brief(s.Name) })
+		names := lists.Map(worse, func(s seriesCheck) string { return brief(s.Name) })
 		sentence := fmt.Sprintf("The baseline%s does clearly better in %s.", b.of(t), listed(names, 3))
 		weaknesses = append(weaknesses, weakness{answer, Doubtful, sentence})
 	}
@@ -61,7 +62,7 @@ func (b *backtest) doubtfulSeries() string {
 
 // weakestSeries returns the names of the series, with the lowest coverage first.
 func (b *backtest) weakestSeries() []string {
-	return each(b.checkSeries(b.scored[0]), func(s seriesCheck) string { return s.Name })
+	return lists.Map(b.checkSeries(b.scored[0]), func(s seriesCheck) string { return s.Name })
 }
 
 func (b *backtest) showSeries(r *Report) {
@@ -72,7 +73,7 @@ func (b *backtest) showSeries(r *Report) {
 		if len(all) == 0 {
 			continue
 		}
-		rows := each(first(all, most), func(s seriesCheck) namedCheck { return namedCheck{s.Name, s.coverage} })
+		rows := lists.Map(first(all, most), func(s seriesCheck) namedCheck { return namedCheck{s.Name, s.coverage} })
 		part.add("series", "Coverage by series"+b.of(t),
 			toleranceText+leftOut(most, len(all), " These are the lowest %d of %d series."),
 			checkChart(chart.Axis{Label: "true values inside the 90% interval", Percent: true}, rows))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/table"
 )
@@ -123,7 +124,7 @@ func (r *Report) dropEmptySections() {
 
 // add numbers the second and later figures of a kind: density, density-2.
 func (s *Section) add(kind, title, caption string, c *chart.Chart) {
-	taken := each(s.report.Figures(), func(f *Figure) string { return f.Name })
+	taken := lists.Map(s.report.Figures(), func(f *Figure) string { return f.Name })
 	name := kind
 	for n := 2; slices.Contains(taken, name); n++ {
 		name = fmt.Sprint(kind, "-", n)

@@ -15,6 +15,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/example"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -64,13 +65,13 @@ func TestAwkwardData(t *testing.T) {
 	const n = 120
 	rng := rand.New(rand.NewPCG(3, 0))
 	numbers := func(name string, f func(i float64) float64) *table.Column {
-		return table.Numbers(name, each(upTo(n), func(i int) float64 { return f(float64(i)) }))
+		return table.Numbers(name, lists.Map(upTo(n), func(i int) float64 { return f(float64(i)) }))
 	}
 	x := numbers("x", math.Sin)
 	y := numbers("y", func(i float64) float64 { return math.Sin(i) + rng.NormFloat64() })
 	flag := numbers("flag", func(i float64) float64 { return math.Mod(i, 2) })
-	labels := each(upTo(n), func(i int) string { return fmt.Sprint("c\x00\n", i%20) })
-	days := each(upTo(n), func(i int) time.Time { return time.Unix(1.7e9+int64(i)*secondsPerDay, 0) })
+	labels := lists.Map(upTo(n), func(i int) string { return fmt.Sprint("c\x00\n", i%20) })
+	days := lists.Map(upTo(n), func(i int) time.Time { return time.Unix(1.7e9+int64(i)*secondsPerDay, 0) })
 	check := func(name string, config mixden.Config, columns ...*table.Column) {
 		t.Run(name, func(t *testing.T) {
 			data := must(table.New(columns...))

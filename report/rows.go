@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -22,7 +23,7 @@ type pickedRow struct {
 // those comes once.
 func (a *analysis) pickRows(t *target) (picked []pickedRow) {
 	if chosen := a.chosen(); len(chosen) > 0 || len(t.outcomes) == 0 {
-		return each(chosen, func(row int) pickedRow { return pickedRow{a.data.Where(row), row} })
+		return lists.Map(chosen, func(row int) pickedRow { return pickedRow{a.data.Where(row), row} })
 	}
 	for _, next := range a.notableRows(t) {
 		if i := slices.IndexFunc(picked, func(p pickedRow) bool { return p.row == next.row }); i >= 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -16,11 +17,11 @@ import (
 type clock func(steps []int) *table.Column
 
 func dates(date func(step int) time.Time) clock {
-	return func(steps []int) *table.Column { return table.Times("at", each(steps, date)) }
+	return func(steps []int) *table.Column { return table.Times("at", lists.Map(steps, date)) }
 }
 
 func stepNumbers(steps []int) *table.Column {
-	return table.Numbers("at", each(steps, func(step int) float64 { return float64(step) }))
+	return table.Numbers("at", lists.Map(steps, func(step int) float64 { return float64(step) }))
 }
 
 var shops = []string{"north", "south", "east", "west"}

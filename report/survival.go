@@ -8,6 +8,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/score"
 )
@@ -102,7 +103,7 @@ func (a *analysis) showSurvival(_ context.Context, r *Report) error {
 	part := r.section("Survival curves", "The mean of the predicted curves, beside the Kaplan-Meier estimate of what "+
 		"happened. Where the model is right, its curve mostly stays within the grey band.")
 	for _, curve := range where(a.scores.Curves, func(c score.Curve) bool { return len(c.Points) > 1 }) {
-		along := func(value func(score.CurvePoint) float64) []float64 { return each(curve.Points, value) }
+		along := func(value func(score.CurvePoint) float64) []float64 { return lists.Map(curve.Points, value) }
 		times := along(func(p score.CurvePoint) float64 { return p.Time })
 		c := chart.New(chart.Half, chart.Axis{Label: a.targets[0].Name}, survivalAxis)
 		c.Height = 290
@@ -140,7 +141,7 @@ func (a *analysis) showLifetimes(ctx context.Context, r *Report) error {
 		c := chart.New(chart.Half, w.axis, survivalAxis)
 		c.Height = 290
 		for i, time := range times {
-			chances := each(w.marginals(t), func(m dist.Mixture) float64 { return m.Survival(time) })
+			chances := lists.Map(w.marginals(t), func(m dist.Mixture) float64 { return m.Survival(time) })
 			c.Line(w.curve(chances), chart.Style{Label: "past " + number(time), Color: chart.Series[i], Size: 2})
 		}
 		w.markNovel(c)
@@ -155,7 +156,7 @@ func (a *analysis) followUp() float64 {
 	if len(a.scores.Curves) == 0 || len(a.scores.Curves[0].Points) == 0 {
 		return math.NaN()
 	}
-	return slices.Max(each(a.scores.Curves[0].Points, func(p score.CurvePoint) float64 { return p.Time }))
+	return slices.Max(lists.Map(a.scores.Curves[0].Points, func(p score.CurvePoint) float64 { return p.Time }))
 }
 
 // lifetimeChart draws one row's curve over the recorded times alone, since its shape beyond them is a guess.
@@ -164,8 +165,8 @@ func lifetimeChart(m dist.Mixture, t *target, row int) *chart.Chart {
 	span := padded(bulk(t.values, 0), 0.02)
 	c := chart.New(chart.Half, axisOver(t.Name, span), survivalAxis)
 	c.Height = 250
-	times := each(upTo(steps+1), func(i int) float64 { return span.Low + span.Width()*float64(i)/steps })
-	c.Line(chart.Points(times, each(times, m.Survival)), labelled(modelLine, "predicted"))
+	times := lists.Map(upTo(steps+1), func(i int) float64 { return span.Low + span.Width()*float64(i)/steps })
+	c.Line(chart.Points(times, lists.Map(times, m.Survival)), labelled(modelLine, "predicted"))
 	style := chart.Style{Label: "the event", Color: chart.Vermilion, Size: 2}
 	if t.censored[row] {
 		style.Label = "last seen, with no event"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 	"github.com/mixden/mixden/table"
 )
@@ -56,7 +57,7 @@ func (a *analysis) newSweep(in *input) *sweep {
 	similar := min(max(len(rows)/20, fewestDots), mostDots/4)
 	return &sweep{
 		input:     in,
-		axis:      chart.Axis{Label: in.name, Zone: in.zone, Whole: in.whole(), Names: each(in.levels, in.spell)},
+		axis:      chart.Axis{Label: in.name, Zone: in.zone, Whole: in.whole(), Names: lists.Map(in.levels, in.spell)},
 		near:      first(rows, max(min(exact, mostDots), similar)),
 		hasOthers: len(a.inputs) > 1,
 	}
@@ -74,10 +75,12 @@ func (a *analysis) predictAlong(ctx context.Context, w *sweep, span dist.Interva
 		span = dist.Interval{Low: math.Round(span.Low) - 0.5, High: math.Round(span.High) + 0.5}
 	}
 	w.axis.Low, w.axis.High = span.Low, span.High
-	w.xs = each(upTo(columns), func(i int) float64 { return span.Low + span.Width()*(float64(i)+0.5)/float64(columns) })
+	w.xs = lists.Map(upTo(columns), func(i int) float64 {
+		return span.Low + span.Width()*(float64(i)+0.5)/float64(columns)
+	})
 	copies := a.data.Take(slices.Repeat([]int{a.held}, columns)).Columns()
 	moved := slices.IndexFunc(copies, func(column *table.Column) bool { return column.Name() == in.column.Name() })
-	copies[moved] = in.with(each(w.xs, valueAt))
+	copies[moved] = in.with(lists.Map(w.xs, valueAt))
 	rows, err := table.New(copies...)
 	if err != nil {
 		return err
@@ -87,7 +90,7 @@ func (a *analysis) predictAlong(ctx context.Context, w *sweep, span dist.Interva
 }
 
 func (w *sweep) marginals(t *target) []dist.Mixture {
-	return each(upTo(len(w.xs)), func(i int) dist.Mixture { return w.prediction.Joint(i).Marginal(t.index) })
+	return lists.Map(upTo(len(w.xs)), func(i int) dist.Mixture { return w.prediction.Joint(i).Marginal(t.index) })
 }
 
 // between reports whether a column is at the edge of a level, where nothing is drawn so that levels stand apart.
@@ -174,7 +177,7 @@ func (w *sweep) levelsText() string {
 }
 
 func quantiles(marginals []dist.Mixture, level float64) []float64 {
-	return each(marginals, func(m dist.Mixture) float64 { return m.Quantile(level) })
+	return lists.Map(marginals, func(m dist.Mixture) float64 { return m.Quantile(level) })
 }
 
 func axisOver(label string, span dist.Interval) chart.Axis {

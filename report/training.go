@@ -5,6 +5,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -14,7 +15,7 @@ func (a *analysis) showTraining(_ context.Context, r *Report) error {
 		addEvidence(part, evidence)
 		return nil
 	}
-	addLosses(part, each(a.info.Members, func(m mixden.MemberInfo) run { return run{m.History, m.Best} }))
+	addLosses(part, lists.Map(a.info.Members, func(m mixden.MemberInfo) run { return run{m.History, m.Best} }))
 	return nil
 }
 
@@ -27,7 +28,7 @@ func addEvidence(part *Section, evidence *mixden.Evidence) {
 	add := func(title, label, caption string, value func(round int) float64) {
 		c := chart.New(chart.Half, chart.Axis{Label: "round", Whole: true}, chart.Axis{Label: label})
 		c.Height = 220
-		points := each(upTo(len(rounds)), func(i int) chart.Point { return chart.Point{X: float64(i + 1), Y: value(i)} })
+		points := lists.Map(upTo(len(rounds)), func(i int) chart.Point { return chart.Point{X: float64(i + 1), Y: value(i)} })
 		lineWithDots(c, points, modelLine)
 		part.add("evidence", title, caption, c)
 	}

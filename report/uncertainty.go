@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mixden/mixden/dist"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report/internal/chart"
 )
 
@@ -46,7 +47,7 @@ func (a *analysis) showUncertainty(ctx context.Context, r *Report) error {
 
 func (w *sweep) spreadChart(t *target) *chart.Chart {
 	marginals := w.marginals(t)
-	noise, model := each(marginals, dist.Mixture.NoiseSD), each(marginals, dist.Mixture.ModelSD)
+	noise, model := lists.Map(marginals, dist.Mixture.NoiseSD), lists.Map(marginals, dist.Mixture.ModelSD)
 	// Off the data, they may have no bound.
 	highest := min(bulk(slices.Concat(noise, model), 0).High, padded(bulk(t.values, 0), 0).Width())
 	c := chart.New(chart.Half, w.axis, chart.Axis{Label: "sd of " + t.Name, High: 1.05 * highest})
@@ -70,8 +71,8 @@ func spreadsOfRows(t *target, most int) *chart.Chart {
 		rest := rising(shown[most-extremes:], func(o outcome) float64 { return -o.modelSD })
 		shown = append(shown[:most-extremes], rest[:extremes]...)
 	}
-	noise := each(shown, func(o outcome) float64 { return o.noiseSD })
-	model := each(shown, func(o outcome) float64 { return o.modelSD })
+	noise := lists.Map(shown, func(o outcome) float64 { return o.noiseSD })
+	model := lists.Map(shown, func(o outcome) float64 { return o.modelSD })
 	// A few rows may stretch an axis threefold. Beyond that they are marked at its edge.
 	end := func(sds []float64) float64 { return 1.05 * min(bulk(sds, 0).High, 3*bulk(sds, 0.02).High) }
 	c := chart.New(chart.Half,
@@ -88,13 +89,13 @@ func (w *sweep) errorBands(t *target) *chart.Chart {
 	c := chart.New(chart.Full, w.axis, axisOver(t.Name, w.span(t, marginals)))
 	band := func(sd func(dist.Mixture) float64, style chart.Style) {
 		edge := func(sds float64) []float64 {
-			return each(marginals, func(m dist.Mixture) float64 { return m.Mean() + sds*sd(m) })
+			return lists.Map(marginals, func(m dist.Mixture) float64 { return m.Mean() + sds*sd(m) })
 		}
 		c.Band(w.xs, edge(-2), edge(2), style)
 	}
 	band(dist.Mixture.StdDev, chart.Style{Label: "± 2 sd of a new value", Color: chart.Shades[2]})
 	band(dist.Mixture.ModelSD, chart.Style{Label: "± 2 sd of the model alone", Color: chart.Shades[0]})
 	w.drawData(c, t)
-	c.Line(w.curve(each(marginals, dist.Mixture.Mean)), chart.Style{Label: "mean", Color: chart.Ink, Size: 1.4})
+	c.Line(w.curve(lists.Map(marginals, dist.Mixture.Mean)), chart.Style{Label: "mean", Color: chart.Ink, Size: 1.4})
 	return c
 }

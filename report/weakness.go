@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/mixden/mixden/internal/lists"
 )
 
 // A weakness is one way in which a model fails.
@@ -18,7 +20,7 @@ type weakness struct {
 func summarise(weaknesses []weakness) Finding {
 	const mostSentences = 5
 	weaknesses = rising(weaknesses, func(w weakness) float64 { return indicator(w.grade != Bad) })
-	evidence := each(first(weaknesses, mostSentences), func(w weakness) string { return w.sentence })
+	evidence := lists.Map(first(weaknesses, mostSentences), func(w weakness) string { return w.sentence })
 	if more := len(weaknesses) - len(evidence); more > 0 {
 		evidence = append(evidence, fmt.Sprintf("The figures below show %d more.", more))
 	}
@@ -108,7 +110,7 @@ func failingSlices(all []*slice) []*slice {
 func (a *analysis) narrowSlices(all []*slice) []weakness {
 	narrow := where(all, func(s *slice) bool { return s.coverage.low() })
 	narrow = rising(narrow, func(s *slice) float64 { return s.coverage.value })
-	return each(first(narrow, 2), func(s *slice) weakness {
+	return lists.Map(first(narrow, 2), func(s *slice) weakness {
 		sentence := fmt.Sprintf("With %s, 90%% intervals%s hold %s of %s.",
 			s.name, a.of(s.target), percent(s.coverage.value), counted(len(s.outcomes), "row"))
 		return weakness{inSlices(failingSlices(all), all), badIf(s.coverage.value < 0.75), sentence}
@@ -118,7 +120,7 @@ func (a *analysis) narrowSlices(all []*slice) []weakness {
 func (a *analysis) biasedSlices(all []*slice) []weakness {
 	biased := where(all, func(s *slice) bool { return s.bias.fails() })
 	biased = rising(biased, func(s *slice) float64 { return -math.Abs(s.bias.excess()) })
-	return each(first(biased, 2), func(s *slice) weakness {
+	return lists.Map(first(biased, 2), func(s *slice) weakness {
 		sentence := fmt.Sprintf("In the %s with %s, %s.", counted(len(s.outcomes), "row"), s.name, s.balance(a.of(s.target)))
 		return weakness{inSlices(failingSlices(all), all), badIf(s.grosslyBiased()), sentence}
 	})

@@ -16,6 +16,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mixden/mixden/internal/lists"
 )
 
 // commands are in the order of the help.
@@ -64,7 +66,7 @@ func Main(args []string) int {
 
 // Commands returns the commands that the help lists.
 func Commands() []*cobra.Command {
-	return each(commands, func(newCommand func() *cobra.Command) *cobra.Command { return newCommand() })
+	return lists.Map(commands, func(newCommand func() *cobra.Command) *cobra.Command { return newCommand() })
 }
 
 // execute runs a command, or one of those under it. It returns the one that was called, and how that ended.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -35,7 +36,7 @@ func columns(cmd *cobra.Command, args []string, typed string) ([]string, cobra.S
 		path := args[len(args)-1]
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
 			if data, err := table.ReadFile(path); err == nil {
-				names = each(data.Columns(), (*table.Column).Name)
+				names = lists.Map(data.Columns(), (*table.Column).Name)
 			}
 		}
 	}

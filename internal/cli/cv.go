@@ -12,6 +12,7 @@ import (
 
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/forecast"
+	"github.com/mixden/mixden/internal/lists"
 )
 
 type cv struct {
@@ -115,6 +116,6 @@ func (p *page) crossValidation(result *mixden.CrossValidation) {
 	p.gap()
 	p.linef("By fold:")
 	p.grid(strings.Repeat("r", len(rows[0])), rows)
-	spread := stat.StdDev(each(result.Folds, func(s mixden.Scores) float64 { return s.NLL }), nil)
+	spread := stat.StdDev(lists.Map(result.Folds, func(s mixden.Scores) float64 { return s.NLL }), nil)
 	p.linef("The NLL's standard error is about %s.", decimals(spread/math.Sqrt(float64(len(result.Folds)))))
 }

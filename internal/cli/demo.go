@@ -13,6 +13,7 @@ import (
 	"github.com/mixden/mixden"
 	"github.com/mixden/mixden/dist"
 	"github.com/mixden/mixden/internal/example"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/report"
 	"github.com/mixden/mixden/table"
 )
@@ -190,7 +191,7 @@ func (d *demo) showCurve(p *page) error {
 	rows := [][]string{{x, "mean", "sd", "where " + y + " lies, with probability 90%"}}
 	for i, probe := range d.probes {
 		m := prediction.At(len(inputs) + i)
-		region := each(m.HighestDensity(0.9), func(part dist.Interval) string {
+		region := lists.Map(m.HighestDensity(0.9), func(part dist.Interval) string {
 			return fmt.Sprintf("%.2f to %.2f", part.Low, part.High)
 		})
 		rows = append(rows, []string{

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden/internal/example"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -28,7 +29,7 @@ func exampleCommand() *cobra.Command {
 		Example: `  mixden example claims -o train.csv
   mixden example claims --rows 200 --seed 1 -o test.csv`,
 		Args:              arguments("NAME"),
-		ValidArgsFunction: firstArgument(each(example.Generators(), func(g example.Generator) string { return g.Name })),
+		ValidArgsFunction: firstArgument(lists.Map(example.Generators(), func(g example.Generator) string { return g.Name })),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			generator, err := example.GeneratorNamed(args[0])
 			if rows > maxExampleRows {
@@ -50,11 +51,13 @@ func exampleCommand() *cobra.Command {
 	return cmd
 }
 
-func listProblems() string { return listExamples(each(example.Problems, (*example.Problem).Generator)) }
+func listProblems() string {
+	return listExamples(lists.Map(example.Problems, (*example.Problem).Generator))
+}
 
 func listExamples(generators []example.Generator) string {
 	var p page
-	p.grid("ll", each(generators, func(g example.Generator) []string { return []string{g.Name, g.Summary} }))
+	p.grid("ll", lists.Map(generators, func(g example.Generator) []string { return []string{g.Name, g.Summary} }))
 	return strings.TrimSuffix(p.String(), "\n")
 }
 

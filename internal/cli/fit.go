@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mixden/mixden"
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -190,8 +191,8 @@ func (f *fit) readValidation(data trainingData) (*table.Table, error) {
 		return nil, err
 	}
 	in := f.in
-	in.Specs = each(training.Columns(), (*table.Column).Spec)
-	in.Targets = each(training.Columns(), (*table.Column).Name) // it may lack any that turn out not to be inputs
+	in.Specs = lists.Map(training.Columns(), (*table.Column).Spec)
+	in.Targets = lists.Map(training.Columns(), (*table.Column).Name) // it may lack any that turn out not to be inputs
 	return in.read(f.validationFile)
 }
 

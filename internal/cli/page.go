@@ -40,12 +40,3 @@ func notef(format string, args ...any) {
 	}
 	fmt.Fprintln(os.Stderr, "mixden:", note)
 }
-
-// each maps a slice.
-func each[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}

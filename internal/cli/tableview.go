@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/table"
 )
 
@@ -42,7 +43,7 @@ type columnView struct {
 }
 
 func viewTable(t *table.Table) tableView {
-	return tableView{t.Source(), t.Len(), each(t.Columns(), viewColumn)}
+	return tableView{t.Source(), t.Len(), lists.Map(t.Columns(), viewColumn)}
 }
 
 func viewColumn(c *table.Column) columnView {
@@ -90,14 +91,14 @@ func commonest(c *table.Column, n int) []string {
 		level string
 		rows  int
 	}
-	tallies := each(c.Levels(), func(level string) tally { return tally{level: level} })
+	tallies := lists.Map(c.Levels(), func(level string) tally { return tally{level: level} })
 	for _, code := range c.Codes() {
 		if code >= 0 {
 			tallies[code].rows++
 		}
 	}
 	slices.SortStableFunc(tallies, func(a, b tally) int { return cmp.Compare(b.rows, a.rows) })
-	return each(tallies[:min(n, len(tallies))], func(t tally) string { return t.level })
+	return lists.Map(tallies[:min(n, len(tallies))], func(t tally) string { return t.level })
 }
 
 func (v tableView) describe(p *page) {
@@ -141,9 +142,9 @@ func (c columnView) summary() string {
 	case c.First != "":
 		return c.First + " to " + c.Last
 	case c.Levels > len(c.Commonest):
-		return fmt.Sprintf("%d levels: %s, …", c.Levels, strings.Join(each(c.Commonest, abridge), ", "))
+		return fmt.Sprintf("%d levels: %s, …", c.Levels, strings.Join(lists.Map(c.Commonest, abridge), ", "))
 	}
-	return cmp.Or(c.Problem, strings.Join(each(c.Commonest, abridge), ", "))
+	return cmp.Or(c.Problem, strings.Join(lists.Map(c.Commonest, abridge), ", "))
 }
 
 func abridge(text string) string {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/mixden/mixden/internal/lists"
 	"github.com/mixden/mixden/internal/plaintext"
 	"github.com/mixden/mixden/table"
 )
@@ -24,9 +25,9 @@ type textWriter struct {
 
 func (t *textWriter) Write(part *table.Table) error {
 	columns := part.Columns()
-	t.header = each(columns, (*table.Column).Name)
+	t.header = lists.Map(columns, (*table.Column).Name)
 	for row := range part.Len() {
-		t.rows = append(t.rows, each(columns, func(column *table.Column) string { return textCell(column, row) }))
+		t.rows = append(t.rows, lists.Map(columns, func(column *table.Column) string { return textCell(column, row) }))
 		if len(t.rows) < textBlock {
 			continue
 		}
