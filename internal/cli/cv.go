@@ -113,9 +113,9 @@ func (p *page) crossValidation(result *mixden.CrossValidation) {
 			rows[i+1] = append(rows[i+1], unlessZero(score.format, score.of(fold)))
 		}
 	}
-	p.gap()
-	p.linef("By fold:")
-	p.grid(strings.Repeat("r", len(rows[0])), rows)
+	p.Gap()
+	p.Linef("By fold:")
+	p.Grid(strings.Repeat("r", len(rows[0])), rows)
 	spread := stat.StdDev(lists.Map(result.Folds, func(s mixden.Scores) float64 { return s.NLL }), nil)
-	p.linef("The NLL's standard error is about %s.", decimals(spread/math.Sqrt(float64(len(result.Folds)))))
+	p.Linef("The NLL's standard error is about %s.", decimals(spread/math.Sqrt(float64(len(result.Folds)))))
 }

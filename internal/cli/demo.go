@@ -119,21 +119,21 @@ func (d *demo) run(ctx context.Context, config mixden.Config) error {
 	}
 
 	var p page
-	p.prose(d.Name + ": " + d.Summary + ".")
-	p.gap()
+	p.Prose(d.Name + ": " + d.Summary + ".")
+	p.Gap()
 	if err := d.show(d, &p); err != nil {
 		return err
 	}
-	p.gap()
-	p.prose(d.conclusion)
-	p.gap()
+	p.Gap()
+	p.Prose(d.conclusion)
+	p.Gap()
 	p.Append(scores.Summary("new row"))
-	p.gap()
-	p.linef("Do the same step by step, then with a table of your own:")
-	p.linef("  mixden example %s -o data.csv", d.Name)
-	p.linef("  mixden fit data.csv --target %s -o model.mixden", strings.Join(d.Targets, ","))
-	p.linef("  mixden predict model.mixden data.csv --keep %s %s", strings.Join(d.Inputs, ","), d.question)
-	p.linef("Demos: %s", strings.Join(example.Names(), ", "))
+	p.Gap()
+	p.Linef("Do the same step by step, then with a table of your own:")
+	p.Linef("  mixden example %s -o data.csv", d.Name)
+	p.Linef("  mixden fit data.csv --target %s -o model.mixden", strings.Join(d.Targets, ","))
+	p.Linef("  mixden predict model.mixden data.csv --keep %s %s", strings.Join(d.Inputs, ","), d.question)
+	p.Linef("Demos: %s", strings.Join(example.Names(), ", "))
 	if err := (output{}).writePage(ctx, &p); err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (d *demo) showCurve(p *page) error {
 	for column := range inputs {
 		picture.slice(column, prediction.At(column))
 	}
-	p.prose(d.caption("each " + x))
+	p.Prose(d.caption("each " + x))
 	p.plot(picture)
 	rows := [][]string{{x, "mean", "sd", "where " + y + " lies, with probability 90%"}}
 	for i, probe := range d.probes {
@@ -198,8 +198,8 @@ func (d *demo) showCurve(p *page) error {
 			figure(probe[0]), fmt.Sprintf("%.2f", m.Mean()), fmt.Sprintf("%.2f", m.StdDev()), strings.Join(region, ",  or "),
 		})
 	}
-	p.gap()
-	p.grid("rrrl", rows)
+	p.Gap()
+	p.Grid("rrrl", rows)
 	return nil
 }
 
@@ -217,7 +217,7 @@ func (d *demo) showPlane(p *page) error {
 	joint.Sample(draws, rand.New(rand.NewPCG(0, 0)))
 	picture.scatter(draws)
 	picture.mark(mean[0], mean[1], meanMark)
-	p.prose(d.caption(point(d.Inputs, wanted)))
+	p.Prose(d.caption(point(d.Inputs, wanted)))
 	p.plot(picture)
 
 	rows := [][]string{{"", "mass", "answer", "which leads to", "a miss of"}}
@@ -230,8 +230,8 @@ func (d *demo) showPlane(p *page) error {
 		add(fmt.Sprint("mode ", i+1), percent(mode.Mass), mode.Values)
 	}
 	add("the mean", "", mean)
-	p.gap()
-	p.grid("lrllr", rows)
+	p.Gap()
+	p.Grid("lrllr", rows)
 	return nil
 }
 

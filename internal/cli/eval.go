@@ -118,7 +118,7 @@ func (p *page) importance(all []mixden.Importance) {
 	section(p, title, "lrr", []string{"", "rise", "std. error"}, measured,
 		func(i mixden.Importance) []string { return []string{i.Name, figure(i.Rise), figure(i.StdErr)} })
 	if screened := len(all) - len(measured); screened > 0 {
-		p.linef("The other %s mattered little when shuffled in groups.", counted(screened, "input"))
+		p.Linef("The other %s mattered little when shuffled in groups.", counted(screened, "input"))
 	}
 }
 

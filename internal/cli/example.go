@@ -57,7 +57,7 @@ func listProblems() string {
 
 func listExamples(generators []example.Generator) string {
 	var p page
-	p.grid("ll", lists.Map(generators, func(g example.Generator) []string { return []string{g.Name, g.Summary} }))
+	p.Grid("ll", lists.Map(generators, func(g example.Generator) []string { return []string{g.Name, g.Summary} }))
 	return strings.TrimSuffix(p.String(), "\n")
 }
 

@@ -129,7 +129,9 @@ func (f *fit) run(ctx context.Context, path string) error {
 		if err != nil {
 			return err
 		}
-		return f.finishWith(ctx, plan, started, func(p *page) { p.field("Plan", "fit follows it with --plan, given the same data and flags") })
+		return f.finishWith(ctx, plan, started, func(p *page) {
+			p.Field("Plan", "fit follows it with --plan, given the same data and flags")
+		})
 	}
 
 	model, err := watched(ctx, config, f.quiet, data.fit)
@@ -165,8 +167,8 @@ func (f *fit) finishWith(ctx context.Context, model saver, started time.Time, su
 	}
 	var p page
 	summarise(&p)
-	p.gap()
-	p.linef("Fitted in %.1f s, and saved as %s", time.Since(started).Seconds(), f.out.path)
+	p.Gap()
+	p.Linef("Fitted in %.1f s, and saved as %s", time.Since(started).Seconds(), f.out.path)
 	fmt.Fprint(summaries(), p.String())
 	return nil
 }

@@ -56,8 +56,8 @@ func (m *merge) run(ctx context.Context, paths []string) (err error) {
 	}
 	var p page
 	p.Append(model.Info().Summary())
-	p.gap()
-	p.linef("Merged %d parts, and saved as %s", len(parts), m.out.path)
+	p.Gap()
+	p.Linef("Merged %d parts, and saved as %s", len(parts), m.out.path)
 	fmt.Fprint(summaries(), p.String())
 	return nil
 }

@@ -35,9 +35,9 @@ func viewModel(info mixden.Info) modelView {
 
 func (v modelView) describe(p *page) {
 	p.Append(v.Info.Summary())
-	p.gap()
-	p.field("Settings", string(v.Settings))
-	p.field("Calibration", v.Calibration)
+	p.Gap()
+	p.Field("Settings", string(v.Settings))
+	p.Field("Calibration", v.Calibration)
 	section(p, "Inputs", "lll", nil, v.Inputs, func(in mixden.InputInfo) []string {
 		return []string{in.Name, in.Kind.String(), in.Encoding}
 	})

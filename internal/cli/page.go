@@ -8,15 +8,8 @@ import (
 	"github.com/mixden/mixden/internal/plaintext"
 )
 
-// A page is a plaintext.Page, under the short names that the commands use.
+// A page is a plaintext.Page, to which the commands add their own sections.
 type page struct{ plaintext.Page }
-
-func (p *page) linef(format string, args ...any)    { p.Linef(format, args...) }
-func (p *page) gap()                                { p.Gap() }
-func (p *page) prose(text string)                   { p.Prose(text) }
-func (p *page) field(label, text string)            { p.Field(label, text) }
-func (p *page) fields(label string, texts []string) { p.Fields(label, texts) }
-func (p *page) grid(align string, rows [][]string)  { p.Grid(align, rows) }
 
 func section[T any](p *page, title, align string, header []string, items []T, row func(T) []string) {
 	plaintext.Section(&p.Page, title, align, header, items, row)

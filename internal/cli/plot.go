@@ -88,11 +88,11 @@ const meanMark = 'o'
 func (p *page) plot(picture *plot) {
 	x, y := picture.x, picture.y
 	labels := map[int]string{0: figure(y.Low), plotLines / 2: y.name, plotLines - 1: figure(y.High)}
-	p.gap()
+	p.Gap()
 	for line := plotLines - 1; line >= 0; line-- {
-		p.linef("%9s │%s", labels[line], strings.ReplaceAll(string(picture.cells[line][:]), "\x00", " "))
+		p.Linef("%9s │%s", labels[line], strings.ReplaceAll(string(picture.cells[line][:]), "\x00", " "))
 	}
-	p.linef("%9s └%s", "", strings.Repeat("─", plotColumns))
+	p.Linef("%9s └%s", "", strings.Repeat("─", plotColumns))
 	const half = plotColumns / 2
-	p.linef("%11s%-*s%s%*s", "", half, figure(x.Low), x.name, half-len(x.name), figure(x.High))
+	p.Linef("%11s%-*s%s%*s", "", half, figure(x.Low), x.name, half-len(x.name), figure(x.High))
 }

@@ -13,8 +13,8 @@ func (p *page) inspectForecaster(info forecast.Info) {
 		}
 		return []string{t.Name, decimals(t.NLL), chosen, describeHistory(t.History)}
 	})
-	p.gap()
-	p.field("Settings", string(info.Settings))
-	p.field("Network", string(info.Network))
-	p.field("Training", string(info.Training))
+	p.Gap()
+	p.Field("Settings", string(info.Settings))
+	p.Field("Network", string(info.Network))
+	p.Field("Training", string(info.Training))
 }

@@ -116,9 +116,9 @@ func (v tableView) describe(p *page) {
 			format = append(format, fact.text)
 		}
 	}
-	p.field("Format", strings.Join(format, ", "))
-	p.field("Size", counted(v.Rows, "row")+", "+counted(len(v.Columns), "column"))
-	p.fields("Notes", v.Notes)
+	p.Field("Format", strings.Join(format, ", "))
+	p.Field("Size", counted(v.Rows, "row")+", "+counted(len(v.Columns), "column"))
+	p.Fields("Notes", v.Notes)
 	headings := []string{"name", "type", "missing", "values"}
 	section(p, "Columns", "llrl", headings, v.Columns, func(c columnView) []string {
 		return []string{c.Name, c.typeName(), strconv.Itoa(c.Missing), c.summary()}
