@@ -28,9 +28,19 @@ func (s *settings) declare(cmd *cobra.Command) {
 	c := &s.config
 	declare(cmd, "Columns", []option{
 		{"target t", list(&c.Targets, word), "the `COLUMNS` to predict", columns},
-		{"features", list(&c.Features, word), "learn from just these `COLUMNS` (default: all that have no other role)", columns},
+		{
+			"features",
+			list(&c.Features, word),
+			"learn from just these `COLUMNS` (default: all that have no other role)",
+			columns,
+		},
 		{"ignore", list(&c.Ignore, word), "leave out these `COLUMNS`", columns},
-		{"categorical", list(&c.Categorical, word), "`COLUMNS` that hold categories, although they look like numbers", columns},
+		{
+			"categorical",
+			list(&c.Categorical, word),
+			"`COLUMNS` that hold categories, although they look like numbers",
+			columns,
+		},
 		{"weight", to(&c.Weight, word), "a `COLUMN` of weights: 2 counts a row twice, and 0 drops it", columns},
 	})
 	s.declareSeries(cmd)
@@ -55,20 +65,50 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"decreasing", list(&c.Decreasing, word), "one that never rises as these `COLUMNS` rise", columns},
 	})
 	declare(cmd, "The values that a target can take (inferred by default; VALUE or TARGET=VALUE)", []option{
-		{"step", s.rule(finite, func(r *mixden.Rules, x float64) { r.Step = &x }), "their spacing, `VALUE`: 1 for whole numbers, 0 for none", nil},
+		{
+			"step",
+			s.rule(finite, func(r *mixden.Rules, x float64) { r.Step = &x }),
+			"their spacing, `VALUE`: 1 for whole numbers, 0 for none",
+			nil,
+		},
 		{"min", s.rule(number, func(r *mixden.Rules, x float64) { r.Min = &x }), "the least `VALUE`, or -inf", nil},
 		{"max", s.rule(number, func(r *mixden.Rules, x float64) { r.Max = &x }), "the greatest `VALUE`, or inf", nil},
 		{"masses", typed{s.masses(), "masses"}, "`VALUES` that have a probability of their own, or none", nil},
 		choice("transform", &c.Transform, "the `MAP` applied to every target", "none", "asinh", "log"),
 	})
 	declare(cmd, "Censored and truncated targets", []option{
-		{"event", to(&c.Censoring.Event, word), "a `COLUMN` that is 1 where the target is exact, 0 where it is a lower bound", columns},
-		{"right-censored", to(&c.Censoring.Right, word), "a `COLUMN` that is 1 where the target is only a lower bound", columns},
-		{"left-censored", to(&c.Censoring.Left, word), "a `COLUMN` that is 1 where the target is only an upper bound", columns},
+		{
+			"event",
+			to(&c.Censoring.Event, word),
+			"a `COLUMN` that is 1 where the target is exact, 0 where it is a lower bound",
+			columns,
+		},
+		{
+			"right-censored",
+			to(&c.Censoring.Right, word),
+			"a `COLUMN` that is 1 where the target is only a lower bound",
+			columns,
+		},
+		{
+			"left-censored",
+			to(&c.Censoring.Left, word),
+			"a `COLUMN` that is 1 where the target is only an upper bound",
+			columns,
+		},
 		{"lower", to(&c.Censoring.Lower, word), "a `COLUMN` that bounds the target from below where it is blank", columns},
 		{"upper", to(&c.Censoring.Upper, word), "a `COLUMN` that bounds the target from above where it is blank", columns},
-		{"truncated-below", to(&c.Censoring.TruncatedBelow, word), "rows below this `VALUE` or column were never recorded", columns},
-		{"truncated-above", to(&c.Censoring.TruncatedAbove, word), "rows above this `VALUE` or column were never recorded", columns},
+		{
+			"truncated-below",
+			to(&c.Censoring.TruncatedBelow, word),
+			"rows below this `VALUE` or column were never recorded",
+			columns,
+		},
+		{
+			"truncated-above",
+			to(&c.Censoring.TruncatedAbove, word),
+			"rows above this `VALUE` or column were never recorded",
+			columns,
+		},
 	})
 	declare(cmd, "Network", []option{
 		{"hidden", list(&c.Hidden, whole), "exactly this plain network: the layers' `WIDTHS`, or 0 for a linear model", nil},
@@ -86,14 +126,20 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"weight-floor", to(&c.WeightFloor, finite), "the least mixing weight, `X`", nil},
 	})
 	declare(cmd, "Training", []option{
-		choice("optimizer", &c.Optimizer, "the `METHOD`", "soap", "adamw", "adam", "rmsprop", "adadelta", "adagrad", "nesterov", "sgd", "lbfgs", "cg"),
+		choice("optimizer", &c.Optimizer, "the `METHOD`",
+			"soap", "adamw", "adam", "rmsprop", "adadelta", "adagrad", "nesterov", "sgd", "lbfgs", "cg"),
 		{"learning-rate", to(&c.LearningRate, positive), "the peak `RATE`", nil},
 		choice("schedule", &c.Schedule, "the rate's `COURSE`", "cosine", "constant"),
 		{"batch-size", to(&c.BatchSize, count), "take `N` rows in each step", nil},
 		{"epochs", to(&c.Epochs, count), "pass over the rows `N` times", nil},
 		bfloat16Option(&c.Bfloat16),
 		{"clip", optional(&c.Clip, finite), "bound the gradient's `NORM`; 0 leaves it alone", nil},
-		{"average", optional(&c.Average, finite), "the `MEMORY` of the weights' running average; 0 keeps the weights themselves", nil},
+		{
+			"average",
+			optional(&c.Average, finite),
+			"the `MEMORY` of the weights' running average; 0 keeps the weights themselves",
+			nil,
+		},
 	})
 	declare(cmd, "Regularisation", []option{
 		{"dropout", list(&c.Dropout, finite), "the `RATES`: one for all hidden layers, or one for each", nil},
@@ -103,10 +149,16 @@ func (s *settings) declare(cmd *cobra.Command) {
 		{"scale-l2", optional(&c.ScaleL2, finite), "the same `X` for the weights of the scale outputs (default: --l2)", nil},
 		choice("adversarial", &c.Adversarial, "train on gradient-sign attacks too, in this `WAY`", "blend", "twice"),
 		{"epsilon", to(&c.Epsilon, positive), "the attack's `STEP` (default 0.08)", nil},
-		{"adversarial-weight", optional(&c.AdversarialWeight, finite), "the attacked loss's `SHARE` of a blend (default 0.7)", nil},
+		{
+			"adversarial-weight",
+			optional(&c.AdversarialWeight, finite),
+			"the attacked loss's `SHARE` of a blend (default 0.7)",
+			nil,
+		},
 	})
 	declare(cmd, "Uncertainty about the weights", []option{
-		choice("posterior", &c.Posterior, "the Laplace approximation's `FORM`", "auto", "full", "kronecker", "last-layer", "none"),
+		choice("posterior", &c.Posterior, "the Laplace approximation's `FORM`",
+			"auto", "full", "kronecker", "last-layer", "none"),
 		choice("prior", &c.Prior, "the `GROUPS` of a bayes model's weights that share a precision", "single", "layer", "ard"),
 		{"alpha", to(&c.Alpha, positive), "the prior `PRECISION` to start from", nil},
 	})

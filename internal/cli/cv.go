@@ -43,7 +43,12 @@ and forecast from rolling origins in the rest.`,
 	declare(cmd, "Cross-validation", []option{
 		{"folds", to(&c.folds, count), "split the rows into `K` folds (default 5)", nil},
 		originsOption(&c.rolling.Origins),
-		{"test-share", to(&c.rolling.Share, positive), "for a series, keep this `SHARE` of the rows from the fit (default 0.2)", nil},
+		{
+			"test-share",
+			to(&c.rolling.Share, positive),
+			"for a series, keep this `SHARE` of the rows from the fit (default 0.2)",
+			nil,
+		},
 	})
 	c.out.declareReport(cmd)
 	c.declare(cmd)
@@ -99,7 +104,7 @@ var foldScores = []struct {
 }
 
 func (p *page) crossValidation(result *mixden.CrossValidation) {
-	p.Append(result.Evaluation.Summary("held-out row"))
+	p.Append(result.Summary("held-out row"))
 	rows := [][]string{{"fold", "rows"}}
 	for i, fold := range result.Folds {
 		rows = append(rows, []string{strconv.Itoa(i + 1), strconv.Itoa(fold.Rows)})

@@ -100,7 +100,7 @@ func (e *eval) score(ctx context.Context, model *mixden.Model, path string) (res
 }
 
 func (r evalResult) describe(p *page) {
-	p.Append(r.Evaluation.Summary("row"))
+	p.Append(r.Summary("row"))
 	p.importance(r.Importance)
 	section(p, "Stress, with the numeric inputs moved the worst way, by up to so many standard deviations", "rrrr",
 		[]string{"distance", "NLL", "coverage", "predicted sd"}, r.Stress,

@@ -64,7 +64,12 @@ that you give is never overridden. Ctrl-C keeps the best model so far under anot
 		{"resume", on(&f.config.Resume), "go on from the checkpoint, to the same model as an unbroken fit", nil},
 	})
 	declare(cmd, "Large data, and several machines", []option{
-		{"memory", to(&f.config.Memory, megabytes), "keep rows that take more than this many `MB` on disk (default 1024)", nil},
+		{
+			"memory",
+			to(&f.config.Memory, megabytes),
+			"keep rows that take more than this many `MB` on disk (default 1024)",
+			nil,
+		},
 		{"plan-only", on(&f.planOnly), "stop after the search, and save its plan in place of a model", nil},
 		{"plan", to(&f.planFile, word), "follow the plan in `FILE`, or in a time-limited model", files},
 		{"member", optional(&f.config.Member, whole), "train only member `I` of --members, from 0, for merge", nil},
@@ -186,7 +191,7 @@ func (f *fit) checkOutputs(inputs ...string) error {
 	return cmp.Or(f.out.check(append(inputs, checkpoint.path)...), checkpoint.check(inputs...))
 }
 
-// readValidation reads the held-out file, which may be too small to show its columns' kinds, in the light of the training data.
+// readValidation reads the held-out file with the training columns' kinds, which it may be too small to show.
 func (f *fit) readValidation(data trainingData) (*table.Table, error) {
 	training, err := data.first()
 	if err != nil {
@@ -199,7 +204,12 @@ func (f *fit) readValidation(data trainingData) (*table.Table, error) {
 }
 
 // watched runs a fit with a progress bar, until it ends or the user interrupts it.
-func watched[T any](ctx context.Context, config mixden.Config, quiet bool, fit func(context.Context, mixden.Config) (T, error)) (T, error) {
+func watched[T any](
+	ctx context.Context,
+	config mixden.Config,
+	quiet bool,
+	fit func(context.Context, mixden.Config) (T, error),
+) (T, error) {
 	ctx, release := interruptible(ctx)
 	defer release()
 	if !quiet {

@@ -34,7 +34,9 @@ func TestRulesGoToTheirTargets(t *testing.T) {
 	var s settings
 	cmd := &cobra.Command{}
 	s.declare(cmd)
-	if err := cmd.ParseFlags(strings.Fields("--step 0 --min A=0,b=-inf --masses a=1,2 --masses a=3 --masses b=none --target a,b")); err != nil {
+	arguments := strings.Fields("--step 0 --min A=0,b=-inf --masses a=1,2 --masses a=3 --masses b=none --target a,b")
+	err := cmd.ParseFlags(arguments)
+	if err != nil {
 		t.Fatal(err)
 	}
 	config, err := s.finish("")

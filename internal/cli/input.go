@@ -33,7 +33,12 @@ func (in *input) declare(cmd *cobra.Command) {
 	declare(cmd, "Reading a table (worked out from the file by default)", []option{
 		choice("input-format", &in.Format, "the file's `FORMAT`", inputFormats...),
 		{"encoding", to(&in.Encoding, word), "the text's encoding, by its WHATWG `NAME` (default utf-8)", commonEncodings},
-		{"delimiter", to(&in.Delimiter, word), "a `CHARACTER`, or comma, semicolon, tab, pipe, space or none", delimiterNames},
+		{
+			"delimiter",
+			to(&in.Delimiter, word),
+			"a `CHARACTER`, or comma, semicolon, tab, pipe, space or none",
+			delimiterNames,
+		},
 		{"sheet", to(&in.Sheet, word), "a worksheet's `NAME`, or its number from 1", nil},
 		{"skip", to(&in.Skip, count), "the table starts after `N` lines", nil},
 		{"header", to(&in.Header, header), "whether the first row names the columns: `yes|no`", words("yes", "no")},

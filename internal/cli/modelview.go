@@ -34,7 +34,7 @@ func viewModel(info mixden.Info) modelView {
 }
 
 func (v modelView) describe(p *page) {
-	p.Append(v.Info.Summary())
+	p.Append(v.Summary())
 	p.Gap()
 	p.Field("Settings", string(v.Settings))
 	p.Field("Calibration", v.Calibration)

@@ -21,7 +21,6 @@ var (
 	decimals  = plaintext.Decimals
 	percent   = plaintext.Percent
 	counted   = plaintext.Counted
-	series    = plaintext.List
 )
 
 // notef prints one line on standard error.

@@ -29,7 +29,12 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   "testdata/script",
 		Setup: func(env *testscript.Env) error { return os.WriteFile(env.WorkDir+"/houses.csv", houses, 0o666) },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "library": library, "convert": convert},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits":   exits,
+			"await":   await,
+			"library": library,
+			"convert": convert,
+		},
 	})
 }
 

@@ -95,7 +95,8 @@ func TestResultsDoNotDependOnChunks(t *testing.T) {
 		"eval m - --json --importance",
 	} {
 		want, wantNotes := r.run(t, r.batches(400, 400), call)
-		if got, notes := r.run(t, r.batches(400, 37), call); got != want || notes != wantNotes || strings.Count(notes, "of 400 rows") != 2 {
+		got, notes := r.run(t, r.batches(400, 37), call)
+		if got != want || notes != wantNotes || strings.Count(notes, "of 400 rows") != 2 {
 			t.Errorf("%s: the results differ, or the notes:\n%s\n%s", call, notes, wantNotes)
 		}
 	}
@@ -107,7 +108,8 @@ func TestEvalEqualsTheLibrarysOnTheWholeTable(t *testing.T) {
 	var got mixden.Evaluation
 	sure(0, json.Unmarshal([]byte(text), &got))
 	whole := sure(table.Options{Name: "standard input"}.Read(bytes.NewReader(r.batches(400, 400))))
-	if want := sure(sure(mixden.Load(filepath.Join(r.dir, "m"))).Evaluate(t.Context(), whole)); !reflect.DeepEqual(&got, want) {
+	want := sure(sure(mixden.Load(filepath.Join(r.dir, "m"))).Evaluate(t.Context(), whole))
+	if !reflect.DeepEqual(&got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -167,14 +169,16 @@ func TestAnInterruptionEndsTheWaitForInput(t *testing.T) {
 func TestAFolderOfParquetFilesIsOneTable(t *testing.T) {
 	r := newRig(t)
 	sure(0, os.Mkdir(filepath.Join(r.dir, "parts"), 0o777))
-	for name, rows := range map[string][]int{"0.parquet": span(0, 150), "1.parquet": nil, "2.parquet": span(150, 400), "_SUCCESS": nil} {
+	parts := map[string][]int{"0.parquet": span(0, 150), "1.parquet": nil, "2.parquet": span(150, 400), "_SUCCESS": nil}
+	for name, rows := range parts {
 		var file bytes.Buffer
 		w := sure(table.NewWriter(&file, "parquet"))
 		sure(0, w.Write(r.rows.Take(rows)))
 		sure(0, os.WriteFile(filepath.Join(r.dir, "parts", name), sure(&file, w.Close()).Bytes(), 0o666))
 	}
 	want, _ := r.run(t, r.text, "predict m - --keep id")
-	if got, notes := r.run(t, nil, "predict m parts --keep id"); got != want || !strings.Contains(notes, "2.parquet: row 157") {
+	got, notes := r.run(t, nil, "predict m parts --keep id")
+	if got != want || !strings.Contains(notes, "2.parquet: row 157") {
 		t.Errorf("the results differ, or the notes: %s", notes)
 	}
 	sure(0, os.WriteFile(filepath.Join(r.dir, "parts", "more.csv"), r.text, 0o666))
