@@ -130,7 +130,10 @@ func (x *extrapolator) move(lane int, inputs []float32) {
 		there, x.columns = x.Trend[target].At(inputs, x.columns)
 		const furthest = 1e12 // keeps a square finite in float32
 		move := min(max(there-here, -furthest), furthest)
-		sd := move / 2 * beyond / (beyond + 2)
+		sd := move / 2
+		if !x.Trend[target].BendsBetween(nearest, inputs) { // a straight line is trusted for a while
+			sd *= beyond / (beyond + 2)
+		}
 		x.moves[target][lane] = float32(move)
 		x.doubts[target][lane] = float32(sd * sd)
 	}

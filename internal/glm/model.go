@@ -107,6 +107,11 @@ func (r *Regression) columns() (n int) {
 	return n
 }
 
+// BendsBetween reports whether the predictor has a curve in an input in which two rows differ.
+func (p *Predictor) BendsBetween(a, b []float32) bool {
+	return slices.ContainsFunc(p.Terms, func(t Term) bool { return t.Form == curve && a[t.Input] != b[t.Input] })
+}
+
 // At returns the predictor's mean for a row of inputs. It also returns the row's columns, in scratch if that has room.
 func (p *Predictor) At(inputs []float32, scratch []float64) (mean float64, columns []float64) {
 	columns = appendRow(scratch[:0], p.Terms, inputs)
