@@ -63,7 +63,10 @@ func At(density Density, mode []float64) (*Approximation, error) {
 }
 
 // Univariate is Approximate in one dimension.
-func Univariate(logProb func(x float64) float64, start float64) (normal distuv.Normal, logNormalizer float64, err error) {
+func Univariate(
+	logProb func(x float64) float64,
+	start float64,
+) (normal distuv.Normal, logNormalizer float64, err error) {
 	var density Density
 	if logProb != nil {
 		density.LogProb = func(x []float64) float64 { return logProb(x[0]) }

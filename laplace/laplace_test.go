@@ -28,7 +28,8 @@ func TestUnivariateClosedForms(t *testing.T) {
 	} {
 		q, logNormalizer, err := Univariate(c.logProb, c.start)
 		want := c.logProb(c.mode) + math.Log(c.sd*math.Sqrt(2*math.Pi))
-		if err != nil || math.Abs(math.Abs(q.Mu)-c.mode) > 1e-4*c.sd || math.Abs(q.Sigma/c.sd-1) > 1e-4 || math.Abs(logNormalizer-want) > 1e-4 {
+		if err != nil || math.Abs(math.Abs(q.Mu)-c.mode) > 1e-4*c.sd || math.Abs(q.Sigma/c.sd-1) > 1e-4 ||
+			math.Abs(logNormalizer-want) > 1e-4 {
 			t.Errorf("%s: got %+v, %g, %v; want mode %g, sd %g, %g", name, q, logNormalizer, err, c.mode, c.sd, want)
 		}
 	}
@@ -55,7 +56,11 @@ func TestExactForAGaussian(t *testing.T) {
 			if err != nil {
 				t.Fatal(name, err)
 			}
-			if divergence := (distmv.KullbackLeibler{}).DistNormal(q.Normal, truth); divergence > 1e-8 || math.Abs(q.LogNormalizer-constant) > 1e-5 {
+			if divergence := (distmv.KullbackLeibler{}).DistNormal(
+				q.Normal,
+				truth,
+			); divergence > 1e-8 ||
+				math.Abs(q.LogNormalizer-constant) > 1e-5 {
 				t.Errorf("%s: divergence %g, log normaliser %g", name, divergence, q.LogNormalizer)
 			}
 		}

@@ -103,7 +103,13 @@ func compare(path string, size float64) (string, error) {
 	if math.Abs(ours.Sum-theirs.Sum) > 1e-6 {
 		return "", fmt.Errorf("the cells sum to %v here, but to %v in pandas", ours.Sum, theirs.Sum)
 	}
-	return fmt.Sprintf("%s | %.3f | %.2f | %.1fx", figures, theirs.Seconds, theirs.Peak/size, theirs.Seconds/ours.Seconds), nil
+	return fmt.Sprintf(
+		"%s | %.3f | %.2f | %.1fx",
+		figures,
+		theirs.Seconds,
+		theirs.Peak/size,
+		theirs.Seconds/ours.Seconds,
+	), nil
 }
 
 // best returns the least time, and the greatest peak, of a command's runs.
