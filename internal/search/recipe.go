@@ -37,7 +37,7 @@ func recipeFor(rows int, effort float64) recipe {
 			raceSteps: between(3*math.Sqrt(n), 150, 800),
 			raceFolds: 1,
 			cycles:    cyclesOf(min(40*math.Sqrt(n), 30_000)*effort, min(n/256*4, 600)),
-			folds:     between(12_000/n, 1, 2),
+			folds:     between(6000/n, 1, 2),
 		}
 	}
 	if rows >= 30_000 {
