@@ -73,6 +73,8 @@ type Set struct {
 	Census
 	// Ranges holds the least and the greatest latent value of each target.
 	Ranges [][2]float64
+	// Corners, if there are rows on disk, has two rows: the least of each of their encoded inputs, and the greatest.
+	Corners *nn.Data
 
 	// Table holds the usable rows that are in memory: all of them, or a random sample.
 	Table *table.Table

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mixden/mixden/internal/nn"
 	"github.com/mixden/mixden/internal/schema"
 	"github.com/mixden/mixden/internal/train"
 	"github.com/mixden/mixden/table"
@@ -69,8 +70,25 @@ func (s *Set) spoolChunk(chunk *table.Table, held *holdOut, census *Census) (str
 	for target, span := range data.Ranges() {
 		s.Ranges[target] = [2]float64{min(s.Ranges[target][0], span[0]), max(s.Ranges[target][1], span[1])}
 	}
+	s.widenCorners(data)
 	s.spooled = crc32.Update(s.spooled, crc32.IEEETable, data.Bytes(0, data.Len()))
 	return strays, s.spool.Add(data)
+}
+
+// widenCorners takes a chunk's rows into the Corners.
+func (s *Set) widenCorners(data *nn.Data) {
+	for row := range data.Len() {
+		if s.Corners == nil {
+			s.Corners = data.Like(2)
+			copy(s.Corners.Inputs(0), data.Inputs(row))
+			copy(s.Corners.Inputs(1), data.Inputs(row))
+		}
+		least, greatest := s.Corners.Inputs(0), s.Corners.Inputs(1)
+		for j, x := range data.Inputs(row) {
+			least[j] = min(least[j], x)
+			greatest[j] = max(greatest[j], x)
+		}
+	}
 }
 
 // A holdOut extends the sample's held-out rows to the whole table: no member

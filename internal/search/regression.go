@@ -51,6 +51,9 @@ func (t *Trainer) begin(ctx context.Context, plan *Plan) error {
 	}
 	inputs := t.Data.Encoder.Layout()
 	t.extrapolation = ensemble.NewExtrapolation(t.Data.Data, t.learnable(plan), inputs.Numbers+inputs.Flags, trend)
+	if corners := t.Data.Corners; corners != nil { // the sample may lack the rarest values
+		t.extrapolation = t.extrapolation.With(corners, corners.Rows())
+	}
 	if plan.Together {
 		t.extrapolations = map[int]*ensemble.Extrapolation{}
 	}
