@@ -20,9 +20,6 @@ func (t *Trainer) skewedAmount() bool {
 // imbalancePrice returns what a pool's mean prediction adds to its loss: 0.003 nats if it is a fifth off the rows'
 // mean, and 0.05 if it is twice that mean.
 func (t *Trainer) imbalancePrice(predicted float64) float64 {
-	if !t.skewedAmount() {
-		return 0
-	}
 	var total, weight float64
 	for _, row := range t.Data.Fold(0).Rows {
 		if y := t.Data.Rows.Exact(int(row), 0); !math.IsNaN(y) {

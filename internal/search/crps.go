@@ -19,10 +19,12 @@ func (t *Trainer) hasCRPS() bool {
 }
 
 // roughCRPS returns about the CRPS of each held-out row, in the order of the pools and their rows. It is good enough
-// to compare pools by, and many times as fast as the exact integral. It also returns the rows' predicted means.
+// to compare pools by, and many times as fast as the exact integral. For a skewedAmount, it also returns the rows'
+// predicted means.
 func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Calibration) (crps, means []float64) {
 	// A few atoms can all hit a value on a grid. The least CRPS keeps its logarithm finite, and of no great weight.
 	least := max(t.Data.Transforms[0].Step/100, t.Data.Transforms[0].Spread*1e-9)
+	wantMeans := t.skewedAmount()
 	var atoms []atom
 	for _, pool := range pools {
 		calibrated := *pool.Ensemble
@@ -31,7 +33,9 @@ func (t *Trainer) roughCRPS(pools []ensemble.FoldPool, calibration *ensemble.Cal
 			m.Transform = t.Data.Transforms[0]
 			atoms = appendAtoms(atoms[:0], m)
 			crps = append(crps, least+discreteCRPS(atoms, t.Data.Rows.Exact(int(pool.Held[i]), 0)))
-			means = append(means, m.Mean())
+			if wantMeans {
+				means = append(means, m.Mean())
+			}
 		})
 	}
 	return crps, means

@@ -78,10 +78,11 @@ func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error)
 		cycles = []int{int(float64(plan.Cycles[len(plan.Cycles)-1]) * refitShare)}
 	}
 	runs = slices.Clone(from.runs[:min(len(from.runs), plan.Keep)])
+	if cycles == nil {
+		return runs, nil
+	}
 	for i := range runs {
-		if cycles != nil {
-			runs[i].fold = t.Data.AllRows()
-		}
+		runs[i].fold = t.Data.AllRows()
 	}
 	left := 1 - t.done
 	for _, steps := range cycles {
@@ -90,7 +91,7 @@ func (t *Trainer) refit(ctx context.Context, plan *Plan) (runs []run, err error)
 			return nil, err
 		}
 	}
-	if !plan.Together || plan.Refit != Briefly || cycles == nil {
+	if !plan.Together || plan.Refit != Briefly {
 		return runs, nil
 	}
 	before := from.runs[:len(runs)]

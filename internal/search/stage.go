@@ -71,7 +71,9 @@ func (t *Trainer) score(runs []run, regression float64) stage {
 	if t.hasCRPS() {
 		crps, means := t.roughCRPS(pools, s.calibration)
 		s.addCRPS(crps)
-		s.loss += t.imbalancePrice(stat.Mean(means, s.weights))
+		if means != nil {
+			s.loss += t.imbalancePrice(stat.Mean(means, s.weights))
+		}
 	}
 	return s
 }
